@@ -1,0 +1,31 @@
+"""Results go to standard output; progress and notices go to standard error."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from core.progress import Progress
+
+
+def notice(message: str) -> None:
+    click.echo(f"Note: {message}", err=True)
+
+
+def report(as_json: bool, fields: Mapping[str, Any], for_people: str) -> None:
+    click.echo(json.dumps(fields, allow_nan=False) if as_json else for_people)
+
+
+@contextmanager
+def progress_bar(description: str, unit: str) -> Iterator[Progress]:
+    """A bar that appears once the work has lasted half a second."""
+    with tqdm(desc=description, unit=f" {unit}", delay=0.5, leave=False) as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield show

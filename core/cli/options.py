@@ -1,0 +1,43 @@
+"""Options that several commands share."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+INPUT = click.Path(path_type=Path)
+
+
+class NonNegative(click.FloatRange):
+    """A finite number, 0 or more. ``FloatRange`` alone lets nan through."""
+
+    def __init__(self) -> None:
+        super().__init__(min=0)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        number = super().convert(value, param, ctx)
+        if not math.isfinite(number):
+            self.fail(f"{value} is not a finite number.", param, ctx)
+        return number
+
+
+class _Output(click.Path):
+    """Fails before the work, not after it, when the folder is missing."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        path = Path(str(super().convert(value, param, ctx)))
+        if not path.parent.is_dir():
+            self.fail(f"cannot write {path}: the folder {path.parent} does not exist.", param, ctx)
+        return path
+
+
+OUTPUT = _Output(dir_okay=False, writable=True, readable=False)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+seed_option = click.option("--seed", type=click.IntRange(min=0), help="Make the run repeatable.")
+
+
+def output_option(description: str) -> Callable[[Any], Any]:
+    return click.option("-o", "--output", type=OUTPUT, required=True, help=description)

@@ -1,0 +1,35 @@
+"""``.jsonl`` collections: one node-link graph a line."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import networkx as nx
+
+from core.errors import InputError
+from core.files import PathLike, atomic_file, parse_json
+from core.formats.node_link import graph_from_record, graph_to_record
+
+
+def read_jsonl(text: str) -> Iterator[nx.Graph | InputError]:
+    """Yield each line's graph, or the reason why it cannot be read."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            try:
+                yield graph_from_record(parse_json(line, number))
+            except InputError as error:
+                error.line = number
+                yield error
+
+
+def graph_to_line(graph: nx.Graph) -> str:
+    return json.dumps(graph_to_record(graph), separators=(",", ":"), default=_plain) + "\n"
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def write_jsonl(graphs: Iterable[nx.Graph], path: PathLike) -> None:
+    with atomic_file(path) as file:
+        file.writelines(map(graph_to_line, graphs))

@@ -1,0 +1,1 @@
+"""Stochastic hyperedge-replacement grammars."""

@@ -1,0 +1,1 @@
+"""Hypergraphs as values, and their symmetries."""

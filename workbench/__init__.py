@@ -1,0 +1,1 @@
+"""The Graftwork workbench: pages for a browser or a notebook."""
