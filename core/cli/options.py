@@ -37,6 +37,9 @@ OUTPUT = _Output(dir_okay=False, writable=True, readable=False)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 seed_option = click.option("--seed", type=click.IntRange(min=0), help="Make the run repeatable.")
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(min=1), default=1, help="Processes to use. Results do not depend on it."
+)
 
 
 def output_option(description: str) -> Callable[[Any], Any]:
