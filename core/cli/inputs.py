@@ -26,13 +26,13 @@ def is_mixture_file(path: Path) -> bool:
     return path.suffix.lower() == ".json"
 
 
-def load_grammar(path: Path) -> Grammar:
-    """Read a grammar in which every nonterminal has rules."""
+def load_grammar(path: Path, *, allow_undefined: bool = False) -> Grammar:
     with blaming(path):
         if is_mixture_file(path):
             raise InputError("this command needs a .grammar file, not a mixture")
         grammar = read_grammar(path)
-        grammar.require_defined()
+        if not allow_undefined:
+            grammar.require_defined()
     for message in grammar.notices:
         notice(message)
     return grammar

@@ -1,0 +1,170 @@
+"""A derivation as a value: the rules applied so far, and the graph that they have built."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from core.errors import InputError
+from core.grammar.rules import Grammar
+from core.graphs.hypergraph import Edge, Hypergraph
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class Step(NamedTuple):
+    """Rule number ``rule`` replaces the nonterminal in ``slot``. Both count from 0."""
+
+    slot: int
+    rule: int
+
+
+class Slot(NamedTuple):
+    """One occurrence of a nonterminal. Slots are numbered as they appear; 0 is the start symbol."""
+
+    id: int
+    nonterminal: str
+    nodes: tuple[int, ...]
+    parent: int | None
+
+
+class Application(NamedTuple):
+    """What a step did: where each of ``Rule.nodes`` went, and the edges and slots that it added."""
+
+    slot: int
+    rule: int
+    nodes: tuple[int, ...]
+    edges: range
+    children: range
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """A derivation, finished or not. Nodes, edges and slots keep their numbers as it grows."""
+
+    grammar: Grammar = field(repr=False)
+    steps: tuple[Step, ...] = ()
+
+    @classmethod
+    def from_rules(cls, grammar: Grammar, rules: Iterable[int]) -> Derivation:
+        """Replay rule indices given in pre-order, that is, always replacing the first open nonterminal."""
+        builder, pending, steps = _Builder(grammar), [0], []
+        for rule in rules:
+            if not pending:
+                raise InputError("the derivation is finished, but there are more rules to apply")
+            steps.append(Step(pending.pop(), rule))
+            pending += reversed(builder.apply(*steps[-1]).children)
+        derivation = cls(grammar, tuple(steps))
+        derivation.__dict__["_state"] = builder
+        return derivation
+
+    @cached_property
+    def _state(self) -> _Builder:
+        builder = _Builder(self.grammar)
+        for slot, rule in self.steps:
+            builder.apply(slot, rule)
+        return builder
+
+    def apply(self, slot: int, rule: int) -> Derivation:
+        """One step further. The slot must be open, and the rule one of its nonterminal's."""
+        self._state.check(slot, rule)
+        return Derivation(self.grammar, (*self.steps, Step(slot, rule)))
+
+    def undo(self) -> Derivation:
+        return Derivation(self.grammar, self.steps[:-1])
+
+    def replay(self) -> Iterator[Derivation]:
+        """Every stage, from the start symbol to this one."""
+        return (Derivation(self.grammar, self.steps[:count]) for count in range(len(self.steps) + 1))
+
+    @property
+    def slots(self) -> tuple[Slot, ...]:
+        """Every nonterminal that has appeared: the nodes of the derivation tree."""
+        return tuple(self._state.slots)
+
+    @property
+    def applications(self) -> dict[int, Application]:
+        """What replaced each closed slot, in the order of the steps."""
+        return dict(self._state.applications)
+
+    @property
+    def open_slots(self) -> tuple[Slot, ...]:
+        """The nonterminals still to be replaced, in pre-order."""
+        return tuple(slot for slot in self._pre_order() if slot.id not in self._state.applications)
+
+    @property
+    def finished(self) -> bool:
+        return len(self.steps) == len(self._state.slots)
+
+    @property
+    def rules(self) -> tuple[int, ...]:
+        """The indices of the applied rules, in pre-order."""
+        applied = self._state.applications
+        return tuple(applied[slot.id].rule for slot in self._pre_order() if slot.id in applied)
+
+    @property
+    def log_probability(self) -> float:
+        """The log of the product of the applied rules' weights."""
+        weights = [self.grammar.weights[rule] for _, rule in self.steps]
+        return math.fsum(map(math.log, weights)) if all(weights) else -math.inf
+
+    @property
+    def hypergraph(self) -> Hypergraph:
+        """The nodes and terminals so far. The start symbol's nodes come first."""
+        return Hypergraph(self._state.node_count, tuple(self._state.edges), self.grammar.directed)
+
+    def to_networkx(self) -> nx.MultiGraph:
+        return self.hypergraph.to_networkx()
+
+    def subtree(self, slot: int) -> list[Slot]:
+        """``slot`` and all that descend from it, in pre-order."""
+        return list(self._pre_order(slot))
+
+    def _pre_order(self, root: int = 0) -> Iterator[Slot]:
+        pending = [root]
+        while pending:
+            slot = pending.pop()
+            yield self._state.slots[slot]
+            if application := self._state.applications.get(slot):
+                pending += reversed(application.children)
+
+
+class _Builder:
+    """Glues right sides in, one step at a time."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar = grammar
+        self.node_count = grammar.ranks[grammar.start]
+        self.edges: list[Edge] = []
+        self.slots = [Slot(0, grammar.start, tuple(range(self.node_count)), None)]
+        self.applications: dict[int, Application] = {}
+
+    def check(self, slot: int, rule: int) -> None:
+        if not 0 <= slot < len(self.slots) or slot in self.applications:
+            raise InputError(f"there is no open nonterminal in slot {slot}")
+        if not 0 <= rule < len(self.grammar.rules):
+            raise InputError(f"there is no rule {rule + 1}")
+        left, found = self.grammar.rules[rule].left, self.slots[slot].nonterminal
+        if left != found:
+            raise InputError(f"rule {rule + 1} replaces <{left}>, not <{found}>")
+
+    def apply(self, slot: int, index: int) -> Application:
+        self.check(slot, index)
+        rule = self.grammar.rules[index]
+        first_node, first_edge, first_slot = self.node_count, len(self.edges), len(self.slots)
+        self.node_count += len(rule.new_nodes)
+        nodes = (*self.slots[slot].nodes, *range(first_node, self.node_count))
+        glued = dict(zip(rule.nodes, nodes, strict=True)).__getitem__
+        for atom in rule.atoms:
+            attached = tuple(map(glued, atom.nodes))
+            if atom.nonterminal:
+                self.slots.append(Slot(len(self.slots), atom.label, attached, slot))
+            else:
+                self.edges.append(Edge(atom.label, attached))
+        edges, children = range(first_edge, len(self.edges)), range(first_slot, len(self.slots))
+        self.applications[slot] = Application(slot, index, nodes, edges, children)
+        return self.applications[slot]

@@ -1,0 +1,24 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from workbench.cli import main
+
+
+@pytest.fixture
+def run_command():
+    """Run ``graftwork`` in this process and return click's result."""
+    return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture
+def command_json(run_command):
+    """Run a command with ``--json``, require success, and return the object."""
+
+    def run(*arguments):
+        result = run_command(*arguments, "--json")
+        assert result.exit_code == 0, result.stderr
+        return json.loads(result.stdout)
+
+    return run
