@@ -1,0 +1,133 @@
+// The Gallery component.
+
+const CARD_SCALE = 1.15;
+
+function makeCard(card) {
+  const element = make("div", `gw-card gw-${card.note ? card.tone : "plain"}`);
+  element.setAttribute("role", "option");
+  element.title = card.tooltip;
+  if (card.link) element.dataset.link = JSON.stringify([card.link]);
+  const frame = make("div", "gw-thumb", element);
+  const svg = parseSvg(card.svg);
+  if (svg) {
+    const { width, height } = boundsOf(svg);
+    svg.style.maxWidth = `${width * CARD_SCALE}px`;
+    svg.style.maxHeight = `${height * CARD_SCALE}px`;
+    svg.classList.toggle("gw-far", width > 330 || height > 220);
+    frame.append(svg);
+  }
+  if (card.badge || card.caption || card.detail) {
+    const line = make("div", "gw-line", element);
+    if (card.badge) {
+      const badge = make("span", "gw-badge", line, card.badge);
+      if (card.colour) Object.assign(badge.style, { background: card.colour, color: card.ink });
+    }
+    make("span", "gw-caption", line, card.caption).title = card.tooltip || card.caption;
+    make("span", "gw-detail", line, card.detail);
+  }
+  if (card.note) make("div", "gw-remark", element, card.note);
+  return element;
+}
+
+function makePager(root, model) {
+  const pager = make("div", "gw-pager", root);
+  const pages = () => Math.ceil((model.shown.count ?? 0) / model.page_size);
+  const turn = (page) => (model.page = Math.max(0, Math.min(pages() - 1, page)));
+  const previous = makeButton(pager, "‹", "Previous page", () => turn(model.page - 1));
+  const number = make("input", "", pager);
+  const total = make("span", "", pager);
+  const next = makeButton(pager, "›", "Next page", () => turn(model.page + 1));
+  number.inputMode = "numeric";
+  number.setAttribute("aria-label", "Page");
+  number.addEventListener("change", () => (number.value = turn((parseInt(number.value, 10) || 1) - 1) + 1));
+  return () => {
+    const page = Math.floor((model.shown.first ?? 0) / model.page_size);
+    pager.hidden = pages() <= 1;
+    number.value = page + 1;
+    total.textContent = `of ${pages().toLocaleString("en")}`;
+    previous.disabled = page === 0;
+    next.disabled = page >= pages() - 1;
+  };
+}
+
+export function render({ model }) {
+  const root = makeRoot("gw-gallery");
+  const list = make("div", "gw-cards", root);
+  const empty = make("div", "gw-empty", root);
+  const updatePager = makePager(root, model);
+  const relink = joinLinks(model, root);
+  list.setAttribute("role", "listbox");
+  list.tabIndex = 0;
+  let sources = [];
+  let shownFirst = 0;
+  let cursor = model.selected; // Runs ahead of Python while an arrow key is held.
+
+  function markSelected() {
+    list.removeAttribute("aria-activedescendant");
+    for (const card of list.children) {
+      const chosen = Number(card.dataset.index) === cursor;
+      card.setAttribute("aria-selected", chosen);
+      if (!chosen) continue;
+      list.setAttribute("aria-activedescendant", card.id);
+      const [inner, outer] = [card.getBoundingClientRect(), list.getBoundingClientRect()];
+      const overhang = (low, high) => Math.min(0, inner[low] - outer[low]) || Math.max(0, inner[high] - outer[high]);
+      list.scrollBy(overhang("left", "right"), overhang("top", "bottom"));
+    }
+  }
+
+  function draw() {
+    const { first = 0, cards = [] } = model.shown;
+    root.dataset.arrangement = model.arrangement;
+    root.classList.toggle("gw-fills", /both|height/.test(model.sizing_mode ?? ""));
+    root.style.setProperty("--card-width", `${model.card_width}px`);
+    root.style.setProperty("--card-height", `${model.card_height}px`);
+    list.setAttribute("aria-label", model.label);
+    empty.textContent = cards.length ? "" : model.empty_text;
+    // Unchanged cards stay, and with them the scroll position and the hover.
+    const fresh = cards.map((card) => JSON.stringify(card));
+    cards.forEach((card, place) => {
+      if (place >= sources.length) list.append(makeCard(card));
+      else if (fresh[place] !== sources[place]) list.children[place].replaceWith(makeCard(card));
+      list.children[place].dataset.index = first + place;
+      list.children[place].id = `card-${first + place}`;
+    });
+    while (list.children.length > cards.length) list.lastChild.remove();
+    if (first !== shownFirst) list.scrollTo(0, 0);
+    [sources, shownFirst] = [fresh, first];
+    updatePager();
+    markSelected();
+    relink();
+  }
+
+  function choose(index, open) {
+    cursor = Math.max(0, Math.min(model.shown.count - 1, index));
+    markSelected();
+    model.send_msg({ index: cursor, open });
+  }
+
+  list.addEventListener("click", (event) => {
+    const card = event.target.closest(".gw-card");
+    if (card) choose(Number(card.dataset.index), true);
+  });
+
+  list.addEventListener("keydown", (event) => {
+    if (!sources.length || event.ctrlKey || event.metaKey || event.altKey) return;
+    const row = [...list.children].filter((card) => card.offsetTop === list.firstChild.offsetTop).length;
+    const down = model.arrangement === "grid" ? row : 1;
+    const steps = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -down, ArrowDown: down, Home: -Infinity, End: Infinity };
+    const step = { ...steps, PageUp: -model.page_size, PageDown: model.page_size }[event.key];
+    if (step) choose(cursor < 0 && event.key.startsWith("Arrow") ? shownFirst : cursor + step, false);
+    else if (event.key === "Enter" || event.key === " ") choose(cursor < 0 ? shownFirst : cursor, true);
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  });
+
+  model.on("selected", () => {
+    cursor = model.selected;
+    markSelected();
+  });
+  for (const name of ["shown", "arrangement", "card_width", "card_height", "label", "empty_text"]) model.on(name, draw);
+  draw();
+  return root;
+}

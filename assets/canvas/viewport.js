@@ -1,0 +1,96 @@
+// The part of a picture that its pane shows: fitted at first, then panned and zoomed at will.
+
+const PANE_MARGIN = 12;
+const DRAG_PIXELS = 4;
+
+class Viewport {
+  // `fit` gives the bounds to show and the largest scale for them.
+  constructor(root, stage, fit) {
+    Object.assign(this, { root, stage, fit, svg: null, view: null, moved: false });
+    const controls = make("div", "gw-zoom", root);
+    makeButton(controls, "+", "Zoom in (+)", () => this.zoom(1.4));
+    makeButton(controls, "−", "Zoom out (−)", () => this.zoom(1 / 1.4));
+    makeButton(controls, "Fit", "Show the whole picture (0)", () => this.reset());
+    new ResizeObserver(() => (this.moved ? this.show(this.view) : this.reset())).observe(stage);
+    stage.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
+  }
+
+  fitted() {
+    const { x, y, width, height, maxScale } = this.fit();
+    const room = (pixels) => Math.max(pixels - 2 * PANE_MARGIN, 10);
+    const scale = Math.min(maxScale, room(this.stage.clientWidth) / width, room(this.stage.clientHeight) / height);
+    return { x: x + width / 2, y: y + height / 2, scale };
+  }
+
+  show(view) {
+    if (!this.svg) return;
+    this.view = view;
+    const width = Math.max(this.stage.clientWidth, 1) / view.scale;
+    const height = Math.max(this.stage.clientHeight, 1) / view.scale;
+    this.svg.setAttribute("viewBox", `${view.x - width / 2} ${view.y - height / 2} ${width} ${height}`);
+    this.svg.classList.toggle("gw-far", view.scale < 0.55);
+    this.root.classList.toggle("gw-moved", this.moved);
+  }
+
+  reset() {
+    this.moved = false;
+    if (this.svg) this.show(this.fitted());
+  }
+
+  pointAt(event) {
+    const point = new DOMPoint(event.clientX, event.clientY).matrixTransform(this.svg.getScreenCTM().inverse());
+    return { x: point.x, y: point.y };
+  }
+
+  zoom(factor, about = this.view) {
+    if (!this.svg) return;
+    const scale = Math.min(6, Math.max(this.fitted().scale / 2, this.view.scale * factor));
+    const kept = this.view.scale / scale;
+    this.moved = true;
+    this.show({ x: about.x + (this.view.x - about.x) * kept, y: about.y + (this.view.y - about.y) * kept, scale });
+  }
+
+  pan(right, down) {
+    const { x, y, scale } = this.view;
+    this.moved = true;
+    this.show({ x: x - right / scale, y: y - down / scale, scale });
+  }
+
+  // The wheel scrolls the page as usual, until the picture has been clicked or Ctrl is held.
+  onWheel(event) {
+    if (!this.svg || !(event.ctrlKey || event.metaKey || this.root.matches(":focus-within"))) return;
+    event.preventDefault();
+    this.zoom(Math.exp(-Math.max(-100, Math.min(100, event.deltaY)) / 400), this.pointAt(event));
+  }
+
+  // Returns whether the key was one of the viewport's.
+  onKey(key) {
+    if (key === "+" || key === "=") this.zoom(1.4);
+    else if (key === "-") this.zoom(1 / 1.4);
+    else if (key === "0") this.reset();
+    else return false;
+    return true;
+  }
+}
+
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+// Follows a press to its end: `move` for each step of a drag, then `drop`, or else `click`.
+function followPointer(press, { move, drop, click }) {
+  const listening = new AbortController();
+  const listen = (name, action) => window.addEventListener(name, action, { signal: listening.signal });
+  let last = null;
+  listen("pointermove", (event) => {
+    if (!last && Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) < DRAG_PIXELS) return;
+    move?.(event, event.clientX - (last ?? press).clientX, event.clientY - (last ?? press).clientY);
+    last = event;
+  });
+  listen("pointerup", (event) => {
+    listening.abort();
+    (last ? drop : click)?.(event);
+  });
+  listen("pointercancel", () => {
+    listening.abort();
+    if (last) drop?.(last);
+  });
+}

@@ -1,0 +1,136 @@
+"""Pictures of graphs and of sentential forms."""
+
+from __future__ import annotations
+
+import math
+import statistics
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from core.drawing.diagram import Diagram, Link, Node, Positions
+from core.drawing.palette import MUTED
+from core.drawing.render import draw_diagram
+from core.drawing.scene import PLAIN, Element, Scene, Style, Text
+from core.graphs.hypergraph import PLAIN_EDGE, Edge, Hypergraph
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Styles = Mapping[Any, Style]
+
+MOST_DRAWN = 10_000
+"""A graph with more nodes and edges than this is described in words."""
+
+
+def draw_graph(
+    graph: Hypergraph | nx.Graph,
+    *,
+    node_styles: Styles | None = None,
+    edge_styles: Styles | None = None,
+    external: Sequence[Hashable] = (),
+    positions: Positions | None = None,
+    edge_labels: bool = True,
+) -> Scene:
+    """Draw a graph. A NetworkX graph whose nodes all have ``x`` and ``y`` is drawn there, with y upwards.
+
+    The options are those of ``graph_diagram`` and ``draw_diagram``.
+    """
+    diagram = graph_diagram(graph, node_styles=node_styles, edge_styles=edge_styles, external=external)
+    if not diagram.nodes:
+        return draw_note("empty graph")
+    if len(diagram.nodes) + len(diagram.wires) > MOST_DRAWN:
+        return draw_note(f"too large to draw: {len(diagram.nodes):,} nodes, {len(diagram.wires):,} edges")
+    if not edge_labels:
+        links = (link._replace(label=PLAIN_EDGE) if len(link.nodes) == 2 else link for link in diagram.links)
+        diagram = replace(diagram, links=tuple(links))
+    if positions is None and not isinstance(graph, Hypergraph) and (own := _own_positions(graph)):
+        return draw_diagram(diagram, own, detours=False)
+    return draw_diagram(diagram, positions)
+
+
+def draw_note(text: str) -> Scene:
+    """A few words in place of a picture."""
+    return Scene((Element("note", "note", 0j, (Text(0j, text, 12, MUTED),)),), text)
+
+
+def graph_diagram(
+    graph: Hypergraph | nx.Graph,
+    *,
+    node_styles: Styles | None = None,
+    edge_styles: Styles | None = None,
+    external: Sequence[Hashable] = (),
+) -> Diagram:
+    """The node at place i has the id ``n{i}``, and edge j of the hypergraph has ``e{j}``.
+
+    ``node_styles`` and ``external`` name nodes as the graph does. ``edge_styles`` is keyed by the index
+    in ``Hypergraph.edges``, which counts node labels too, or by a pair of nodes.
+    """
+    names: Sequence[Hashable] = range(graph.node_count) if isinstance(graph, Hypergraph) else list(graph)
+    hypergraph = graph if isinstance(graph, Hypergraph) else Hypergraph.from_networkx(graph)
+    node_styles, edge_styles = node_styles or {}, edge_styles or {}
+    numbers = {name: number for number, name in enumerate(external, 1)}
+    nodes = [
+        Node(f"n{index}", numbers.get(name, 0), node_styles.get(name, PLAIN))
+        for index, name in enumerate(names)
+    ]
+    links = []
+    for index, (label, ends) in enumerate(hypergraph.edges):
+        style = edge_styles.get(index)
+        if style is None and edge_styles:
+            pair = tuple(names[end] for end in ends)
+            style = edge_styles.get(pair) or (None if hypergraph.directed else edge_styles.get(pair[::-1]))
+        if style is None and len(ends) == 1 and nodes[ends[0]].style.opacity != 1:
+            style = Style(opacity=nodes[ends[0]].style.opacity)
+        links.append(Link(f"e{index}", label, tuple(nodes[end].id for end in ends), False, style or PLAIN))
+    return Diagram(tuple(nodes), tuple(links), hypergraph.directed)
+
+
+def form_diagram(
+    terminals: Hypergraph,
+    boxes: Mapping[Any, Edge],
+    colours: Mapping[str, str],
+    *,
+    node_styles: Styles | None = None,
+    edge_styles: Styles | None = None,
+    box_styles: Styles | None = None,
+    external: Sequence[int] = (),
+) -> Diagram:
+    """A sentential form: a graph, and nonterminals whose boxes have the id ``b{key}``.
+
+    ``colours`` comes from ``nonterminal_colours``. To keep old nodes in place from step to step::
+
+        positions = layout(diagram, fixed=positions)
+        scene = draw_diagram(diagram, positions)
+    """
+    diagram = graph_diagram(terminals, node_styles=node_styles, edge_styles=edge_styles, external=external)
+    links = list(diagram.links)
+    for key, (name, nodes) in boxes.items():
+        style = filled((box_styles or {}).get(key, PLAIN), colours[name])
+        links.append(Link(f"b{key}", name, tuple(f"n{node}" for node in nodes), True, style))
+    return replace(diagram, links=tuple(links))
+
+
+def filled(style: Style, colour: str) -> Style:
+    """The style with this fill, unless it has its own."""
+    return style if style.fill else replace(style, fill=colour)
+
+
+def _own_positions(graph: nx.Graph) -> Positions | None:
+    """The nodes' coordinates, scaled so that nodes have room."""
+    try:
+        points = [complex(float(data["x"]), -float(data["y"])) for _, data in graph.nodes(data=True)]
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return None
+    offsets = [point - points[0] for point in points]
+    if not all(math.isfinite(offset.real + offset.imag) for offset in offsets):
+        return None
+    xs, ys = [offset.real for offset in offsets], [offset.imag for offset in offsets]
+    extent = max(max(xs) - min(xs), max(ys) - min(ys))
+    if not 1e-300 < extent < 1e300:
+        return None
+    place = dict(zip(graph, offsets, strict=True))
+    lengths = [length for a, b in graph.edges() if (length := abs(place[a] - place[b]))]
+    side = 70 * math.sqrt(len(points))
+    scale = min(max(side / extent, 50 / statistics.median(lengths or [extent])), 3 * side / extent)
+    return {f"n{index}": (z.real * scale, z.imag * scale) for index, z in enumerate(offsets)}

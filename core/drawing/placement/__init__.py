@@ -1,0 +1,5 @@
+"""Deterministic positions for a diagram's nodes and boxes."""
+
+from core.drawing.placement.arrange import layout
+
+__all__ = ["layout"]
