@@ -1,0 +1,186 @@
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from core.cli.console import notice, progress_bar, report
+from core.cli.inputs import blaming, load_grammar, load_graphs
+from core.cli.options import INPUT, OUTPUT, NonNegative, json_option, output_option, seed_option
+from core.cli.parsing import aligned, budget_option, parse_with_progress
+from core.files import write_text
+from core.formats.grammar_file import write_grammar
+from core.grammar.api import Fit, Training
+from core.grammar.em import EMOptions, EMStep, Maximiser, Start, best_run
+from core.grammar.notation import rule_to_text
+from core.grammar.rules import Grammar
+from core.numbers import format_number, format_probability, plural
+from core.scores import Score
+from core.tables import csv_text
+
+_INTERRUPTED = 130
+_MOST_LISTED = 5
+_COUNT = click.IntRange(min=0)
+
+
+def _rule_numbers(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> tuple[int, ...]:
+    words = (word for value in values for word in value.replace(",", " ").split())
+    return tuple(click.IntRange(min=1)(word, param, ctx) - 1 for word in words)
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("grammar_path", metavar="GRAMMAR", type=INPUT)
+@click.argument("graphs", type=INPUT)
+@click.option("--iterations", type=_COUNT, default=EMOptions.iterations, help="The most iterations in a run.")
+@click.option(
+    "--tolerance",
+    type=NonNegative(),
+    default=EMOptions.tolerance,
+    help="Stop when the log-likelihood gains less than this. 0 runs every iteration.",
+)
+@click.option(
+    "--start", type=click.Choice(get_args(Start)), default=EMOptions.start, help="The first run's weights."
+)
+@click.option("--restarts", type=_COUNT, default=0, help="More runs, from random weights. The best is kept.")
+@click.option("--prior", type=NonNegative(), default=0.0, help="Add this to each rule's expected count.")
+@click.option(
+    "--freeze",
+    "frozen",
+    metavar="RULES",
+    multiple=True,
+    callback=_rule_numbers,
+    help="Keep the weights of these rules, numbered from 1, as in 2,5.",
+)
+@click.option("--validate", type=INPUT, help="Also follow the log-likelihood of these graphs.")
+@click.option("--trace", type=OUTPUT, help="Save every iteration in this CSV file.")
+@budget_option
+@seed_option
+@output_option("The .grammar file to write.")
+@json_option
+def command(
+    grammar_path: Path,
+    graphs: Path,
+    validate: Path | None,
+    trace: Path | None,
+    budget: int,
+    output: Path,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Fit a grammar's weights to graphs, by EM.
+
+    Ctrl-C writes the best weights so far. Fit that file to carry on.
+    """
+    grammar, options = load_grammar(grammar_path), EMOptions(**settings)
+    with blaming(grammar_path):
+        Maximiser(grammar, options)  # Refuses a bad --freeze before the long work.
+    data, held_out = load_graphs(graphs), load_graphs(validate) if validate else []
+    started = time.perf_counter()
+    with blaming(graphs):
+        training = Training(parse_with_progress(grammar, data, graphs, budget), options)
+    _report_skipped(training.skipped, graphs)
+    if validate:
+        with blaming(validate):
+            training.validate_on(parse_with_progress(grammar, held_out, validate, budget))
+        _report_skipped(training.skipped_validation, validate)
+    parsed = time.perf_counter()
+    steps, interrupted = _run(training)
+    seconds = {"parse": parsed - started, "em": time.perf_counter() - parsed}
+
+    fit = Fit.from_steps(grammar, steps, training.skipped)
+    write_grammar(fit.grammar, output)
+    if trace:
+        write_text(trace, _trace_csv(steps))
+    if lost := fit.best.validation_lost:
+        notice(
+            f"the fitted weights make {plural(lost, 'validation graph')} impossible, and the validation "
+            "log-likelihood leaves those out. --prior keeps every rule alive."
+        )
+    if interrupted:
+        notice(f"interrupted. {output} holds the best weights so far; fit that file to carry on.")
+    fields = {**_fields(fit), "interrupted": interrupted, "seconds": seconds}
+    report(as_json, fields, "" if as_json else _summary(grammar, fit, len(data), output))
+    if interrupted:
+        raise click.exceptions.Exit(_INTERRUPTED)
+
+
+def _run(training: Training) -> tuple[list[EMStep], bool]:
+    """The steps, and whether Ctrl-C cut them short."""
+    steps: list[EMStep] = []
+    each, runs = training.options.iterations, training.options.restarts + 1
+    try:
+        with progress_bar("Fitting", "iterations") as progress:
+            for step in training.steps():
+                steps.append(step)
+                progress(step.restart * each + step.iteration, runs * each)
+    except KeyboardInterrupt:
+        if not steps:
+            raise
+        return steps, True
+    return steps, False
+
+
+def _report_skipped(skipped: dict[int, Score], source: Path) -> None:
+    if skipped:
+        lines = [f"  graph {index + 1}: {score.reason}" for index, score in skipped.items()]
+        more = [f"  and {len(lines) - _MOST_LISTED:,} more; `score` lists all"] * (len(lines) > _MOST_LISTED)
+        notice(
+            "\n".join([f"left out {plural(len(lines), 'graph')} of {source}:", *lines[:_MOST_LISTED], *more])
+        )
+
+
+def _fields(fit: Fit) -> dict[str, Any]:
+    run = best_run(fit.steps)
+    fields = {
+        "weights": fit.best.weights,
+        "expected_counts": fit.best.counts,
+        "log_likelihood": fit.log_likelihoods,
+        "skipped": list(fit.skipped),
+        "converged": fit.converged,
+        "restart": fit.best.restart,
+    }
+    if fit.best.validation_log_likelihood is not None:
+        fields["validation_log_likelihood"] = [step.validation_log_likelihood for step in run]
+        fields["validation_lost"] = [step.validation_lost for step in run]
+    return fields
+
+
+def _trace_csv(steps: list[EMStep]) -> str:
+    columns = (
+        "restart",
+        "iteration",
+        "state",
+        "log_likelihood",
+        "validation_log_likelihood",
+        "validation_lost",
+    )
+    rules = range(1, len(steps[0].weights) + 1)
+    header = [*columns, *(f"weight_{rule}" for rule in rules), *(f"count_{rule}" for rule in rules)]
+    rows = ([*(getattr(step, name) for name in columns), *step.weights, *step.counts] for step in steps)
+    return csv_text(header, rows)
+
+
+def _summary(before: Grammar, fit: Fit, graph_count: int, output: Path) -> str:
+    best = fit.best
+    rows: list[tuple[str, ...]] = [("rule", "before", "after", "expected uses", "")]
+    for index, rule in enumerate(before.rules):
+        weights = (format_probability(values[index], 4) for values in (before.weights, best.weights))
+        text = rule_to_text(replace(rule, weight=None, comment=""))
+        rows.append((str(index + 1), *weights, format_number(best.counts[index]), text))
+    ending = {
+        "converged": "Converged after {}",
+        "capped": "Stopped at the cap of {}, without converging",
+        "running": "Interrupted after {}",
+    }[best.state].format(plural(best.iteration, "iteration"))
+    runs = fit.steps[-1].restart + 1
+    first, last = format_number(fit.log_likelihoods[0]), format_number(best.log_likelihood)
+    lines = [
+        aligned(rows, right=(0, 3)),
+        "",
+        f"{ending}." if runs == 1 else f"Run {best.restart + 1} of {runs} was best. {ending}.",
+        f"Log-likelihood of {plural(graph_count - len(fit.skipped), 'graph')}: {first} → {last}",
+    ]
+    if best.validation_log_likelihood is not None:
+        lines.append(f"Validation log-likelihood: {format_number(best.validation_log_likelihood)}")
+    return "\n".join([*lines, f"Wrote {output}."])

@@ -1,0 +1,50 @@
+import math
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from core.cli.console import report
+from core.cli.inputs import load_grammar, load_graphs
+from core.cli.options import INPUT, json_option
+from core.cli.parsing import aligned, budget_option, parse_with_progress
+from core.numbers import format_log_probability, format_number, plural
+from core.scores import Score
+
+
+@click.command()
+@click.argument("model", type=INPUT)
+@click.argument("graphs", type=INPUT)
+@budget_option
+@json_option
+def command(model: Path, graphs: Path, budget: int, as_json: bool) -> None:
+    """Give each graph's probability under a model."""
+    grammar = load_grammar(model)
+    data = load_graphs(graphs)
+    scores = parse_with_progress(grammar, data, graphs, budget).scores()
+    names = [str(graph.name) for graph in data]
+    total = math.fsum(score.log_probability or 0 for score in scores)
+    rows = [{"name": name or None, **asdict(score)} for name, score in zip(names, scores, strict=True)]
+    report(
+        as_json, {"graphs": rows, "log_likelihood": total}, "" if as_json else _table(names, scores, total)
+    )
+
+
+def _table(names: list[str], scores: list[Score], total: float) -> str:
+    rows = [("graph", "name", "log P", "P", "status")]
+    for number, (name, score) in enumerate(zip(names, scores, strict=True), 1):
+        value, error = score.log_probability, score.standard_error
+        log = "" if value is None else format_number(value, 4) + (f" ± {error:.2g}" if error else "")
+        chance = "unknown" if score.status == "too_hard" else format_log_probability(value)
+        status = f"{score.status}: {score.reason}" if score.reason else score.status
+        rows.append((str(number), name, log, chance, status))
+    statuses = Counter(score.status for score in scores)
+    scored = statuses["exact"] + statuses["estimate"]
+    summary = ", ".join(f"{count:,} {status}" for status, count in statuses.items())
+    lines = [aligned(rows, right=(0, 2)), "", f"{plural(len(scores), 'graph')}: {summary}."]
+    if scored:
+        lines.append(f"Log-likelihood of {plural(scored, 'graph')}: {format_number(total)}")
+    if statuses["too_hard"]:
+        lines.append("A larger --budget may settle the graphs that are too_hard.")
+    return "\n".join(lines)

@@ -1,0 +1,126 @@
+"""Scoring and fitting grammars on NetworkX graphs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from core.errors import InputError
+from core.grammar.em import EMOptions, EMStep, EStep, best_run, em_steps, starting_weights
+from core.grammar.forest import DEFAULT_BUDGET, Forest, build_forest
+from core.grammar.rules import Grammar
+from core.graphs.hypergraph import Hypergraph
+from core.progress import Progress, silent
+from core.scores import Score
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The fitted ``grammar``, the ``steps`` of every run, and the graphs that were ``skipped``, by index."""
+
+    grammar: Grammar
+    steps: tuple[EMStep, ...]
+    skipped: dict[int, Score]
+
+    @classmethod
+    def from_steps(cls, grammar: Grammar, steps: Sequence[EMStep], skipped: dict[int, Score]) -> Fit:
+        return cls(grammar.with_weights(best_run(steps)[-1].weights), tuple(steps), skipped)
+
+    @property
+    def best(self) -> EMStep:
+        """The last step of the best run. Its weights are ``grammar``'s."""
+        return best_run(self.steps)[-1]
+
+    @property
+    def log_likelihoods(self) -> list[float]:
+        """The best run's, at the start and after each iteration."""
+        return [step.log_likelihood for step in best_run(self.steps)]
+
+    @property
+    def converged(self) -> bool:
+        return self.best.state == "converged"
+
+
+def parse_graphs(
+    grammar: Grammar, graphs: Iterable[nx.Graph], *, budget: int = DEFAULT_BUDGET, progress: Progress = silent
+) -> Forest:
+    """Parse once, to score under many weights with ``Forest.scores``."""
+    if hasattr(graphs, "is_directed"):
+        raise InputError("this needs a list of graphs; put a single graph in one: [graph]")
+    hypergraphs = [Hypergraph.from_networkx(graph) for graph in graphs]
+    return build_forest(grammar, hypergraphs, budget=budget, progress=progress)
+
+
+def score(grammar: Grammar, graphs: Iterable[nx.Graph], *, budget: int = DEFAULT_BUDGET) -> list[Score]:
+    """For each graph, the chance that one draw from the grammar is isomorphic to it."""
+    return parse_graphs(grammar, graphs, budget=budget).scores()
+
+
+def fit(
+    grammar: Grammar,
+    graphs: Iterable[nx.Graph],
+    options: EMOptions | None = None,
+    *,
+    validation: Iterable[nx.Graph] | None = None,
+    budget: int = DEFAULT_BUDGET,
+) -> Fit:
+    """Fit the weights by EM (Oates, Doshi and Huang 2003), leaving out graphs that have no probability."""
+    training = _training(grammar, graphs, options, validation, budget)
+    return Fit.from_steps(grammar, list(training.steps()), training.skipped)
+
+
+def fit_steps(
+    grammar: Grammar,
+    graphs: Iterable[nx.Graph],
+    options: EMOptions | None = None,
+    *,
+    validation: Iterable[nx.Graph] | None = None,
+    budget: int = DEFAULT_BUDGET,
+) -> Iterator[EMStep]:
+    """As ``fit``, but each iteration is computed when it is asked for."""
+    return _training(grammar, graphs, options, validation, budget).steps()
+
+
+class Training:
+    """EM on parsed graphs. Those with no probability under the starting weights are ``skipped``."""
+
+    def __init__(self, forest: Forest, options: EMOptions) -> None:
+        self.grammar = forest.grammar
+        self.options = options
+        self._start = next(starting_weights(self.grammar, options))
+        self.skipped = _unusable(forest.scores(self._start), "fit to")
+        self.skipped_validation: dict[int, Score] = {}
+        self._e_step = forest.e_step(self._start)
+        self._validation: EStep | None = None
+
+    def validate_on(self, forest: Forest) -> None:
+        self.skipped_validation = _unusable(forest.scores(self._start), "validate on")
+        self._validation = forest.e_step(self._start)
+
+    def steps(self) -> Iterator[EMStep]:
+        return em_steps(self.grammar, self._e_step, self.options, validation=self._validation)
+
+
+def _unusable(scores: list[Score], purpose: str) -> dict[int, Score]:
+    unusable = {index: score for index, score in enumerate(scores) if score.log_probability is None}
+    if len(unusable) == len(scores):
+        example = f" (graph 1: {scores[0].reason})" if scores else ""
+        raise InputError(f"there is nothing to {purpose}, since no graph has a probability{example}")
+    return unusable
+
+
+def _training(
+    grammar: Grammar,
+    graphs: Iterable[nx.Graph],
+    options: EMOptions | None,
+    validation: Iterable[nx.Graph] | None,
+    budget: int,
+) -> Training:
+    training = Training(parse_graphs(grammar, graphs, budget=budget), options or EMOptions())
+    if validation is not None:
+        training.validate_on(parse_graphs(grammar, validation, budget=budget))
+    return training

@@ -1,0 +1,166 @@
+"""Expectation-maximisation for the weights of a grammar, one visible step at a time."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.errors import InputError
+from core.grammar.rules import Grammar
+
+Vector = NDArray[np.float64]
+Start = Literal["current", "uniform", "random"]
+State = Literal["running", "converged", "capped"]
+
+
+class Expectation(NamedTuple):
+    """Sums over the graphs that have a probability. ``lost`` counts the graphs that have none."""
+
+    log_likelihood: float
+    counts: Vector
+    lost: int = 0
+
+
+EStep = Callable[[Vector], Expectation]
+"""All that EM needs from the data. ``Forest.e_step`` makes one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class EMOptions:
+    """How EM runs.
+
+    A run stops after ``iterations``, or when it gains less than ``tolerance`` (never, if that is 0).
+    ``restarts`` more runs follow it, from random weights. ``prior`` is added to each rule's expected count:
+    it is a symmetric Dirichlet prior with parameter 1 + ``prior``. The ``frozen`` rules (indices from 0)
+    keep the grammar's weights, and the others share what is left.
+    """
+
+    iterations: int = 100
+    tolerance: float = 1e-6
+    start: Start = "current"
+    restarts: int = 0
+    prior: float = 0.0
+    frozen: Collection[int] = ()
+    seed: int | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("iterations", "tolerance", "restarts", "prior"):
+            if not 0 <= getattr(self, name) < math.inf:
+                raise InputError(f"{name} must be a finite number, 0 or more")
+        if self.start not in get_args(Start):
+            raise InputError(f"start must be one of {', '.join(get_args(Start))}")
+
+
+@dataclass(frozen=True)
+class EMStep:
+    """The weights after ``iteration`` updates, with the counts and likelihoods of those same weights.
+
+    ``objective`` is what EM raises: the log-likelihood plus the log of the prior, up to a constant.
+    The validation figure leaves out ``validation_lost`` graphs, which these weights have made impossible.
+    """
+
+    restart: int
+    iteration: int
+    weights: tuple[float, ...]
+    counts: tuple[float, ...]
+    log_likelihood: float
+    objective: float
+    validation_log_likelihood: float | None
+    validation_lost: int
+    state: State
+
+
+class Maximiser:
+    """The M step: each nonterminal's free weight is shared in proportion to its rules' counts."""
+
+    def __init__(self, grammar: Grammar, options: EMOptions) -> None:
+        for index in options.frozen:
+            if not 0 <= index < len(grammar.rules):
+                raise InputError(f"cannot freeze rule {index + 1}: the rules are 1 to {len(grammar.rules)}")
+        number = {name: index for index, name in enumerate(grammar.ranks)}
+        self.prior = options.prior
+        self.given = np.array(grammar.weights)
+        self.left = np.array([number[rule.left] for rule in grammar.rules])
+        self.free = np.ones(len(grammar.rules), dtype=bool)
+        self.free[list(options.frozen)] = False
+        self.room = self._totals(self.given * self.free) if options.frozen else np.ones(len(self.given))
+
+    def _totals(self, values: Vector) -> Vector:
+        return np.bincount(self.left, values)[self.left].astype(float)
+
+    def share(self, amounts: Vector, otherwise: Vector) -> Vector:
+        totals = self._totals(amounts * self.free)
+        shared = self.free & (totals > 0)
+        return np.divide(amounts * self.room, totals, out=otherwise.copy(), where=shared)
+
+    def update(self, weights: Vector, counts: Vector) -> Vector:
+        """A nonterminal that no graph uses keeps its weights."""
+        return self.share(counts + self.prior * (self._totals(counts) > 0) if self.prior else counts, weights)
+
+    def log_prior(self, weights: Vector, used: NDArray[np.bool_]) -> float:
+        if not self.prior:
+            return 0.0
+        with np.errstate(divide="ignore"):
+            return float(self.prior * np.log(weights[self.free & used & (self.room > 0)]).sum())
+
+    def in_use(self, counts: Vector) -> NDArray[np.bool_]:
+        return self._totals(counts) > 0
+
+
+def starting_weights(grammar: Grammar, options: EMOptions) -> Iterator[Vector]:
+    """Where each run begins. Restarts leave a weight of 0 at 0, so that all runs use the same graphs."""
+    maximiser = Maximiser(grammar, options)
+    random = np.random.default_rng(options.seed) if options.restarts or options.start == "random" else None
+    first = maximiser.given
+    if options.start == "uniform":
+        first = maximiser.share(np.ones(len(first)), first)
+    elif random and options.start == "random":
+        first = maximiser.share(random.exponential(size=len(first)), first)
+    yield first
+    for _ in range(options.restarts):
+        assert random
+        yield maximiser.share(random.exponential(size=len(first)) * (first > 0), first)
+
+
+def em_steps(
+    grammar: Grammar, e_step: EStep, options: EMOptions, *, validation: EStep | None = None
+) -> Iterator[EMStep]:
+    """Yield each run's starting point (iteration 0), then each of its iterations."""
+    maximiser = Maximiser(grammar, options)
+    for restart, weights in enumerate(starting_weights(grammar, options)):
+        previous = -math.inf
+        for iteration in range(options.iterations + 1):
+            log_likelihood, counts, _ = e_step(weights)
+            used = maximiser.in_use(counts)
+            if not iteration and (restart or options.start != "current"):
+                weights = np.where(used, weights, maximiser.given)
+            objective = log_likelihood + maximiser.log_prior(weights, used)
+            converged = iteration and options.tolerance and objective - previous < options.tolerance
+            held_out = validation(weights) if validation else None
+            yield EMStep(
+                restart,
+                iteration,
+                tuple(weights.tolist()),
+                tuple(counts.tolist()),
+                log_likelihood,
+                objective,
+                held_out.log_likelihood if held_out else None,
+                held_out.lost if held_out else 0,
+                "converged" if converged else "capped" if iteration == options.iterations else "running",
+            )
+            if converged:
+                break
+            weights, previous = maximiser.update(weights, counts), objective
+
+
+def best_run(steps: Iterable[EMStep]) -> list[EMStep]:
+    """The steps of the run whose latest weights are best. The earliest run wins a tie."""
+    runs: dict[int, list[EMStep]] = {}
+    for step in steps:
+        runs.setdefault(step.restart, []).append(step)
+    return max(runs.values(), key=lambda run: run[-1].objective)

@@ -1,0 +1,174 @@
+"""The forest: what parsing found, apart from any weights."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from core.errors import InputError
+from core.grammar.em import EStep, Expectation
+from core.grammar.forest.circuit import Circuit
+from core.grammar.forest.layers import Indices, Values, ranges
+from core.grammar.parsing.productions import HIDDEN, SplitGrammar
+from core.grammar.rules import Grammar
+from core.scores import Score
+
+Weights = Sequence[float] | Values | None
+"""One weight for each rule, in order. None means the grammar's own."""
+
+_NEEDS_A_DEAD_RULE = Score(None, "impossible", "every derivation of it uses a rule whose weight is 0")
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Why a graph was too hard: ``nodes`` cut off ``pieces`` pieces, of ``different`` classes."""
+
+    nodes: tuple[int, ...]
+    pieces: int
+    different: int
+
+
+class Step(NamedTuple):
+    """One of the user's rules, and the items that its nonterminals derive, in written order."""
+
+    rule: int
+    children: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    """Every derivation of some graphs. It can be pickled, and serves any weights of the same rules.
+
+    An *item* is a nonterminal with an isomorphism class of subgraphs that it derives, and graphs share items.
+    To walk one graph's derivations, begin with ``starts(graph)`` and follow ``steps(item)``. Each derivation
+    is then met exactly once, however symmetric the graph is.
+
+    Underneath, ``circuit`` holds steps of two children at most, whose productions are ``split``'s. It has
+    hidden items as well, and a hidden ``roots[graph]``, which is 0 for the graphs in ``failures``.
+    """
+
+    grammar: Grammar
+    split: SplitGrammar
+    circuit: Circuit
+    roots: Indices
+    failures: dict[int, Score]
+    obstacles: dict[int, Obstacle]
+
+    def __len__(self) -> int:
+        return len(self.roots)
+
+    def log_probabilities(self, weights: Weights = None) -> Values:
+        """By graph. Both impossible and too hard graphs get minus infinity: ``scores`` tells them apart."""
+        return self._at_roots(self.inside(weights))
+
+    def scores(self, weights: Weights = None) -> list[Score]:
+        return [
+            Score(value, "exact") if value > -np.inf else self.failures.get(graph, _NEEDS_A_DEAD_RULE)
+            for graph, value in enumerate(self.log_probabilities(weights).tolist())
+        ]
+
+    def expected_counts(self, weights: Weights = None, *, graph: int | None = None) -> Values:
+        """How often each rule is used, in one graph or summed over all that have a probability."""
+        return self.expect(weights, graphs=None if graph is None else [graph]).counts
+
+    def expect(
+        self, weights: Weights = None, *, graphs: Sequence[int] | Indices | None = None
+    ) -> Expectation:
+        """The E step, over all graphs or the chosen ones."""
+        log_weights = self.step_log_weights(weights)
+        inside = self.circuit.inside(log_weights)
+        chosen = slice(None) if graphs is None else np.asarray(graphs, dtype=np.intp)
+        roots, values = self.roots[chosen], self._at_roots(inside)[chosen]
+        possible = values > -np.inf
+        shares = self.circuit.shares(log_weights, inside)
+        posteriors = self.circuit.posteriors(shares, np.bincount(roots[possible], minlength=len(inside)))
+        shares *= posteriors[self.circuit.steps.parent]
+        rules = len(self.grammar.rules)
+        counts = np.bincount(self.step_rules, shares, minlength=rules + 1)[:rules].astype(float)
+        return Expectation(float(values[possible].sum()), counts, len(roots) - int(possible.sum()))
+
+    def e_step(self, weights: Weights = None) -> EStep:
+        """The E step for EM, over the graphs that are possible under these starting weights."""
+        return partial(self.expect, graphs=np.flatnonzero(self.log_probabilities(weights) > -np.inf))
+
+    def inside(self, weights: Weights = None) -> Values:
+        """By item: the log-probability that its nonterminal derives its subgraph."""
+        return self.circuit.inside(self.step_log_weights(weights))
+
+    def posteriors(self, weights: Weights = None, *, graph: int | None = None) -> Values:
+        """By item: its expected number of uses, in one graph or in all."""
+        log_weights = self.step_log_weights(weights)
+        inside = self.circuit.inside(log_weights)
+        roots = self.roots if graph is None else self.roots[[graph]]
+        arriving = np.bincount(roots[inside[roots] > -np.inf], minlength=len(inside))
+        return self.circuit.posteriors(self.circuit.shares(log_weights, inside), arriving)
+
+    def starts(self, graph: int) -> list[int]:
+        """The start symbol's items for a graph: one for each different choice of its external nodes."""
+        root = int(self.roots[graph])
+        return [children[0] for _, children in self._expansions(root)]
+
+    def steps(self, item: int) -> Iterator[Step]:
+        """Each way to derive an item. Its inside probability sums weight times children's, over them."""
+        return (Step(*expansion) for expansion in self._expansions(item))
+
+    def nonterminal(self, item: int) -> str | None:
+        """None for a hidden item."""
+        if not item:
+            return None
+        symbol = self.split.productions[self.circuit.steps.production[self.circuit.first_step[item]]].parent
+        return self.split.names[symbol] if symbol < self.split.root else None
+
+    def items(self, graph: int) -> Indices:
+        """All items of one graph, hidden ones too, ascending: children come first, except within a cycle."""
+        first, steps = self.circuit.first_step, self.circuit.steps
+        seen = np.zeros(self.circuit.item_count, dtype=bool)
+        frontier = self.roots[[graph]]
+        while len(frontier):
+            seen[frontier] = True
+            below = ranges(first[frontier], first[frontier + 1] - first[frontier])
+            children = np.concatenate([steps.left[below], steps.right[below]])
+            frontier = np.unique(children[~seen[children]])
+        return np.flatnonzero(seen[1:]) + 1
+
+    @cached_property
+    def step_rules(self) -> Indices:
+        """The user's rule for each of the circuit's steps, or the number of rules for a hidden step."""
+        rules = np.array([production.rule for production in self.split.productions], dtype=np.intp)
+        return np.where(rules == HIDDEN, len(self.grammar.rules), rules)[self.circuit.steps.production]
+
+    def step_log_weights(self, weights: Weights = None) -> Values:
+        values = np.asarray(self.grammar.weights if weights is None else weights, dtype=float)
+        if values.shape != (len(self.grammar.rules),):
+            raise InputError(f"there are {values.size} weights for {len(self.grammar.rules)} rules")
+        with np.errstate(divide="ignore"):
+            return np.log(np.append(values, 1.0))[self.step_rules]
+
+    def _at_roots(self, inside: Values) -> Values:
+        return np.where(self.roots > 0, inside[self.roots], -np.inf)
+
+    def _expansions(self, item: int) -> Iterator[tuple[int, tuple[int, ...]]]:
+        """Choose a step for the item, and for each hidden item below it, until only nonterminals are left."""
+        first, steps = self.circuit.first_step, self.circuit.steps
+        for top in range(first[item], first[item + 1]):
+            rule = self.split.productions[steps.production[top]].rule
+            parts = self.split.parts[rule]
+            stack: list[tuple[list[tuple[int, int]], dict[int, int]]] = [([(len(parts) - 1, top)], {})]
+            while stack:
+                pending, found = stack.pop()
+                if not pending:
+                    yield rule, tuple(found[child] for child in range(len(found)))
+                    continue
+                (part, step), branches = pending[0], [pending[1:]]
+                below = int(steps.left[step]), int(steps.right[step])
+                for reference, child in zip(parts[part].children, below, strict=False):
+                    if reference < 0:
+                        found = {**found, ~reference: child}
+                    else:
+                        choices = range(first[child], first[child + 1])
+                        branches = [[*rest, (reference, choice)] for rest in branches for choice in choices]
+                stack += ((branch, found) for branch in branches)

@@ -1,0 +1,194 @@
+"""What each symbol can derive, roughly: enough to refuse most subgraphs without parsing them.
+
+A *kind* is one end of one terminal, as a bit. A *piece* is a part of a subgraph that holds together without
+the external nodes: one edge among them, or a *bulky* piece, which has nodes of its own.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import reduce
+from operator import and_, or_
+from typing import NamedTuple, TypeVar
+
+from core.grammar.parsing.productions import Positions, Production, SplitGrammar, Terminal
+
+ANYWHERE = frozenset({-1})
+"""Stands for a family of attachments that is too large to list."""
+_LARGEST_FAMILY = 256
+MANY = 2
+
+_Fact = TypeVar("_Fact")
+
+
+class Certain(NamedTuple):
+    """True of every derived graph. By position: the kinds there, and the positions that a piece links to."""
+
+    kinds: tuple[int, ...]
+    links: tuple[int, ...]
+    nonempty: bool
+
+    def either(self, other: Certain) -> Certain:
+        kinds, links = map(and_, self.kinds, other.kinds), map(and_, self.links, other.links)
+        return Certain(tuple(kinds), tuple(links), self.nonempty and other.nonempty)
+
+
+class Possible(NamedTuple):
+    """True of some derived graph: kinds by position, where pieces attach, and 0, 1 or MANY pieces."""
+
+    kinds: tuple[int, ...]
+    edges: frozenset[int]
+    bulky: frozenset[int]
+    pieces: int
+
+    def either(self, other: Possible) -> Possible:
+        return Possible(
+            tuple(map(or_, self.kinds, other.kinds)),
+            _family(self.edges | other.edges),
+            _family(self.bulky | other.bulky),
+            max(self.pieces, other.pieces),
+        )
+
+
+def mask_of(positions: Iterable[int]) -> int:
+    mask = 0
+    for position in positions:
+        mask |= 1 << position
+    return mask
+
+
+def members(mask: int) -> Iterator[int]:
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
+
+
+def attaches(family: frozenset[int], mask: int) -> bool:
+    return mask in family or family == ANYWHERE
+
+
+def _family(masks: Iterable[int]) -> frozenset[int]:
+    family = frozenset(masks)
+    return ANYWHERE if -1 in family or len(family) > _LARGEST_FAMILY else family
+
+
+def _moved(mask: int, positions: Positions) -> int:
+    return mask if mask <= 0 else mask_of(positions[position] for position in members(mask))
+
+
+class Bounds:
+    """``certain`` and ``possible`` by symbol, and the ``kinds`` of each terminal's ends."""
+
+    def __init__(self, grammar: SplitGrammar) -> None:
+        self.kinds: dict[Terminal, tuple[int, ...]] = {}
+        used = 0
+        for terminal in sorted(
+            {(label, len(ends)) for p in grammar.productions for label, ends in p.terminals}
+        ):
+            arity = terminal[1]
+            ordered = grammar.directed or arity != 2
+            self.kinds[terminal] = tuple(1 << used + end * ordered for end in range(arity))
+            used += arity
+        self.certain: dict[int, Certain] = {}
+        self.possible: dict[int, Possible] = {}
+        _settle(grammar.productions, self.certain, self._certain, Certain.either)
+        _settle(grammar.productions, self.possible, self._possible, Possible.either)
+
+    def certain_inside(self, production: Production) -> Certain:
+        """The same facts for a right side, with its new node as one more position."""
+        kinds = self._terminal_kinds(production)
+        links = [0] * len(kinds)
+        for _, ends in production.terminals:
+            for position in ends:
+                links[position] |= mask_of(ends)
+        nonempty = production.opens or bool(production.terminals)
+        for symbol, positions in production.children:
+            child = self.certain[symbol]
+            nonempty |= child.nonempty
+            for position, child_kinds, child_links in zip(positions, child.kinds, child.links, strict=True):
+                kinds[position] |= child_kinds
+                links[position] |= _moved(child_links, positions)
+        return Certain(tuple(kinds), tuple(links), nonempty)
+
+    def possible_inside(self, production: Production) -> Possible:
+        """As ``certain_inside``. All that touches the new node counts as one piece."""
+        kinds = self._terminal_kinds(production)
+        edges = {mask_of(ends) for _, ends in production.terminals}
+        bulky: set[int] = set()
+        pieces = production.opens + sum(production.rank not in ends for _, ends in production.terminals)
+        for symbol, positions in production.children:
+            child = self.possible[symbol]
+            for position, child_kinds in zip(positions, child.kinds, strict=True):
+                kinds[position] |= child_kinds
+            child_edges = {_moved(mask, positions) for mask in child.edges}
+            child_bulky = {_moved(mask, positions) for mask in child.bulky}
+            if any(mask < 0 or not mask >> production.rank for mask in child_edges | child_bulky):
+                pieces += child.pieces
+            edges |= child_edges
+            bulky |= child_bulky
+        return Possible(tuple(kinds), _family(edges), _family(bulky), min(pieces, MANY))
+
+    def _terminal_kinds(self, production: Production) -> list[int]:
+        kinds = [0] * (production.rank + production.opens)
+        for label, ends in production.terminals:
+            for position, kind in zip(ends, self.kinds[label, len(ends)], strict=True):
+                kinds[position] |= kind
+        return kinds
+
+    def _certain(self, production: Production) -> Certain:
+        inside, rank = self.certain_inside(production), production.rank
+        if not production.opens:
+            return inside
+        joined = inside.links[rank]
+        links = ((mask | joined if mask >> rank else mask) & ~(1 << rank) for mask in inside.links[:rank])
+        return Certain(inside.kinds[:rank], tuple(links), True)
+
+    def _possible(self, production: Production) -> Possible:
+        inside, rank = self.possible_inside(production), production.rank
+        if not production.opens:
+            return inside
+        if ANYWHERE in (inside.edges, inside.bulky):
+            return Possible(inside.kinds[:rank], ANYWHERE, ANYWHERE, inside.pieces)
+        external = (1 << rank) - 1
+        joined = frozenset({self.certain_inside(production).links[rank] & external})
+        for mask in inside.edges | inside.bulky:
+            if mask > external:
+                joined = _family(joined | {other | mask & external for other in joined})
+        edges = frozenset(mask for mask in inside.edges if mask <= external)
+        bulky = _family(joined | {mask for mask in inside.bulky if mask <= external})
+        return Possible(inside.kinds[:rank], edges, bulky, inside.pieces)
+
+    def certain_of_all(self, symbols: Iterable[int]) -> Certain:
+        return reduce(Certain.either, {self.certain[symbol] for symbol in symbols})
+
+    def possible_of_any(self, symbols: Iterable[int]) -> Possible:
+        return reduce(Possible.either, {self.possible[symbol] for symbol in symbols})
+
+
+def _settle(
+    productions: Sequence[Production],
+    facts: dict[int, _Fact],
+    derive: Callable[[Production], _Fact],
+    either: Callable[[_Fact, _Fact], _Fact],
+) -> None:
+    """Widen each symbol's fact until it covers all of its productions."""
+    users = defaultdict(list)
+    for index, production in enumerate(productions):
+        for symbol, _ in production.children:
+            users[symbol].append(index)
+    queue = deque(range(len(productions)))
+    queued = set(queue)
+    while queue:
+        queued.remove(index := queue.popleft())
+        production = productions[index]
+        if any(symbol not in facts for symbol, _ in production.children):
+            continue
+        old, new = facts.get(production.parent), derive(production)
+        facts[production.parent] = new = new if old is None else either(old, new)
+        if new != old:
+            for user in users[production.parent]:
+                if user not in queued:
+                    queued.add(user)
+                    queue.append(user)

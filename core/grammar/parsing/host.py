@@ -1,0 +1,198 @@
+"""One concrete graph, with sets of nodes as bit masks."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from core.grammar.parsing.bags import Codes, Memo
+from core.grammar.parsing.bounds import mask_of, members
+from core.grammar.parsing.productions import Terminal
+from core.graphs.hypergraph import Edge, Hypergraph
+
+Nodes = tuple[int, ...]
+
+
+class Alphabet:
+    """The codes and kinds of the grammar's terminals. A terminal that it lacks raises ``KeyError``."""
+
+    def __init__(self, codes: Codes, kinds: dict[Terminal, tuple[int, ...]]) -> None:
+        self.codes = codes
+        self.kinds = kinds
+        self.unary: Memo[str, tuple[int, ...]] = Memo(
+            lambda label: (codes.edge(label, (0,)), *kinds[label, 1])
+        )
+        self.binary: Memo[str, tuple[int, ...]] = Memo(
+            lambda label: (codes.edge(label, (0, 1)), codes.edge(label, (1, 0)), *kinds[label, 2])
+        )
+
+
+class Series(NamedTuple):
+    """The nodes that every path between two nodes passes through, in order and with those two at the ends.
+
+    ``stretches[i]`` holds the other nodes that lie between ``cuts[i]`` and the next cut, or hang from it.
+    """
+
+    cuts: list[int]
+    stretches: list[int]
+
+
+class Host:
+    """Edges are filed by their nodes: ``own[u]`` has u alone, ``pairs[u][v]`` both, ``wide[u]`` more.
+
+    The first two hold codes, with u at position 0 and v at 1. ``classes`` remembers the class of each
+    (interior, boundary) that has been named.
+    """
+
+    __slots__ = ("_suited", "bare", "classes", "graph", "kinds", "neighbours", "own", "pairs", "wide")
+
+    def __init__(self, graph: Hypergraph, alphabet: Alphabet) -> None:
+        count = graph.node_count
+        self.graph = graph
+        self.neighbours = neighbours = [0] * count
+        self.kinds = kinds = [0] * count
+        self.own: list[tuple[int, ...]] = [()] * count
+        self.pairs: list[dict[int, list[int]]] = [{} for _ in range(count)]
+        self.wide: dict[int, list[tuple[int, Edge]]] = {}
+        self.bare: list[int] = []
+        self.classes: dict[tuple[int, Nodes], int] = {}
+        self._suited: dict[tuple[int, int], int] = {}
+        pairs, binary, unary = self.pairs, alphabet.binary, alphabet.unary
+        for label, nodes in graph.edges:
+            if len(nodes) == 1:
+                code, kind = unary[label]
+                self.own[nodes[0]] += (code,)
+                kinds[nodes[0]] |= kind
+            elif len(nodes) == 2 and nodes[0] != nodes[1]:
+                source, target = nodes
+                forward, backward, source_kind, target_kind = binary[label]
+                if target in pairs[source]:
+                    pairs[source][target].append(forward)
+                    pairs[target][source].append(backward)
+                else:
+                    pairs[source][target] = [forward]
+                    pairs[target][source] = [backward]
+                    neighbours[source] |= 1 << target
+                    neighbours[target] |= 1 << source
+                kinds[source] |= source_kind
+                kinds[target] |= target_kind
+            else:
+                self._add_unusual(Edge(label, nodes), alphabet)
+
+    def _add_unusual(self, edge: Edge, alphabet: Alphabet) -> None:
+        """A loop, a hyperedge, or a terminal with no nodes."""
+        label, nodes = edge
+        mask, distinct = mask_of(nodes), set(nodes)
+        for node, kind in zip(nodes, alphabet.kinds[label, len(nodes)], strict=True):
+            self.kinds[node] |= kind
+        if not nodes:
+            self.bare.append(alphabet.codes.edge(label, ()))
+        for node in distinct:
+            self.neighbours[node] |= mask ^ 1 << node
+            if len(distinct) > 2:
+                self.wide.setdefault(node, []).append((mask, edge))
+                continue
+            code = alphabet.codes.edge(label, tuple(int(other != node) for other in nodes))
+            if len(distinct) == 1:
+                self.own[node] += (code,)
+            else:
+                self.pairs[node].setdefault(sum(distinct) - node, []).append(code)
+
+    def has_edge_on(self, nodes: list[int]) -> bool:
+        """Whether some hyperedge has exactly these three or more nodes."""
+        wanted = mask_of(nodes)
+        return any(mask == wanted for mask, _ in self.wide.get(nodes[0], ()))
+
+    def suited(self, needs: tuple[int, int]) -> int:
+        """The nodes that have every kind of ``needs[0]`` and none outside ``needs[1]``."""
+        nodes = self._suited.get(needs)
+        if nodes is None:
+            required, allowed = needs
+            fixed = required | ~allowed
+            nodes = mask_of([node for node, kinds in enumerate(self.kinds) if kinds & fixed == required])
+            self._suited[needs] = nodes
+        return nodes
+
+    def components(self, region: int, seeds: int) -> list[int]:
+        """The connected parts of ``region``, each of which must hold a seed. The last needs no search."""
+        found = []
+        neighbours = self.neighbours
+        while seeds & (seeds - 1):
+            frontier = seeds & -seeds
+            unseen = region ^ frontier
+            while frontier and seeds & unseen:
+                node = frontier.bit_length() - 1
+                new = neighbours[node] & unseen
+                unseen ^= new
+                frontier ^= new | 1 << node
+            seeds &= unseen
+            if not seeds:
+                break
+            found.append(region ^ unseen)
+            region = unseen
+        if region:
+            found.append(region)
+        return found
+
+    def series(self, interior: int, source: int, target: int) -> Series | None:
+        """Sweep along one path through a connected ``interior``, and see which nodes nothing bypasses."""
+        neighbours = self.neighbours
+        path = self._path(interior, source, target)
+        ahead = mask_of(path) | 1 << target
+        unseen = interior & ~ahead
+        cuts, stretches = [source], []
+        reached = neighbours[source] & interior
+        stretch = 0
+        for node in path:
+            frontier = reached & unseen
+            while frontier:
+                unseen ^= frontier
+                stretch |= frontier
+                while frontier:
+                    other = frontier.bit_length() - 1
+                    reached |= neighbours[other]
+                    frontier ^= 1 << other
+                frontier = reached & unseen
+            if reached >> target & 1:
+                break
+            ahead ^= 1 << node
+            if reached & ahead:
+                stretch |= 1 << node
+            else:
+                cuts.append(node)
+                stretches.append(stretch)
+                stretch = 0
+            reached |= neighbours[node]
+        if not stretches:
+            return None
+        return Series([*cuts, target], [*stretches, stretch | unseen | ahead & interior])
+
+    def _path(self, interior: int, source: int, target: int) -> list[int]:
+        """The inner nodes of a shortest path through ``interior``."""
+        neighbours = self.neighbours
+        goal, layer = neighbours[source], neighbours[target] & interior
+        layers = [layer]
+        while not layer & goal:
+            interior ^= layer
+            reached = 0
+            while layer:
+                node = layer.bit_length() - 1
+                reached |= neighbours[node]
+                layer ^= 1 << node
+            layer = reached & interior
+            layers.append(layer)
+        path = []
+        for layer in reversed(layers):
+            source = (neighbours[source] & layer).bit_length() - 1
+            path.append(source)
+        return path
+
+    def subgraph(self, interior: int, boundary: Nodes) -> Hypergraph:
+        """The edges that touch ``interior``, with the boundary as the first nodes."""
+        inner = set(members(interior))
+        name = {node: position for position, node in enumerate((*boundary, *inner))}
+        edges = (
+            Edge(label, tuple([name[node] for node in nodes]))
+            for label, nodes in self.graph.edges
+            if not inner.isdisjoint(nodes)
+        )
+        return Hypergraph(len(name), tuple(edges), self.graph.directed)

@@ -1,0 +1,153 @@
+"""Finds the nodes of a piece that can be a production's new node."""
+
+from __future__ import annotations
+
+from itertools import combinations
+from typing import NamedTuple
+
+from core.grammar.parsing.bags import PLACEMENT, SHIFT, Bag, Memo
+from core.grammar.parsing.bounds import attaches, mask_of, members
+from core.grammar.parsing.budget import Meter
+from core.grammar.parsing.pieces import UNDERIVABLE, Piece, Pieces
+from core.grammar.parsing.shapes import Shape
+
+
+class _Clues(NamedTuple):
+    """Where the new node lies in a piece with one placement. Numbers index the piece's boundary.
+
+    It is ``next_to`` some boundary nodes, the ``only`` inner neighbour of some, and it may have to
+    ``separate`` two of them. ``allowed`` tells which placements the smaller pieces may have.
+    """
+
+    next_to: tuple[int, ...]
+    only: tuple[int, ...]
+    separate: bool
+    allowed: Memo[int, bool]
+    move: Memo[int, int] | None
+
+
+class Opener:
+    """Opens pieces for one shape. With ``lazy``, it skips naming a piece that can have no twin."""
+
+    def __init__(self, shape: Shape, pieces: Pieces, meter: Meter, *, lazy: bool) -> None:
+        self.shape = shape
+        self.pieces = pieces
+        self.meter = meter
+        self.lazy = lazy
+        self.needs = shape.certain.kinds[-1], shape.possible.kinds[-1]
+        self.clues = Memo(self._clues)
+        self.remembered = Memo(self._open_and_cost)
+
+    def open_any(self, bag: Bag) -> list[Bag]:
+        """Each different bag that pinning one more node can give."""
+        if len(bag) == 1:
+            return self.open(bag[0]) if bag[0] >= 0 else []
+        found = []
+        for index, code in enumerate(bag):
+            if code >= 0 and (not index or code != bag[index - 1]):
+                before = self.meter.spent
+                openings, cost = self.remembered[code]
+                self.meter.spend(cost - (self.meter.spent - before) + len(openings) * len(bag) // 8)
+                rest = bag[:index] + bag[index + 1 :]
+                found += [tuple(sorted(rest + opened)) for opened in openings]
+        return found
+
+    def _open_and_cost(self, code: int) -> tuple[list[Bag], int]:
+        """The cost is charged at every use, so that it does not depend on what was parsed before."""
+        before = self.meter.spent
+        return self.open(code), self.meter.spent - before
+
+    def candidates(self, piece: Piece, clues: _Clues) -> int:
+        host, interior = piece.host, piece.interior
+        nodes = interior
+        for index in clues.only:
+            near = host.neighbours[piece.boundary[index]] & interior
+            nodes &= 0 if near & (near - 1) else near
+        for index in clues.next_to:
+            nodes &= host.neighbours[piece.boundary[index]]
+        return nodes and nodes & host.suited(self.needs)
+
+    def open(self, code: int) -> list[Bag]:
+        clues = self.clues[code & PLACEMENT]
+        if clues is None:
+            return []
+        piece = self.pieces.listed[code >> SHIFT]
+        nodes = self.candidates(piece, clues)
+        if not nodes:
+            return []
+        if nodes == piece.pivot:
+            found = [piece.opened]
+        else:
+            found = []
+            if piece.links:
+                nodes = self._open_cuts(piece, nodes, found)
+            only_cuts = clues.separate and len(piece.boundary) == 2 and (piece.links or not piece.host.wide)
+            if nodes and not only_cuts:
+                found += self._open_nodes(piece, nodes, clues.allowed)
+        if clues.move is None:
+            return found
+        return [tuple(sorted(map(clues.move.__getitem__, bag))) for bag in found]
+
+    def _open_cuts(self, piece: Piece, nodes: int, found: list[Bag]) -> int:
+        """Open a piece in series at its cuts, with no look at the graph. Returns the other nodes."""
+        pieces, moves = self.pieces, self.pieces.codes.moves
+        left, middle, right = moves[0, 2].__getitem__, moves[2,].__getitem__, moves[2, 1].__getitem__
+        last = (len(piece.links) + 1) // 2
+        for index in range(1, last):
+            node = 1 << piece.chain.cuts[piece.first + index]
+            if nodes & node:
+                self.meter.spend(1 + last // 16)
+                nodes ^= node
+                bag = [
+                    *map(left, pieces.stretch(piece, 0, index)),
+                    *map(middle, pieces.bags.listed[piece.links[2 * index - 1]]),
+                    *map(right, pieces.stretch(piece, index, last)),
+                ]
+                found.append(tuple(sorted(bag)))
+        return nodes
+
+    def _open_nodes(self, piece: Piece, nodes: int, allowed: Memo[int, bool]) -> dict[Bag, None]:
+        pieces, host, count = self.pieces, piece.host, nodes.bit_count()
+        size = piece.interior.bit_count()
+        self.meter.spend(count * (2 + size // 8))
+        alone = self.lazy and count == 1 and size == host.graph.node_count
+        found: dict[Bag, None] = {}
+        for node in members(nodes):
+            bag, parts = pieces.cut(host, piece.interior, piece.boundary, node)
+            for _, _, placement in parts:
+                if not allowed[placement]:
+                    break
+            else:
+                name = pieces.unnamed if alone and len(parts) == 1 else pieces.classify
+                for part, attached, placement in parts:
+                    number = name(host, part, attached)
+                    if number == UNDERIVABLE:
+                        break
+                    bag.append(number << SHIFT | placement)
+                else:
+                    found[tuple(sorted(bag))] = None
+        return found
+
+    def _clues(self, placement: int) -> _Clues | None:
+        shape, codes = self.shape, self.pieces.codes
+        positions, new = codes.placements.listed[placement], shape.rank
+        target = (*positions, new)
+        if shape.certain.links[new] & ~mask_of(target):
+            return None
+        bulky = shape.possible.bulky
+
+        def apart(*ends: int) -> bool:
+            together = mask_of((*ends, new))
+            return all(mask & together != together for mask in bulky)
+
+        def allowed(inner: int) -> bool:
+            return attaches(bulky, mask_of(target[index] for index in codes.placements.listed[inner]))
+
+        adjacent = {position for ends in shape.terminals if new in ends for position in ends}
+        return _Clues(
+            tuple(index for index, position in enumerate(positions) if position in adjacent),
+            tuple(index for index, position in enumerate(positions) if apart(position)),
+            any(apart(*pair) for pair in combinations(positions, 2)),
+            Memo(allowed),
+            None if len(positions) == new else codes.moves[target],
+        )

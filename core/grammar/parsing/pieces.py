@@ -1,0 +1,239 @@
+"""Names the isomorphism classes of bulky pieces.
+
+A piece is a connected set of nodes (its interior) with every edge that touches them, and an ordered boundary.
+Its class is built from the classes of smaller pieces, by cutting it at nodes that any isomorphism must
+preserve. BLISS is the fallback when there are no such nodes.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Generator, Hashable
+from typing import TypeVar
+
+from core.grammar.parsing.bags import SHIFT, Bag, Codes, Memo, Numbering
+from core.grammar.parsing.bounds import members
+from core.grammar.parsing.budget import Meter
+from core.grammar.parsing.host import Host, Nodes, Series
+from core.grammar.parsing.productions import Positions
+from core.graphs.canonical import canonical_key
+
+UNDERIVABLE = -1
+"""The class of a piece whose treewidth is more than the grammar's."""
+
+_MOST_TIES = 6
+_LARGEST_CUT_BOUNDARY = 3
+
+_Result = TypeVar("_Result")
+_Naming = Generator[tuple[int, Nodes], int, _Result]
+"""Work that yields each smaller piece whose class it needs, so that depth costs no recursion."""
+
+Cut = tuple[list[int], list[tuple[int, Nodes, int]]]
+"""The codes of the edges that pinning a node sets free, and each smaller piece with its placement."""
+
+
+class Piece:
+    """One member of a class.
+
+    If the class was named by cutting at ``pivot``, then ``opened`` is the bag that this gave. A piece in
+    series has ``links``: the numbers of the bags between its cuts, alternating with those at its cuts. Its
+    boundary starts at ``chain.cuts[first]``.
+    """
+
+    __slots__ = ("boundary", "chain", "first", "host", "interior", "links", "opened", "pivot")
+    chain: Chain
+    first: int
+    opened: Bag
+
+    def __init__(self, host: Host, interior: int, boundary: Nodes) -> None:
+        self.host = host
+        self.interior = interior
+        self.boundary = boundary
+        self.pivot = 0
+        self.links: tuple[int, ...] = ()
+
+
+class Chain:
+    """The nodes ``before`` each cut of a series, and those ``through`` it and all that hangs from it."""
+
+    __slots__ = ("before", "cuts", "through")
+
+    def __init__(self, cuts: list[int]) -> None:
+        self.cuts = cuts
+        self.before = [0]
+        self.through = [0]
+
+
+class Pieces:
+    """The classes met so far, in any graph. ``narrow`` says that the grammar has treewidth 2 or less."""
+
+    def __init__(self, codes: Codes, *, narrow: bool) -> None:
+        self.codes = codes
+        self.narrow = narrow
+        self.listed: list[Piece] = []
+        self.bags: Numbering[Bag] = Numbering()
+        self.meter = Meter()
+        self.one_end = codes.placements[0,]
+        self.both_ends = codes.placements[0, 1]
+        self.reordered: Memo[tuple[int, Positions], int] = Memo(self._reorder)
+        self._by_links: dict[tuple[int, ...], int] = {}
+        self._by_key: dict[Hashable, int] = {}
+
+    def clear(self) -> None:
+        for table in (self.listed, self.bags, self.bags.listed, self.reordered, self._by_links, self._by_key):
+            table.clear()
+
+    def classify(self, host: Host, interior: int, boundary: Nodes) -> int:
+        found = host.classes.get((interior, boundary))
+        if found is not None:
+            return found
+        stack = [((interior, boundary), self._name(host, interior, boundary))]
+        while True:
+            try:
+                wanted = stack[-1][1].send(found)  # type: ignore[arg-type]  # None starts a generator.
+            except StopIteration as finished:
+                found = host.classes[stack.pop()[0]] = finished.value
+                if not stack:
+                    return finished.value
+            else:
+                found = None
+                stack.append((wanted, self._name(host, *wanted)))
+
+    def unnamed(self, host: Host, interior: int, boundary: Nodes) -> int:
+        """A class of its own, for a piece that is never compared with another."""
+        self.listed.append(Piece(host, interior, boundary))
+        return len(self.listed) - 1
+
+    def cut(self, host: Host, interior: int, boundary: Nodes, node: int) -> Cut:
+        """Pin ``node``, as the position after the boundary."""
+        rank, codes, neighbours = len(boundary), self.codes, host.neighbours
+        interior ^= 1 << node
+        move = codes.moves[rank,]
+        edges = [move[code] for code in host.own[node]]
+        pairs = host.pairs[node]
+        for position, other in enumerate(boundary):
+            if other in pairs:
+                edges += map(codes.moves[rank, position].__getitem__, pairs[other])
+        if host.wide:
+            for mask, (label, nodes) in host.wide.get(node, ()):
+                if not mask & interior:
+                    edges.append(codes.edge(label, tuple(map((*boundary, node).index, nodes))))
+        parts = []
+        for part in host.components(interior, neighbours[node] & interior):
+            attached: Nodes = ()
+            positions: Positions = ()
+            for position, other in enumerate(boundary):
+                if neighbours[other] & part:
+                    attached += (other,)
+                    positions += (position,)
+            parts.append((part, (*attached, node), codes.placements[(*positions, rank)]))
+        return edges, parts
+
+    def stretch(self, piece: Piece, start: int, end: int) -> Bag:
+        """The bag between two cuts of a piece in series, which are counted from its boundary."""
+        links = piece.links[2 * start : 2 * end - 1]
+        if end == start + 1:
+            return self.bags.listed[links[0]]
+        number = self._by_links.get(links)
+        if number is None:
+            number = self._add_series(piece.host, links, piece.chain, piece.first + start)
+        return (number << SHIFT | self.both_ends,)
+
+    def _add_series(self, host: Host, links: tuple[int, ...], chain: Chain, first: int) -> int:
+        last = first + (len(links) + 1) // 2
+        piece = Piece(host, chain.before[last] ^ chain.through[first], (chain.cuts[first], chain.cuts[last]))
+        piece.links, piece.chain, piece.first = links, chain, first
+        number = self._by_links[links] = len(self.listed)
+        self.listed.append(piece)
+        return number
+
+    def _reorder(self, request: tuple[int, Positions]) -> int:
+        piece = self.listed[request[0]]
+        return self.classify(piece.host, piece.interior, tuple([piece.boundary[i] for i in request[1]]))
+
+    def _name(self, host: Host, interior: int, boundary: Nodes) -> _Naming[int]:
+        if len(boundary) == 2:
+            if host.classes.get((interior, boundary[::-1])) == UNDERIVABLE:
+                return UNDERIVABLE
+            self.meter.spend(1 + interior.bit_count() // 8)
+            series = host.series(interior, *boundary)
+            if series and not (host.wide and host.has_edge_on(series.cuts)):
+                return (yield from self._name_series(host, series))
+            if self.narrow and not series:  # With an edge across its boundary, the piece has K4 as a minor.
+                return UNDERIVABLE
+        best: Bag | None = None
+        for node in _pivots(host, interior, boundary):
+            bag, parts = self.cut(host, interior, boundary, node)
+            for part, attached, placement in parts:
+                number = host.classes.get((part, attached))
+                if number is None:
+                    number = yield part, attached
+                if number == UNDERIVABLE:
+                    return UNDERIVABLE
+                bag.append(number << SHIFT | placement)
+            bag.sort()
+            if best is None or tuple(bag) < best:
+                best, pivot = tuple(bag), node
+        if best is None:
+            self.meter.spend(50 + 2 * len(host.graph.edges))
+            key = canonical_key(host.subgraph(interior, boundary), range(len(boundary)))
+        else:
+            key = len(boundary), best
+        number = self._by_key.setdefault(key, len(self.listed))
+        if number == len(self.listed):
+            self.listed.append(piece := Piece(host, interior, boundary))
+            if best is not None:
+                piece.pivot, piece.opened = 1 << pivot, best
+        return number
+
+    def _name_series(self, host: Host, series: Series) -> _Naming[int]:
+        cuts, neighbours, bags = series.cuts, host.neighbours, self.bags
+        chain = Chain(cuts)
+        links: list[int] = []
+        passed = 0
+        for index, stretch in enumerate(series.stretches):
+            start, end = cuts[index], cuts[index + 1]
+            between, hanging = list(host.pairs[start].get(end, ())), list(host.own[start])
+            spanned = 0
+            for part in host.components(stretch, neighbours[start] & stretch) if stretch else ():
+                spans = neighbours[end] & part
+                wanted = part, (start, end) if spans else (start,)
+                number = host.classes.get(wanted)
+                if number is None:
+                    number = yield wanted
+                if number == UNDERIVABLE:
+                    return UNDERIVABLE
+                if spans:
+                    between.append(number << SHIFT | self.both_ends)
+                    spanned |= part
+                else:
+                    hanging.append(number << SHIFT | self.one_end)
+            if index:
+                passed |= 1 << start | stretch ^ spanned
+                chain.through.append(passed)
+                hanging.sort()
+                links.append(bags[tuple(hanging)])
+            passed |= spanned
+            chain.before.append(passed)
+            between.sort()
+            links.append(bags[tuple(between)])
+        number = self._by_links.get(key := tuple(links))
+        return self._add_series(host, key, chain, 0) if number is None else number
+
+
+def _pivots(host: Host, interior: int, boundary: Nodes) -> list[int]:
+    """A few inner nodes that isomorphisms map onto each other, or none if cutting would not pay."""
+    neighbours = host.neighbours
+    near = 0 if boundary else interior
+    for node in boundary:
+        near |= neighbours[node] & interior
+    if not near & (near - 1):
+        return [near.bit_length() - 1]
+    if len(boundary) > _LARGEST_CUT_BOUNDARY:
+        return []
+    alike = defaultdict(list)
+    for node in members(near):
+        apart = [not neighbours[node] >> other & 1 for other in boundary]
+        alike[sum(apart), *apart, neighbours[node].bit_count(), host.kinds[node]].append(node)
+    ties = alike[min(alike, key=lambda colour: (colour[0], len(alike[colour]), colour))]
+    return ties if len(ties) <= (_MOST_TIES if len(boundary) < 2 else 1) else []

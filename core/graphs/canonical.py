@@ -1,0 +1,63 @@
+"""Isomorphism classes and symmetry counts of hypergraphs, from BLISS (Junttila and Kaski, 2007)."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from core.graphs.hypergraph import Hypergraph
+
+if TYPE_CHECKING:
+    import igraph
+
+
+def canonical_key(graph: Hypergraph, pinned: Sequence[int] = ()) -> Hashable:
+    """A value that two graphs share exactly when an isomorphism maps ``pinned`` to ``pinned``, in order."""
+    coloured, colours = _coloured_graph(graph, pinned)
+    order = (vertex for vertex in coloured.canonical_permutation(color=colours) if vertex < graph.node_count)
+    name = {node: position for position, node in enumerate(order)}
+    edges = (
+        (label, edge_ends((name[node] for node in nodes), graph.directed)) for label, nodes in graph.edges
+    )
+    return graph.node_count, tuple(name[node] for node in pinned), tuple(sorted(edges))
+
+
+def log_automorphisms(graph: Hypergraph, pinned: Sequence[int] = ()) -> float:
+    """log |Aut|: the symmetries that fix each pinned node. Swaps of parallel edges count."""
+    coloured, colours = _coloured_graph(graph, pinned)
+    swaps = sum(math.lgamma(copies + 1) for copies in _edge_copies(graph).values())
+    return math.log(coloured.count_automorphisms(color=colours)) + swaps
+
+
+def edge_ends(nodes: Iterable[int], directed: bool) -> tuple[int, ...]:
+    """An edge's nodes, written one way only if their order means nothing."""
+    ends = tuple(nodes)
+    return ends if directed or len(ends) != 2 or ends[0] <= ends[1] else ends[::-1]
+
+
+def _edge_copies(graph: Hypergraph) -> Counter[tuple[str, tuple[int, ...]]]:
+    return Counter((label, edge_ends(nodes, graph.directed)) for label, nodes in graph.edges)
+
+
+def _coloured_graph(graph: Hypergraph, pinned: Sequence[int]) -> tuple[igraph.Graph, list[int]]:
+    """A simple graph with the same symmetries: an ordered edge becomes a path of one vertex per end."""
+    import igraph
+
+    marks: list[tuple[int, str, int, int]] = [(-1, "", 0, 0)] * graph.node_count
+    for position, node in enumerate(pinned):
+        marks[node] = (-1, "", position + 1, 0)
+    links: list[tuple[int, int]] = []
+    for (label, nodes), copies in _edge_copies(graph).items():
+        if not nodes or (len(nodes) == 2 and not graph.directed):
+            links += [(node, len(marks)) for node in set(nodes)]
+            marks.append((len(nodes), label, 0, copies))
+            continue
+        for end, node in enumerate(nodes):
+            links.append((node, len(marks)))
+            if end:
+                links.append((len(marks) - 1, len(marks)))
+            marks.append((len(nodes), label, end, copies))
+    colour = {mark: number for number, mark in enumerate(sorted(set(marks)))}
+    return igraph.Graph(len(marks), links), [colour[mark] for mark in marks]
