@@ -1,0 +1,1 @@
+"""What one visitor has made, and how it is kept."""
