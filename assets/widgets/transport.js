@@ -1,0 +1,58 @@
+const ICONS = {
+  reset: "M6 6h2v12H6zm3.5 6 8.5 6V6z",
+  back: "M15.4 7.4 14 6l-6 6 6 6 1.4-1.4L10.8 12z",
+  step: "M8.6 16.6 10 18l6-6-6-6-1.4 1.4 4.6 4.6z",
+  run: "M8 5v14l11-7z",
+  pause: "M6 5h4v14H6zm8 0h4v14h-4z",
+};
+
+export function render({ model }) {
+  const send = (action, position = null) => model.send_msg({ action, position });
+  const button = (action, text) => element("button", { onclick: () => send(action) }, icon(ICONS[action]), text);
+  const [reset, back, step] = [button("reset", "Reset"), button("back", "Back"), button("step", "Step")];
+  const run = element("button", { class: "primary run", onclick: () => send(model.running ? "pause" : "run") });
+  const status = element("span", { class: "status clipped", role: "status" });
+
+  // While the slider is held it leads, and at most one seek is on its way to the server.
+  let held = false, sent = 0, timer = null;
+  const seek = () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => { sent = Date.now(); send("seek", Number(slider.value)); }, 80 - (Date.now() - sent));
+  };
+  const slider = element("input", {
+    type: "range", min: 0, "aria-label": "Position in the steps", oninput: seek,
+    onpointerdown: () => { held = true; }, onpointerup: () => { held = false; }, onblur: () => { held = false; },
+  });
+
+  let showsPause = null;
+  follow(model, ["count", "position", "running", "can_step", "can_run", "status", "run_label"], () => {
+    reset.disabled = model.count === 0;
+    back.disabled = model.position === 0;
+    step.disabled = !model.can_step;
+    run.disabled = !model.can_run;
+    if (showsPause !== model.running) {
+      showsPause = model.running;
+      run.replaceChildren(icon(showsPause ? ICONS.pause : ICONS.run), showsPause ? "Pause" : model.run_label);
+    }
+    slider.max = Math.max(0, model.count - 1);
+    slider.disabled = model.count < 2;
+    if (!held) slider.value = model.position;
+    status.textContent = status.title = model.status;
+  });
+
+  // Arrow keys step from anywhere on the page, as a presenter's remote expects, unless something else uses them.
+  const root = element("div", { class: "transport" }, reset, back, step, run, slider, status);
+  const keys = { ArrowLeft: back, PageUp: back, ArrowRight: step, PageDown: step };
+  const onKey = (event) => {
+    const path = event.composedPath();
+    const inNotebook = !document.documentElement.dataset.graftwork;
+    const taken = path[0].matches?.("input, textarea, select, [role=combobox], [role=option], [role=menuitem], [role=tab]");
+    if (!(event.key in keys) || event.defaultPrevented || taken || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (!root.isConnected || root.offsetParent === null || (inNotebook && !path.includes(root))) return;
+    event.preventDefault();
+    keys[event.key].click();
+  };
+  document.addEventListener("keydown", onKey);
+  model.on("remove", () => document.removeEventListener("keydown", onKey));
+  return root;
+}

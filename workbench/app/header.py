@@ -1,0 +1,54 @@
+"""The tabs, and the names of the current model and data."""
+
+from typing import Any, ClassVar
+
+import param
+from panel.custom import JSComponent
+
+from workbench.pages import page_classes
+from workbench.resources import asset
+from workbench.state.store import Store
+
+
+class Header(JSComponent):
+    tabs = param.List()
+    page = param.String()
+    model_name = param.String()
+    data_name = param.String()
+    work = param.String(doc="The autosaved work, for the address.")
+    cookie = param.String(doc="Lets this browser find its autosaved works again.")
+
+    _esm = asset("widgets/dom.js", "shell/header.js")
+    _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css", "shell/header.css")]
+
+    def __init__(self, cookie: str) -> None:
+        pages = list(page_classes().values())
+        tabs = [
+            {
+                "key": page.key,
+                "title": page.title,
+                "summary": page.summary,
+                "starts_group": page.order // 10 != before.order // 10,
+            }
+            for before, page in zip(pages[:1] + pages, pages, strict=False)
+        ]
+        super().__init__(tabs=tabs, cookie=cookie, sizing_mode="stretch_width", margin=0)
+
+    def follow(self, store: Store) -> None:
+        self._store = store
+        fields = ["page", "grammar_name", "mixture_name", "mixture", "dataset"]
+        store.param.watch(self._refresh, fields, precedence=3)
+        self._refresh()
+
+    def _refresh(self, *_: Any) -> None:
+        store = self._store
+        mixture_name = store.mixture_name if store.mixture else "none yet"
+        self.param.update(
+            page=store.page,
+            model_name=mixture_name if page_classes()[store.page].shows_mixture else store.grammar_name,
+            data_name=store.dataset.name if store.dataset else "none yet",
+        )
+
+    def _handle_msg(self, message: dict[str, str]) -> None:
+        if message["page"] in page_classes():
+            self._store.page = message["page"]

@@ -1,0 +1,101 @@
+"""Ties a browser session to a visitor, their autosave and their jobs."""
+
+import re
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import panel as pn
+
+from core.errors import InputError
+from workbench.app.frame import Frame
+from workbench.jobs.scheduler import Scheduler
+from workbench.state.autosave import Autosave, Shelf, is_work_name
+from workbench.state.store import Store
+from workbench.state.visitor import Visitor
+
+_COOKIE = "graftwork_visitor"
+_sessions: WeakKeyDictionary[Any, "Session"] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Site:
+    """What all sessions of a server share.
+
+    A tab without a work of its own resumes the browser's newest one if ``resume`` is set.
+    """
+
+    new_store: Callable[[], Store]
+    resume: bool
+    autosave_folder: Path
+    scheduler: Scheduler
+
+
+class Session:
+    def __init__(self, site: Site) -> None:
+        self._site, self._document = site, pn.state.curdoc
+        secret = pn.state.cookies.get(_COOKIE, "")
+        self._secret = secret if re.fullmatch(r"[0-9a-f]{32}", secret) else secrets.token_hex(16)
+        self._shelf = Shelf(site.autosave_folder, self._secret)
+        self.frame = Frame(f"{_COOKIE}={self._secret}")
+        _sessions[self._document] = self
+        self._document.on_session_destroyed(self._end)
+
+        work, trouble = self._work_to_resume(), None
+        try:
+            store = self._shelf.load(work) if work else site.new_store()
+        except InputError as error:
+            work, store, trouble = None, site.new_store(), error
+        store.page = _argument("page") or store.page
+        if theme := _argument("theme"):
+            store.dark = theme == "dark"
+        self._seat(store, work)
+        if trouble:
+            self.visitor.notify(f"This is a fresh start, because {trouble.cause}.", "error")
+
+    def _work_to_resume(self) -> str | None:
+        self._shelf.flush()
+        works, asked = self._shelf.works(), _argument("work")
+        if is_work_name(asked):
+            return asked if asked in works else None
+        return works[0] if works and self._site.resume else None
+
+    def _seat(self, store: Store, work: str | None) -> None:
+        self.visitor = visitor = Visitor(store, self._site.scheduler, self._dispatch, self._secret)
+        header = self.frame.header
+        self._autosave = Autosave(
+            store,
+            self._shelf,
+            work,
+            connected=self._connected,
+            on_move=lambda moved: visitor.soon(lambda: setattr(header, "work", moved)),
+            on_error=lambda error: visitor.soon(lambda: visitor.report(error)),
+        )
+        header.work = self._autosave.work
+        self.frame.seat(visitor)
+
+    def _dispatch(self, callback: Callable[[], None]) -> None:
+        self._document.add_next_tick_callback(callback)
+
+    def _connected(self) -> bool:
+        context = self._document.session_context
+        return bool(context and context.session and context.session.connection_count)
+
+    def _end(self, _: Any) -> None:
+        _sessions.pop(self._document, None)
+        self.visitor.close()
+        self._autosave.close()
+
+
+def report_to_visitor(error: Exception) -> None:
+    """Panel's handler for errors in callbacks."""
+    if (session := _sessions.get(pn.state.curdoc)) is None:
+        raise error
+    session.visitor.report(error)
+
+
+def _argument(name: str) -> str:
+    return pn.state.session_args.get(name, [b""])[0].decode(errors="replace")

@@ -1,0 +1,35 @@
+"""The bar under the page: what the page is for, running jobs with Cancel, and messages."""
+
+from typing import Any, ClassVar
+
+import param
+from panel.custom import JSComponent
+
+from workbench.resources import asset
+from workbench.state.visitor import Visitor
+
+
+class StatusBar(JSComponent):
+    hint = param.String("")
+    activity = param.List(allow_refs=True)
+    messages = param.List(allow_refs=True)
+
+    _esm = asset("widgets/dom.js", "shell/status.js")
+    _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css", "shell/status.css")]
+
+    def __init__(self, visitor: Visitor, hint: str = "") -> None:
+        super().__init__(
+            hint=hint,
+            activity=visitor.jobs.param.activity,
+            messages=visitor.param.messages,
+            sizing_mode="stretch_width",
+            height=26,
+            margin=0,
+        )
+        self._visitor = visitor
+
+    def _handle_msg(self, message: dict[str, Any]) -> None:
+        if "cancel" in message:
+            self._visitor.jobs.cancel(message["cancel"])
+        else:
+            self._visitor.dismiss(message["dismiss"])

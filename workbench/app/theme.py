@@ -1,0 +1,71 @@
+"""Colours for both themes, as Material settings and as the CSS variables that drawings use."""
+
+from typing import Any
+
+_HEADER = "#1d3b53"
+_COLOURS = {
+    "light": {
+        "ink": "#1f2933",
+        "muted": "#5b6773",
+        "paper": "#ffffff",
+        "surface": "#f1f4f7",
+        "border": "#d6dce2",
+        "accent": "#0068a5",
+        "danger": "#b93815",
+        "good": "#00745a",
+        "warning": "#8f5f00",
+    },
+    "dark": {
+        "ink": "#e6eaee",
+        "muted": "#a0acb8",
+        "paper": "#1c2229",
+        "surface": "#11161b",
+        "border": "#37414c",
+        "accent": "#63b8ee",
+        "danger": "#ff9470",
+        "good": "#4fd1ab",
+        "warning": "#f0c05a",
+    },
+}
+
+
+def css_variables(dark: bool) -> dict[str, str]:
+    scheme = "dark" if dark else "light"
+    return {f"--gw-{name}": value for name, value in _COLOURS[scheme].items()} | {"color-scheme": scheme}
+
+
+def material_theme() -> dict[str, Any]:
+    return {
+        scheme: {
+            "palette": {
+                "primary": {"main": colours["accent"]},
+                "background": {"default": colours["paper"], "paper": colours["paper"]},
+            },
+            "shape": {"borderRadius": 6},
+            "typography": {"fontSize": 12, "button": {"textTransform": "none", "fontSize": "0.82rem"}},
+            "components": {
+                "MuiButton": {
+                    "defaultProps": {"disableElevation": True},
+                    "styleOverrides": {
+                        "root": {"whiteSpace": "nowrap"},
+                        "sizeSmall": {"fontSize": "0.82rem"},
+                    },
+                }
+            },
+        }
+        for scheme, colours in _COLOURS.items()
+    }
+
+
+PAGE_STYLE = {
+    "&.mui-light": css_variables(dark=False),
+    "&.mui-dark": css_variables(dark=True),
+    "& .header": {"background": _HEADER, "color": "#fff", "boxShadow": "none"},
+    "& .MuiToolbar-root": {
+        "minHeight": "44px",
+        "height": "44px",
+        "paddingLeft": "12px",
+        "paddingRight": "4px",
+    },
+    "& main": {"background": "var(--gw-surface)", "color": "var(--gw-ink)"},
+}

@@ -1,0 +1,15 @@
+"""The pages. Each package here names its ``Page`` subclass ``PAGE``."""
+
+import importlib
+import pkgutil
+from functools import cache
+
+from workbench.pages.base import Page
+
+
+@cache
+def page_classes() -> dict[str, type[Page]]:
+    """Every page by its key, in the order of the tabs."""
+    packages = (module.name for module in pkgutil.iter_modules(__path__) if module.ispkg)
+    classes = (importlib.import_module(f"{__name__}.{name}").PAGE for name in packages)
+    return {page.key: page for page in sorted(classes, key=lambda page: page.order)}

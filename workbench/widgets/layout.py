@@ -1,0 +1,123 @@
+"""Text, cards, rows and columns with the workbench's spacing."""
+
+import html
+from typing import Any, Literal
+
+import panel as pn
+import panel_material_ui as pmui
+import param
+
+from workbench.resources import asset
+
+GAP = "8px"
+Tone = Literal["plain", "heading", "muted", "empty", "figure", "error", "good", "code"]
+
+_LABEL_CSS = asset("widgets/label.css")
+_SHRINKS = {"min-width": "0", "min-height": "0"}
+_CARD = {
+    "background": "var(--gw-paper)",
+    "border": "1px solid var(--gw-border)",
+    "border-radius": "8px",
+    "padding": "4px 10px 8px",
+    "overflow": "hidden",
+    "gap": "2px",
+}
+
+
+class Label(pn.viewable.Viewer):
+    """Plain text. Unlike a bare string in a Panel layout, it is never read as Markdown or HTML."""
+
+    text = param.String("")
+    tone = param.String("plain")
+
+    def __init__(self, text: str = "", tone: Tone = "plain", **layout: Any) -> None:
+        super().__init__(text=text, tone=tone)
+        sizing = {} if "width" in layout else {"sizing_mode": "stretch_width"}
+        self.pane = pn.pane.HTML(
+            **{"margin": 0, "stylesheets": [_LABEL_CSS], "disable_math": True, **sizing, **layout}
+        )
+        self._draw()
+
+    @param.depends("text", "tone", watch=True)
+    def _draw(self) -> None:
+        self.pane.object = f'<div class="tone-{self.tone}">{html.escape(self.text)}</div>'
+
+    def __panel__(self) -> Any:
+        return self.pane
+
+
+def _box(
+    kind: Any, children: tuple[Any, ...], styles: dict[str, str], grow: float, params: dict[str, Any]
+) -> Any:
+    fixed = ("width" in params, "height" in params)
+    modes = {(0, 0): "stretch_both", (1, 0): "stretch_height", (0, 1): "stretch_width", (1, 1): "fixed"}
+    params = {"sizing_mode": modes[fixed], "margin": 0} | params
+    flex = {"flex": f"{grow} 1 0"} if params["sizing_mode"] == "stretch_both" else {}
+    items = (Label(child) if isinstance(child, str) else child for child in children)
+    overrides: Any = params.pop("styles", {})
+    return kind(*items, styles=_SHRINKS | flex | styles | overrides, **params)
+
+
+def row(*children: Any, grow: float = 1, **params: Any) -> pn.Row:
+    """Side by side, filling the space. Siblings share it by ``grow``, unless given a width or height."""
+    return _box(pn.Row, children, {"gap": GAP}, grow, params)
+
+
+def column(*children: Any, grow: float = 1, **params: Any) -> pn.Column:
+    """One above another, filling the space."""
+    return _box(pn.Column, children, {"gap": GAP}, grow, params)
+
+
+def toolbar(*children: Any, **params: Any) -> pn.Row:
+    """A line of controls, as tall as they are."""
+    styles = {"gap": GAP, "align-items": "center", "flex": "none"}
+    return _box(pn.Row, children, styles, 0, {"sizing_mode": "stretch_width"} | params)
+
+
+def card(
+    title: str | Label, *children: Any, actions: tuple[Any, ...] = (), grow: float = 1, **params: Any
+) -> Any:
+    """A titled panel. ``actions`` sit at the right of the title."""
+    heading = Label(title, "heading") if isinstance(title, str) else title
+    heading.pane.align = "center"
+    return _box(
+        pn.Column, (toolbar(heading, *actions, styles={"min-height": "30px"}), *children), _CARD, grow, params
+    )
+
+
+def drawer(label: str, *children: Any, width: int = 300) -> Any:
+    """A button that opens a side panel, for settings such as those under "Advanced"."""
+    body = column(*children, sizing_mode="stretch_width", styles={"padding": "16px", "gap": "14px"})
+    return _Drawer(label, body, width)
+
+
+class _Drawer(pn.viewable.Viewer):
+    def __init__(self, label: str, body: Any, width: int) -> None:
+        super().__init__()
+        # The drawer is made on first use, which keeps its widgets off the page's first load.
+        self._body, self._width = body, width
+        self._drawer: Any = None
+        self._button = pmui.Button(label=label, variant="text", size="small", margin=0, on_click=self._open)
+        self._holder = pn.Row(self._button, margin=0, align="center")
+
+    def _open(self, _: Any) -> None:
+        if self._drawer is None:
+            done = pmui.Button(label="Done", size="small", margin=(0, 16), on_click=self._close)
+            self._drawer = pmui.Drawer(
+                self._body,
+                done,
+                anchor="right",
+                size=self._width,
+                variant="temporary",
+                open=True,
+                sx={"zIndex": 1250},
+            )
+            self._holder.append(self._drawer)
+        self._drawer.open = True
+
+    def _close(self, _: Any) -> None:
+        if self._drawer is not None:
+            self._drawer.open = False
+
+    def __panel__(self) -> Any:
+        return self._holder
