@@ -31,6 +31,21 @@ def log_automorphisms(graph: Hypergraph, pinned: Sequence[int] = ()) -> float:
     return math.log(coloured.count_automorphisms(color=colours)) + swaps
 
 
+def edge_orbits(graph: Hypergraph) -> list[int]:
+    """A number for each edge. Two edges have the same one exactly when a symmetry maps one to the other."""
+    import igraph
+
+    coloured, colours = _coloured_graph(graph, ())
+    distinct = {edge: number for number, edge in enumerate(_edge_copies(graph))}
+    moves = [
+        (number, distinct[label, edge_ends((symmetry[node] for node in nodes), graph.directed)])
+        for symmetry in coloured.automorphism_group(color=colours)
+        for (label, nodes), number in distinct.items()
+    ]
+    orbit = igraph.Graph(len(distinct), moves).connected_components().membership
+    return [orbit[distinct[label, edge_ends(nodes, graph.directed)]] for label, nodes in graph.edges]
+
+
 def edge_ends(nodes: Iterable[int], directed: bool) -> tuple[int, ...]:
     """An edge's nodes, written one way only if their order means nothing."""
     ends = tuple(nodes)

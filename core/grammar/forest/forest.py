@@ -13,7 +13,7 @@ from core.errors import InputError
 from core.grammar.em import EStep, Expectation
 from core.grammar.forest.circuit import Circuit
 from core.grammar.forest.layers import Indices, Values, ranges
-from core.grammar.parsing.productions import HIDDEN, SplitGrammar
+from core.grammar.parsing.productions import HIDDEN, Part, SplitGrammar
 from core.grammar.rules import Grammar
 from core.scores import Score
 
@@ -110,11 +110,15 @@ class Forest:
     def starts(self, graph: int) -> list[int]:
         """The start symbol's items for a graph: one for each different choice of its external nodes."""
         root = int(self.roots[graph])
-        return [children[0] for _, children in self._expansions(root)]
+        return [children[0] for _, children in self.steps(root)]
 
     def steps(self, item: int) -> Iterator[Step]:
         """Each way to derive an item. Its inside probability sums weight times children's, over them."""
-        return (Step(*expansion) for expansion in self._expansions(item))
+        first = self.circuit.first_step
+        for top in range(first[item], first[item + 1]):
+            rule = self.split.productions[self.circuit.steps.production[top]].rule
+            for _, children in whole_rules(self.circuit, self.split.parts[rule], top):
+                yield Step(rule, children)
 
     def nonterminal(self, item: int) -> str | None:
         """None for a hidden item."""
@@ -151,24 +155,20 @@ class Forest:
     def _at_roots(self, inside: Values) -> Values:
         return np.where(self.roots > 0, inside[self.roots], -np.inf)
 
-    def _expansions(self, item: int) -> Iterator[tuple[int, tuple[int, ...]]]:
-        """Choose a step for the item, and for each hidden item below it, until only nonterminals are left."""
-        first, steps = self.circuit.first_step, self.circuit.steps
-        for top in range(first[item], first[item + 1]):
-            rule = self.split.productions[steps.production[top]].rule
-            parts = self.split.parts[rule]
-            stack: list[tuple[list[tuple[int, int]], dict[int, int]]] = [([(len(parts) - 1, top)], {})]
-            while stack:
-                pending, found = stack.pop()
-                if not pending:
-                    yield rule, tuple(found[child] for child in range(len(found)))
-                    continue
-                (part, step), branches = pending[0], [pending[1:]]
-                below = int(steps.left[step]), int(steps.right[step])
-                for reference, child in zip(parts[part].children, below, strict=False):
-                    if reference < 0:
-                        found = {**found, ~reference: child}
-                    else:
-                        choices = range(first[child], first[child + 1])
-                        branches = [[*rest, (reference, choice)] for rest in branches for choice in choices]
-                stack += ((branch, found) for branch in branches)
+
+def whole_rules(
+    circuit: Circuit, parts: Sequence[Part], top: int
+) -> Iterator[tuple[dict[int, int], tuple[int, ...]]]:
+    """Each way to complete a rule from its ``top`` step: the step for each part, and the children's items."""
+    first, steps = circuit.first_step, circuit.steps
+    stack: list[tuple[dict[int, int], dict[int, int]]] = [({len(parts) - 1: top}, {})]
+    while stack:
+        chosen, items = stack.pop()
+        part = len(parts) - len(chosen)  # A part's number is above those of the parts below it.
+        below = int(steps.left[chosen[part]]), int(steps.right[chosen[part]])
+        items = items | dict(zip(parts[part].children, below, strict=False))
+        if part:
+            item = items[part - 1]
+            stack += ((chosen | {part - 1: step}, items) for step in range(first[item], first[item + 1]))
+        else:
+            yield chosen, tuple(items[~child] for child in range(len(items) - len(parts) + 1))

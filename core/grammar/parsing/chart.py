@@ -58,11 +58,13 @@ class Chart:
         self._routes: Memo[tuple[int, tuple[int, ...]], Route] = Memo(
             lambda use: Route(grammar.groups[use[0]], use[1], self.pieces, grammar.bounds.kinds)
         )
+        self.matcher_of: dict[int, Matcher] = {}  # By variant.
         self._matchers: list[list[tuple[float, float, Matcher, int]]] = [[] for _ in grammar.groups]
         for shape in grammar.shapes:
             opener = Opener(shape, self.pieces, self.meter, lazy=lazy) if shape.opens else None
             children = [(self._routes[use], self.items[use[0]]) for use in shape.children]
             matcher = Matcher(shape, self.codes, opener, children, self.meter)
+            self.matcher_of.update(dict.fromkeys(shape.variants.values(), matcher))
             productions = max(len(grammar.variants[variant]) for variant in shape.variants.values())
             symbols = sum(len(grammar.groups[group].symbols) for group, _ in shape.children)
             cost = 1 + (productions + symbols // 8) // _PRODUCTIONS_PER_UNIT
@@ -101,6 +103,7 @@ class Chart:
             route.clear()
         self.bags.clear()
         self._matchers.clear()
+        self.matcher_of.clear()
         self.pieces.clear()
 
     def _whole(self, host: Host) -> Bag | None:

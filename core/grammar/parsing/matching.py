@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from operator import getitem
 from typing import Any
 
 from core.grammar.parsing.bags import Bag, Codes
@@ -44,15 +45,18 @@ class Matcher:
     def match(self, bag: Bag, steps: list[int]) -> None:
         for opened in self.opener.open_any(bag) if self.opener else (bag,):
             for variant, rest in self._without_terminals(opened):
-                if self.sharer:
-                    lefts, rights = self.items
-                    for left, right in self.sharer.share(rest):
-                        steps += variant, lefts[left], rights[right]
-                elif self.routes:
-                    if (child := self.routes[0].take(rest)) is not None:
-                        steps += variant, self.items[0][child], NOTHING
-                elif not rest:
-                    steps += variant, NOTHING, NOTHING
+                for children in self.share(rest):
+                    left, right, *_ = *map(getitem, self.items, children), NOTHING, NOTHING
+                    steps += variant, left, right
+
+    def share(self, bag: Bag) -> Sequence[tuple[Bag, ...]]:
+        """Each way to give all of these pieces to the children."""
+        if self.sharer:
+            return self.sharer.share(bag)
+        if self.routes:
+            child = self.routes[0].take(bag)
+            return () if child is None else ((child,),)
+        return () if bag else ((),)
 
     def _without_terminals(self, bag: Bag) -> list[tuple[Any, Bag]]:
         states = [(self.variants, bag)]

@@ -1,0 +1,207 @@
+"""Lays the forest's steps on one concrete graph, in each of the symmetric ways that they fit."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from core.grammar.forest.circuit import Circuit
+from core.grammar.forest.forest import Forest
+from core.grammar.forest.refine import Refiner
+from core.grammar.parsing.bags import SHIFT, Bag, Memo
+from core.grammar.parsing.bounds import mask_of, members
+from core.grammar.parsing.chart import Chart
+from core.grammar.parsing.host import Nodes
+from core.grammar.parsing.matching import Matcher
+from core.grammar.parsing.opening import Opener
+from core.grammar.parsing.pieces import UNDERIVABLE, Piece
+from core.grammar.parsing.productions import Production
+from core.grammar.parsing.shapes import ShapedGrammar
+from core.graphs.hypergraph import Hypergraph
+
+_NO_LIMIT = 2**62
+
+
+class Region(NamedTuple):
+    """A forest item, on concrete nodes. Its ``pieces`` are sorted: edge ``i`` is ``~i``, others are masks."""
+
+    item: int
+    external: Nodes
+    pieces: tuple[int, ...]
+
+
+class Placement(NamedTuple):
+    """A forest step, with the node for each of its positions and the edge for each of its terminals."""
+
+    step: int
+    nodes: Nodes
+    edges: tuple[int, ...]
+    children: tuple[Region, ...]
+
+
+class Placer:
+    """Parses a graph that is known to parse once more, keeping the tables that name its subgraphs."""
+
+    def __init__(self, parsed: Forest, graph: Hypergraph) -> None:
+        self.graph = graph
+        self.shaped = ShapedGrammar(parsed.split)
+        self.chart = chart = Chart(self.shaped, lazy=False)
+        chart_roots = np.array([chart.add(graph, _NO_LIMIT)])
+        assert chart.host
+        self.host = chart.host
+        refiner = Refiner(self.shaped)
+        refined = refiner.refine(chart, chart_roots)
+        circuit, number = Circuit.arrange(refined.steps, refined.layer)
+        self.forest = Forest(parsed.grammar, parsed.split, circuit, number[refined.find(chart_roots)], {}, {})
+        self._member, self._first_slot = refiner.member, refined.first_slot.tolist()
+        self._item_at = dict(zip(refined.slots.tolist(), number.tolist(), strict=True))
+        self._variant = {n: variant for variant, numbers in enumerate(self.shaped.variants) for n in numbers}
+        self._steps = Memo(self._steps_by_production)
+        self._touching: list[int] = [0] * graph.node_count
+        for index, (_, nodes) in enumerate(graph.edges):
+            for node in nodes:
+                self._touching[node] |= 1 << index
+        self._piece_edges = Memo(self._edges_of)
+
+    def root(self) -> Region:
+        everything = (1 << self.graph.node_count) - 1
+        bare = [~index for index, (_, nodes) in enumerate(self.graph.edges) if not nodes]
+        pieces = sorted(bare + self.host.components(everything, everything))
+        return Region(int(self.forest.roots[0]), (), tuple(pieces))
+
+    def covered(self, region: Region) -> tuple[int, int]:
+        """Masks of the nodes and of the edges that a region derives."""
+        nodes = sum(piece for piece in region.pieces if piece > 0)
+        return nodes, sum(map(self._piece_edges.__getitem__, region.pieces))
+
+    def _edges_of(self, piece: int) -> int:
+        edges = 1 << ~piece if piece < 0 else 0
+        for node in members(max(piece, 0)):
+            edges |= self._touching[node]
+        return edges
+
+    def placements(self, region: Region, *, every: bool) -> Iterator[Placement]:
+        """Every placement of each of the item's steps, or just one."""
+        placed: set[int] = set()
+        for number, steps in self._steps[region.item].items():
+            production = self.forest.split.productions[number]
+            matcher = self.chart.matcher_of[self._variant[number]]
+            for nodes, pieces in self._openings(region, matcher.opener):
+                for step, ways in self._fits(production, matcher, steps, nodes, pieces):
+                    if every:
+                        yield from ways
+                    elif step not in placed:
+                        placed.add(step)
+                        yield next(ways)
+
+    def _steps_by_production(self, item: int) -> dict[int, dict[tuple[int, int], int]]:
+        circuit = self.forest.circuit
+        found: dict[int, dict[tuple[int, int], int]] = defaultdict(dict)
+        for step in range(circuit.first_step[item], circuit.first_step[item + 1]):
+            _, production, left, right = (int(column[step]) for column in circuit.steps)
+            found[production][left, right] = step
+        return found
+
+    def _boundary(self, piece: int, nodes: Nodes) -> tuple[Nodes, int]:
+        positions = tuple(at for at, node in enumerate(nodes) if self.host.neighbours[node] & piece)
+        return tuple(nodes[at] for at in positions), self.chart.codes.placements[positions]
+
+    def _code(self, piece: int, nodes: Nodes) -> int | None:
+        if piece < 0:
+            label, ends = self.graph.edges[~piece]
+            return self.chart.codes.edge(label, tuple(map(nodes.index, ends)))
+        boundary, placement = self._boundary(piece, nodes)
+        number = self.chart.pieces.classify(self.host, piece, boundary)
+        return None if number == UNDERIVABLE else number << SHIFT | placement
+
+    def _openings(self, region: Region, opener: Opener | None) -> Iterator[tuple[Nodes, Sequence[int]]]:
+        if opener is None:
+            yield region.external, region.pieces
+            return
+        for piece in (piece for piece in region.pieces if piece > 0):
+            boundary, placement = self._boundary(piece, region.external)
+            if (clues := opener.clues[placement]) is None:
+                continue
+            others = [other for other in region.pieces if other != piece]
+            for node in members(opener.candidates(Piece(self.host, piece, boundary), clues)):
+                _, parts = self.chart.pieces.cut(self.host, piece, boundary, node)
+                if all(clues.allowed[placement] for _, _, placement in parts):
+                    inner = piece ^ 1 << node
+                    edges = members(self._touching[node])
+                    freed = [~edge for edge in edges if not mask_of(self.graph.edges[edge].nodes) & inner]
+                    yield (*region.external, node), [*others, *freed, *(part for part, _, _ in parts)]
+
+    def _fits(
+        self,
+        production: Production,
+        matcher: Matcher,
+        steps: dict[tuple[int, int], int],
+        nodes: Nodes,
+        pieces: Sequence[int],
+    ) -> Iterator[tuple[int, Iterator[Placement]]]:
+        """The steps that fit once the production's nodes are placed, each with its ways of doing so."""
+        alike: dict[int, list[int]] = defaultdict(list)
+        for piece in pieces:
+            if (code := self._code(piece, nodes)) is None:
+                return
+            alike[code].append(piece)
+        terminals = [self.chart.codes.edge(*terminal) for terminal in production.terminals]
+        counts = Counter({code: len(group) for code, group in alike.items()})
+        if not Counter(terminals) <= counts:
+            return
+        counts -= Counter(terminals)
+        for bags in matcher.share(tuple(sorted(counts.elements()))):
+            items = [
+                self._item(symbol, bag) for (symbol, _), bag in zip(production.children, bags, strict=True)
+            ]
+            left, right, *_ = *items, 0, 0
+            if (step := steps.get((left, right))) is not None:
+                taken: Counter[int | None] = Counter(bags[0] if bags else ())
+                first = [
+                    (code, taken[moved]) for code in counts if (moved := matcher.routes[0][code]) in taken
+                ]
+                ways = _choices(alike, [*((code, 1) for code in terminals), *first])
+                yield step, (self._place(production, step, nodes, items, pieces, way) for way in ways)
+
+    def _item(self, symbol: int, bag: Bag) -> int:
+        chart_item = self.chart.items[self.shaped.group_of[symbol]].get(bag)
+        if chart_item is None:
+            return -1
+        return self._item_at.get(self._first_slot[chart_item] + self._member[symbol], -1)
+
+    @staticmethod
+    def _place(
+        production: Production,
+        step: int,
+        nodes: Nodes,
+        items: list[int],
+        pieces: Iterable[int],
+        chosen: tuple[int, ...],
+    ) -> Placement:
+        """``chosen`` has the terminals' edges and then the first child's pieces. The second has the rest."""
+        count = len(production.terminals)
+        shares = chosen[count:], set(pieces).difference(chosen)
+        children = (
+            Region(item, tuple([nodes[at] for at in positions]), tuple(sorted(share)))
+            for item, (_, positions), share in zip(items, production.children, shares, strict=False)
+        )
+        return Placement(step, nodes, tuple([~piece for piece in chosen[:count]]), tuple(children))
+
+
+def _choices(alike: dict[int, list[int]], wanted: list[tuple[int, int]]) -> Iterator[tuple[int, ...]]:
+    """Each way to take, in turn, so many pieces with each code. Lazy, since there may be very many."""
+    stack: list[Iterator[tuple[int, ...]]] = [iter([()])]
+    while stack:
+        taken = next(stack[-1], None)
+        if taken is None:
+            stack.pop()
+        elif len(stack) > len(wanted):
+            yield taken
+        else:
+            code, count = wanted[len(stack) - 1]
+            left = [piece for piece in alike[code] if piece not in taken]
+            stack.append(map(taken.__add__, combinations(left, count)))

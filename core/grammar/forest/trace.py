@@ -1,0 +1,274 @@
+"""From classes back to the picture: where in one graph each nonterminal and rule may have been used."""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from core.grammar.forest.build import build_forest
+from core.grammar.forest.circuit import Circuit
+from core.grammar.forest.forest import Forest, Weights, whole_rules
+from core.grammar.forest.layers import Indices, Values
+from core.grammar.forest.placing import Placement, Placer, Region
+from core.grammar.forest.refine import Steps
+from core.grammar.parsing.bounds import members
+from core.grammar.parsing.budget import DEFAULT_BUDGET
+from core.grammar.rules import Grammar
+from core.graphs.canonical import edge_orbits
+from core.graphs.hypergraph import Hypergraph
+
+DEFAULT_LIMIT = 50_000
+
+
+@dataclass(frozen=True, slots=True)
+class Occurrence:
+    """A nonterminal on ``external`` that derives some ``nodes`` and ``edges``. Its class is ``item``."""
+
+    nonterminal: str
+    external: tuple[int, ...]
+    item: int
+    node_mask: int = field(repr=False)
+    edge_mask: int = field(repr=False)
+
+    @property
+    def nodes(self) -> tuple[int, ...]:
+        """The nodes that it creates, so not the external ones."""
+        return tuple(members(self.node_mask))
+
+    @property
+    def edges(self) -> tuple[int, ...]:
+        """Indices into ``Hypergraph.edges``, which has node labels too."""
+        return tuple(members(self.edge_mask))
+
+
+class Application(NamedTuple):
+    """``rule`` replaces occurrence ``parent``.
+
+    ``nodes``, ``edges`` and ``children`` say where ``Rule.nodes``, ``Rule.terminals`` and ``Rule.children``
+    went, as nodes, indices into ``Hypergraph.edges`` and indices into ``Trace.occurrences``.
+    """
+
+    rule: int
+    parent: int
+    nodes: tuple[int, ...]
+    edges: tuple[int, ...]
+    children: tuple[int, ...]
+
+
+class Weighed(NamedTuple):
+    """A trace's numbers, by occurrence and by application: posterior = inside × outside / P(graph).
+
+    A posterior is an expected number of uses, which cyclic or empty rules can take past 1. Where the limit
+    has left one unknown, it is nan, as is the outside value.
+    """
+
+    log_probability: float
+    log_inside: Values
+    log_outside: Values
+    posteriors: Values
+    application_posteriors: Values
+
+
+class _Unfolded(NamedTuple):
+    """A circuit whose items are regions. Each step has an equal ``portion`` of a step of the forest.
+
+    Application ``a`` is made of the ``steps`` where ``owners == a``.
+    """
+
+    circuit: Circuit
+    root: int
+    forest_steps: Indices
+    portion: Values
+    regions: Indices
+    known: np.ndarray
+    steps: Indices
+    owners: Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """The occurrences in one graph, largest first, and the applications of rules that link them.
+
+    ``starts`` are the occurrences of the start symbol that derive the whole graph. If the limit was reached,
+    ``complete`` is false: small occurrences are missing, but every number that is given is exact.
+    ``forest`` has this graph alone, and says why if it has no derivation.
+    """
+
+    forest: Forest
+    occurrences: tuple[Occurrence, ...] = ()
+    applications: tuple[Application, ...] = ()
+    starts: tuple[int, ...] = ()
+    complete: bool = True
+    _unfolded: _Unfolded | None = field(default=None, repr=False)
+
+    def weigh(self, weights: Weights = None) -> Weighed:
+        """Nothing is parsed again, so this keeps up with a slider."""
+        if self._unfolded is None:
+            return Weighed(-np.inf, *np.zeros((4, 0)))
+        circuit, root, forest_steps, portion, regions, known, steps, owners = self._unfolded
+        log_weights = self.forest.step_log_weights(weights)
+        inside = self.forest.circuit.inside(log_weights)
+        total = float(inside[self.forest.roots[0]])
+        shares = self.forest.circuit.shares(log_weights, inside)[forest_steps] * portion
+        posteriors = circuit.posteriors(shares, np.bincount([root], minlength=circuit.item_count))[regions]
+        posteriors[~known] = np.nan
+        inside = inside[[occurrence.item for occurrence in self.occurrences]]
+        applications = posteriors[[application.parent for application in self.applications]]
+        np.multiply.at(applications, owners, shares[steps])
+        with np.errstate(divide="ignore", invalid="ignore"):
+            outside = np.where(posteriors == 0, -np.inf, np.log(posteriors) + total - inside)
+        return Weighed(total, inside, outside, posteriors, applications)
+
+
+def trace_graph(
+    grammar: Grammar, graph: Hypergraph, *, limit: int = DEFAULT_LIMIT, budget: int = DEFAULT_BUDGET
+) -> Trace:
+    """List up to ``limit`` applications. There can be many: n parallel edges have 2ⁿ occurrences."""
+    return _trace(grammar, graph, limit, budget, every=True)
+
+
+class EdgeOrigins:
+    """The chance that each rule made each edge, also in graphs too symmetric for ``trace_graph`` to finish.
+
+    It follows one placement of each step, and then averages over the edges that are symmetric.
+    """
+
+    def __init__(
+        self, grammar: Grammar, graph: Hypergraph, *, limit: int = DEFAULT_LIMIT, budget: int = DEFAULT_BUDGET
+    ) -> None:
+        self._trace = _trace(grammar, graph, limit, budget, every=False)
+        self._orbits = np.array(edge_orbits(graph), dtype=np.intp)
+        made = [(at, a.rule, edge) for at, a in enumerate(self._trace.applications) for edge in a.edges]
+        self._made = np.array(made, dtype=np.intp).reshape(-1, 3).T
+
+    @property
+    def complete(self) -> bool:
+        return self._trace.complete
+
+    def weigh(self, weights: Weights = None) -> Values:
+        """A row for each rule and a column for each edge, adding up to 1. All nan unless ``complete``."""
+        applications, rules, edges = self._made
+        sizes = np.bincount(self._orbits)
+        chances = np.full(
+            (len(self._trace.forest.grammar.rules), len(sizes)), 0 if self.complete else np.nan, float
+        )
+        posteriors = self._trace.weigh(weights).application_posteriors
+        np.add.at(chances, (rules, self._orbits[edges]), posteriors[applications])
+        return (chances / sizes)[:, self._orbits]
+
+
+def _trace(grammar: Grammar, graph: Hypergraph, limit: int, budget: int, *, every: bool) -> Trace:
+    forest = build_forest(grammar, [graph], budget=budget)
+    if not forest.roots[0]:
+        return Trace(forest)
+    unfolder = _Unfolder(Placer(forest, graph))
+    unfolder.unfold(limit, every=every)
+    return unfolder.finish(limit)
+
+
+class _Unfolder:
+    """Expands regions from the largest down, so that all the parents of a large region are known."""
+
+    def __init__(self, placer: Placer) -> None:
+        self.placer = placer
+        self.forest = placer.forest
+        self.regions = [Region(0, (), ())]
+        self.sizes = [-1]
+        self.placements: list[Placement] = []
+        self.unknown_size = -1
+        self._rows: list[tuple[int, int, int, int]] = []
+        self._portions: list[float] = []
+        self._numbers: dict[Region, int] = {}
+        self._agenda: list[tuple[int, int]] = []
+        self._root = self._number(placer.root())
+
+    def _number(self, region: Region) -> int:
+        number = self._numbers.setdefault(region, len(self.regions))
+        if number == len(self.regions):
+            self.regions.append(region)
+            self.sizes.append(sum(mask.bit_count() for mask in self.placer.covered(region)))
+            heapq.heappush(self._agenda, (-self.sizes[-1], number))
+        return number
+
+    def unfold(self, limit: int, *, every: bool) -> None:
+        while self._agenda:
+            _, parent = heapq.heappop(self._agenda)
+            room = limit - len(self.placements)
+            found = list(islice(self.placer.placements(self.regions[parent], every=every), room + 1))
+            if len(found) > room:
+                self.unknown_size = self.sizes[parent]
+                return
+            copies = Counter(placement.step for placement in found)
+            for placement in found:
+                left, right, *_ = *map(self._number, placement.children), 0, 0
+                self._rows.append((parent, len(self.placements), left, right))
+                self._portions.append(1 / copies[placement.step])
+                self.placements.append(placement)
+
+    def finish(self, limit: int) -> Trace:
+        sizes = np.array(self.sizes)
+        rows = np.array(self._rows, dtype=np.intp).reshape(-1, 4)
+        circuit, number = Circuit.arrange(Steps(*rows.T), sizes + 1)
+        names = [self.forest.nonterminal(region.item) for region in self.regions]
+        listed = sorted((at for at, name in enumerate(names) if name is not None), key=lambda at: -sizes[at])
+        occurrences = tuple(
+            Occurrence(str(names[at]), region.external, region.item, *self.placer.covered(region))
+            for at, region in ((at, self.regions[at]) for at in listed)
+        )
+        regions = number[listed]
+        index = {region: at for at, region in enumerate(regions.tolist())}
+        root = int(number[self._root])
+        found = list(islice(self._applications(circuit, index), limit + 1))
+        complete = self.unknown_size < 0 and len(found) <= limit
+        del found[limit:]
+        order = circuit.steps.production
+        unfolded = _Unfolded(
+            circuit,
+            root,
+            np.array([placement.step for placement in self.placements], dtype=np.intp)[order],
+            np.array(self._portions)[order],
+            regions,
+            sizes[listed] > self.unknown_size,
+            np.array([step for _, steps in found for step in steps], dtype=np.intp),
+            np.array([owner for owner, (_, steps) in enumerate(found) for _ in steps], dtype=np.intp),
+        )
+        starts = sorted({index[children[0]] for _, _, children in self._whole_rules(circuit, root)})
+        applications = tuple(application for application, _ in found)
+        return Trace(self.forest, occurrences, applications, tuple(starts), complete, unfolded)
+
+    def _whole_rules(
+        self, circuit: Circuit, region: int
+    ) -> Iterator[tuple[int, dict[int, int], tuple[int, ...]]]:
+        split = self.forest.split
+        for top in range(circuit.first_step[region], circuit.first_step[region + 1]):
+            step = self.placements[circuit.steps.production[top]].step
+            rule = split.productions[self.forest.circuit.steps.production[step]].rule
+            for chosen, children in whole_rules(circuit, split.parts[rule], top):
+                yield rule, chosen, children
+
+    def _applications(
+        self, circuit: Circuit, index: dict[int, int]
+    ) -> Iterator[tuple[Application, list[int]]]:
+        for region, parent in index.items():
+            for rule, chosen, children in self._whole_rules(circuit, region):
+                nodes: dict[str, int] = {}
+                edges: dict[int, int] = {}
+                for at, step in chosen.items():
+                    part = self.forest.split.parts[rule][at]
+                    placement = self.placements[circuit.steps.production[step]]
+                    nodes.update(zip(part.nodes, placement.nodes, strict=True))
+                    edges.update(zip(part.terminals, placement.edges, strict=True))
+                application = Application(
+                    rule,
+                    parent,
+                    tuple([nodes[name] for name in self.forest.grammar.rules[rule].nodes]),
+                    tuple([edges[terminal] for terminal in range(len(edges))]),
+                    tuple([index[child] for child in children]),
+                )
+                yield application, list(chosen.values())
