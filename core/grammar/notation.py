@@ -52,10 +52,15 @@ def grammar_from_text(text: str) -> Grammar:
     return grammar
 
 
+def rule_from_text(line: str) -> Rule:
+    """Read one rule on its own, with no check that its nonterminals keep their ranks."""
+    return _RuleReader(line, 1, None).rule(())
+
+
 class _RuleReader:
     """Reads one line, and checks its nonterminals against the ranks seen so far."""
 
-    def __init__(self, line: str, number: int, ranks: dict[str, int]) -> None:
+    def __init__(self, line: str, number: int, ranks: dict[str, int] | None) -> None:
         self.line, self.number, self.ranks = line, number, ranks
         self.matches = _TOKEN.finditer(line.rstrip())
         self.token = self._scan()
@@ -152,7 +157,7 @@ class _RuleReader:
         for position, token in enumerate(tokens):
             if token.text in nodes[:position]:
                 raise self._error(repeated_node_cause(name), token)
-        if self.ranks.setdefault(name, len(nodes)) != len(nodes):
+        if self.ranks is not None and self.ranks.setdefault(name, len(nodes)) != len(nodes):
             raise self._error(rank_clash_cause(name, len(nodes), self.ranks[name]), opening)
         return Atom(name, nodes, nonterminal=True)
 
