@@ -1,11 +1,14 @@
 """Reads a collection of graphs from whatever file holds it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import networkx as nx
 
 from core.errors import InputError
-from core.files import PathLike, read_text
+from core.files import PathLike, read_bytes, read_text
+from core.formats.gxl import read_cxl, read_gxl
 from core.formats.jsonl import read_jsonl
 
 
@@ -18,9 +21,18 @@ class Collection:
     notices: list[str] = field(default_factory=list)
 
 
+def _records(path: Path) -> Iterator[nx.Graph | InputError]:
+    suffix = path.suffix.lower()
+    if suffix == ".gxl":
+        return read_gxl(read_bytes(path))
+    if suffix == ".cxl":
+        return read_cxl(read_bytes(path), lambda name: read_bytes(path.parent / name))
+    return read_jsonl(read_text(path))
+
+
 def read_collection(path: PathLike) -> Collection:
     collection = Collection()
-    for record in read_jsonl(read_text(path)):
+    for record in _records(Path(path)):
         if isinstance(record, InputError):
             collection.problems.append(record.within(path))
         else:

@@ -1,0 +1,162 @@
+"""``graftwork learn``"""
+
+import math
+import signal
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from core.cli.console import notice, report
+from core.cli.options import INPUT, OUTPUT, NonNegative, jobs_option, json_option, output_option, seed_option
+from core.errors import InputError
+from core.files import write_text
+from core.numbers import format_number, plural
+from core.tables import csv_text
+
+if TYPE_CHECKING:
+    from core.mixture.training import Learned
+
+_LIKELIHOODS = ("log_likelihood", "validation_log_likelihood", "message_length")
+
+
+@click.command("learn")
+@click.argument("graphs_path", metavar="GRAPHS", type=INPUT)
+@output_option("The mixture file (.json) to write.")
+@click.option("--validate", metavar="GRAPHS", type=INPUT, help="Report the likelihood of these graphs too.")
+@click.option("--trace", metavar="FILE.csv", type=OUTPUT, help="Write a row for every step.")
+@click.option("--resume", metavar="MODEL.json", type=INPUT, help="Start from this model.")
+@click.option(
+    "--attribute",
+    "attributes",
+    metavar="NAME=KIND",
+    multiple=True,
+    help="Model an attribute as gaussian, rectified or categorical, or ignore it. Repeatable.",
+)
+@click.option("--components", type=int, help="Components to start with.  [default: from the data]")
+@click.option("--nodes", type=int, help="Nodes that each starts with.  [default: from the data]")
+@click.option("--restarts", type=int, help="Starts to try for each class.  [default: 1]")
+@click.option("--iterations", type=int, help="The most steps of one start.  [default: 200]")
+@click.option(
+    "--tolerance", type=NonNegative(), help="The gain a node at which EM settles.  [default: 0.005]"
+)
+@click.option("--samples", type=int, help="Correspondences kept for each graph and component.  [default: 8]")
+@click.option("--prune/--no-prune", default=True, help="Remove what does not shorten the message.")
+@click.option(
+    "--best-match", is_flag=True, help="Use only each graph's best correspondence, which is biased."
+)
+@seed_option
+@jobs_option
+@json_option
+def command(
+    graphs_path: Path,
+    output: Path,
+    validate: Path | None,
+    trace: Path | None,
+    resume: Path | None,
+    attributes: tuple[str, ...],
+    jobs: int,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Learn a mixture of graph models for each class. Ctrl-C writes the best model so far."""
+    from core.cli.inputs import blaming, load_graphs
+    from core.cli.mixtures import compiled_work, load_mixture
+    from core.formats.mixture_file import write_mixture
+    from core.mixture.batch import require_usable
+    from core.mixture.learning import LearningOptions
+    from core.mixture.training import plan_learning, run_plan
+
+    options = LearningOptions(**{name: value for name, value in settings.items() if value is not None})
+    overrides, start = _overrides(attributes), load_mixture(resume) if resume else None
+    graphs, validation = load_graphs(graphs_path), load_graphs(validate) if validate else []
+    with blaming(validate or graphs_path):
+        require_usable(validation)
+    with blaming(graphs_path):
+        plan = plan_learning(graphs, options, attributes=overrides, resume=start, validation=validation)
+        for message in plan.notices:
+            notice(message)
+        with _stopping_on_interrupt() as interrupted, compiled_work("Learning", "steps") as progress:
+            learned = run_plan(plan, jobs=jobs, progress=progress, should_stop=interrupted)
+            stopped = interrupted()
+    write_mixture(learned.model, output)
+    if trace:
+        write_text(trace, _trace_text(learned))
+    if stopped:
+        notice(f"Interrupted. {output} holds the best model so far; continue with --resume {output}")
+    elif any(step.status == "iteration_cap" for steps in learned.traces for step in steps):
+        notice(f"Learning reached the cap of {plural(options.iterations, 'step')} before it converged.")
+    _report(learned, output, as_json, stopped)
+    if stopped:
+        raise SystemExit(130)
+
+
+def _overrides(pairs: tuple[str, ...]) -> dict[str, str]:
+    if malformed := [pair for pair in pairs if "=" not in pair]:
+        raise InputError(f"--attribute takes NAME=KIND, such as x=ignore, not {malformed[0]!r}")
+    return {name.strip(): kind.strip().lower() for name, _, kind in (pair.rpartition("=") for pair in pairs)}
+
+
+@contextmanager
+def _stopping_on_interrupt() -> Iterator[Callable[[], bool]]:
+    """The first Ctrl-C leaves a file, which workers can see as well. A second one aborts."""
+    with tempfile.TemporaryDirectory() as folder:
+        flag = Path(folder, "stop")
+        if threading.current_thread() is not threading.main_thread():
+            yield flag.exists
+            return
+
+        def stop(*_: object) -> None:
+            flag.touch()
+            signal.signal(signal.SIGINT, previous)
+
+        previous = signal.signal(signal.SIGINT, stop)
+        try:
+            yield flag.exists
+        finally:
+            signal.signal(signal.SIGINT, previous)
+
+
+def _trace_text(learned: "Learned") -> str:
+    header = ("class", "restart", "iteration", *_LIKELIHOODS, "components", "nodes", "move", "status")
+    rows = [
+        (
+            *(mixture.class_name, step.restart, step.iteration),
+            *(getattr(step, name) for name in _LIKELIHOODS),
+            *(len(step.component_sizes), sum(step.component_sizes)),
+            *(step.move and step.move.description, step.status),
+        )
+        for mixture, steps in zip(learned.model.mixtures, learned.traces, strict=True)
+        for step in steps
+    ]
+    return csv_text(header, rows)
+
+
+def _report(learned: "Learned", output: Path, as_json: bool, interrupted: bool) -> None:
+    attributes = learned.model.schema.attributes
+    lines = [f"{item.owner.capitalize()} attribute {item.name}: {item.description}" for item in attributes]
+    mixtures = []
+    for mixture, figures, steps in zip(learned.model.mixtures, learned.figures, learned.traces, strict=True):
+        sizes = mixture.component_sizes
+        values = {name: getattr(figures, name) for name in _LIKELIHOODS}
+        values = {
+            name: None if value is None or math.isinf(value) else value for name, value in values.items()
+        }
+        converged = any(step.status == "converged" and step.restart == figures.restart for step in steps)
+        mixtures.append(
+            {"class": mixture.class_name, "component_sizes": sizes, "converged": converged} | values
+        )
+        heading = "" if mixture.class_name is None else f"Class {mixture.class_name}: "
+        held_out = figures.validation_log_likelihood
+        lines.append(
+            f"{heading}{plural(len(sizes), 'component')} of {', '.join(map(str, sizes))} nodes; "
+            f"log-likelihood {format_number(figures.log_likelihood)}"
+            + ("" if held_out is None else f", validation {format_number(held_out)}")
+        )
+    described = [{"on": item.owner, "name": item.name, "kind": item.kind} for item in attributes]
+    fields = {"mixtures": mixtures, "attributes": described, "interrupted": interrupted}
+    report(as_json, fields, "\n".join([*lines, f"Wrote {output}"]))

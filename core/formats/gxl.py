@@ -1,0 +1,145 @@
+"""GXL graphs, and the CXL lists in which the IAM database names them and their classes."""
+
+import math
+from collections.abc import Callable, Iterator
+from pathlib import PurePosixPath
+from typing import Any
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+import networkx as nx
+
+from core.errors import InputError
+from core.formats.node_link import graph_from_record
+
+_LISTS = {"seq", "tup", "set", "bag"}
+
+
+def parse_xml(content: bytes) -> Element:
+    """Parse XML. Nothing outside the file is read, and entities, which can grow without end, are refused."""
+    builder, parser = TreeBuilder(), expat.ParserCreate()
+
+    def refuse(*_: object) -> None:
+        raise InputError("XML entity declarations are not allowed", line=parser.CurrentLineNumber)
+
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse
+    try:
+        parser.Parse(content, True)
+    except expat.ExpatError as error:
+        cause = f"this is not valid XML ({expat.ErrorString(error.code)})"
+        raise InputError(cause, line=error.lineno, column=error.offset + 1) from None
+    except InputError:
+        raise
+    except (LookupError, ValueError):
+        raise InputError("this XML declares an encoding that cannot be read; save it as UTF-8") from None
+    return builder.close()
+
+
+def read_gxl(content: bytes) -> Iterator[nx.Graph | InputError]:
+    """Yield each graph of a GXL file, or the reason why it cannot be read."""
+    try:
+        root = parse_xml(content)
+    except InputError as error:
+        yield error
+        return
+    elements = [root] if root.tag == "graph" else root.findall("graph")
+    if not elements:
+        yield InputError("this is not GXL: it has no <graph> element")
+    for number, element in enumerate(elements, 1):
+        try:
+            yield _graph(element)
+        except InputError as error:
+            error.place = f"graph {number}"
+            yield error
+
+
+def read_cxl(content: bytes, read_listed: Callable[[str], bytes]) -> Iterator[nx.Graph | InputError]:
+    """Yield the graphs that a CXL list names. ``read_listed`` reads a path relative to the list."""
+    try:
+        entries = [element for element in parse_xml(content).iter() if "file" in element.attrib]
+    except InputError as error:
+        yield error
+        return
+    for number, entry in enumerate(entries, 1):
+        name = PurePosixPath(entry.attrib["file"].strip().replace("\\", "/"))
+        try:
+            if name.is_absolute() or ".." in name.parts or ":" in str(name):
+                raise InputError("a listed file must lie in the list's folder, or below it")
+            records = list(read_gxl(read_listed(str(name))))
+        except InputError as error:
+            records = [InputError(error.cause)]
+        for record in records:
+            if isinstance(record, InputError):
+                record.place = f"entry {number} ({name})"
+            else:
+                record.graph["name"] = name.stem
+                if class_name := entry.get("class", "").strip():
+                    record.graph["class"] = class_name
+            yield record
+
+
+def _graph(element: Element) -> nx.Graph:
+    mode = element.get("edgemode", "directed").strip().lower()
+    if mode not in ("directed", "undirected", "defaultdirected", "defaultundirected"):
+        raise InputError(f'"{mode}" is not an edgemode; write "directed" or "undirected"')
+    if element.find("*/graph") is not None:
+        raise InputError("graphs nested in nodes or edges are not supported")
+    by_default = "false" if mode.endswith("undirected") else "true"
+    edges = element.findall("edge")
+    directions = {edge.get("isdirected", by_default).strip().lower() == "true" for edge in edges}
+    if len(directions) > 1:
+        raise InputError("this graph mixes directed and undirected edges")
+    attributes = ({"name": element.get("id")} if "id" in element.attrib else {}) | _attributes(element)
+    if relations := element.findall("rel"):
+        attributes["hyperedges"] = [
+            _attributes(rel) | {"nodes": [_required(end, "target") for end in rel.findall("relend")]}
+            for rel in relations
+        ]
+    return graph_from_record(
+        {
+            "directed": directions.pop() if directions else by_default == "true",
+            "multigraph": False,
+            "graph": attributes,
+            "nodes": [_attributes(node) | {"id": _required(node, "id")} for node in element.findall("node")],
+            "edges": [
+                _attributes(edge) | {"source": _required(edge, "from"), "target": _required(edge, "to")}
+                for edge in edges
+            ],
+        }
+    )
+
+
+def _required(element: Element, name: str) -> str:
+    if name not in element.attrib:
+        raise InputError(f'a <{element.tag}> has no "{name}"')
+    return element.attrib[name].strip()
+
+
+def _attributes(element: Element) -> dict[str, Any]:
+    attributes = {}
+    for attr in element.findall("attr"):
+        name = _required(attr, "name")
+        for value in attr:
+            if value.tag.lower() in _LISTS:
+                leaves = (item for item in value.iter() if item.tag.lower() not in _LISTS)
+                attributes[name] = [_value(item, name) for item in leaves]
+            elif value.tag not in ("attr", "type"):
+                attributes[name] = _value(value, name)
+    return attributes
+
+
+def _value(element: Element, name: str) -> Any:
+    """IAM writes <Integer>, <Double> and <String> as well as GXL's own tags, and pads some of its strings."""
+    tag, text = element.tag.lower(), (element.text or "").strip()
+    if tag in ("bool", "boolean"):
+        return text.lower() in ("true", "1")
+    if tag not in ("int", "integer", "long", "float", "double"):
+        return element.get("xlink:href", text)
+    try:
+        number = int(text) if tag not in ("float", "double") and text.lstrip("+-").isdigit() else float(text)
+    except ValueError:
+        if not text:
+            return None
+        raise InputError(f"{text[:40]!r} in the attribute {name!r} is not a number") from None
+    return number if isinstance(number, int) or math.isfinite(number) else None

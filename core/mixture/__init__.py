@@ -1,0 +1,1 @@
+"""Mixtures of generative graph models (Torsello and Rossi). docs/mixtures.md describes them."""

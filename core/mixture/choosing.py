@@ -1,0 +1,231 @@
+"""Chooses an attribute model for each attribute in the data, or a reason to leave it out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from core.errors import InputError
+from core.mixture.attributes import (
+    MISSING,
+    OTHER,
+    Attribute,
+    Kind,
+    Label,
+    Owner,
+    Schema,
+    as_numbers,
+    label_key,
+)
+
+OVERRIDES = ("gaussian", "rectified", "categorical", "ignore")
+MOST_LABELS = 100
+_FEW_INTEGERS = 12
+_COORDINATES = {"x", "y", "z"}
+_IDENTIFIERS = {"id", "name", "index", "idx", "uid", "uuid", "key"}
+
+
+@dataclass(frozen=True)
+class AttributeNote:
+    """What was decided about one attribute. ``kind`` is one of ``OVERRIDES``."""
+
+    key: str
+    kind: str
+    description: str
+
+
+@dataclass(frozen=True)
+class AttributeChoice:
+    """The ``schema`` to learn with, and a note for every attribute seen, keyed like ``node.x``."""
+
+    schema: Schema
+    notes: tuple[AttributeNote, ...]
+    notices: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Column:
+    """One attribute's values: by graph, and with the number of the node or edge that has each."""
+
+    owner: Owner
+    name: str
+    by_graph: dict[int, list[Any]]
+    holders: list[int]
+    possible: int
+
+    @cached_property
+    def values(self) -> list[Any]:
+        return [value for values in self.by_graph.values() for value in values]
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return list(map(label_key, self.values))
+
+    @cached_property
+    def numbers(self) -> np.ndarray | None:
+        """The values that are numbers of the commonest length, if nearly all are."""
+        found = [numbers for numbers in map(as_numbers, self.values) if numbers]
+        size = Counter(map(len, found)).most_common(1)[0][0] if found else 0
+        found = [numbers for numbers in found if len(numbers) == size]
+        return np.clip(found, -1e100, 1e100) if len(found) >= 0.8 * len(self.values) else None
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return self.numbers is not None and self.numbers.shape[1] == 1 and not (self.numbers % 1).any()
+
+
+def choose_attributes(
+    graphs: Sequence[nx.Graph], *, overrides: Mapping[str, str] | None = None
+) -> AttributeChoice:
+    """Decide how to model each node and edge attribute.
+
+    ``overrides`` maps ``"node.NAME"``, ``"edge.NAME"`` or a bare name to one of ``OVERRIDES``.
+    """
+    columns = [*_columns(graphs, "node"), *_columns(graphs, "edge")]
+    forced = _resolve(overrides or {}, columns)
+    classes = [graph.graph.get("class") for graph in graphs]
+    kept: list[tuple[_Column, Attribute]] = []
+    notes, notices = [], []
+    for column in columns:
+        key = f"{column.owner}.{column.name}"
+        kind = forced.get(key) or _natural_kind(column)
+        reason = None if key in forced else _reason_to_leave_out(column, kind, classes, kept)
+        if reason:
+            notices.append(f"The {column.owner} attribute {column.name!r} is left out: {reason}.")
+        if reason or kind == "ignore":
+            notes.append(AttributeNote(key, "ignore", f"left out: {reason or 'as asked'}"))
+            continue
+        if kind == "rectified" and key not in forced and "rectified" in forced.values():
+            kind = "gaussian"
+        kept.append((column, _attribute(column, kind)))
+        notes.append(AttributeNote(key, kind, kept[-1][1].description))
+    if any(graph.graph.get("hyperedges") for graph in graphs):
+        notices.append("Hyperedges are left out: a mixture describes nodes and pairs of nodes.")
+    return AttributeChoice(Schema(tuple(item for _, item in kept)), tuple(notes), tuple(notices))
+
+
+def _columns(graphs: Sequence[nx.Graph], owner: Owner) -> list[_Column]:
+    values: dict[str, dict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    holders: dict[str, list[int]] = defaultdict(list)
+    count = 0
+    for position, graph in enumerate(graphs):
+        for *_, record in graph.nodes(data=True) if owner == "node" else graph.edges(data=True):
+            for name, value in record.items():
+                if value is not None and isinstance(name, str):
+                    values[name][position].append(value)
+                    holders[name].append(count)
+            count += 1
+    return [_Column(owner, name, by_graph, holders[name], count) for name, by_graph in values.items()]
+
+
+def _resolve(overrides: Mapping[str, str], columns: Sequence[_Column]) -> dict[str, str]:
+    keys = {f"{column.owner}.{column.name}": column.name for column in columns}
+    forced = {}
+    for wanted, kind in overrides.items():
+        if kind not in OVERRIDES:
+            raise InputError(f"{kind!r} is not an attribute model; choose from {', '.join(OVERRIDES)}")
+        found = [key for key, name in keys.items() if wanted in (key, name)]
+        if not found:
+            raise InputError(
+                f"the graphs have no attribute {wanted!r}; they have {', '.join(keys) or 'none'}"
+            )
+        forced |= dict.fromkeys(found, kind)
+    rectified = [key for key, kind in forced.items() if kind == "rectified"]
+    if len(rectified) > 1 or any(key.startswith("edge.") for key in rectified):
+        raise InputError("only one attribute, of nodes, can be rectified, since it sets their presence")
+    return forced
+
+
+def _natural_kind(column: _Column) -> str:
+    numbers = column.numbers
+    if numbers is None:
+        return "categorical"
+    if column.name in _COORDINATES:
+        return "gaussian"
+    if column.is_whole and (column.name == "label" or len(np.unique(numbers)) <= _FEW_INTEGERS):
+        return "categorical"
+    is_weight = (column.owner, column.name) == ("node", "weight") and _can_be_rectified(numbers)
+    return "rectified" if is_weight else "gaussian"
+
+
+def _can_be_rectified(numbers: np.ndarray) -> bool:
+    return numbers.shape[1] == 1 and numbers.min() >= 0
+
+
+def _reason_to_leave_out(
+    column: _Column, kind: str, classes: Sequence[Any], kept: Sequence[tuple[_Column, Attribute]]
+) -> str | None:
+    if _gives_class_away(column, classes):
+        return "it gives the class away"
+    if _is_identifier(column):
+        return "it looks like an identifier"
+    if kind == "categorical" and any(isinstance(value, dict | list | tuple) for value in column.values):
+        return "its values are neither labels nor numbers"
+    if kind != "categorical" and not column.is_whole:
+        return None
+    for other, attribute in kept:
+        if attribute.kind == "categorical" and (other.owner, other.holders) == (column.owner, column.holders):
+            pairs = set(zip(column.keys, other.keys, strict=True))
+            if 2 < len(pairs) == len(set(column.keys)) == len(set(other.keys)):
+                return f"it repeats {other.name!r}"
+    return None
+
+
+def _gives_class_away(column: _Column, classes: Sequence[Any]) -> bool:
+    """It has one value throughout each graph, and no value occurs in two classes."""
+    if column.name.lower() == "class":
+        return True
+    seen: dict[str, str] = {}
+    for position, values in column.by_graph.items():
+        key, name = label_key(values[0]), label_key(classes[position])
+        if seen.setdefault(key, name) != name or any(label_key(value) != key for value in values):
+            return False
+    return len(set(seen.values())) > 1 and len(column.values) > len(column.by_graph)
+
+
+def _is_identifier(column: _Column) -> bool:
+    if column.name in _COORDINATES or (column.numbers is not None and not column.is_whole):
+        return False
+    count, distinct = len(column.keys), len(set(column.keys))
+    groups = list(column.by_graph.values())
+    never_repeats = all(len(set(map(label_key, values))) == len(values) for values in groups)
+    name = column.name.lower()
+    if never_repeats and (name in _IDENTIFIERS or name.endswith("_id")):
+        return True
+    if column.numbers is None:
+        return distinct > max(20, count / 2)
+    if not never_repeats or len(column.numbers) < count or count < 3 * len(groups):
+        return False
+    runs = np.split(column.numbers, np.cumsum([len(values) for values in groups])[:-1])
+    return all(np.ptp(run) == len(run) - 1 for run in runs) or distinct == count > 200
+
+
+def _attribute(column: _Column, kind: str) -> Attribute:
+    if kind == "categorical":
+        spelling = dict(zip(column.keys, column.values, strict=True))
+        counts = Counter(key for key in column.keys if key not in (OTHER, MISSING))
+        commonest = sorted(key for key, _ in counts.most_common(MOST_LABELS))
+        labels = tuple(as_label(spelling[key]) for key in commonest)
+        return Attribute(column.owner, column.name, "categorical", labels)
+    numbers = column.numbers
+    if numbers is None or (kind == "rectified" and not _can_be_rectified(numbers)):
+        need = "single numbers, 0 or more" if kind == "rectified" else "numbers"
+        raise InputError(f"the {column.owner} attribute {column.name!r} cannot be {kind}: that needs {need}")
+    centre, spread = numbers.mean(0), numbers.std(0)
+    scale = np.where(spread > 1e-12 * abs(centre) + 1e-100, spread, np.maximum(abs(centre), 1.0))
+    missing = (column.possible - len(numbers) + 0.5) / (column.possible + 1)
+    numeric: Kind = "rectified" if kind == "rectified" else "gaussian"
+    return Attribute(
+        column.owner, column.name, numeric, (), tuple(centre.tolist()), tuple(scale.tolist()), missing
+    )
+
+
+def as_label(value: Any) -> Label:
+    """A label or class as a value that JSON can hold."""
+    value = value.item() if isinstance(value, np.generic) else value
+    plain = isinstance(value, str | int) or (isinstance(value, float) and np.isfinite(value))
+    return value if plain else str(value)

@@ -1,0 +1,176 @@
+"""Class posteriors, responsibilities, confusion and misfit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import networkx as nx
+import numpy as np
+
+from core.mixture.attributes import Label, label_key
+from core.mixture.batch import encode, require_usable
+from core.mixture.em import Trainer
+from core.mixture.model import MixtureModel
+from core.mixture.samplers import log_sum, normalised
+from core.mixture.scoring import Chunk, map_chunks
+from core.mixture.training import class_of
+from core.progress import Progress, silent
+
+
+@dataclass(frozen=True, eq=False)
+class Confusion:
+    """``members[row][column]`` lists the graphs of ``actual[row]`` that went to ``predicted[column]``."""
+
+    actual: tuple[Label | None, ...]
+    predicted: tuple[Label | None, ...]
+    members: tuple[tuple[tuple[int, ...], ...], ...]
+
+    @property
+    def counts(self) -> np.ndarray:
+        return np.array([[len(cell) for cell in row] for row in self.members], int)
+
+
+@dataclass(frozen=True, eq=False)
+class Classification:
+    """A model's view of some graphs. Rows are graphs, and ``classes`` orders the columns.
+
+    A model without classes has the one class None. ``joint[k]`` is log(weight × P(g | component)) for the
+    components of class k. ``sizes`` counts each graph's nodes and edges together.
+    """
+
+    classes: tuple[Label | None, ...]
+    priors: np.ndarray
+    joint: tuple[np.ndarray, ...]
+    actual: tuple[Label | None, ...]
+    sizes: np.ndarray
+
+    @cached_property
+    def log_likelihoods(self) -> np.ndarray:
+        """log P(g | class)."""
+        return np.column_stack([log_sum(joint) for joint in self.joint])
+
+    @cached_property
+    def _with_priors(self) -> np.ndarray:
+        with np.errstate(divide="ignore"):
+            return self.log_likelihoods + np.log(self.priors)
+
+    @cached_property
+    def log_probabilities(self) -> np.ndarray:
+        """log P(g), with the classes weighted by their priors."""
+        return log_sum(self._with_priors)
+
+    @cached_property
+    def posteriors(self) -> np.ndarray:
+        """P(class | g). A graph that is impossible in every class keeps the priors."""
+        possible = np.isfinite(self.log_probabilities)[:, None]
+        return np.where(possible, normalised(self._with_priors), self.priors)
+
+    @cached_property
+    def log_posteriors(self) -> np.ndarray:
+        """The same in logs, which still rank graphs where the posteriors round to 0 or 1."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            logs = self._with_priors - self.log_probabilities[:, None]
+            return np.where(np.isnan(logs), np.log(self.priors), logs)
+
+    @cached_property
+    def predicted(self) -> tuple[Label | None, ...]:
+        return tuple(self.classes[k] for k in self.posteriors.argmax(1))
+
+    @cached_property
+    def actual_columns(self) -> np.ndarray:
+        """Each graph's own class as a column, or −1 if it has none that the model knows."""
+        columns = {label_key(name): k for k, name in enumerate(self.classes) if name is not None}
+        return np.array(
+            [-1 if name is None else columns.get(label_key(name), -1) for name in self.actual], int
+        )
+
+    @property
+    def accuracy(self) -> float | None:
+        """Over the graphs that have a class."""
+        known = sum(name is not None for name in self.actual)
+        correct = int((self.actual_columns == self.posteriors.argmax(1)).sum())
+        return correct / known if known and self.classes != (None,) else None
+
+    def responsibilities(self, column: int = 0) -> np.ndarray:
+        """P(component | g, class), as [graph, component], for the class in that column."""
+        return normalised(self.joint[column])
+
+    @cached_property
+    def own_log_likelihoods(self) -> np.ndarray:
+        """log P(g | its own class), or log P(g) for a graph without one."""
+        own = self.log_likelihoods[np.arange(len(self.actual)), self.actual_columns]
+        return np.where(self.actual_columns >= 0, own, self.log_probabilities)
+
+    @cached_property
+    def misfit(self) -> np.ndarray:
+        """Nats that each graph costs its own class, for each node and edge, so that size does not decide."""
+        return -self.own_log_likelihoods / np.maximum(self.sizes, 1)
+
+    @property
+    def worst_first(self) -> list[int]:
+        return np.argsort(-self.misfit, kind="stable").tolist()
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        """Rows are the model's classes, and then any others that the graphs have."""
+        rows = {label_key(name): name for name in self.classes}
+        members: dict[tuple[str, int], list[int]] = {}
+        for g, (name, k) in enumerate(zip(self.actual, self.posteriors.argmax(1).tolist(), strict=True)):
+            rows.setdefault(label_key(name), name)
+            members.setdefault((label_key(name), k), []).append(g)
+        columns = range(len(self.classes))
+        cells = tuple(tuple(tuple(members.get((key, k), ())) for k in columns) for key in rows)
+        return Confusion(tuple(rows.values()), self.classes, cells)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """How a second model differs from a first on the same graphs.
+
+    ``gains`` is the change in each graph's own log-likelihood. It is only meaningful if both models describe
+    the same attributes. ``fixed`` and ``broken`` list the graphs whose class became right, and wrong.
+    """
+
+    gains: np.ndarray
+    fixed: tuple[int, ...]
+    broken: tuple[int, ...]
+
+
+def compare(first: Classification, second: Classification) -> Comparison:
+    before, after = (item.actual_columns == item.posteriors.argmax(1) for item in (first, second))
+    with np.errstate(invalid="ignore"):
+        gains = second.own_log_likelihoods - first.own_log_likelihoods
+    fixed, broken = (tuple(np.flatnonzero(mask).tolist()) for mask in (after & ~before, before & ~after))
+    return Comparison(np.where(np.isnan(gains), 0.0, gains), fixed, broken)
+
+
+def classify_graphs(
+    model: MixtureModel,
+    graphs: Sequence[nx.Graph],
+    *,
+    samples: int = 8,
+    seed: int = 0,
+    jobs: int = 1,
+    progress: Progress = silent,
+) -> Classification:
+    """Weigh every graph against every component, with one beam of width ``samples``."""
+    require_usable(graphs)
+    parts = list(map_chunks(partial(_joint, model, samples, seed), graphs, jobs, progress))
+    joint = tuple(
+        np.vstack([np.empty((0, len(mixture.components))), *(part[k] for part in parts)])
+        for k, mixture in enumerate(model.mixtures)
+    )
+    return Classification(
+        tuple(mixture.class_name for mixture in model.mixtures),
+        np.array([mixture.prior for mixture in model.mixtures]),
+        joint,
+        tuple(map(class_of, graphs)),
+        np.array([len(graph) + graph.number_of_edges() for graph in graphs]),
+    )
+
+
+def _joint(model: MixtureModel, samples: int, seed: int, chunk: Chunk) -> list[np.ndarray]:
+    first, graphs = chunk
+    batch = encode(graphs, model.schema)
+    trainer = Trainer(batch, batch.uniforms(seed, first=first), samples)
+    return [trainer.expect(mixture).joint for mixture in model.mixtures]

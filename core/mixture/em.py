@@ -1,0 +1,130 @@
+"""One E-step and one M-step, on the graphs of one class."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.mixture import samplers
+from core.mixture.batch import Batch
+from core.mixture.counts import Counts, count, parameter_counts
+from core.mixture.factors import factors_of
+from core.mixture.fitting import Background, background_of, fit_component
+from core.mixture.kernels.arrays import Tables
+from core.mixture.model import Component, Mixture
+from core.mixture.samplers import Particles, log_sum, normalised
+
+LEAST_PARAMETER_COST = 0.5
+_HOPELESS = 12.0  # Nats behind a graph's best component, past which a component may skip it for a turn.
+
+
+def parameter_cost(graphs: int) -> float:
+    """The slides' ½ log(|S| / 2π), with a floor: at 6 graphs or fewer it would pay for extra parameters."""
+    return max(0.5 * math.log(graphs / (2 * math.pi)), LEAST_PARAMETER_COST)
+
+
+def message_length(parameters: float, graphs: int, log_likelihood: float) -> float:
+    return parameters * parameter_cost(graphs) + 0.5 * math.log(math.pi * parameters) - 1 - log_likelihood
+
+
+@dataclass(frozen=True, eq=False)
+class Matching:
+    """One component against every graph: log P(g | component), and each correspondence's share of it."""
+
+    tables: Tables
+    matches: np.ndarray
+    shares: np.ndarray
+    log_probabilities: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Expectation:
+    """A mixture, and what the graphs look like under it. Arrays are [graph, component]."""
+
+    mixture: Mixture
+    batch: Batch
+    matchings: list[Matching]
+
+    @cached_property
+    def joint(self) -> np.ndarray:
+        weights = [component.weight for component in self.mixture.components]
+        with np.errstate(divide="ignore"):
+            return np.array([matching.log_probabilities for matching in self.matchings]).T + np.log(weights)
+
+    @cached_property
+    def log_probabilities(self) -> np.ndarray:
+        return log_sum(self.joint)
+
+    @cached_property
+    def log_likelihood(self) -> float:
+        return float(self.log_probabilities.sum())
+
+    @cached_property
+    def responsibilities(self) -> np.ndarray:
+        return normalised(self.joint, self.log_probabilities)
+
+    @cached_property
+    def counts(self) -> list[Counts]:
+        return [
+            count(self.batch, item.matches, item.shares * responsibility[:, None], len(item.tables.absent))
+            for item, responsibility in zip(self.matchings, self.responsibilities.T, strict=True)
+        ]
+
+    @cached_property
+    def parameters(self) -> list[tuple[float, np.ndarray]]:
+        return [parameter_counts(counts, self.batch.schema) for counts in self.counts]
+
+    @cached_property
+    def message_length(self) -> float:
+        parameters = sum(total for total, _ in self.parameters)
+        return message_length(parameters, len(self.batch), self.log_likelihood)
+
+
+@dataclass(frozen=True, eq=False)
+class Trainer:
+    """Graphs and their random numbers. Each E-step uses the same ones, so equal models score equally."""
+
+    batch: Batch
+    uniforms: np.ndarray
+    samples: int
+    best_match: bool = False
+    threads: int = 1
+
+    @cached_property
+    def background(self) -> Background:
+        return background_of(self.batch)
+
+    def match(self, component: Component, chosen: np.ndarray | None = None) -> Matching:
+        factors = factors_of(component, self.batch.schema)
+        tables = factors.tables(self.batch)
+        particles: Particles = samplers.beam(
+            self.batch, tables, self.uniforms, self.samples, chosen=chosen, threads=self.threads
+        )
+        if self.best_match:
+            particles = samplers.best_only(particles, self.batch, tables)
+        totals = log_sum(particles.log_weights)
+        shares = normalised(particles.log_weights, totals)
+        log_probabilities = totals + (factors.constant - self.batch.log_symmetries)
+        return Matching(tables, particles.matches, shares, log_probabilities)
+
+    def expect(self, mixture: Mixture) -> Expectation:
+        return Expectation(mixture, self.batch, [self.match(component) for component in mixture.components])
+
+    def maximise(self, state: Expectation) -> Mixture:
+        pairs = zip(state.mixture.components, state.counts, strict=True)
+        fitted = [fit_component(counts, self.background, old.id, old.node_ids) for old, counts in pairs]
+        return state.mixture.with_components(fitted)
+
+    def iterate(self, state: Expectation, *, thorough: bool = True) -> Expectation:
+        """An M-step and an E-step. Unless ``thorough``, components skip graphs that were far from them."""
+        mixture = self.maximise(state)
+        if thorough or len(mixture.components) == 1:
+            return self.expect(mixture)
+        near = state.joint >= state.log_probabilities[:, None] - _HOPELESS
+        matchings = []
+        for component, before, wanted in zip(mixture.components, state.matchings, near.T, strict=True):
+            matching = self.match(component, np.flatnonzero(wanted))
+            np.copyto(matching.log_probabilities, before.log_probabilities, where=~wanted)
+            matchings.append(matching)
+        return Expectation(mixture, self.batch, matchings)

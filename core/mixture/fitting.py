@@ -1,0 +1,114 @@
+"""The M-step: parameters from expected counts, with priors that keep every graph possible."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.mixture.attributes import Layout, Schema
+from core.mixture.batch import Batch
+from core.mixture.counts import Counts
+from core.mixture.model import Component, Distributions, tied_presence
+from core.mixture.normal import fit_censored, fit_truncated
+
+# Variances are in units of the attribute's variance over all the data.
+LEAST_VARIANCE = 0.05**2
+FIRST_VARIANCE = 0.1
+POOLING = 4.0  # Pseudo-counts of the component's pooled variance.
+EXTERNAL_PRIOR = 5.0  # Pseudo-counts of the background, for external nodes and edges.
+UNSEEN = 0.05  # A pair with fewer edges than this has the external edges' attributes.
+
+
+@dataclass(frozen=True, eq=False)
+class Background:
+    """What nodes and edges are like overall. The priors lean toward it."""
+
+    schema: Schema
+    density: float
+    node_chances: np.ndarray
+    edge_chances: np.ndarray
+
+
+def background_of(batch: Batch) -> Background:
+    schema, arrays = batch.schema, batch.arrays
+    pairs = float((batch.sizes * (batch.sizes - 1)).sum() / 2)
+    return Background(
+        schema,
+        (len(arrays.edge_features) + 0.5) / (pairs + 1),
+        _chances(schema.nodes, schema.nodes.split(arrays.node_features.sum(0))[3] + 0.5),
+        _chances(schema.edges, schema.edges.split(arrays.edge_features.sum(0))[3] + 0.5),
+    )
+
+
+def fit_component(counts: Counts, background: Background, id: int, node_ids: tuple[int, ...]) -> Component:
+    """The component that these counts suggest. Its weight is a count, still to be scaled."""
+    schema, m = background.schema, len(node_ids)
+    seen = counts.nodes[:, 0]
+    presence = (seen + 0.5) / (counts.graphs + 1)
+    presence[m] = (seen[m] + 0.5) / (seen[m] + counts.graphs + 1)
+    nodes = _fit_attributes(schema.nodes, counts.nodes, background.node_chances)
+    if schema.nodes.rectified is not None:
+        _rectify(schema.nodes, nodes, seen, counts.graphs)
+
+    edge_presence = (counts.edges[..., 0] + background.density) / (counts.pairs + 1)
+    edge_presence[m] = edge_presence[:, m] = edge_presence[m, m]
+    edge_presence.flat[: -1 : m + 2] = 0
+    return Component(
+        counts.graphs + 0.5,
+        tied_presence(schema.nodes, nodes, presence),
+        edge_presence,
+        nodes,
+        _fit_pairs(schema.edges, counts.edges, background.edge_chances),
+        id,
+        node_ids,
+    )
+
+
+def _fit_pairs(layout: Layout, sums: np.ndarray, background: np.ndarray) -> Distributions:
+    if not layout.attributes:
+        return Distributions(sums[..., :0], sums[..., :0], sums[..., :0])
+    rows, columns = np.nonzero(np.triu(sums[..., 0] >= UNSEEN, 1))
+    fitted = _fit_attributes(layout, np.vstack([sums[rows, columns], sums[-1, -1]]), background)
+    source = np.full(sums.shape[:2], len(rows))
+    source[rows, columns] = source[columns, rows] = np.arange(len(rows))
+    return fitted[source]
+
+
+def _fit_attributes(layout: Layout, sums: np.ndarray, background: np.ndarray) -> Distributions:
+    """One set of parameters for each row of ``sums``. The last row is the external one."""
+    given, total, squares, outcomes = layout.split(sums)
+    mean = deviation = given
+    if layout.numeric:
+        mean, variance = _moments(given, total, squares)
+        mean, deviation = layout.centre + layout.scale * mean, layout.scale * np.sqrt(variance)
+    if layout.categorical:
+        outcomes = outcomes + background
+        outcomes[-1] += (EXTERNAL_PRIOR - 1) * background
+        outcomes = _chances(layout, outcomes)
+    return Distributions(mean, deviation, outcomes)
+
+
+def _moments(given: np.ndarray, total: np.ndarray, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Predictive means and variances of standardised values, where a mean's prior is N(0, 1)."""
+    scatter = np.maximum(squares - total**2 / (given + 1e-12), 0)
+    telling = given[:-1] > 1.5
+    pooled = ((scatter[:-1] * telling).sum(0) + FIRST_VARIANCE) / (((given[:-1] - 1) * telling).sum(0) + 1)
+    mean = total / (given + pooled)
+    variance = (scatter + POOLING * pooled) / (given + POOLING) + pooled / (given + pooled)
+    evidence = given[-1] + EXTERNAL_PRIOR
+    mean[-1] = total[-1] / evidence
+    variance[-1] = (squares[-1] + EXTERNAL_PRIOR) / evidence - mean[-1] ** 2
+    return mean, np.maximum(variance, LEAST_VARIANCE)
+
+
+def _chances(layout: Layout, outcomes: np.ndarray) -> np.ndarray:
+    for columns in layout.categorical.values():
+        outcomes[..., columns] /= outcomes[..., columns].sum(-1, keepdims=True)
+    return outcomes
+
+
+def _rectify(layout: Layout, nodes: Distributions, seen: np.ndarray, graphs: float) -> None:
+    """Replace the moments of the weights that were seen, which are biased, by the Gaussian behind them."""
+    mean, deviation = nodes.mean[:, layout.rectified], nodes.deviation[:, layout.rectified]
+    unseen = np.maximum(graphs - seen[:-1], 0)
+    mean[:-1], deviation[:-1] = fit_censored(seen[:-1] + 0.5, mean[:-1], deviation[:-1] ** 2, unseen + 0.5)
+    mean[-1], deviation[-1] = fit_truncated(mean[-1], deviation[-1] ** 2)

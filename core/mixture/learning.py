@@ -1,0 +1,145 @@
+"""Learning one mixture, as an iterator of steps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from core.errors import InputError
+from core.mixture.batch import Batch, stream
+from core.mixture.em import Expectation, Trainer
+from core.mixture.model import Mixture
+from core.mixture.pruning import Move, prune
+from core.mixture.starting import start
+
+Status = Literal["running", "converged", "iteration_cap"]
+
+_RANGES = {"components": (1, 100), "nodes": (0, 500), "restarts": (1, 1000), "samples": (1, 4096)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearningOptions:
+    """``components`` and ``nodes`` size the start, and are chosen from the data by default.
+
+    EM has settled when an iteration gains less than ``tolerance`` nats for each graph node. ``iterations``
+    caps the steps of one restart, pruning moves included. ``samples`` is the beam's width.
+    """
+
+    components: int | None = None
+    nodes: int | None = None
+    restarts: int = 1
+    iterations: int = 200
+    tolerance: float = 0.005
+    samples: int = 8
+    prune: bool = True
+    best_match: bool = False
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in _RANGES.items():
+            value = getattr(self, name)
+            if value is not None and not least <= value <= most:
+                raise InputError(f"{name} must be from {least} to {most:,}, not {value}")
+        for name in ("iterations", "tolerance", "seed"):
+            if not getattr(self, name) >= 0:
+                raise InputError(f"{name} must be 0 or more, not {getattr(self, name)}")
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Where learning stands. Likelihoods are sums over graphs, in nats, for the mixture of the same step.
+
+    ``move`` is the pruning move that led here; a step without one is an EM iteration, or the start.
+    """
+
+    restart: int
+    iteration: int
+    log_likelihood: float
+    validation_log_likelihood: float | None
+    message_length: float
+    component_sizes: tuple[int, ...]
+    move: Move | None
+    status: Status
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    mixture: Mixture
+    figures: Figures
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """The graphs of one class, and how to learn from them.
+
+    ``initial`` carries the schema, class and prior. The first restart resumes from its components, if any.
+    """
+
+    initial: Mixture
+    batch: Batch
+    validation: Batch | None
+    options: LearningOptions
+
+    def steps(self, restart: int = 0, *, threads: int = 1) -> Iterator[Step]:
+        """One restart: EM until it settles, then a pruning move, and so on until no move helps."""
+        options, keys = self.options, (self.initial.class_name, restart)
+
+        def trainer_for(batch: Batch) -> Trainer:
+            uniforms = batch.uniforms(options.seed, *keys)
+            return Trainer(batch, uniforms, options.samples, options.best_match, threads)
+
+        trainer = trainer_for(self.batch)
+        validator = trainer_for(self.validation) if self.validation else None
+        if self.initial.components and restart == 0:
+            state = trainer.expect(self.initial)
+        else:
+            rng = stream(options.seed, *keys)
+            state = start(trainer, self.initial, rng, options.components, options.nodes)
+        for iteration, (reached, move, settled) in enumerate(_descend(trainer, state, options)):
+            capped = iteration >= options.iterations
+            figures = Figures(
+                restart,
+                iteration,
+                reached.log_likelihood,
+                validator.expect(reached.mixture).log_likelihood if validator else None,
+                reached.message_length,
+                tuple(reached.mixture.component_sizes),
+                move,
+                "converged" if settled else "iteration_cap" if capped else "running",
+            )
+            yield Step(reached.mixture, figures)
+            if capped:
+                return
+
+
+def _descend(
+    trainer: Trainer, state: Expectation, options: LearningOptions
+) -> Iterator[tuple[Expectation, Move | None, bool]]:
+    """Yield each state, the move that led to it, and whether it is the last."""
+    yield state, None, False
+    least_gain = options.tolerance * max(trainer.batch.sizes.sum(), 1)
+    # On larger graphs one small gain may be sampling noise.
+    patience = 1 if trainer.batch.sizes.mean() < 10 else 2
+    iterations = small_gains = 0
+    while True:
+        before, state = state.log_likelihood, trainer.iterate(state, thorough=iterations % 4 == 0)
+        iterations += 1
+        small_gains += least_gain > 0 and state.log_likelihood - before < least_gain
+        if small_gains < patience:
+            yield state, None, False
+            continue
+        pruned = prune(trainer, state) if options.prune else None
+        yield state, None, pruned is None
+        if pruned is None:
+            return
+        move, state = pruned
+        yield state, move, False
+        small_gains = patience - 1
+
+
+def better(best: Step | None, step: Step) -> Step:
+    """The step to keep. A start counts only until there is something else, since it was never fitted."""
+    if best is None or (best.figures.iteration == 0 and step.figures.iteration > 0):
+        return step
+    if step.figures.iteration == 0 and best.figures.iteration > 0:
+        return best
+    return step if step.figures.message_length < best.figures.message_length else best

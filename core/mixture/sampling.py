@@ -1,0 +1,82 @@
+"""Draws graphs from a model."""
+
+import math
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from core.errors import InputError
+from core.mixture.attributes import OTHER, Label, Layout, Schema
+from core.mixture.batch import MOST_NODES
+from core.mixture.model import Component, Distributions, Mixture, MixtureModel
+from core.mixture.normal import log_cdf, quantile
+
+
+def sample_from_mixture(
+    model: MixtureModel | Mixture, count: int, *, class_name: Label | None = None, seed: int | None = None
+) -> list[nx.Graph]:
+    """Draw graphs with shuffled nodes, from one class or from all by their priors.
+
+    Each graph records its ``class``, if it has one, and the position of its ``component``.
+    """
+    model = MixtureModel((model,)) if isinstance(model, Mixture) else model
+    mixtures = model.mixtures if class_name is None else (model.mixture(class_name),)
+    priors = np.array([mixture.prior for mixture in mixtures]) if len(mixtures) > 1 else np.ones(1)
+    rng, graphs = np.random.default_rng(seed), []
+    for number in range(1, count + 1):
+        mixture = mixtures[_pick(priors, rng)]
+        c = _pick(np.array([component.weight for component in mixture.components]), rng)
+        graph = draw_graph(mixture.components[c], mixture.schema, rng)
+        graph.graph.update(name=f"sample {number}", component=c)
+        if mixture.class_name is not None:
+            graph.graph["class"] = mixture.class_name
+        graphs.append(graph)
+    return graphs
+
+
+def _pick(shares: np.ndarray, rng: np.random.Generator) -> int:
+    bounds = shares.cumsum()
+    return int(bounds.searchsorted(rng.random() * bounds[-1], side="right"))
+
+
+def draw_graph(component: Component, schema: Schema, rng: np.random.Generator) -> nx.Graph:
+    m = component.size
+    present = np.flatnonzero(rng.random(m) < component.presence[:m])
+    sources = rng.permutation(np.append(present, np.full(_external_count(component, rng), m)))
+    graph = nx.Graph()
+    graph.add_nodes_from((h, _draw(schema.nodes, component.nodes[i], rng)) for h, i in enumerate(sources))
+    joined = rng.random((len(sources),) * 2) < component.edge_presence[np.ix_(sources, sources)]
+    graph.add_edges_from(
+        (h, k, _draw(schema.edges, component.edges[sources[h], sources[k]], rng))
+        for h, k in np.argwhere(np.triu(joined, 1)).tolist()
+    )
+    return graph
+
+
+def _external_count(component: Component, rng: np.random.Generator) -> int:
+    count = int(rng.geometric(1 - component.presence[-1])) - 1
+    if count > MOST_NODES:
+        raise InputError(
+            f"a draw had {count:,} external nodes, past the limit of {MOST_NODES:,}; lower their chance"
+        )
+    return count
+
+
+def _draw(layout: Layout, values: Distributions, rng: np.random.Generator) -> dict[str, Any]:
+    drawn: dict[str, Any] = {}
+    for item, columns in layout.numeric.items():
+        if rng.random() < item.missing:
+            continue
+        mean, deviation = values.mean[columns], values.deviation[columns]
+        if item.kind == "rectified":
+            below = quantile((1 - rng.random()) * math.exp(log_cdf(mean / deviation)[0]))
+            numbers = np.maximum(mean - deviation * below, 0)
+        else:
+            numbers = rng.normal(mean, deviation)
+        drawn[item.name] = numbers.tolist() if item.size > 1 else float(numbers[0])
+    for item, columns in layout.categorical.items():
+        outcome = _pick(values.chances[columns], rng)
+        if outcome <= len(item.labels):
+            drawn[item.name] = (*item.labels, OTHER)[outcome]
+    return drawn

@@ -1,0 +1,58 @@
+"""The oversized mixture that learning starts from: each component is a large graph, blurred."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from core.mixture.counts import count
+from core.mixture.em import Expectation, Trainer
+from core.mixture.fitting import fit_component
+from core.mixture.model import Component, Mixture
+
+MOST_COMPONENTS = 6
+GRAPHS_PER_COMPONENT = 8
+MOST_NODES = 120
+SPARE_NODES = 2
+
+
+def start(
+    trainer: Trainer, empty: Mixture, rng: np.random.Generator, components: int | None, nodes: int | None
+) -> Expectation:
+    """Each new component copies one of the larger graphs among those that the earlier ones explain worst."""
+    batch = trainer.batch
+    sizes = batch.sizes
+    wanted = components or min(max(len(batch) // GRAPHS_PER_COMPONENT, 1), MOST_COMPONENTS)
+    limit = nodes if nodes is not None else min(int(np.quantile(sizes, 0.95, method="higher")), MOST_NODES)
+    candidates = np.flatnonzero(sizes <= max(limit, np.quantile(sizes, 0.25, method="higher")))
+    baseline = trainer.match(_from_graph(trainer, 0, 0, 0, rng)).log_probabilities if wanted > 1 else 0
+    explained = np.full(len(batch), -np.inf)
+    made, matchings = [], []
+    for position in range(wanted):
+        worst = candidates[np.argsort(explained[candidates], kind="stable")]
+        worst = worst[: math.ceil(len(worst) / (position + 1))]
+        g = int(rng.choice(worst[sizes[worst] >= np.quantile(sizes[worst], 0.75, method="higher")]))
+        size = nodes if nodes is not None else min(int(sizes[g]), limit) + SPARE_NODES
+        made.append(replace(_from_graph(trainer, g, min(limit, sizes[g]), size, rng), id=position))
+        matchings.append(trainer.match(made[-1]))
+        explained = np.maximum(explained, (matchings[-1].log_probabilities - baseline) / (sizes + 1))
+        explained[g] = np.inf
+    return Expectation(empty.with_components(made), batch, matchings)
+
+
+def _from_graph(trainer: Trainer, g: int, copied: int, size: int, rng: np.random.Generator) -> Component:
+    """A component of ``size`` nodes, of which ``copied`` are graph g's best-connected ones."""
+    batch = trainer.batch
+    features = batch.arrays.node_features
+    degrees = np.diff(batch.arrays.outgoing_start)[batch.nodes_of(g)]
+    kept = np.sort(np.argsort(-degrees, kind="stable")[:copied])
+    matches = np.full((1, len(features)), size, np.int16)
+    matches[0, batch.nodes_of(g).start + kept] = np.arange(copied)
+    shares = np.zeros((len(batch), 1))
+    shares[g] = 1
+    counts = count(batch, matches, shares, size)
+    if len(features):  # Spare nodes lean toward random ones, or they would stay each other's twins.
+        spare = size - copied
+        counts.nodes[copied:size] = features[rng.integers(len(features), size=spare)]
+        counts.nodes[copied:size] *= rng.uniform(0.05, 0.15, (spare, 1))
+    return fit_component(counts, trainer.background, 0, tuple(range(size)))

@@ -1,0 +1,188 @@
+"""Learning one mixture for each class: all at once, or step by step."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial, reduce
+
+import networkx as nx
+
+from core.errors import InputError
+from core.mixture.attributes import Label, label_key
+from core.mixture.batch import encode, require_usable
+from core.mixture.choosing import as_label, choose_attributes
+from core.mixture.learning import Figures, LearningOptions, Lesson, Step, better
+from core.mixture.model import Mixture, MixtureModel
+from core.numbers import plural
+from core.parallel import ordered_map
+from core.progress import Progress, silent
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A lesson for each class, and what the user should know about the choices behind them."""
+
+    lessons: tuple[Lesson, ...]
+    notices: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """Each class's latest step, in the order of ``model.mixtures``. Classes that finish early stand still.
+
+    ``advanced`` says which classes took a step. In the last round, ``model`` holds each class's best mixture.
+    """
+
+    model: MixtureModel
+    steps: tuple[Step, ...]
+    advanced: tuple[bool, ...]
+    finished: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """By class: the figures of the mixture that was kept, and those of every step."""
+
+    model: MixtureModel
+    figures: tuple[Figures, ...]
+    traces: tuple[tuple[Figures, ...], ...]
+
+
+def class_of(graph: nx.Graph) -> Label | None:
+    name = graph.graph.get("class")
+    return None if name is None else as_label(name)
+
+
+def group_by_class(graphs: Sequence[nx.Graph]) -> dict[Label | None, list[nx.Graph]]:
+    """The graphs of each class, in order of first appearance. Graphs without a class are under None."""
+    names: dict[str, Label | None] = {}
+    groups: dict[Label | None, list[nx.Graph]] = {}
+    for graph in graphs:
+        name = class_of(graph)
+        groups.setdefault(name if name is None else names.setdefault(label_key(name), name), []).append(graph)
+    return groups
+
+
+def plan_learning(
+    graphs: Sequence[nx.Graph],
+    options: LearningOptions | None = None,
+    *,
+    attributes: Mapping[str, str] | None = None,
+    resume: MixtureModel | None = None,
+    validation: Sequence[nx.Graph] = (),
+) -> Plan:
+    """Check and encode the graphs. ``attributes`` overrides attribute models, as in ``choose_attributes``.
+
+    With ``resume``, each class that it has starts from its mixture there, and its attributes are kept.
+    """
+    if not graphs:
+        raise InputError("there are no graphs to learn from")
+    if resume and attributes:
+        raise InputError("a resumed model keeps its attribute models; learn afresh to change them")
+    require_usable(graphs)
+    require_usable(validation)
+    groups, notices = group_by_class(graphs), []
+    if None in groups and len(groups) > 1:
+        notices.append(f"Left out {plural(len(groups.pop(None)), 'graph')} without a class.")
+    if resume:
+        schema = resume.schema
+        if dropped := {*map(label_key, resume.classes)} - {*map(label_key, groups)}:
+            raise InputError(f"there are no graphs of the resumed model's class {min(dropped)!r}")
+    else:
+        choice = choose_attributes(graphs, overrides=attributes)
+        schema, notices = choice.schema, [*notices, *choice.notices]
+    held_out = {label_key(name): members for name, members in group_by_class(validation).items()}
+    lessons, total = [], sum(map(len, groups.values()))
+    for name, members in groups.items():
+        position = resume.find(name if resume.classes else None) if resume else None
+        components = resume.mixtures[position].components if resume and position is not None else ()
+        checks = validation if name is None else held_out.get(label_key(name))
+        initial = Mixture(schema, components, name, len(members) / total)
+        held = encode(checks, schema) if checks else None
+        lessons.append(Lesson(initial, encode(members, schema), held, options or LearningOptions()))
+    if unused := len(validation) - sum(len(lesson.validation or ()) for lesson in lessons):
+        notices.append(f"Left out {plural(unused, 'validation graph')} of no class in the training graphs.")
+    return Plan(tuple(lessons), tuple(notices))
+
+
+def learning_rounds(plan: Plan) -> Iterator[Round]:
+    """Advance every class by one step a round, through all its restarts."""
+    runs = [_all_restarts(lesson) for lesson in plan.lessons]
+    latest = [next(run) for run in runs]
+    best, advanced = list(latest), [True] * len(runs)
+    while True:
+        going = [
+            step.figures.status == "running" or step.figures.restart + 1 < lesson.options.restarts
+            for step, lesson in zip(latest, plan.lessons, strict=True)
+        ]
+        model = MixtureModel(tuple(step.mixture for step in (latest if any(going) else best)))
+        yield Round(model, tuple(latest), tuple(advanced), not any(going))
+        if not any(going):
+            return
+        latest = [next(run) if more else step for run, step, more in zip(runs, latest, going, strict=True)]
+        best, advanced = list(map(better, best, latest)), going
+
+
+def _all_restarts(lesson: Lesson) -> Iterator[Step]:
+    for restart in range(lesson.options.restarts):
+        yield from lesson.steps(restart)
+
+
+def _never() -> bool:
+    return False
+
+
+def run_plan(
+    plan: Plan, *, jobs: int = 1, progress: Progress = silent, should_stop: Callable[[], bool] = _never
+) -> Learned:
+    """Learn every class. Once ``should_stop``, which must be picklable, each keeps its best so far."""
+    options = plan.lessons[0].options
+    tasks = [(lesson, restart) for lesson in plan.lessons for restart in range(options.restarts)]
+    processes, results = min(jobs, len(tasks)), []
+
+    def show(iteration: int) -> None:
+        progress(len(results) * options.iterations + iteration, len(tasks) * options.iterations)
+
+    run = partial(_run, threads=jobs // processes, should_stop=should_stop)
+    for result in ordered_map(partial(run, show=show) if processes == 1 else run, tasks, processes):
+        results.append(result)
+        show(0)
+    by_class = [results[at : at + options.restarts] for at in range(0, len(tasks), options.restarts)]
+    kept = [reduce(better, (step for step, _ in runs if step)) for runs in by_class]
+    return Learned(
+        MixtureModel(tuple(step.mixture for step in kept)),
+        tuple(step.figures for step in kept),
+        tuple(tuple(figures for _, trace in runs for figures in trace) for runs in by_class),
+    )
+
+
+def _run(
+    task: tuple[Lesson, int],
+    *,
+    threads: int,
+    should_stop: Callable[[], bool],
+    show: Callable[[int], None] | None = None,
+) -> tuple[Step | None, list[Figures]]:
+    lesson, restart = task
+    best, trace = None, []
+    for step in () if restart and should_stop() else lesson.steps(restart, threads=threads):
+        best = better(best, step)
+        trace.append(step.figures)
+        if show:
+            show(step.figures.iteration)
+        if should_stop():
+            break
+    return best, trace
+
+
+def learn_mixtures(
+    graphs: Sequence[nx.Graph],
+    options: LearningOptions | None = None,
+    *,
+    attributes: Mapping[str, str] | None = None,
+    resume: MixtureModel | None = None,
+    jobs: int = 1,
+    progress: Progress = silent,
+) -> MixtureModel:
+    """Learn one mixture for each ``graph.graph["class"]``, or a single one if there are no classes."""
+    plan = plan_learning(graphs, options, attributes=attributes, resume=resume)
+    return run_plan(plan, jobs=jobs, progress=progress).model
