@@ -135,7 +135,7 @@ def _object(record: Record, key: str, default: Record | None = None) -> Record:
 
 
 def _number(record: Record, key: str, least: float, most: float, default: float | None = None) -> float:
-    value = record.get(key, default)
+    value: Any = record.get(key, default)
     if type(value) not in (int, float) or not least <= value <= min(most, 1e300):
         bounds = (
             f" from {least:g} to {most:g}" if most < 1e100 else "" if least < 0 else f", {least:g} or more"

@@ -124,7 +124,7 @@ def _columns(graphs: Sequence[nx.Graph], owner: Owner) -> list[_Column]:
 
 def _resolve(overrides: Mapping[str, str], columns: Sequence[_Column]) -> dict[str, str]:
     keys = {f"{column.owner}.{column.name}": column.name for column in columns}
-    forced = {}
+    forced: dict[str, str] = {}
     for wanted, kind in overrides.items():
         if kind not in OVERRIDES:
             raise InputError(f"{kind!r} is not an attribute model; choose from {', '.join(OVERRIDES)}")

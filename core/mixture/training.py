@@ -137,7 +137,8 @@ def run_plan(
     """Learn every class. Once ``should_stop``, which must be picklable, each keeps its best so far."""
     options = plan.lessons[0].options
     tasks = [(lesson, restart) for lesson in plan.lessons for restart in range(options.restarts)]
-    processes, results = min(jobs, len(tasks)), []
+    processes = min(jobs, len(tasks))
+    results: list[tuple[Step | None, list[Figures]]] = []
 
     def show(iteration: int) -> None:
         progress(len(results) * options.iterations + iteration, len(tasks) * options.iterations)

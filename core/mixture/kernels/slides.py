@@ -66,7 +66,7 @@ def draw(
                 matches[row, h] = i
                 for later in range(step + 1, m):
                     j = orders[row, later]
-                    gap = math.exp(max(no_edge[i, j], -SURE) - max(no_edge[m, m], -SURE))
+                    gap = math.exp(max(float(no_edge[i, j]), -SURE) - max(float(no_edge[m, m]), -SURE))
                     for other in range(n):
                         factors[other] = gap
                     for slot in range(outgoing_start[first + h], outgoing_start[first + h + 1]):
