@@ -55,7 +55,35 @@ def read_gxl(content: bytes) -> Iterator[nx.Graph | InputError]:
 
 
 def read_cxl(content: bytes, read_listed: Callable[[str], bytes]) -> Iterator[nx.Graph | InputError]:
-    """Yield the graphs that a CXL list names. ``read_listed`` reads a path relative to the list."""
+    """Yield the graphs that a CXL list names. ``read_listed`` reads a path relative to the list.
+
+    IAM's fingerprints are undirected, but are stored as directed with each edge written both ways. A list in
+    which every graph is like that is read as undirected.
+    """
+    records = list(_listed_graphs(content, read_listed))
+    graphs = [record for record in records if not isinstance(record, InputError)]
+    both_ways = all(map(_has_each_edge_both_ways, graphs))
+    for record in records:
+        yield _one_way(record) if both_ways and not isinstance(record, InputError) else record
+
+
+def _has_each_edge_both_ways(graph: nx.Graph) -> bool:
+    simple = graph.is_directed() and not graph.is_multigraph()
+    return simple and all(graph.has_edge(target, source) for source, target in graph.edges)
+
+
+def _one_way(graph: nx.Graph) -> nx.Graph:
+    """Keep the copy of each edge with the larger numbers, a choice that does not depend on node names."""
+
+    def numbers(edge: tuple[str, str, dict[str, Any]]) -> list[float]:
+        return [value for value in edge[2].values() if isinstance(value, int | float)]
+
+    undirected = nx.create_empty_copy(graph).to_undirected()
+    undirected.add_edges_from(sorted(graph.edges(data=True), key=numbers))
+    return undirected
+
+
+def _listed_graphs(content: bytes, read_listed: Callable[[str], bytes]) -> Iterator[nx.Graph | InputError]:
     try:
         entries = [element for element in parse_xml(content).iter() if "file" in element.attrib]
     except InputError as error:
@@ -130,7 +158,7 @@ def _attributes(element: Element) -> dict[str, Any]:
 
 
 def _value(element: Element, name: str) -> Any:
-    """IAM writes <Integer>, <Double> and <String> as well as GXL's own tags, and pads some of its strings."""
+    """IAM also writes <Integer> and <String>, pads its strings, and has protein sequences in <int>."""
     tag, text = element.tag.lower(), (element.text or "").strip()
     if tag in ("bool", "boolean"):
         return text.lower() in ("true", "1")
@@ -139,7 +167,7 @@ def _value(element: Element, name: str) -> Any:
     try:
         number = int(text) if tag not in ("float", "double") and text.lstrip("+-").isdigit() else float(text)
     except ValueError:
-        if not text:
-            return None
+        if not text or text.isalpha():
+            return text or None
         raise InputError(f"{text[:40]!r} in the attribute {name!r} is not a number") from None
-    return number if isinstance(number, int) or math.isfinite(number) else None
+    return number if isinstance(number, int) or math.isfinite(number) else text
