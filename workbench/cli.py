@@ -1,11 +1,16 @@
 """The ``graftwork`` entry point: the headless commands, and ``serve``."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from core.cli.group import CommandGroup
 from core.cli.options import INPUT
+from core.errors import InputError
+
+_LOOPBACK = ("127.0.0.1", "localhost")
+_CLASS_JOB_SECONDS, _CLASS_JOB_MEGABYTES = 600, 2000
 
 
 @click.group(
@@ -16,7 +21,7 @@ from core.cli.options import INPUT
 def main(context: click.Context) -> None:
     """Draw, sample, score and learn probabilistic models of graphs. With no command, open the workbench."""
     if context.invoked_subcommand is None:
-        context.invoke(serve)
+        serve.main([], "graftwork serve", standalone_mode=False)
 
 
 @main.command()
@@ -26,23 +31,63 @@ def main(context: click.Context) -> None:
     "--port", type=click.IntRange(0, 65535), help="By default 5006, or any free port if that is taken."
 )
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+@click.option("--host", default=_LOOPBACK[0], help="The address to listen on; 0.0.0.0 for a class.")
+@click.option(
+    "--password",
+    envvar="GRAFTWORK_PASSWORD",
+    show_envvar=True,
+    help="One password for all, or a JSON file of names and passwords.",
+)
+@click.option("--origin", "origins", multiple=True, metavar="HOST[:PORT]", help="A proxy's public name.")
+@click.option("--prefix", default="", metavar="PATH", help="Serve under this path, for a proxy.")
+@click.option(
+    "--job-seconds",
+    type=click.IntRange(min=1),
+    help=f"Time limit of a job.  [default: {_CLASS_JOB_SECONDS} with a password]",
+)
+@click.option(
+    "--job-megabytes",
+    type=click.IntRange(min=1),
+    help=f"Memory limit of a job.  [default: {_CLASS_JOB_MEGABYTES} with a password]",
+)
+@click.option(
+    "--grace-seconds",
+    type=click.IntRange(min=1),
+    default=60,
+    show_default=True,
+    help="How long jobs wait for a disconnected visitor.",
+)
 @click.option(
     "--autosave-folder", type=click.Path(file_okay=False, path_type=Path), help="Where work is kept."
 )
 def serve(
-    model: Path | None, graphs: Path | None, port: int | None, no_browser: bool, autosave_folder: Path | None
+    model: Path | None,
+    graphs: Path | None,
+    no_browser: bool,
+    job_seconds: int | None,
+    job_megabytes: int | None,
+    autosave_folder: Path | None,
+    **door: Any,
 ) -> None:
-    """Open the workbench, on an example or on your own files."""
+    """Open the workbench on an example, or on your own MODEL (or workspace) and GRAPHS."""
     import platformdirs
 
     from workbench.app.start import store_maker
 
+    if door["host"] not in _LOOPBACK and not door["password"]:
+        raise InputError("other machines could reach this server, so it needs a --password")
+    if door["password"]:
+        job_seconds, job_megabytes = job_seconds or _CLASS_JOB_SECONDS, job_megabytes or _CLASS_JOB_MEGABYTES
     new_store = store_maker(model, graphs)  # Bad files are refused before Panel's slow import.
 
     from workbench.app import server
     from workbench.app.session import Site
-    from workbench.jobs.scheduler import Scheduler
+    from workbench.jobs.scheduler import JobLimits, Scheduler
 
-    folder = autosave_folder or platformdirs.user_data_path("graftwork") / "autosave"
-    site = Site(new_store, resume=model is None, autosave_folder=folder, scheduler=Scheduler())
-    server.serve(site, port=port, open_browser=not no_browser)
+    site = Site(
+        new_store,
+        resume=model is None,
+        autosave_folder=autosave_folder or platformdirs.user_data_path("graftwork") / "autosave",
+        scheduler=Scheduler(JobLimits(seconds=job_seconds, megabytes=job_megabytes)),
+    )
+    server.serve(site, server.Door(**door), open_browser=not no_browser)

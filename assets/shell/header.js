@@ -1,7 +1,14 @@
 const YEAR_SECONDS = 365 * 24 * 3600;
 
 export function render({ model }) {
-  document.documentElement.dataset.graftwork = "app";
+  // Reconnecting to a server that has forgotten this tab makes a blank session. The address knows better.
+  const marks = document.documentElement.dataset;
+  if (marks.graftwork && marks.graftwork !== model.session) {
+    location.reload();
+    return element("div");
+  }
+  marks.graftwork = model.session;
+  document.title = "Graftwork";
   document.cookie = `${model.cookie}; max-age=${YEAR_SECONDS}; path=/; samesite=lax`;
 
   const tabs = model.tabs.map(({ key, title, summary, starts_group }) => element(
@@ -32,8 +39,21 @@ export function render({ model }) {
       node.replaceChildren(element("small", {}, name), model[`${name}_name`]);
     }
   });
+  model.on("msg:custom", async ({ share }) => {
+    const link = `${location.origin}${location.pathname}?share=${share}`;
+    try {
+      await navigator.clipboard.writeText(link);
+      model.send_msg({ copied: true });
+    } catch { // Browsers keep the clipboard from pages that are not served over HTTPS.
+      prompt("Copy this link:", link);
+    }
+  });
+  const menu = element(
+    "button", { class: "quiet menu", "aria-label": "Workspace", title: "Workspace", onclick: () => model.send_msg({ menu: true }) },
+    icon("M3 18h18v-2H3zm0-5h18v-2H3zm0-7v2h18V6z"));
   return element("div", { class: "header" },
     element("strong", {}, "Graftwork"),
     element("nav", { role: "tablist", "aria-label": "Pages", onkeydown: onKey }, ...tabs),
-    element("div", { class: "chips" }, chips.model, chips.data));
+    element("div", { class: "chips" }, chips.model, chips.data),
+    menu);
 }

@@ -1,7 +1,7 @@
 const QUIET_MS = 300; // Work that ends sooner than this never shows.
 const NOTICE_MS = 7000;
 
-export function render({ model }) {
+export function render({ model, view }) {
   const hint = element("span", { class: "muted clipped hint" });
   const jobs = element("span", { class: "jobs" });
   const toasts = element("div", { class: "toasts" });
@@ -37,6 +37,14 @@ export function render({ model }) {
         element("button", { class: "quiet", "aria-label": "Dismiss", onclick: dismiss }, "✕"))));
     }
     prune(shownToasts, model.messages.map((message) => message.id));
+  });
+  const offline = element("div", { class: "toast toast-error", role: "alert" });
+  view.model.document?.on_event("connection_lost", (_, { timeout }) => {
+    const again = element("button", { onclick: () => location.reload() }, "Reload");
+    offline.replaceChildren(...(timeout == null
+      ? [element("div", {}, "The server cannot be reached. Your work up to then is saved."), again]
+      : [element("div", {}, "The connection is lost. Trying again…")]));
+    toasts.append(offline);
   });
   return element("div", { class: "bar" }, hint, jobs, toasts);
 }

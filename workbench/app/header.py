@@ -1,5 +1,7 @@
 """The tabs, and the names of the current model and data."""
 
+import secrets
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import param
@@ -16,12 +18,13 @@ class Header(JSComponent):
     model_name = param.String()
     data_name = param.String()
     work = param.String(doc="The autosaved work, for the address.")
+    session = param.String()
     cookie = param.String(doc="Lets this browser find its autosaved works again.")
 
     _esm = asset("widgets/dom.js", "shell/header.js")
     _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css", "shell/header.css")]
 
-    def __init__(self, cookie: str) -> None:
+    def __init__(self, cookie: str, on_menu: Callable[[], None], on_copied: Callable[[], None]) -> None:
         pages = list(page_classes().values())
         tabs = [
             {
@@ -32,7 +35,13 @@ class Header(JSComponent):
             }
             for before, page in zip(pages[:1] + pages, pages, strict=False)
         ]
-        super().__init__(tabs=tabs, cookie=cookie, sizing_mode="stretch_width", margin=0)
+        super().__init__(
+            tabs=tabs, cookie=cookie, session=secrets.token_hex(4), sizing_mode="stretch_width", margin=0
+        )
+        self._on_menu, self._on_copied = on_menu, on_copied
+
+    def copy_link(self, packed: str) -> None:
+        self._send_msg({"share": packed})
 
     def follow(self, store: Store) -> None:
         self._store = store
@@ -50,5 +59,9 @@ class Header(JSComponent):
         )
 
     def _handle_msg(self, message: dict[str, str]) -> None:
-        if message["page"] in page_classes():
+        if "menu" in message:
+            self._on_menu()
+        elif "copied" in message:
+            self._on_copied()
+        elif message["page"] in page_classes():
             self._store.page = message["page"]

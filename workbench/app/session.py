@@ -12,8 +12,10 @@ import panel as pn
 
 from core.errors import InputError
 from workbench.app.frame import Frame
+from workbench.app.workspace_menu import WorkspaceMenu
 from workbench.jobs.scheduler import Scheduler
-from workbench.state.autosave import Autosave, Shelf, is_work_name
+from workbench.state.autosave import Autosave, Shelf
+from workbench.state.link import unpack_link
 from workbench.state.store import Store
 from workbench.state.visitor import Visitor
 
@@ -40,28 +42,46 @@ class Session:
         secret = pn.state.cookies.get(_COOKIE, "")
         self._secret = secret if re.fullmatch(r"[0-9a-f]{32}", secret) else secrets.token_hex(16)
         self._shelf = Shelf(site.autosave_folder, self._secret)
-        self.frame = Frame(f"{_COOKIE}={self._secret}")
+        self.frame = Frame(f"{_COOKIE}={self._secret}", self._make_menu)
         _sessions[self._document] = self
         self._document.on_session_destroyed(self._end)
 
-        work, trouble = self._work_to_resume(), None
+        trouble = None
         try:
-            store = self._shelf.load(work) if work else site.new_store()
+            store, work = self._requested_store()
         except InputError as error:
-            work, store, trouble = None, site.new_store(), error
+            store, work, trouble = site.new_store(), None, error
         store.page = _argument("page") or store.page
         if theme := _argument("theme"):
             store.dark = theme == "dark"
         self._seat(store, work)
+        if _argument("share"):
+            self._autosave.mark("page")  # The address is about to lose the link.
         if trouble:
             self.visitor.notify(f"This is a fresh start, because {trouble.cause}.", "error")
 
-    def _work_to_resume(self) -> str | None:
+    def _requested_store(self) -> tuple[Store, str | None]:
+        if link := _argument("share"):
+            return unpack_link(link), None
         self._shelf.flush()
-        works, asked = self._shelf.works(), _argument("work")
-        if is_work_name(asked):
-            return asked if asked in works else None
-        return works[0] if works and self._site.resume else None
+        works = self._shelf.works()
+        work = _argument("work") or (works[0] if works and self._site.resume else None)
+        return (self._shelf.load(work), work) if work in works else (self._site.new_store(), None)
+
+    def _make_menu(self) -> WorkspaceMenu:
+        return WorkspaceMenu(
+            self.visitor,
+            self._shelf,
+            new_store=self._site.new_store,
+            switch=self._switch,
+            copy_link=self.frame.header.copy_link,
+        )
+
+    def _switch(self, store: Store, work: str | None) -> None:
+        """The work that leaves the bench stays on the shelf."""
+        self._leave()
+        self._seat(store, work)
+        self._autosave.mark("page")
 
     def _seat(self, store: Store, work: str | None) -> None:
         self.visitor = visitor = Visitor(store, self._site.scheduler, self._dispatch, self._secret)
@@ -86,6 +106,9 @@ class Session:
 
     def _end(self, _: Any) -> None:
         _sessions.pop(self._document, None)
+        self._leave()
+
+    def _leave(self) -> None:
         self.visitor.close()
         self._autosave.close()
 

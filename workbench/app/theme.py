@@ -2,6 +2,7 @@
 
 from typing import Any
 
+PROJECTOR_SCALE = 1.35
 _HEADER = "#1d3b53"
 _COLOURS = {
     "light": {
@@ -34,7 +35,7 @@ def css_variables(dark: bool) -> dict[str, str]:
     return {f"--gw-{name}": value for name, value in _COLOURS[scheme].items()} | {"color-scheme": scheme}
 
 
-def material_theme() -> dict[str, Any]:
+def material_theme(scale: float = 1) -> dict[str, Any]:
     return {
         scheme: {
             "palette": {
@@ -42,7 +43,10 @@ def material_theme() -> dict[str, Any]:
                 "background": {"default": colours["paper"], "paper": colours["paper"]},
             },
             "shape": {"borderRadius": 6},
-            "typography": {"fontSize": 12, "button": {"textTransform": "none", "fontSize": "0.82rem"}},
+            "typography": {
+                "fontSize": 12 * (1 + scale) / 2,
+                "button": {"textTransform": "none", "fontSize": "0.82rem"},
+            },
             "components": {
                 "MuiButton": {
                     "defaultProps": {"disableElevation": True},

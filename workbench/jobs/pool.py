@@ -51,6 +51,10 @@ class Pool:
         self._spare: dict[Worker, threading.Timer] = {}
         self._lock = threading.Lock()
 
+    def warm_up(self) -> None:
+        """Start a worker ahead of the first job."""
+        self.give_back(self.take())
+
     def take(self) -> Worker:
         with self._lock:
             while self._spare:

@@ -3,11 +3,11 @@
 import hashlib
 import json
 import logging
-import re
 import secrets
 import shutil
 import threading
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -50,14 +50,19 @@ class Shelf:
             raise InputError(f"the saved work is damaged ({getattr(error, 'cause', error)})") from None
         return store_from_sections(version, sections)
 
+    def describe(self, work: str) -> str:
+        """Its grammar's name and when it was last changed."""
+        changed = datetime.fromtimestamp((self.folder / work / _VERSION_FILE).stat().st_mtime)
+        try:
+            name = json.loads(read_text(self.folder / work / "grammar_name.json"))["value"]
+        except (ValueError, KeyError):
+            name = "damaged"
+        return f"{name}, {changed:%d %b %H:%M}"
+
     def drop_oldest(self) -> None:
         for work in self.works()[KEPT_WORKS:]:
             if self.folder / work not in _open:
                 shutil.rmtree(self.folder / work, ignore_errors=True)
-
-
-def is_work_name(text: str) -> bool:
-    return bool(re.fullmatch(r"[0-9a-f]{12}", text))
 
 
 class Autosave:

@@ -51,6 +51,11 @@ class Store(param.Parameterized):
         self.param.watch(self._follow_text, "grammar_text", precedence=0)
         self.param.watch(self._announce_fields, list(FIELDS), precedence=1)
 
+    def copy(self) -> "Store":
+        twin = Store(**{name: getattr(self, name) for name in FIELDS})
+        twin.kept = dict(self.kept)
+        return twin
+
     def set_grammar(self, grammar: Grammar, name: str | None = None) -> None:
         self.param.update(grammar_text=grammar_to_text(grammar), grammar_name=name or self.grammar_name)
 
@@ -72,7 +77,7 @@ class Store(param.Parameterized):
 
     def sections(self) -> dict[str, Any]:
         """All that is saved, by name."""
-        kept = {f"kept.{name}": value for name, value in self.kept.items()}
+        kept = {f"kept.{name}": value for name, value in self.kept.copy().items()}
         return {name: getattr(self, name) for name in FIELDS} | kept
 
     def _announce_fields(self, *events: Any) -> None:

@@ -10,6 +10,7 @@ from workbench.state.store import FIELDS, Store
 
 FORMAT = "graftwork-workspace"
 VERSION = 1
+SUFFIX = ".graftwork"
 
 
 def encode_section(value: Any) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import panel_material_ui as pmui
 
-_COMPACT = {"size": "small", "margin": 0, "align": "center"}
+_COMPACT = {"size": "small", "margin": 0, "align": ("start", "center")}
 
 
 def button(label: str, action: Callable[[], Any], *, primary: bool = False, **params: Any) -> pmui.Button:

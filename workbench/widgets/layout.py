@@ -8,6 +8,7 @@ import panel_material_ui as pmui
 import param
 
 from workbench.resources import asset
+from workbench.widgets.controls import button
 
 GAP = "8px"
 Tone = Literal["plain", "heading", "muted", "empty", "figure", "error", "good", "code"]
@@ -85,39 +86,27 @@ def card(
     )
 
 
+def side_panel(title: str, *children: Any, width: int = 300) -> Any:
+    """A panel that slides in from the right when its ``open`` is set."""
+    done = button("Done", lambda: setattr(panel, "open", False))
+    body = column(
+        toolbar(Label(title, "figure"), done),
+        *children,
+        sizing_mode="stretch_width",
+        styles={"padding": "12px 16px", "gap": "16px", "flex": "none"},
+    )
+    style = {"zIndex": 1250, "& .MuiDrawer-paper": {"backgroundImage": "none"}}
+    panel = pmui.Drawer(body, anchor="right", size=width, variant="temporary", sx=style)
+    return panel
+
+
 def drawer(label: str, *children: Any, width: int = 300) -> Any:
     """A button that opens a side panel, for settings such as those under "Advanced"."""
-    body = column(*children, sizing_mode="stretch_width", styles={"padding": "16px", "gap": "14px"})
-    return _Drawer(label, body, width)
 
+    def open_panel() -> None:
+        if len(holder) == 1:  # Made on first use, which keeps its widgets off the page's first load.
+            holder.append(side_panel(label, *children, width=width))
+        holder[1].open = True
 
-class _Drawer(pn.viewable.Viewer):
-    def __init__(self, label: str, body: Any, width: int) -> None:
-        super().__init__()
-        # The drawer is made on first use, which keeps its widgets off the page's first load.
-        self._body, self._width = body, width
-        self._drawer: Any = None
-        self._button = pmui.Button(label=label, variant="text", size="small", margin=0, on_click=self._open)
-        self._holder = pn.Row(self._button, margin=0, align="center")
-
-    def _open(self, _: Any) -> None:
-        if self._drawer is None:
-            done = pmui.Button(label="Done", size="small", margin=(0, 16), on_click=self._close)
-            self._drawer = pmui.Drawer(
-                self._body,
-                done,
-                anchor="right",
-                size=self._width,
-                variant="temporary",
-                open=True,
-                sx={"zIndex": 1250},
-            )
-            self._holder.append(self._drawer)
-        self._drawer.open = True
-
-    def _close(self, _: Any) -> None:
-        if self._drawer is not None:
-            self._drawer.open = False
-
-    def __panel__(self) -> Any:
-        return self._holder
+    holder = pn.Row(button(label, open_panel, variant="text"), margin=0, align="center")
+    return holder

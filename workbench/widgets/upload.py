@@ -26,7 +26,7 @@ class Upload(JSComponent):
     _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css", "widgets/upload.css")]
 
     def __init__(self, label: str, receive: Callable[[dict[str, bytes]], None], **params: Any) -> None:
-        super().__init__(label=label, **{"margin": 0, "align": "center"} | params)
+        super().__init__(label=label, **{"margin": 0, "align": ("start", "center")} | params)
         self._receive = receive
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
