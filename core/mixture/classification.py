@@ -16,6 +16,8 @@ from core.mixture.scoring import Chunk, map_chunks
 from core.mixture.training import class_of
 from core.progress import Progress, silent
 
+SAMPLES = 32
+
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
@@ -148,7 +150,7 @@ def classify_graphs(
     model: MixtureModel,
     graphs: Sequence[nx.Graph],
     *,
-    samples: int = 8,
+    samples: int = SAMPLES,
     seed: int = 0,
     jobs: int = 1,
     progress: Progress = silent,

@@ -10,7 +10,7 @@ from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from core.mixture.classification import Classification, classify_graphs
+from core.mixture.classification import SAMPLES, Classification, classify_graphs
 from core.mixture.learning import LearningOptions
 from core.mixture.training import learn_mixtures
 
@@ -29,7 +29,7 @@ class MixtureClassifier(ClassifierMixin, BaseEstimator):
         restarts: int = LearningOptions.restarts,
         iterations: int = LearningOptions.iterations,
         tolerance: float = LearningOptions.tolerance,
-        samples: int = LearningOptions.samples,
+        samples: int | None = None,
         prune: bool = True,
         best_match: bool = False,
         attributes: Mapping[str, str] | None = None,
@@ -65,7 +65,8 @@ class MixtureClassifier(ClassifierMixin, BaseEstimator):
 
     def _classify(self, X: Sequence[nx.Graph]) -> Classification:
         check_is_fitted(self)
-        return classify_graphs(self.model_, list(X), samples=self.samples, seed=self.seed_, jobs=self.jobs)
+        samples = self.samples or SAMPLES
+        return classify_graphs(self.model_, list(X), samples=samples, seed=self.seed_, jobs=self.jobs)
 
     def predict_proba(self, X: Sequence[nx.Graph]) -> np.ndarray:
         return self._classify(X).posteriors[:, self.columns_]

@@ -21,7 +21,8 @@ class LearningOptions:
     """``components`` and ``nodes`` size the start, and are chosen from the data by default.
 
     EM has settled when an iteration gains less than ``tolerance`` nats for each graph node. ``iterations``
-    caps the steps of one restart, pruning moves included. ``samples`` is the beam's width.
+    caps the steps of one restart, pruning moves included. ``samples`` is the beam's width: by default 8
+    for graphs of fewer than 10 nodes on average, and 32 for larger ones.
     """
 
     components: int | None = None
@@ -29,7 +30,7 @@ class LearningOptions:
     restarts: int = 1
     iterations: int = 200
     tolerance: float = 0.005
-    samples: int = 8
+    samples: int | None = None
     prune: bool = True
     best_match: bool = False
     seed: int = 0
@@ -82,10 +83,11 @@ class Lesson:
     def steps(self, restart: int = 0, *, threads: int = 1) -> Iterator[Step]:
         """One restart: EM until it settles, then a pruning move, and so on until no move helps."""
         options, keys = self.options, (self.initial.class_name, restart)
+        samples = options.samples or (8 if _is_small(self.batch) else 32)
 
         def trainer_for(batch: Batch) -> Trainer:
             uniforms = batch.uniforms(options.seed, *keys)
-            return Trainer(batch, uniforms, options.samples, options.best_match, threads)
+            return Trainer(batch, uniforms, samples, options.best_match, threads)
 
         trainer = trainer_for(self.batch)
         validator = trainer_for(self.validation) if self.validation else None
@@ -111,6 +113,10 @@ class Lesson:
                 return
 
 
+def _is_small(batch: Batch) -> bool:
+    return batch.sizes.mean() < 10
+
+
 def _descend(
     trainer: Trainer, state: Expectation, options: LearningOptions
 ) -> Iterator[tuple[Expectation, Move | None, bool]]:
@@ -118,7 +124,7 @@ def _descend(
     yield state, None, False
     least_gain = options.tolerance * max(trainer.batch.sizes.sum(), 1)
     # On larger graphs one small gain may be sampling noise.
-    patience = 1 if trainer.batch.sizes.mean() < 10 else 2
+    patience = 1 if _is_small(trainer.batch) else 2
     iterations = small_gains = 0
     while True:
         before, state = state.log_likelihood, trainer.iterate(state, thorough=iterations % 4 == 0)

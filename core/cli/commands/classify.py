@@ -14,7 +14,7 @@ from core.cli.options import INPUT, jobs_option, json_option, seed_option
 @click.option(
     "--samples",
     type=click.IntRange(1, 4096),
-    default=8,
+    default=32,
     show_default=True,
     help="Correspondences kept for each graph and component.",
 )

@@ -44,7 +44,9 @@ _LIKELIHOODS = ("log_likelihood", "validation_log_likelihood", "message_length")
 @click.option(
     "--tolerance", type=NonNegative(), help="The gain a node at which EM settles.  [default: 0.005]"
 )
-@click.option("--samples", type=int, help="Correspondences kept for each graph and component.  [default: 8]")
+@click.option(
+    "--samples", type=int, help="Correspondences kept for each graph and component.  [default: 8 or 32]"
+)
 @click.option("--prune/--no-prune", default=True, help="Remove what does not shorten the message.")
 @click.option(
     "--best-match", is_flag=True, help="Use only each graph's best correspondence, which is biased."

@@ -12,6 +12,7 @@ from core.mixture.kernels.arrays import NEVER, Graphs, Tables
 from core.mixture.kernels.weights import edge_score
 
 KEPT = 0.3  # The share of its old value that a message keeps.
+DOUBT = 0.03  # Spread evenly over each message. Without it, symmetric graphs are steered too firmly.
 SURE = 14.0  # No presence is taken to be surer than this many nats.
 TINY = 1e-200
 
@@ -139,7 +140,7 @@ def propagate(
                     total += sent[j]
                 scale = (1.0 - kept) / total
                 for j in range(m + 1):
-                    messages[link, j] = kept * messages[link, j] + scale * sent[j] + 1e-12
+                    messages[link, j] = kept * messages[link, j] + scale * sent[j] + DOUBT / (m + 1)
         for i in range(m):
-            filled[i] = 0.5 * filled[i] + 0.5 * max(claimed[i], 0.0) / (1.0 + max(claimed[i], 0.0))
+            filled[i] = 0.7 * filled[i] + 0.3 * max(claimed[i], 0.0) / (1.0 + max(claimed[i], 0.0))
     return messages, claims, beliefs, field
