@@ -1,0 +1,1 @@
+"""Silhouettes, meshes and photographs as graphs. docs/shapes.md describes them."""

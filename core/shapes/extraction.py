@@ -1,0 +1,158 @@
+"""From files of shapes to graphs. The image and mesh libraries are imported only when they are used."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import networkx as nx
+
+from core.errors import InputError
+from core.files import PathLike
+from core.formats.collection import Collection
+from core.numbers import plural
+from core.parallel import ordered_map
+from core.progress import Progress, silent
+from core.shapes.classes import class_rule
+
+CORNERS = 12
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".pgm", ".pbm", ".ppm", ".webp")
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    endings: tuple[str, ...]
+
+
+KINDS = {
+    "shock": Kind("Silhouettes to shock graphs", _IMAGES),
+    "skeleton": Kind("Meshes to skeleton graphs", (".off", ".obj", ".ply", ".stl")),
+    "corners": Kind("Photographs to graphs of corners", _IMAGES),
+}
+
+
+def extract_graph(path: PathLike, kind: str, *, corners: int = CORNERS) -> nx.Graph:
+    """The graph of one file. ``corners`` is the most nodes that a photograph gets.
+
+    ``graph.graph["places"][i]`` is where node i lies on ``picture_of`` the file, as fractions (x, y) from
+    the top left. No model sees it.
+    """
+    with _working_on(path, kind):
+        if kind == "shock":
+            from core.shapes.shock import shock_graph
+
+            graph = shock_graph(path)
+        elif kind == "skeleton":
+            from core.shapes.meshes import skeleton_graph
+
+            graph = skeleton_graph(path)
+        else:
+            from core.shapes.corners import corner_graph
+
+            graph = corner_graph(path, corners)
+    graph.name = Path(path).name
+    return graph
+
+
+def picture_of(path: PathLike, kind: str, *, side: int = 256) -> bytes:
+    """A square PNG of an image, or of a mesh seen from its broadest side."""
+    with _working_on(path, kind):
+        if kind == "skeleton":
+            from core.shapes.meshes import mesh_picture
+
+            return mesh_picture(path, side)
+        from core.shapes.images import image_picture
+
+        return image_picture(path, side)
+
+
+@contextmanager
+def _working_on(path: PathLike, kind: str) -> Iterator[None]:
+    _endings(kind)
+    try:
+        yield
+    except InputError as error:
+        raise error.within(path) from None
+    except ModuleNotFoundError as error:
+        raise InputError(f'shapes need {error.name}; run: pip install "graftwork[shapes]"') from None
+
+
+def _endings(kind: str) -> tuple[str, ...]:
+    if kind not in KINDS:
+        raise InputError(f"{kind!r} is not a kind of extraction; choose from {', '.join(KINDS)}")
+    return KINDS[kind].endings
+
+
+def shape_files(folder: PathLike, kind: str) -> list[Path]:
+    """The files of this kind in a folder and below it, with 2.png before 10.png."""
+    return [file for file in _visible_files(Path(folder)) if file.suffix.lower() in _endings(kind)]
+
+
+def _visible_files(folder: Path) -> list[Path]:
+    if not folder.exists():
+        raise InputError("there is no such folder", source=str(folder))
+    if not folder.is_dir():
+        return [folder]
+    # The second pattern enters class folders that are links.
+    files = [
+        file
+        for file in {*folder.glob("*"), *folder.glob("*/**/*")}
+        if not file.is_dir()
+        and not any(p.startswith((".", "__MACOSX")) for p in file.relative_to(folder).parts)
+    ]
+    return sorted(files, key=lambda file: (re.sub(r"\d+", lambda n: n[0].zfill(20), file.as_posix()), file))
+
+
+def extract_folder(
+    folder: PathLike,
+    kind: str,
+    *,
+    classes: PathLike | None = None,
+    corners: int = CORNERS,
+    jobs: int = 1,
+    progress: Progress = silent,
+) -> Collection:
+    """A graph for each file, named by its path inside the folder. A bad file is listed in ``problems``.
+
+    ``classes`` is a CSV table, a regular expression on file names, or None for the names of subfolders.
+    """
+    folder, rule = Path(folder), class_rule(classes)
+    files = shape_files(folder, kind)
+    if not files:
+        raise InputError(f"it holds no files that end in {', '.join(_endings(kind))}", source=str(folder))
+    names = [file.relative_to(folder if folder.is_dir() else folder.parent) for file in files]
+    if classes is not None and not any(map(rule, names)):
+        raise InputError(f"{classes} gives a class to none of the files, such as {names[0].as_posix()}")
+    collection = Collection()
+    results = ordered_map(partial(_graph_or_problem, kind, corners), files, min(jobs, len(files)))
+    for done, (name, result) in enumerate(zip(names, results, strict=True), 1):
+        if isinstance(result, InputError):
+            collection.problems.append(result)
+        else:
+            result.name = name.as_posix()
+            if (found := rule(name)) is not None:
+                result.graph["class"] = found
+            collection.graphs.append(result)
+        progress(done, len(files))
+    collection.notices += _notices(collection.graphs, sorted({*_visible_files(folder)} - {*files}))
+    return collection
+
+
+def _graph_or_problem(kind: str, corners: int, file: Path) -> nx.Graph | InputError:
+    try:
+        return extract_graph(file, kind, corners=corners)
+    except InputError as error:
+        if error.source is None:  # A missing library is not this file's fault.
+            raise
+        return error
+
+
+def _notices(graphs: list[nx.Graph], strays: list[Path]) -> Iterator[str]:
+    if strays:
+        yield f"Passed over {plural(len(strays), 'file')} of other kinds, such as {strays[0].name}."
+    classless = [graph.name for graph in graphs if "class" not in graph.graph]
+    if 0 < len(classless) < len(graphs):
+        yield f"No class was found for {plural(len(classless), 'file')}, such as {classless[0]}."
