@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from core.grammar.forest.layers import Indices, Values, layer_items, run_bounds
 from core.grammar.forest.refine import Steps
 
 _LOWEST = np.finfo(float).min
+_SMALLEST = np.finfo(float).smallest_subnormal
 
 
 class _Layer(NamedTuple):
@@ -36,6 +38,7 @@ class Circuit:
         self.cyclic = cyclic
         self.item_count = len(cyclic)
         self._layers = layers
+        self._has_cycles = bool(cyclic.any())
 
     @classmethod
     def arrange(cls, steps: Steps, rough_layer: Indices) -> tuple[Circuit, Indices]:
@@ -63,6 +66,28 @@ class Circuit:
             cycles = Cycles(items, steps.select(span), span.start) if size else None
             layers.append(_Layer(slice(start, end), span, first_step[start:end] - span.start, cycles))
         return cls(steps, first_step, cycle[order] >= 0, layers), number
+
+    def evaluate(self, weights: Values) -> tuple[Values, Values]:
+        """``inside`` and ``shares``, given each step's weight. It works in logarithms only if it must."""
+        if not self._has_cycles:
+            with suppress(FloatingPointError):
+                return self._evaluate_plainly(weights)
+        with np.errstate(divide="ignore"):
+            log_weights = np.log(weights)
+        inside = self.inside(log_weights)
+        return inside, self.shares(log_weights, inside)
+
+    def _evaluate_plainly(self, weights: Values) -> tuple[Values, Values]:
+        inside, terms = np.ones(self.item_count), weights.copy()
+        parent, _, left, right = self.steps
+        with np.errstate(under="raise", over="raise", divide="ignore"):
+            for items, span, starts, _ in self._layers:
+                part = terms[span]
+                part *= inside[left[span]]
+                part *= inside[right[span]]
+                np.add.reduceat(part, starts, out=inside[items])
+            terms /= np.maximum(inside, _SMALLEST)[parent]
+            return np.log(inside), terms
 
     def inside(self, log_weights: Values) -> Values:
         """Each item's log-probability, given each step's log weight."""

@@ -79,12 +79,10 @@ class Forest:
         self, weights: Weights = None, *, graphs: Sequence[int] | Indices | None = None
     ) -> Expectation:
         """The E step, over all graphs or the chosen ones."""
-        log_weights = self.step_log_weights(weights)
-        inside = self.circuit.inside(log_weights)
+        inside, shares = self.evaluate(weights)
         chosen = slice(None) if graphs is None else np.asarray(graphs, dtype=np.intp)
         roots, values = self.roots[chosen], self._at_roots(inside)[chosen]
         possible = values > -np.inf
-        shares = self.circuit.shares(log_weights, inside)
         posteriors = self.circuit.posteriors(shares, np.bincount(roots[possible], minlength=len(inside)))
         shares *= posteriors[self.circuit.steps.parent]
         rules = len(self.grammar.rules)
@@ -97,15 +95,14 @@ class Forest:
 
     def inside(self, weights: Weights = None) -> Values:
         """By item: the log-probability that its nonterminal derives its subgraph."""
-        return self.circuit.inside(self.step_log_weights(weights))
+        return self.evaluate(weights)[0]
 
     def posteriors(self, weights: Weights = None, *, graph: int | None = None) -> Values:
         """By item: its expected number of uses, in one graph or in all."""
-        log_weights = self.step_log_weights(weights)
-        inside = self.circuit.inside(log_weights)
+        inside, shares = self.evaluate(weights)
         roots = self.roots if graph is None else self.roots[[graph]]
         arriving = np.bincount(roots[inside[roots] > -np.inf], minlength=len(inside))
-        return self.circuit.posteriors(self.circuit.shares(log_weights, inside), arriving)
+        return self.circuit.posteriors(shares, arriving)
 
     def starts(self, graph: int) -> list[int]:
         """The start symbol's items for a graph: one for each different choice of its external nodes."""
@@ -145,12 +142,18 @@ class Forest:
         rules = np.array([production.rule for production in self.split.productions], dtype=np.intp)
         return np.where(rules == HIDDEN, len(self.grammar.rules), rules)[self.circuit.steps.production]
 
-    def step_log_weights(self, weights: Weights = None) -> Values:
+    def step_weights(self, weights: Weights = None) -> Values:
+        """The weight of each of the circuit's steps, which is 1 for a hidden one."""
         values = np.asarray(self.grammar.weights if weights is None else weights, dtype=float)
         if values.shape != (len(self.grammar.rules),):
             raise InputError(f"there are {values.size} weights for {len(self.grammar.rules)} rules")
-        with np.errstate(divide="ignore"):
-            return np.log(np.append(values, 1.0))[self.step_rules]
+        if not 0 <= values.min() <= values.max() <= 1 + 1e-9:
+            raise InputError("each weight must be between 0 and 1")
+        return np.append(values, 1.0)[self.step_rules]
+
+    def evaluate(self, weights: Weights = None) -> tuple[Values, Values]:
+        """``inside``, and the chance of each of the circuit's steps given that its parent is derived."""
+        return self.circuit.evaluate(self.step_weights(weights))
 
     def _at_roots(self, inside: Values) -> Values:
         return np.where(self.roots > 0, inside[self.roots], -np.inf)

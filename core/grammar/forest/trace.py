@@ -112,10 +112,9 @@ class Trace:
         if self._unfolded is None:
             return Weighed(-np.inf, *np.zeros((4, 0)))
         circuit, root, forest_steps, portion, regions, known, steps, owners = self._unfolded
-        log_weights = self.forest.step_log_weights(weights)
-        inside = self.forest.circuit.inside(log_weights)
+        inside, shares = self.forest.evaluate(weights)
         total = float(inside[self.forest.roots[0]])
-        shares = self.forest.circuit.shares(log_weights, inside)[forest_steps] * portion
+        shares = shares[forest_steps] * portion
         posteriors = circuit.posteriors(shares, np.bincount([root], minlength=circuit.item_count))[regions]
         posteriors[~known] = np.nan
         inside = inside[[occurrence.item for occurrence in self.occurrences]]

@@ -1,6 +1,6 @@
 """The work budget that turns an exponential parse into the answer ``too_hard``."""
 
-DEFAULT_BUDGET = 3_000_000
+DEFAULT_BUDGET = 8_000_000
 """Units of work for one graph. A unit is about one way of cutting one subgraph."""
 
 

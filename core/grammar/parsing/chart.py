@@ -11,12 +11,15 @@ from core.grammar.parsing.host import Alphabet, Host
 from core.grammar.parsing.matching import NOTHING, Matcher
 from core.grammar.parsing.opening import Opener
 from core.grammar.parsing.pieces import UNDERIVABLE, Pieces
-from core.grammar.parsing.shapes import ShapedGrammar
-from core.grammar.parsing.sharing import Route
+from core.grammar.parsing.routes import Route
+from core.grammar.parsing.shapes import Shape, ShapedGrammar
+from core.grammar.parsing.viability import Outlets, Viability
 from core.graphs.hypergraph import Hypergraph
 
 _PRODUCTIONS_PER_UNIT = 16
 """How many productions the forest can try on one step, in the time that the chart takes to find it."""
+_PATIENCE = 5_000
+"""The work on a small graph after which it counts as hard, and its pieces are judged one by one."""
 
 
 class _Items(dict[Bag, int]):
@@ -55,20 +58,30 @@ class Chart:
         self.ends = [0]
         self.items = [_Items(group, self.groups, self.bags) for group in range(len(grammar.groups))]
         self._spent_after = [0]
+        self._viability = Viability(self.pieces.meter)
         self._routes: Memo[tuple[int, tuple[int, ...]], Route] = Memo(
-            lambda use: Route(grammar.groups[use[0]], use[1], self.pieces, grammar.bounds.kinds)
+            lambda use: Route(grammar, *use, self.pieces)
         )
         self.matcher_of: dict[int, Matcher] = {}  # By variant.
         self._matchers: list[list[tuple[float, float, Matcher, int]]] = [[] for _ in grammar.groups]
         for shape in grammar.shapes:
-            opener = Opener(shape, self.pieces, self.meter, lazy=lazy) if shape.opens else None
-            children = [(self._routes[use], self.items[use[0]]) for use in shape.children]
-            matcher = Matcher(shape, self.codes, opener, children, self.meter)
-            self.matcher_of.update(dict.fromkeys(shape.variants.values(), matcher))
-            productions = max(len(grammar.variants[variant]) for variant in shape.variants.values())
-            symbols = sum(len(grammar.groups[group].symbols) for group, _ in shape.children)
-            cost = 1 + (productions + symbols // 8) // _PRODUCTIONS_PER_UNIT
-            self._matchers[shape.parent].append((matcher.fewest, matcher.most, matcher, cost))
+            self._add_shape(shape)
+
+    def _add_shape(self, shape: Shape) -> None:
+        grammar, pieces = self.grammar, self.pieces
+        opener = Opener(shape, pieces, self.meter, lazy=self.lazy) if shape.opens else None
+        children = [(self._routes[use], self.items[use[0]]) for use in shape.children]
+        matcher = Matcher(shape, self.codes, opener, children, self.meter, self._viability)
+        self.matcher_of.update(dict.fromkeys(shape.variants.values(), matcher))
+        productions = max(len(grammar.variants[variant]) for variant in shape.variants.values())
+        symbols = sum(len(grammar.groups[group].symbols) for group, _ in shape.children)
+        cost = 1 + (productions + symbols // 8) // _PRODUCTIONS_PER_UNIT
+        self._matchers[shape.parent].append((matcher.fewest, matcher.most, matcher, cost))
+        terminals = (
+            code for labels in shape.variants for code in map(self.codes.edge, labels, shape.terminals)
+        )
+        opener = Opener(shape, pieces, pieces.meter, lazy=False) if shape.opens else None
+        self._viability.add_shape(shape.parent, Outlets(frozenset(terminals), matcher.routes, opener))
 
     def add(self, graph: Hypergraph, budget: int) -> int:
         """Explore a graph, and return its root item, or ``NOTHING`` if it plainly has no derivation."""
@@ -79,15 +92,17 @@ class Chart:
             self.host = Host(graph, self.alphabet)
         except KeyError:
             return NOTHING
+        if not self.grammar.shapes or self.host.too_dense(self.grammar.width):
+            return NOTHING
         self.meter.allow(budget)
         self.pieces.meter.allow(budget)
         bag = self._whole(self.host)
-        if bag is None or not self.grammar.shapes:
+        if bag is None:
             return NOTHING
         known = len(self.ends)
         root = self.items[self.grammar.group_of[self.grammar.split.root]][bag]
         try:
-            self._explore()
+            self._explore(self.meter.spent + _PATIENCE + 16 * graph.node_count**2)
             if self.meter.spent > budget and known > 1 and self._work_below(root) > budget:
                 raise OverBudget
         except OverBudget:
@@ -102,6 +117,7 @@ class Chart:
         for route in self._routes.values():
             route.clear()
         self.bags.clear()
+        self._viability.clear()
         self._matchers.clear()
         self.matcher_of.clear()
         self.pieces.clear()
@@ -115,14 +131,19 @@ class Chart:
             return None
         return tuple(sorted(host.bare + [number << SHIFT | self.codes.placements[()] for number in classes]))
 
-    def _explore(self) -> None:
+    def _explore(self, hard_after: int) -> None:
         bags, groups, steps, ends, meter = self.bags, self.groups, self.steps, self.ends, self.meter
-        matchers, spent_after = self._matchers, self._spent_after
+        spent_after, viability = self._spent_after, self._viability
         item, end = len(ends), len(steps)
+        viability.active = False
         while item < len(bags):
-            bag = bags[item]
-            size = len(bag)
-            for fewest, most, matcher, cost in matchers[groups[item]]:
+            bag, group = bags[item], groups[item]
+            size, matchers = len(bag), self._matchers[group]
+            if size > 2 and meter.spent > hard_after:
+                viability.active = True
+                if not all(viability[group, code] for code in set(bag)):
+                    matchers = []
+            for fewest, most, matcher, cost in matchers:
                 if fewest <= size <= most:
                     matcher.match(bag, steps)
                     start, end = end, len(steps)

@@ -102,6 +102,18 @@ class Host:
         wanted = mask_of(nodes)
         return any(mask == wanted for mask, _ in self.wide.get(nodes[0], ()))
 
+    def without_twins(self, nodes: int) -> int:
+        """Keep one of any nodes that have the same edges to the same neighbours."""
+        kept = {}
+        for node in members(nodes):
+            edges = frozenset((other, *sorted(codes)) for other, codes in self.pairs[node].items())
+            kept[node if node in self.wide else (edges, *sorted(self.own[node]))] = node
+        return mask_of(kept.values())
+
+    def too_dense(self, width: int) -> bool:
+        """Whether it has more adjacent pairs than productions of ``width`` nodes could make."""
+        return sum(map(int.bit_count, self.neighbours)) > 2 * max(width - 1, 0) * len(self.neighbours)
+
     def suited(self, needs: tuple[int, int]) -> int:
         """The nodes that have every kind of ``needs[0]`` and none outside ``needs[1]``."""
         nodes = self._suited.get(needs)

@@ -9,8 +9,10 @@ from typing import Any
 from core.grammar.parsing.bags import Bag, Codes
 from core.grammar.parsing.budget import Meter
 from core.grammar.parsing.opening import Opener
+from core.grammar.parsing.routes import Route
 from core.grammar.parsing.shapes import Shape
-from core.grammar.parsing.sharing import Route, Sharer
+from core.grammar.parsing.sharing import Sharer
+from core.grammar.parsing.viability import Viability
 
 NOTHING = 0
 """The item that stands in for a missing child."""
@@ -28,12 +30,12 @@ class Matcher:
         opener: Opener | None,
         children: Sequence[tuple[Route, Items]],
         meter: Meter,
+        viability: Viability,
     ) -> None:
         self.opener = opener
         self.routes = [route for route, _ in children]
         self.items = [items for _, items in children]
-        self.sharer = Sharer(self.routes[0], self.routes[1], meter) if len(children) == 2 else None
-        self.meter = meter
+        self.sharer = Sharer(self.routes[0], self.routes[1], meter, viability) if len(children) == 2 else None
         self.terminal_count = len(shape.terminals)
         self.variants = _variant_trie(shape, codes)
         self.fewest = 1 if shape.opens else self.terminal_count + sum(route.least for route in self.routes)

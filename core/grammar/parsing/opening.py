@@ -11,6 +11,8 @@ from core.grammar.parsing.budget import Meter
 from core.grammar.parsing.pieces import UNDERIVABLE, Piece, Pieces
 from core.grammar.parsing.shapes import Shape
 
+_FEW_NODES = 32
+
 
 class _Clues(NamedTuple):
     """Where the new node lies in a piece with one placement. Numbers index the piece's boundary.
@@ -96,7 +98,7 @@ class Opener:
         for index in range(1, last):
             node = 1 << piece.chain.cuts[piece.first + index]
             if nodes & node:
-                self.meter.spend(1 + last // 16)
+                self.meter.spend(1 + last // 32)
                 nodes ^= node
                 bag = [
                     *map(left, pieces.stretch(piece, 0, index)),
@@ -107,8 +109,10 @@ class Opener:
         return nodes
 
     def _open_nodes(self, piece: Piece, nodes: int, allowed: Memo[int, bool]) -> dict[Bag, None]:
-        pieces, host, count = self.pieces, piece.host, nodes.bit_count()
-        size = piece.interior.bit_count()
+        pieces, host, size = self.pieces, piece.host, piece.interior.bit_count()
+        if nodes.bit_count() > _FEW_NODES:
+            nodes = host.without_twins(nodes)
+        count = nodes.bit_count()
         self.meter.spend(count * (2 + size // 8))
         alone = self.lazy and count == 1 and size == host.graph.node_count
         found: dict[Bag, None] = {}

@@ -136,6 +136,7 @@ class Pieces:
             return self.bags.listed[links[0]]
         number = self._by_links.get(links)
         if number is None:
+            self.meter.spend(len(links) // 6)
             number = self._add_series(piece.host, links, piece.chain, piece.first + start)
         return (number << SHIFT | self.both_ends,)
 
@@ -164,6 +165,7 @@ class Pieces:
         best: Bag | None = None
         for node in _pivots(host, interior, boundary):
             bag, parts = self.cut(host, interior, boundary, node)
+            self.meter.spend(len(parts))
             for part, attached, placement in parts:
                 number = host.classes.get((part, attached))
                 if number is None:
@@ -175,7 +177,7 @@ class Pieces:
             if best is None or tuple(bag) < best:
                 best, pivot = tuple(bag), node
         if best is None:
-            self.meter.spend(50 + 2 * len(host.graph.edges))
+            self.meter.spend(100 + 10 * len(host.graph.edges))
             key = canonical_key(host.subgraph(interior, boundary), range(len(boundary)))
         else:
             key = len(boundary), best

@@ -1,0 +1,74 @@
+"""Carries pieces from a production to one of its children."""
+
+from __future__ import annotations
+
+from core.grammar.parsing.bags import PLACEMENT, SHIFT, Bag, Memo
+from core.grammar.parsing.bounds import attaches, mask_of
+from core.grammar.parsing.pieces import Pieces
+from core.grammar.parsing.productions import Positions
+from core.grammar.parsing.shapes import ShapedGrammar
+
+
+class Route(dict[int, int | None]):
+    """Maps a code of the parent to the same piece's code in one child, or to None if it cannot go there."""
+
+    def __init__(self, grammar: ShapedGrammar, number: int, positions: Positions, pieces: Pieces) -> None:
+        group = grammar.groups[number]
+        self.group = number
+        self.possible = group.possible
+        self.least = int(group.certain.nonempty)
+        self.single = group.possible.pieces <= 1
+        self.pieces = pieces
+        self.kinds = grammar.bounds.kinds
+        self.inward = {position: index for index, position in enumerate(positions)}
+        self.allowed_kinds = dict(zip(positions, group.possible.kinds, strict=True))
+        self.placements = Memo(self._place)
+
+    def __missing__(self, code: int) -> int | None:
+        if code < 0:
+            moved = self._edge(code)
+        elif (place := self.placements[code & PLACEMENT]) is None:
+            moved = None
+        elif place[1] is None:
+            moved = code & ~PLACEMENT | place[0]
+        else:
+            moved = self.pieces.reordered[code >> SHIFT, place[1]] << SHIFT | place[0]
+        self[code] = moved
+        return moved
+
+    def _edge(self, code: int) -> int | None:
+        label, ends = self.pieces.codes.edges.listed[~code]
+        for position, kind in zip(ends, self.kinds[label, len(ends)], strict=True):
+            if not kind & self.allowed_kinds.get(position, 0):
+                return None
+        inner = tuple(self.inward[position] for position in ends)
+        return self.pieces.codes.edge(label, inner) if attaches(self.possible.edges, mask_of(inner)) else None
+
+    def _place(self, placement: int) -> tuple[int, Positions | None] | None:
+        """The child's placement, and the new order of the piece's boundary if that changes."""
+        placements = self.pieces.codes.placements
+        inner = [self.inward.get(position, -1) for position in placements.listed[placement]]
+        if -1 in inner or not attaches(self.possible.bulky, mask_of(inner)):
+            return None
+        ascending = sorted(inner)
+        return placements[tuple(ascending)], None if inner == ascending else tuple(
+            map(inner.index, ascending)
+        )
+
+    def suits(self, code: int) -> bool:
+        """Whether the child can make the edges with which a bulky piece touches its boundary."""
+        piece, codes = self.pieces.listed[code >> SHIFT], self.pieces.codes
+        for node, position in zip(piece.boundary, codes.positions(code), strict=True):
+            for other, edges in piece.host.pairs[node].items():
+                if piece.interior >> other & 1:
+                    for label, ends in (codes.edges.listed[~edge] for edge in edges):
+                        if not self.kinds[label, len(ends)][ends.index(0)] & self.allowed_kinds[position]:
+                            return False
+        return True
+
+    def take(self, bag: Bag) -> Bag | None:
+        """The whole bag, for an only child."""
+        if len(bag) < self.least or (self.single and len(bag) > 1):
+            return None
+        moved = [self[code] for code in bag]
+        return None if None in moved else tuple(sorted(moved))  # type: ignore[arg-type, type-var]
