@@ -1,11 +1,13 @@
 """What a new visitor finds on the bench."""
 
+import json
 from collections.abc import Callable
 from pathlib import Path
 
-from core.cli.inputs import blaming, load_graphs
+from core.cli.inputs import blaming, is_mixture_file, load_graphs
 from core.files import read_text
 from core.formats.grammar_file import read_grammar
+from core.formats.mixture_file import mixture_to_text, read_mixture
 from core.grammar.notation import grammar_to_text
 from core.samples import example_path
 from workbench.state.dataset import Dataset
@@ -27,6 +29,11 @@ def _open_model(path: Path) -> Store:
     with blaming(path):
         if path.suffix.lower() == SUFFIX:
             return workspace_from_text(read_text(path))
+        if is_mixture_file(path):
+            store = _grammar_store(example_path(FIRST_EXAMPLE))
+            mixture = json.loads(mixture_to_text(read_mixture(path)))
+            store.param.update(mixture=mixture, mixture_name=path.stem, page="mixture")
+            return store
         return _grammar_store(path)
 
 
