@@ -6,9 +6,10 @@ from pathlib import Path
 import click
 
 from core.cli.console import report
-from core.cli.inputs import load_grammar, load_graphs
-from core.cli.options import INPUT, json_option
+from core.cli.inputs import blaming, is_mixture_file, load_grammar, load_graphs
+from core.cli.options import INPUT, jobs_option, json_option, seed_option
 from core.cli.parsing import aligned, budget_option, parse_with_progress
+from core.errors import InputError
 from core.numbers import format_log_probability, format_number, plural
 from core.scores import Score
 
@@ -16,13 +17,27 @@ from core.scores import Score
 @click.command()
 @click.argument("model", type=INPUT)
 @click.argument("graphs", type=INPUT)
+@click.option("--class", "class_name", help="Score with this class's mixture alone.")
 @budget_option
+@seed_option
+@jobs_option
 @json_option
-def command(model: Path, graphs: Path, budget: int, as_json: bool) -> None:
-    """Give each graph's probability under a model."""
-    grammar = load_grammar(model)
-    data = load_graphs(graphs)
-    scores = parse_with_progress(grammar, data, graphs, budget).scores()
+def command(
+    model: Path, graphs: Path, class_name: str | None, budget: int, seed: int | None, jobs: int, as_json: bool
+) -> None:
+    """Give each graph's probability under a grammar or a mixture."""
+    if is_mixture_file(model):
+        from core.cli.mixtures import score_mixture
+
+        data = load_graphs(graphs)
+        with blaming(graphs):
+            scores = score_mixture(model, data, class_name=class_name, seed=seed, jobs=jobs)
+    elif class_name is not None:
+        raise InputError("--class picks a mixture, but this is a grammar", source=str(model))
+    else:
+        grammar = load_grammar(model)
+        data = load_graphs(graphs)
+        scores = parse_with_progress(grammar, data, graphs, budget).scores()
     names = [str(graph.name) for graph in data]
     total = math.fsum(score.log_probability or 0 for score in scores)
     rows = [{"name": name or None, **asdict(score)} for name, score in zip(names, scores, strict=True)]
