@@ -30,11 +30,17 @@ def draw_rule(
     """
     rule, colours = grammar.rules[index], nonterminal_colours(grammar)
     diagram = rule_diagram(rule, colours, grammar.directed, node_styles=node_styles, atom_styles=atom_styles)
-    right = draw_diagram(diagram, positions) if diagram.sizes else draw_note("nothing")
-    if not left_side:
-        return right
-    left = draw_left_side(rule.left, len(rule.external), Style(fill=colours[rule.left]))
-    return Scene(join_sides(left, right).elements, rule_to_text(rule))
+    right = _right_side(diagram, positions)
+    return _with_left_side(rule, colours, right) if left_side else right
+
+
+def draw_production(rule: Rule, colours: Mapping[str, str], directed: bool) -> Scene:
+    """The picture of ``draw_rule``, for a rule that need not belong to a grammar."""
+    return _with_left_side(rule, colours, _right_side(rule_diagram(rule, colours, directed)))
+
+
+def _right_side(diagram: Diagram, positions: Positions | None = None) -> Scene:
+    return draw_diagram(diagram, positions) if diagram.sizes else draw_note("nothing")
 
 
 def rule_diagram(
@@ -76,10 +82,11 @@ def draw_arrow(centre: complex) -> Element:
     return Element("arrow", "note", centre, tuple(lines))
 
 
-def join_sides(left: Scene, right: Scene) -> Scene:
+def _with_left_side(rule: Rule, colours: Mapping[str, str], right: Scene) -> Scene:
     """Set the left side and an arrow before the right side. The left side's ids start with ``left:``."""
+    left = draw_left_side(rule.left, len(rule.external), Style(fill=colours[rule.left]))
     x, y, _, height = right.bounds
     arrow = complex(x - _ARROW_ROOM / 2, y + height / 2)
     x, y, width, height = left.bounds
     left = left.moved(arrow - _ARROW_ROOM / 2 - complex(x + width, y + height / 2), "left:")
-    return Scene((*left.elements, draw_arrow(arrow), *right.elements), right.description)
+    return Scene((*left.elements, draw_arrow(arrow), *right.elements), rule_to_text(rule))

@@ -3,14 +3,12 @@
 import param
 from panel.custom import JSComponent
 
-from core.resources import bundled_folder
-
-_FOLDER = bundled_folder("workbench", "assets") / "canvas"
+from workbench.resources import asset
 
 
 def bundle(*names: str) -> str:
     """Files from assets/canvas joined into one text, so that a browser has nothing more to fetch."""
-    return "\n".join((_FOLDER / name).read_text(encoding="utf-8") for name in names)
+    return asset(*(f"canvas/{name}" for name in names))
 
 
 class Linked(JSComponent):

@@ -1,0 +1,108 @@
+// The text view: a plain text area, over a coloured copy of its visible lines.
+
+const TYPING_DELAY_MS = 200;
+const LINE_HEIGHT = 19;
+const TOKENS = /(#.*)|(<(?:"(?:[^"\\]|\\.)*"|[^<>\s]*)>)|"(?:[^"\\]|\\.)*"|(\[[^\]#]*\])|(->|→)/g;
+
+function colourLine(row, line, colours) {
+  let done = 0;
+  for (const match of line.slice(0, 2000).matchAll(TOKENS)) {
+    const [text, comment, nonterminal, weight, arrow] = match;
+    row.append(line.slice(done, match.index));
+    const span = make("span", comment || arrow ? "gw-faint" : weight ? "gw-figure" : "", row, text);
+    const colour = nonterminal && colours.get(nonterminal);
+    if (colour) Object.assign(span.style, { background: colour, color: "#1a1a1a", borderRadius: "3px" });
+    done = match.index + text.length;
+  }
+  row.append(line.slice(done));
+}
+
+export function render({ model }) {
+  const root = makeRoot("gw-text");
+  const sheet = make("div", "gw-sheet", root);
+  const [copy, area] = [make("div", "gw-copy", sheet), make("textarea", "", sheet)];
+  const gutter = make("div", "gw-gutter", sheet);
+  const mistake = make("button", "gw-mistake", root);
+  Object.assign(area, { spellcheck: false, wrap: "off", autocapitalize: "off" });
+  area.setAttribute("aria-label", "Grammar text");
+  mistake.setAttribute("aria-live", "polite");
+  gutter.ariaHidden = copy.ariaHidden = "true";
+  let sent = model.view.done;
+  let timer = null;
+  let lines = [];
+
+  const caretLine = () => area.value.slice(0, area.selectionStart).split("\n").length;
+  const focused = () => area.matches(":focus");
+
+  function paint() {
+    const { line, error } = model.view;
+    const colours = new Map(model.view.colours);
+    const first = Math.floor(area.scrollTop / LINE_HEIGHT);
+    const shift = first * LINE_HEIGHT - area.scrollTop;
+    copy.replaceChildren();
+    gutter.replaceChildren();
+    lines.slice(first, first + 2 + area.clientHeight / LINE_HEIGHT).forEach((text, index) => {
+      const number = first + index + 1;
+      const mark = number === error?.line ? "gw-wrong" : number === line && !error ? "gw-current" : "";
+      const row = make("div", mark, copy);
+      row.style.textIndent = `${-area.scrollLeft}px`;
+      colourLine(row, text, colours);
+      make("div", mark, gutter, number);
+    });
+    for (const layer of [copy, gutter]) layer.style.top = `${shift}px`;
+  }
+
+  function send() {
+    clearTimeout(timer);
+    timer = null;
+    model.send_msg({ do: "type", text: area.value, line: caretLine(), serial: ++sent });
+  }
+
+  function receive() {
+    const { done, error, line } = model.view;
+    // An answer to earlier typing must not overwrite later typing.
+    if (timer === null && done >= sent && area.value !== model.text) {
+      const caret = area.selectionStart;
+      area.value = model.text;
+      area.setSelectionRange(caret, caret);
+    }
+    lines = area.value.split("\n");
+    mistake.hidden = !error;
+    mistake.replaceChildren();
+    if (error) make("div", "", mistake, error.message);
+    if (error?.excerpt) make("pre", "", mistake, error.excerpt);
+    const top = ((error?.line ?? line) - 1) * LINE_HEIGHT;
+    const hidden = top < area.scrollTop || top + 2 * LINE_HEIGHT > area.scrollTop + area.clientHeight;
+    if (hidden && !focused()) area.scrollTop = top - area.clientHeight / 2;
+    paint();
+  }
+
+  area.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(send, TYPING_DELAY_MS);
+    lines = area.value.split("\n");
+    paint();
+  });
+  area.addEventListener("blur", () => timer !== null && send());
+  area.addEventListener("scroll", paint);
+  const followCaret = () => timer === null && model.send_msg({ do: "show_line", line: caretLine() });
+  area.addEventListener("click", followCaret);
+  area.addEventListener("keyup", (event) => /^(Arrow(Up|Down)|Page)/.test(event.key) && followCaret());
+  area.addEventListener("keydown", (event) => {
+    if (!historyKey(event)) return;
+    event.preventDefault();
+    if (timer !== null) send();
+    model.send_msg({ do: historyKey(event) });
+  });
+  mistake.addEventListener("click", () => {
+    const { line, column } = model.view.error;
+    const start = lines.slice(0, (line ?? 1) - 1).reduce((sum, text) => sum + text.length + 1, 0) + (column ?? 1) - 1;
+    area.setSelectionRange(start, start + 1);
+    area.focus();
+  });
+  new ResizeObserver(paint).observe(area);
+  model.on("view", receive);
+  model.on("text", receive);
+  receive();
+  return root;
+}

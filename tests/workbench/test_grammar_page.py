@@ -1,0 +1,87 @@
+"""The Grammar page against the store, without a browser."""
+
+import pytest
+
+from core.errors import InputError
+from workbench.pages.grammar import PAGE
+
+
+@pytest.fixture
+def page(visitor):
+    return PAGE(visitor)
+
+
+def test_changes_from_other_pages_are_undone_one_by_one(page):
+    store = page.store
+    page.act({"do": "move", "key": "n:a", "at": [50, 60]})
+    page.hide()
+    store.set_grammar(store.grammar.with_weights([0.8, 0.1, 0.1]))
+    store.set_grammar(store.grammar.with_weights([0.7, 0.2, 0.1]))
+    page.show()
+    assert page.editor.view["rule"]["weight"] == "0.7"
+    assert page.document.sketch.positions["n:a"] == (50, 60)
+    for weights in (0.8, 0.1, 0.1), (0.6, 0.2, 0.2):
+        page.act({"do": "undo"})
+        assert store.grammar.weights == weights
+
+
+def test_undo_brings_back_a_replaced_grammar_with_its_name(page):
+    text = page.store.grammar_text
+    page.open_example("trees.grammar")
+    assert page.store.grammar_name == "trees"
+    page.act({"do": "undo"})
+    assert (page.store.grammar_name, page.store.grammar_text) == ("series_parallel", text)
+
+
+def test_a_file_saved_on_windows_opens_like_a_clean_one(page):
+    page.open_file({"Mine.GRAMMAR": "\ufeff# Zoë\r\n<S>(a) -> C(a)\r\n".encode()})
+    assert (page.store.grammar_name, page.document.sketch.body) == ("Mine", "<S>(a) -> C(a)")
+
+
+def test_a_grammar_file_with_a_mistake_opens_for_correction(page):
+    page.open_file({"mine.grammar": b"<S>(a) -> C(a"})
+    assert page.text.text == "<S>(a) -> C(a"
+    assert page.text.view["error"]["excerpt"] == "<S>(a) -> C(a\n             ^"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("graphs.jsonl", b'{"nodes": []}'), ("a.grammar", b"\xff\xfe"), ("a.grammar", b"")]
+)
+def test_any_other_file_is_refused_by_name(page, name, content):
+    text = page.store.grammar_text
+    with pytest.raises(InputError, match=name):
+        page.open_file({name: content})
+    assert page.store.grammar_text == text
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict", "has_samples"),
+    [
+        ("<S>() -> <S>() <S>() [0.75]\n<S>() -> a", "ends only with probability 0.333", True),
+        ("<S>() -> <S>() a", "No derivation ends", False),
+        ("<S>() -> <S>() <S>() a [0.999999]\n<S>() ->", "ends only with probability 1 × 10⁻⁶", False),
+        ("# unfinished: <S>() -> <S>(a)", "No rule is finished", False),
+    ],
+)
+def test_health_and_samples_cope_with_runaway_grammars(page, pump, text, verdict, has_samples):
+    page.load(text, "runaway")
+    pump(lambda: verdict in page.checkup.verdict.text)
+    assert (page.checkup.strip.count > 0) == has_samples
+    assert has_samples or page.checkup.strip.empty_text
+
+
+def test_problems_show_beside_their_rule_with_a_cure(page, pump):
+    page.load("<S>() -> a\n<S>() -> <T>(a)\n<U>() ->", "flawed")
+    pump(lambda: page.checkup.problems)
+    assert [card["note"] for card in page.rules.shown["cards"]] == ["", "<T> has no rules", "never used"]
+    page.rules.selected = 1
+    page.act(page.editor.view["problems"][0]["cure"]["action"])
+    assert page.document.sketch.body == "<T>(a) ->"
+
+
+def test_a_large_grammar_is_paged_and_checked_in_a_worker(page, pump):
+    page.load("".join(f"<S>(a) -> L{number}(a) x(a, b)\n" for number in range(500)), "large")
+    pump(lambda: "grammar.health" in page.jobs)
+    pump(lambda: page.checkup.size.text == "Expected size: 2.0 nodes, 1.0 edges.")
+    page.act({"do": "show", "place": 499})
+    assert [card["badge"] for card in page.rules.shown["cards"]] == [str(n) for n in range(493, 501)]

@@ -1,0 +1,152 @@
+"""The health panel and the strip of samples, which follow the grammar a moment later."""
+
+from collections.abc import Callable
+from functools import partial
+
+from core.errors import InputError
+from core.grammar.analysis import Analysis, Problem
+from core.numbers import format_number, format_probability, plural
+from workbench.canvas import Card, Gallery
+from workbench.pages.grammar.model.draft import Draft
+from workbench.state.visitor import Visitor
+from workbench.tasks.health import Health, examine
+from workbench.widgets.controls import button
+from workbench.widgets.layout import Label, card, column
+
+_JOB = "grammar.health"
+_DELAY_SECONDS = 0.25
+_RULES_WITHOUT_WORKER = 30
+_SHOWN_NOTES = 4
+
+
+class Checkup:
+    """``on_problems`` is called whenever ``problems`` has changed."""
+
+    def __init__(self, visitor: Visitor, on_problems: Callable[[], None]) -> None:
+        self._visitor, self._on_problems = visitor, on_problems
+        self.problems: tuple[Problem, ...] = ()
+        self._draft: Draft | None = None
+        self._health: Health | None = None
+        self._seed = 1
+        self._call_off: Callable[[], None] = lambda: None
+        self.verdict, self.size = Label("Checking…", "muted"), Label()
+        self.notes = Label("", "muted", styles={"white-space": "pre-line"})
+        self.strip = Gallery(
+            arrangement="strip",
+            card_width=120,
+            card_height=40,
+            label="Samples",
+            sizing_mode="stretch_both",
+            margin=0,
+        )
+        self.strip.on_click(self._replay)
+        self._left_out = Label("", "muted", align="center")
+        lines = column(self.verdict, self.size, self.notes, styles={"gap": "2px", "overflow-y": "auto"})
+        self.health_card = partial(card, "Health", lines)
+        again = button("Draw again", self._draw_again, variant="text")
+        self.samples_card = partial(card, Label("Samples", "heading", width=60), self.strip, actions=(self._left_out, again))
+
+    def follow(self, draft: Draft) -> None:
+        before, self._draft = self._draft, draft
+        if before is None:
+            self._start()
+        elif draft.text != before.text:
+            self._call_off()
+            self._call_off = self._visitor.later(_DELAY_SECONDS, self._start)
+
+    def _draw_again(self) -> None:
+        self._seed += 1
+        self._start()
+
+    def _start(self) -> None:
+        # Replacing a job would cost its worker, so a running one ends first, and then starts the next.
+        if self._draft is None or _JOB in self._visitor.jobs:
+            return
+        draft, jobs = self._draft, self._visitor.jobs
+        if draft.grammar is None:
+            self._show_nothing("No rule is finished yet.")
+        elif len(draft.sketches) <= _RULES_WITHOUT_WORKER:
+            self._show(draft, examine(draft.grammar, self._seed))
+        else:
+            jobs.start(
+                _JOB,
+                "Checking the grammar",
+                partial(examine, draft.grammar, self._seed),
+                on_done=partial(self._show, draft),
+                on_error=self._show_error,
+                on_cancel=partial(
+                    self._show_nothing, "The check was cancelled. Press Draw again to repeat it."
+                ),
+            )
+
+    def _show_error(self, error: InputError) -> None:
+        self._show_nothing(str(error))
+
+    def _show_nothing(self, reason: str) -> None:
+        self.verdict.param.update(text=reason, tone="muted")
+        self.size.text = self.notes.text = self._left_out.text = ""
+        self.strip.empty_text = reason
+        self.strip.show(0, self._card)
+        self._set_problems(())
+
+    def _show(self, draft: Draft, health: Health) -> None:
+        if self._draft and self._draft.text != draft.text:
+            self._start()
+            return
+        analysis, self._health = health.analysis, health
+        ends = analysis.termination_probability == 1
+        self.verdict.param.update(text=_verdict(analysis), tone="good" if ends else "error")
+        self.size.text = _size(analysis) if ends else ""
+        self.notes.text = "\n".join(_notes(draft, analysis))
+        skipped = f" and {plural(health.redrawn, 'draw')} that grew too large" if health.redrawn else ""
+        self._left_out.text = f"leaving out repeats{skipped}" if health.samples else ""
+        self.strip.empty_text = health.no_samples
+        self.strip.show(len(health.samples), self._card)
+        self._set_problems(analysis.problems)
+
+    def _set_problems(self, problems: tuple[Problem, ...]) -> None:
+        if problems != self.problems:
+            self.problems = problems
+            self._on_problems()
+
+    def _card(self, index: int) -> Card:
+        assert self._health
+        sample = self._health.samples[index]
+        return Card(sample.svg, tooltip=f"{sample.size}. Click to replay its derivation.")
+
+    def _replay(self, index: int) -> None:
+        assert self._health
+        self._visitor.open("derive", rules=self._health.samples[index].rules)
+
+
+def _verdict(analysis: Analysis) -> str:
+    chance = analysis.termination_probability
+    if chance == 1:
+        return "✓ A derivation always ends."
+    if chance == 0:
+        return "✗ No derivation ends."
+    if chance > 0.99:
+        return f"✗ A derivation runs for ever with probability {format_probability(1 - chance)}."
+    return f"✗ A derivation ends only with probability {format_probability(chance)}."
+
+
+def _size(analysis: Analysis) -> str:
+    nodes, edges = (
+        "∞" if value is None else format_number(value, 1) if value < 1e6 else f"{value:.2g}"
+        for value in (analysis.expected_nodes, analysis.expected_edges)
+    )
+    return f"Expected size: {nodes} nodes, {edges} edges."
+
+
+def _notes(draft: Draft, analysis: Analysis) -> list[str]:
+    assert draft.grammar
+    notes = []
+    if unfinished := draft.indices.count(None):
+        notes.append(f"{plural(unfinished, 'unfinished rule')} left out.")
+    if draft.grammar.start != draft.start:
+        notes.append(f"Until the first rule is finished, the start symbol is <{draft.grammar.start}>.")
+    advice = "Give more weight to rules with fewer nonterminals."
+    notes += [advice if problem.kind == "may_not_end" else problem.message for problem in analysis.problems]
+    notes += [f"{notice}." for notice in draft.grammar.notices]
+    hidden = len(notes) - _SHOWN_NOTES
+    return notes[:_SHOWN_NOTES] + [f"And {hidden:,} more."] * (hidden > 0)

@@ -1,0 +1,1 @@
+"""What the Grammar page edits, apart from how it looks. Nothing here uses Panel."""

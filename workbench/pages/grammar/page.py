@@ -1,0 +1,197 @@
+"""Lays the page out, and keeps its parts, the document and the store in step."""
+
+from bisect import bisect_left
+from itertools import accumulate
+from pathlib import PurePath
+from typing import Any
+
+import panel_material_ui as pmui
+
+from core import limits
+from core.errors import InputError
+from core.files import decode, read_text
+from core.samples import examples
+from workbench.canvas import Gallery
+from workbench.pages.base import Page
+from workbench.pages.grammar import views
+from workbench.pages.grammar.checkup import Checkup
+from workbench.pages.grammar.components import GrammarText, NonterminalList, RuleEditor
+from workbench.pages.grammar.model import drawing
+from workbench.pages.grammar.model.actions import Action, perform
+from workbench.pages.grammar.model.document import EMPTY_GRAMMAR, Document
+from workbench.pages.grammar.model.draft import Draft
+from workbench.widgets.controls import button, choice, download
+from workbench.widgets.layout import card, column, row, toolbar
+from workbench.widgets.upload import Upload
+
+_STRIP_HEIGHT = 146
+# After these, the canvas holds another drawing even if its place in the list is the same.
+_NEW_DRAWING = {"delete_rule", "delete_nonterminal", "set_start", "tidy", "discard_mistake"}
+
+
+class GrammarPage(Page):
+    key = "grammar"
+    title = "Grammar"
+    summary = "A rule replaces a nonterminal's box by a small graph, glued in at the numbered nodes."
+    order = 11
+
+    def build(self) -> Any:
+        store = self.store
+        self.document = Document(store.grammar_text or EMPTY_GRAMMAR, store.drawing, store.grammar_name)
+        self._drawings_shown = self._refusals = 0
+        self.editor = RuleEditor(self._act_on_canvas, sizing_mode="stretch_both")
+        self.nonterminals = NonterminalList(self.act, sizing_mode="stretch_width")
+        self.text = GrammarText(self._act_on_text, sizing_mode="stretch_both")
+        self.rules = Gallery(
+            arrangement="column",
+            page_size=12,
+            card_height=58,
+            label="Rules",
+            sizing_mode="stretch_both",
+            margin=0,
+        )
+        self.direction = choice({"Directed": True, "Undirected": False}, value=self.document.draft.directed)
+        self.checkup = Checkup(self.visitor, self._show_rules)
+        self._publish()
+        self.rules.param.watch(self._choose_rule, "selected")
+        self.direction.param.watch(self._choose_direction, "value")
+        # Not `follow`: each change made on another page is its own undo step, even while this one is hidden.
+        store.param.watch(self._take_outside_change, "grammar_text", precedence=1)
+        self.follow(self._show_outside_change, "grammar_text")
+        return self._layout()
+
+    def _layout(self) -> Any:
+        add_rule = button("Add rule", lambda: self.act({"do": "add_rule"}), primary=True)
+        add_nonterminal = button(
+            "Add nonterminal", lambda: self.act({"do": "add_nonterminal"}), variant="text"
+        )
+        left = card("Rules", self.rules, actions=(add_rule,), width=236)
+        right = column(
+            self._file_buttons(),
+            card("Text", self.text, actions=(self.direction,)),
+            card("Nonterminals", self.nonterminals, actions=(add_nonterminal,), sizing_mode="stretch_width"),
+            self.checkup.health_card(height=_STRIP_HEIGHT),
+            width=372,
+        )
+        return row(column(row(left, self.editor), self.checkup.samples_card(height=_STRIP_HEIGHT)), right)
+
+    def _file_buttons(self) -> Any:
+        bundled = examples("grammar")
+        menu = pmui.MenuButton(
+            label="Examples",
+            items=[{"label": example.title, "file": example.file} for example in bundled],
+            on_click=lambda item: self.open_example(item["file"]),
+            variant="outlined",
+            size="small",
+            margin=0,
+            align="center",
+        )
+        return toolbar(
+            button("New", lambda: self.load(EMPTY_GRAMMAR, "untitled")),
+            Upload("Open", self.open_file, accept=".grammar,.txt", max_bytes=limits.MODEL_FILE_BYTES),
+            menu,
+            download(
+                "Download",
+                lambda: (f"{self.store.grammar_name}.grammar", self.document.text),
+                variant="outlined",
+            ),
+        )
+
+    def open_example(self, file: str) -> None:
+        example = next(example for example in examples("grammar") if example.file == file)
+        self.load(read_text(example.path), example.path.stem)
+        self.visitor.notify(example.description)
+
+    def open_file(self, files: dict[str, bytes]) -> None:
+        """A grammar with a mistake opens too, so that it can be corrected here."""
+        name, content = next(iter(files.items()))
+        text = decode(content, name)
+        if not name.lower().endswith(".grammar") or not text.strip():
+            try:
+                Draft.from_text(text)
+            except InputError as error:
+                raise error.within(name) from None
+        self.load(text, PurePath(name).stem)
+
+    def load(self, text: str, name: str) -> None:
+        """Replace the grammar. Undo brings the old one back."""
+        self.document.replace_text(text, name)
+        self._publish(afresh=True)
+
+    def act(self, action: Action) -> None:
+        place, made = self.document.place, None
+        try:
+            made = perform(self.document, action)
+        except InputError:
+            self._refusals += 1
+            raise
+        finally:
+            self._publish(afresh=self.document.place != place or action["do"] in _NEW_DRAWING, made=made)
+
+    def _act_on_canvas(self, action: Action) -> None:
+        if action["do"] == "preview":
+            self._show_editor(dragged=action)
+            return
+        try:
+            self.act(action)
+        except InputError as error:
+            self._show_editor(refusal=f"{error.cause[:1].upper()}{error.cause[1:]}.")
+
+    def _act_on_text(self, action: Action) -> None:
+        if "line" not in action:
+            self.act(action)
+            return
+        document = self.document
+        if "text" in action:
+            document.type_text(action["text"])
+        if not document.error:
+            lines = accumulate(len(sketch.rule.lines_above) + 1 for sketch in document.draft.sketches)
+            document.show(bisect_left(list(lines), action["line"]))
+        self._publish(afresh=True)
+
+    def _choose_rule(self, event: Any) -> None:
+        if event.new not in (-1, self.document.place):
+            self.act({"do": "show", "place": event.new})
+
+    def _choose_direction(self, event: Any) -> None:
+        if event.new != self.document.draft.directed:
+            self.act({"do": "set_directed", "directed": event.new})
+
+    def _take_outside_change(self, _: Any) -> None:
+        if self.store.grammar_text != self.document.text:
+            self.document.replace_text(self.store.grammar_text, self.store.grammar_name)
+            self.store.drawing = self.document.to_json()
+
+    def _show_outside_change(self) -> None:
+        if self.text.text != self.document.text:
+            self._publish(afresh=True)
+
+    def _publish(self, *, afresh: bool = False, made: str | None = None) -> None:
+        document = self.document
+        self._drawings_shown += afresh
+        self._show_rules(made)
+        self.text.text = document.text
+        self.text.view = views.text_view(document) | {"done": self.text.done}
+        self.nonterminals.view = views.nonterminals_view(document) | {"refusals": self._refusals}
+        self.direction.value = document.draft.directed
+        self.store.param.update(
+            grammar_text=document.text, grammar_name=document.name, drawing=document.to_json()
+        )
+        self.checkup.follow(document.draft)
+
+    def _show_rules(self, made: str | None = None) -> None:
+        self._show_editor(made=made)
+        draft, problems = self.document.draft, self.checkup.problems
+        self.rules.show(
+            len(draft.sketches), lambda place: views.rule_card(draft, place, problems), keep_place=True
+        )
+        self.rules.selected = self.document.place
+
+    def _show_editor(
+        self, *, made: str | None = None, refusal: str = "", dragged: Action | None = None
+    ) -> None:
+        sketch = drawing.placed(self.document.sketch)
+        if dragged and dragged["key"] in sketch.positions:
+            sketch = drawing.move(sketch, dragged["key"], dragged["at"])
+        state = {"done": self.editor.done, "shown": self._drawings_shown, "made": made, "refusal": refusal}
+        self.editor.view = views.editor_view(self.document, sketch, self.checkup.problems) | state
