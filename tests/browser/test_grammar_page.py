@@ -91,7 +91,9 @@ def test_typing_redraws_and_a_mistake_loses_nothing(page, tmp_path):
     grammar_text(page).click()
     canvas.press("Control+Home", "ArrowDown", "End", *["ArrowLeft"] * 6)
     page.keyboard.type(" C(b")
-    expect(page.locator(".gw-mistake")).to_contain_text(re.compile(r"Line 2, column \d+: expected a comma.*\^", re.S))
+    expect(page.locator(".gw-mistake")).to_contain_text(
+        re.compile(r"Line 2, column \d+: expected a comma.*\^", re.S)
+    )
     expect(canvas.editor).to_contain_text("Drawing is paused")
     page.keyboard.type(")")
     expect(canvas.element("a1")).to_have_text("C")

@@ -50,7 +50,9 @@ def bench(context):
     page = context.new_page()
     expect_to_load(page, f"http://localhost:{port}")
     first, second = page.locator(".gw-picture").first, page.locator(".gw-picture").last
-    yield SimpleNamespace(page=page, first=first, second=second, gallery=page.locator(".gw-gallery"), made=made)
+    yield SimpleNamespace(
+        page=page, first=first, second=second, gallery=page.locator(".gw-gallery"), made=made
+    )
     page.close()
     server.stop()
 

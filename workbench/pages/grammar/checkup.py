@@ -44,7 +44,9 @@ class Checkup:
         lines = column(self.verdict, self.size, self.notes, styles={"gap": "2px", "overflow-y": "auto"})
         self.health_card = partial(card, "Health", lines)
         again = button("Draw again", self._draw_again, variant="text")
-        self.samples_card = partial(card, Label("Samples", "heading", width=60), self.strip, actions=(self._left_out, again))
+        self.samples_card = partial(
+            card, Label("Samples", "heading", width=60), self.strip, actions=(self._left_out, again)
+        )
 
     def follow(self, draft: Draft) -> None:
         before, self._draft = self._draft, draft

@@ -56,7 +56,7 @@ def _restructured(draft: Draft, place: int, action: Action) -> structure.Outcome
         case "scale_weights":
             return structure.scale_weights(draft, name), place
         case "set_directed":
-            return replace(draft, directed=action["directed"]), place
+            return structure.set_directed(draft, action["directed"]), place
         case "add_nonterminal":
             return structure.add_rule(draft, structure.fresh_nonterminal(draft))
         case "copy_nonterminal":

@@ -9,6 +9,7 @@ from core.errors import InputError
 from core.grammar.rules import Rule
 from workbench.pages.grammar.model import drawing
 from workbench.pages.grammar.model.draft import Draft, Sketch
+from workbench.pages.grammar.model.positions import recall, remember
 
 Outcome = tuple[Draft, int]
 
@@ -149,6 +150,11 @@ def set_rank(draft: Draft, name: str, rank: int) -> Draft:
     return draft.with_sketches(
         (resized(s) if s.rule.left == name else s for s in draft.sketches), {name: rank}
     )
+
+
+def set_directed(draft: Draft, directed: bool) -> Draft:
+    """Go through the text, where the line ``undirected`` comes or goes and shifts the others."""
+    return recall(Draft.from_text(replace(draft, directed=directed).text), remember(draft, {}))
 
 
 def scale_weights(draft: Draft, name: str) -> Draft:
