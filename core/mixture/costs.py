@@ -1,6 +1,6 @@
 """Splits a graph's log-probability over its nodes and edges."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import networkx as nx
 import numpy as np
@@ -44,19 +44,28 @@ def split_log_probability(mixture: Mixture, graph: nx.Graph, *, seed: int = 0) -
     with np.errstate(divide="ignore"):
         joint = own + np.log([component.weight for component in mixture.components])
     c, total = int(joint.argmax()), float(log_sum(joint))
-    if total == -np.inf:
-        raise InputError(f"there is nothing to split: {solved[c].score.reason or 'no component has weight'}")
-    nodes, edges, gaps, absent = _expected_factors(pairings[c], solved[c])
-    symmetry = -float(pairings[c].batch.log_symmetries[0])
-    stopping = pairings[c].offset - symmetry
-    placed = nodes.sum() + edges.sum() + gaps.sum() / 2 + absent.sum() + pairings[c].offset
+    split = _split(pairings[c], c, solved[c])
+    return replace(split, total=total, other=split.other | {"choice of component": total - split.total})
+
+
+def split_correspondences(mixture: Mixture, component: int, graph: nx.Graph, found: Correspondences) -> Split:
+    """Explain the score that ``correspond`` found for one component, with whatever method and pins."""
+    return _split(pair_up(mixture, component, graph), component, found)
+
+
+def _split(pairing: Pairing, component: int, found: Correspondences) -> Split:
+    total = found.score.log_probability
+    if total is None:
+        raise InputError(f"there is nothing to split: {found.score.reason}")
+    nodes, edges, gaps, absent = _expected_factors(pairing, found)
+    symmetry = -float(pairing.batch.log_symmetries[0])
+    placed = nodes.sum() + edges.sum() + gaps.sum() / 2 + absent.sum() + pairing.offset
     other = {
-        "no more external nodes": stopping,
+        "no more external nodes": pairing.offset - symmetry,
         "symmetry of the graph": symmetry,
-        "choice of correspondence": float(own[c] - placed),
-        "choice of component": total - float(own[c]),
+        "choice of correspondence": float(total - placed),
     }
-    return Split(total, c, solved[c], nodes, edges, gaps, absent, other)
+    return Split(total, component, found, nodes, edges, gaps, absent, other)
 
 
 def _expected_factors(

@@ -15,13 +15,15 @@ from core.mixture.kernels.arrays import Tables
 from core.mixture.model import Component, Mixture
 from core.mixture.samplers import Particles, log_sum, normalised
 
-LEAST_PARAMETER_COST = 0.5
 _HOPELESS = 12.0  # Nats behind a graph's best component, past which a component may skip it for a turn.
 
 
 def parameter_cost(graphs: int) -> float:
-    """The slides' ½ log(|S| / 2π), with a floor: at 6 graphs or fewer it would pay for extra parameters."""
-    return max(0.5 * math.log(graphs / (2 * math.pi)), LEAST_PARAMETER_COST)
+    """The slides' ½ log(|S| / 2π), with a floor: at 6 graphs or fewer it would pay for extra parameters.
+
+    The floor is Akaike's one nat, or less below 8 graphs, where that would prune a model to nothing.
+    """
+    return max(0.5 * math.log(graphs / (2 * math.pi)), min(graphs / 8, 1.0))
 
 
 def message_length(parameters: float, graphs: int, log_likelihood: float) -> float:
