@@ -13,11 +13,15 @@ if TYPE_CHECKING:
     import igraph
 
 
+def canonical_order(graph: Hypergraph, pinned: Sequence[int] = ()) -> list[int]:
+    """The nodes, in an order such that pairing off two isomorphic graphs' nodes is an isomorphism."""
+    coloured, colours = _coloured_graph(graph, pinned)
+    return [vertex for vertex in coloured.canonical_permutation(color=colours) if vertex < graph.node_count]
+
+
 def canonical_key(graph: Hypergraph, pinned: Sequence[int] = ()) -> Hashable:
     """A value that two graphs share exactly when an isomorphism maps ``pinned`` to ``pinned``, in order."""
-    coloured, colours = _coloured_graph(graph, pinned)
-    order = (vertex for vertex in coloured.canonical_permutation(color=colours) if vertex < graph.node_count)
-    name = {node: position for position, node in enumerate(order)}
+    name = {node: position for position, node in enumerate(canonical_order(graph, pinned))}
     edges = (
         (label, edge_ends((name[node] for node in nodes), graph.directed)) for label, nodes in graph.edges
     )

@@ -136,28 +136,29 @@ class EdgeOrigins:
     """The chance that each rule made each edge, also in graphs too symmetric for ``trace_graph`` to finish.
 
     It follows one placement of each step, and then averages over the edges that are symmetric.
+    In its ``trace``, only a posterior summed over all symmetric copies has a meaning.
     """
 
     def __init__(
         self, grammar: Grammar, graph: Hypergraph, *, limit: int = DEFAULT_LIMIT, budget: int = DEFAULT_BUDGET
     ) -> None:
-        self._trace = _trace(grammar, graph, limit, budget, every=False)
+        self.trace = _trace(grammar, graph, limit, budget, every=False)
         self._orbits = np.array(edge_orbits(graph), dtype=np.intp)
-        made = [(at, a.rule, edge) for at, a in enumerate(self._trace.applications) for edge in a.edges]
+        made = [(at, a.rule, edge) for at, a in enumerate(self.trace.applications) for edge in a.edges]
         self._made = np.array(made, dtype=np.intp).reshape(-1, 3).T
 
     @property
     def complete(self) -> bool:
-        return self._trace.complete
+        return self.trace.complete
 
     def weigh(self, weights: Weights = None) -> Values:
         """A row for each rule and a column for each edge, adding up to 1. All nan unless ``complete``."""
         applications, rules, edges = self._made
         sizes = np.bincount(self._orbits)
         chances = np.full(
-            (len(self._trace.forest.grammar.rules), len(sizes)), 0 if self.complete else np.nan, float
+            (len(self.trace.forest.grammar.rules), len(sizes)), 0 if self.complete else np.nan, float
         )
-        posteriors = self._trace.weigh(weights).application_posteriors
+        posteriors = self.trace.weigh(weights).application_posteriors
         np.add.at(chances, (rules, self._orbits[edges]), posteriors[applications])
         return (chances / sizes)[:, self._orbits]
 
