@@ -1,0 +1,1 @@
+"""Why a grammar gives a graph its probability, or why it gives it none."""

@@ -1,0 +1,42 @@
+"""A graph that is worth explaining."""
+
+import math
+from itertools import islice
+
+from core.grammar.derivation import Derivation
+from core.grammar.explain.ranking import Ranking
+from core.grammar.forest import build_forest
+from core.grammar.rules import Grammar
+from core.grammar.sampling import Sampler
+from core.graphs.hypergraph import Hypergraph
+
+_DRAWS = 300
+_PARSED = 25
+_BUDGET = 50_000
+_PLEASANT_STEPS = 11
+_SIZE_LIMIT = 2_000
+
+
+def interesting_graph(grammar: Grammar, *, seed: int | None = 0) -> Hypergraph:
+    """A sample that fits a slide, uses many of the rules and, if possible, has several derivations."""
+    grammar.require_defined()
+    sampler = Sampler(grammar, seed=seed, size_limit=_SIZE_LIMIT)
+    draws: list[tuple[int, ...]] = []
+    spent = 0
+    while len(draws) < _DRAWS and spent + sampler.redrawn * _SIZE_LIMIT < 200_000:
+        draws.append(tuple(sampler.draw_rules()))
+        spent += len(draws[-1])
+
+    def appeal(rules: tuple[int, ...]) -> float:
+        return min(len(set(rules)), 5) - abs(len(rules) - _PLEASANT_STEPS) / 2
+
+    shortlist = sorted(dict.fromkeys(draws), key=appeal, reverse=True)[:_PARSED]
+    graphs = [Derivation.from_rules(grammar, rules).hypergraph for rules in shortlist]
+    ranking = Ranking(build_forest(grammar, graphs, budget=_BUDGET))
+
+    def merit(index: int) -> float:
+        best = [round(found.log_probability, 6) for found in islice(ranking.derivations(index), 6)]
+        roomy = min(graphs[index].node_count, 6)
+        return appeal(shortlist[index]) + len(best) + len(set(best)) + roomy if best else -math.inf
+
+    return graphs[max(range(len(graphs)), key=merit)]

@@ -1,0 +1,116 @@
+"""One graph, parsed once and then explained under any weights."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from core.grammar.explain.ranking import RankedDerivation, Ranking
+from core.grammar.explain.sites import Site
+from core.grammar.forest import DEFAULT_BUDGET
+from core.grammar.forest.forest import Weights
+from core.grammar.forest.layers import Values
+from core.grammar.forest.trace import EdgeOrigins, Trace, Weighed, trace_graph
+from core.grammar.rules import Grammar
+from core.graphs.canonical import log_automorphisms
+from core.graphs.hypergraph import Hypergraph
+from core.scores import Score
+
+TRACE_LIMIT = 100_000
+_SYMMETRIC_TRACE_LIMIT = 20_000
+
+
+class ParsedGraph:
+    """All that does not depend on the weights. It can be pickled.
+
+    ``trace`` lists the occurrences with their symmetric copies, which can be too many. ``origins`` follows
+    one copy of each step.
+    """
+
+    def __init__(
+        self, grammar: Grammar, graph: Hypergraph, *, budget: int = DEFAULT_BUDGET, limit: int = TRACE_LIMIT
+    ) -> None:
+        self.grammar, self.graph = grammar, graph
+        self.origins = EdgeOrigins(grammar, graph, limit=limit, budget=budget)
+        self.trace = self.representatives
+        self.log_symmetries = log_automorphisms(graph) if self.trace.forest.roots[0] else 0.0
+        if self.log_symmetries:
+            self.trace = trace_graph(grammar, graph, limit=min(limit, _SYMMETRIC_TRACE_LIMIT), budget=budget)
+        self.forest = self.trace.forest
+
+    @property
+    def representatives(self) -> Trace:
+        return self.origins._trace
+
+    @cached_property
+    def sites(self) -> list[Site]:
+        """The site of each of the trace's occurrences."""
+        return list(map(Site.of, self.trace.occurrences))
+
+    @cached_property
+    def numbers(self) -> dict[Site, int]:
+        return {site: number for number, site in enumerate(self.sites)}
+
+    @cached_property
+    def rules(self) -> list[int]:
+        """The rules that some derivation uses."""
+        return [rule for rule in np.unique(self.forest.step_rules).tolist() if rule < len(self.grammar.rules)]
+
+
+class Explanation:
+    """A parsed graph's numbers under one set of weights. Each is worked out when it is first read."""
+
+    def __init__(self, parsed: ParsedGraph, weights: Weights = None) -> None:
+        self.parsed = parsed
+        self.weights = tuple(map(float, parsed.grammar.weights if weights is None else weights))
+
+    @cached_property
+    def score(self) -> Score:
+        return self.parsed.forest.scores(self.weights)[0]
+
+    @property
+    def derivation_count(self) -> int | float:
+        """Exact, or ``math.inf``. Derivations that differ only by a symmetry of the graph are one."""
+        return self._ranking.count(0)
+
+    def derivations(self) -> Iterator[RankedDerivation]:
+        """Best first, lazily. Together they add up to the graph's probability."""
+        return self._ranking.derivations(0)
+
+    @cached_property
+    def expected_counts(self) -> Values:
+        return self.parsed.forest.expected_counts(self.weights)
+
+    @cached_property
+    def edge_origins(self) -> Values:
+        """The chance that each rule (row) made each edge or node label (column). All nan past the limit."""
+        return self.parsed.origins.weigh(self.weights)
+
+    @cached_property
+    def occurrences(self) -> Weighed:
+        """Inside, outside and posterior, in the order of ``parsed.sites``."""
+        return self.parsed.trace.weigh(self.weights)
+
+    @cached_property
+    def _ranking(self) -> Ranking:
+        return Ranking(self.parsed.forest, self.weights)
+
+
+def move_weight(grammar: Grammar, weights: Sequence[float], rule: int, value: float) -> list[float]:
+    """Set one weight. The nonterminal's other rules share the rest, and keep their proportions."""
+    moved = list(weights)
+    others = [index for index in grammar.alternatives[grammar.rules[rule].left] if index != rule]
+    if others:
+        moved[rule] = min(1.0, max(0.0, value))
+        shares = next(
+            found
+            for source in (weights, grammar.weights, [1.0] * len(weights))
+            if any(found := [source[index] for index in others])
+        )
+        total = math.fsum(shares)
+        for index, share in zip(others, shares, strict=True):
+            moved[index] = (1 - moved[rule]) * share / total
+    return moved

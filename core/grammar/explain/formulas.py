@@ -1,0 +1,163 @@
+"""Inside and outside at one site, term by term: equations 4 and 5 of Oates, Doshi and Huang (2003)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from core.grammar.explain.explanation import Explanation
+from core.grammar.explain.sites import Site
+from core.graphs.canonical import canonical_key, log_automorphisms
+from core.graphs.hypergraph import Edge, Hypergraph
+
+_MOST_TERMS = 20_000
+
+
+class Factor(NamedTuple):
+    """Another occurrence's inside or outside value. ``site`` is None if the trace does not reach it."""
+
+    log_value: float
+    site: Site | None
+
+
+class Term(NamedTuple):
+    """outside × the rule's weight × each inside ÷ copies.
+
+    ``copies`` counts the symmetric ways to lay the same step on the graph, which share its probability.
+    The term with no ``rule`` stands for being the start symbol.
+    """
+
+    log_value: float
+    rule: int | None
+    outside: Factor | None
+    insides: tuple[Factor, ...]
+    copies: int = 1
+
+
+@dataclass(frozen=True)
+class InsideOutside:
+    """posterior = outside × inside / P(graph). It is an expected count, which cycles can take past 1.
+
+    The terms add up to their value, largest first. In a very large trace some of them are missing.
+    """
+
+    site: Site
+    log_inside: float
+    log_outside: float
+    posterior: float
+    inside_terms: tuple[Term, ...]
+    outside_terms: tuple[Term, ...]
+
+
+def inside_outside(explanation: Explanation, site: Site) -> InsideOutside | None:
+    """None if no derivation has this site, or if it lies past the limit of the trace."""
+    weighed, number = explanation.occurrences, explanation.parsed.numbers.get(site)
+    if number is None or math.isnan(weighed.posteriors[number]):
+        return None if explanation.parsed.trace.complete else _from_its_orbit(explanation, site)
+    return InsideOutside(
+        site,
+        float(weighed.log_inside[number]),
+        float(weighed.log_outside[number]),
+        float(weighed.posteriors[number]),
+        _largest_first(_inside_terms(explanation, explanation.parsed.trace.occurrences[number].item, number)),
+        _largest_first(_outside_terms(explanation, number)),
+    )
+
+
+def log_remainder(log_total: float, terms: tuple[Term, ...]) -> float:
+    """What these terms leave of a total. Rounding errors count as nothing."""
+    left = 1 - math.fsum(math.exp(term.log_value - log_total) for term in terms)
+    return log_total + math.log(left) if left > 1e-9 else -math.inf
+
+
+def _largest_first(terms: Iterator[Term]) -> tuple[Term, ...]:
+    return tuple(
+        sorted((term for term in terms if term.log_value > -math.inf), key=lambda term: -term.log_value)
+    )
+
+
+def _product(explanation: Explanation, rule: int, factors: tuple[Factor, ...]) -> float:
+    weight = explanation.weights[rule]
+    return math.log(weight) + sum(factor.log_value for factor in factors) if weight else -math.inf
+
+
+def _inside_terms(explanation: Explanation, item: int, number: int | None) -> Iterator[Term]:
+    parsed = explanation.parsed
+    inside, occurrences = parsed.forest.inside(explanation.weights), parsed.trace.occurrences
+    placed = {
+        (a.rule, tuple(occurrences[child].item for child in a.children)): a.children
+        for a in reversed(parsed.trace.applications)
+        if a.parent == number
+    }
+    for rule, items in islice(parsed.forest.steps(item), _MOST_TERMS):
+        children = placed.get((rule, items))
+        factors = tuple(
+            Factor(float(inside[child]), parsed.sites[children[at]] if children else None)
+            for at, child in enumerate(items)
+        )
+        yield Term(_product(explanation, rule, factors), rule, None, factors)
+
+
+def _outside_terms(explanation: Explanation, number: int) -> Iterator[Term]:
+    parsed, weighed = explanation.parsed, explanation.occurrences
+    trace = parsed.trace
+    if not weighed.posteriors[number]:
+        return
+    if number in trace.starts:
+        copies = sum(
+            trace.occurrences[start].item == trace.occurrences[number].item for start in trace.starts
+        )
+        yield Term(-math.log(copies), None, None, (), copies)
+    for application, posterior in zip(
+        trace.applications, weighed.application_posteriors.tolist(), strict=True
+    ):
+        if number not in application.children or not posterior > 0:
+            continue
+        value = math.log(posterior) + weighed.log_probability - float(weighed.log_inside[number])
+        parent = Factor(float(weighed.log_outside[application.parent]), parsed.sites[application.parent])
+        siblings = list(application.children)
+        siblings.remove(number)
+        insides = tuple(Factor(float(weighed.log_inside[other]), parsed.sites[other]) for other in siblings)
+        copies = round(math.exp(_product(explanation, application.rule, (parent, *insides)) - value))
+        # An empty occurrence can be more than one child of the same step.
+        yield from [Term(value, application.rule, parent, insides, copies)] * application.children.count(
+            number
+        )
+
+
+def _from_its_orbit(explanation: Explanation, site: Site) -> InsideOutside | None:
+    """Symmetric sites share equally what their representatives have together."""
+    parsed = explanation.parsed
+    marked = _marked(parsed.graph, site)
+    key, trace = canonical_key(marked, site.external), parsed.representatives
+    orbit = [
+        number
+        for number, other in enumerate(map(Site.of, trace.occurrences))
+        if (other.nonterminal, other.size) == (site.nonterminal, site.size)
+        and canonical_key(_marked(parsed.graph, other), other.external) == key
+    ]
+    weighed = trace.weigh(explanation.weights)
+    total = float(weighed.posteriors[orbit].sum())
+    if not orbit or math.isnan(total):
+        return None
+    log_copies = parsed.log_symmetries - log_automorphisms(marked, site.external)
+    inside = float(weighed.log_inside[orbit[0]])
+    if not total:
+        return InsideOutside(site, inside, -math.inf, 0.0, (), ())
+    log_posterior = math.log(total) - log_copies
+    terms = _largest_first(_inside_terms(explanation, trace.occurrences[orbit[0]].item, None))
+    outside = log_posterior + weighed.log_probability - inside
+    return InsideOutside(site, inside, outside, math.exp(log_posterior), terms, ())
+
+
+def _marked(graph: Hypergraph, site: Site) -> Hypergraph:
+    """The graph with the site written into its labels."""
+    edges = [
+        Edge(f"{site.edge_mask >> at & 1}{label}", nodes) for at, (label, nodes) in enumerate(graph.edges)
+    ]
+    return Hypergraph(
+        graph.node_count, (*edges, *(Edge("inside", (node,)) for node in site.nodes)), graph.directed
+    )

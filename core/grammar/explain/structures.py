@@ -1,0 +1,108 @@
+"""Recurring structures: the subgraphs that each nonterminal derives in a collection of graphs."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from core.grammar.derivation import Derivation
+from core.grammar.explain.ranking import Ranking
+from core.grammar.forest.forest import Forest, Weights
+from core.grammar.rules import Grammar
+from core.graphs.canonical import canonical_key
+from core.graphs.hypergraph import Hypergraph
+
+Order = Literal["probability", "count"]
+_SAME = 1e-9
+
+
+@dataclass(frozen=True)
+class Structure:
+    """A subgraph, whose first nodes are the nonterminal's external ones.
+
+    ``log_probability`` is the chance that the nonterminal derives it, and ``expected_count`` is how often it
+    did so in all the graphs. ``example`` is the index of a graph in which it may have.
+    """
+
+    nonterminal: str
+    graph: Hypergraph
+    log_probability: float
+    expected_count: float
+    example: int
+
+
+class Structures:
+    """The subgraphs that take part in some derivation of the forest's graphs."""
+
+    def __init__(self, forest: Forest, weights: Weights = None) -> None:
+        self._forest = forest
+        self._ranking = Ranking(forest, weights)
+        self._inside, self._counts = forest.inside(weights), forest.posteriors(weights)
+        self._examples = _first_graphs(forest, weights)
+        self._items: dict[str | None, list[int]] = defaultdict(list)
+        for item in np.argsort(-self._inside, kind="stable").tolist():
+            if self._counts[item] > 0:
+                self._items[forest.nonterminal(item)].append(item)
+
+    def uses(self, nonterminal: str) -> float:
+        """The expected number of times that the nonterminal is replaced, in all the graphs."""
+        return float(self._counts[self._items[nonterminal]].sum())
+
+    def top(self, nonterminal: str, number: int, *, by: Order = "probability") -> list[Structure]:
+        """The most probable, or the most used.
+
+        One subgraph may have several items. They share an inside value, so only ties are ever compared.
+        """
+        items = np.array(self._items[nonterminal], dtype=np.intp)
+        ties = (
+            np.split(items, np.flatnonzero(-np.diff(self._inside[items]) > _SAME) + 1) if len(items) else []
+        )
+
+        def bound(tie: np.ndarray) -> float:
+            return float(self._inside[tie[0]] if by == "probability" else self._counts[tie].sum())
+
+        def merit(structure: Structure) -> float:
+            return structure.log_probability if by == "probability" else structure.expected_count
+
+        found: list[Structure] = []
+        for tie in sorted(ties, key=bound, reverse=True):
+            if len(found) >= number and (not found or merit(found[-1]) >= bound(tie)):
+                break
+            found += self._merged(nonterminal, tie.tolist())
+            found = sorted(found, key=lambda s: (-round(merit(s), 9), -s.expected_count))[:number]
+        return found
+
+    def _merged(self, nonterminal: str, items: list[int]) -> list[Structure]:
+        grammar = self._forest.grammar
+        # A copy of one of its rules goes first, which makes the nonterminal the start symbol.
+        rooted = Grammar(
+            (grammar.rules[grammar.alternatives[nonterminal][0]], *grammar.rules), grammar.directed
+        )
+        merged: dict[Hashable, Structure] = {}
+        for item in items:
+            rules = next(self._ranking.derivations_of(item)).rules
+            graph = Derivation.from_rules(rooted, (rule + 1 for rule in rules)).hypergraph
+            fresh = Structure(nonterminal, graph, float(self._inside[item]), 0.0, int(self._examples[item]))
+            key = canonical_key(graph, range(grammar.ranks[nonterminal]))
+            known = merged.get(key, fresh)
+            merged[key] = replace(known, expected_count=known.expected_count + float(self._counts[item]))
+        return list(merged.values())
+
+
+def _first_graphs(forest: Forest, weights: Weights) -> np.ndarray:
+    """By item: the first graph that has it in a derivation of positive probability."""
+    circuit = forest.circuit
+    steps = circuit.steps.select(forest.evaluate(weights)[1] > 0)
+    first = np.full(circuit.item_count, len(forest))
+    np.minimum.at(first, forest.roots, np.arange(len(forest)))
+    changed = np.ones(len(first), dtype=bool)
+    while changed.any():
+        before, active = first.copy(), steps.select(changed[steps.parent])
+        for children in (active.left, active.right):
+            np.minimum.at(first, children, before[active.parent])
+        changed = first != before
+    return first

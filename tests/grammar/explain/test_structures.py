@@ -1,0 +1,58 @@
+import math
+from collections import Counter
+from itertools import islice
+
+import pytest
+
+from core.grammar.explain.examples import interesting_graph
+from core.grammar.explain.ranking import Ranking
+from core.grammar.explain.sites import lay_derivation
+from core.grammar.explain.structures import Structures
+from core.grammar.forest import build, build_forest
+from core.grammar.sampling import Sampler
+from core.graphs.canonical import canonical_key
+from tests.grammar.explain.cases import BRIDGE, path, reference_grammar
+
+
+@pytest.mark.parametrize("name", ["shortcuts", "trees", "rings"])
+@pytest.mark.parametrize("charts", ["one", "many"])
+def test_expected_counts_match_enumeration(name, charts, monkeypatch):
+    if charts == "many":
+        monkeypatch.setattr(build, "_CHART_WORK", 0)
+    grammar = reference_grammar(name)
+    drawn = (derivation.hypergraph for derivation in Sampler(grammar, seed=1, size_limit=30))
+    graphs = list(islice((graph for graph in drawn if graph.node_count <= 5 and len(graph.edges) <= 6), 25))
+    forest = build_forest(grammar, graphs)
+    ranking, counts, seen = Ranking(forest), Counter(), set()
+    symbol = grammar.rules[-1].left
+    pinned = range(grammar.ranks[symbol])
+    for index, (graph, total) in enumerate(zip(graphs, forest.log_probabilities(), strict=True)):
+        for log_probability, rules in ranking.derivations(index):
+            for step in lay_derivation(grammar, rules, graph):
+                if step.site.nonterminal == symbol:
+                    key = canonical_key(step.site.subgraph(graph), pinned)
+                    counts[key] += math.exp(log_probability - total)
+                    seen.add((key, index))
+    structures = Structures(forest)
+    found = structures.top(symbol, 1000)
+    assert {canonical_key(s.graph, pinned): s.expected_count for s in found} == pytest.approx(counts)
+    assert {(canonical_key(s.graph, pinned), s.example) for s in found} <= seen
+    assert structures.uses(symbol) == pytest.approx(counts.total())
+    most_used = [s.expected_count for s in structures.top(symbol, 3, by="count")]
+    assert most_used == pytest.approx([count for _, count in counts.most_common(3)])
+    assert structures.top(symbol, 3) == found[:3]
+
+
+def test_probabilities_and_unparsed_graphs():
+    forest = build_forest(reference_grammar("series_parallel"), [BRIDGE, path(3)])
+    found = Structures(forest).top("S", 5)
+    assert [math.exp(s.log_probability) for s in found] == pytest.approx([0.6, 0.072, 2 * 0.2**2 * 0.6**3])
+    assert [(s.expected_count, s.example) for s in found] == [(pytest.approx(n), 1) for n in (3, 1, 1)]
+
+
+@pytest.mark.parametrize("name", ["series_parallel", "shortcuts", "trees", "cyclic_rules"])
+def test_the_opening_example_is_ambiguous_and_small(name):
+    grammar = reference_grammar(name)
+    graph = interesting_graph(grammar)
+    assert Ranking(build_forest(grammar, [graph])).count(0) > 1
+    assert 3 <= graph.node_count <= 12
