@@ -1,0 +1,45 @@
+import json
+from pathlib import Path
+
+import pytest
+
+REFERENCE = Path(__file__).parents[1] / "reference"
+
+
+def files(case):
+    return next((REFERENCE / case).glob("model.*")), REFERENCE / case / "graphs.jsonl"
+
+
+@pytest.mark.parametrize("case", ["small/anbncn", "mixture/one_component"])
+def test_json_matches_the_reference(command_json, case):
+    expected = json.loads((REFERENCE / case / "expected.json").read_text())["log_probability"]
+    graphs = command_json("score", *files(case))["graphs"]
+    assert [graph["log_probability"] for graph in graphs] == pytest.approx(expected)
+    assert [graph["status"] for graph in graphs] == ["impossible" if v is None else "exact" for v in expected]
+
+
+def test_the_table_gives_reasons_and_a_total(run_command):
+    table = run_command("score", *files("small/anbncn")).stdout
+    assert "impossible: no derivation" in table
+    assert "12 graphs: 4 exact, 8 impossible." in table
+    assert "Log-likelihood of 4 graphs: −7.54" in table
+
+
+def test_a_small_budget_gives_too_hard_and_not_zero(run_command):
+    table = run_command("score", *files("large/star"), "--budget", 100).stdout
+    assert "unknown  too_hard" in table
+    assert "A larger --budget" in table
+
+
+def test_a_direction_mismatch_names_the_file_and_the_way_out(run_command):
+    graphs = files("small/series_parallel")[1]
+    result = run_command("score", files("small/trees")[0], graphs)
+    assert result.exit_code == 2
+    assert f"{graphs}, graph 1" in result.stderr
+    assert "graftwork convert --undirected" in result.stderr
+
+
+def test_a_grammar_has_no_classes(run_command):
+    result = run_command("score", *files("small/trees"), "--class", "A")
+    assert result.exit_code == 2
+    assert "this is a grammar" in result.stderr
