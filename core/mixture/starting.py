@@ -22,7 +22,7 @@ def start(
     """Each new component copies one of the larger graphs among those that the earlier ones explain worst."""
     batch = trainer.batch
     sizes = batch.sizes
-    wanted = components or min(max(len(batch) // GRAPHS_PER_COMPONENT, 1), MOST_COMPONENTS)
+    wanted = components or _component_count(len(batch))
     limit = nodes if nodes is not None else min(int(np.quantile(sizes, 0.95, method="higher")), MOST_NODES)
     candidates = np.flatnonzero(sizes <= max(limit, np.quantile(sizes, 0.25, method="higher")))
     baseline = trainer.match(_from_graph(trainer, 0, 0, 0, rng)).log_probabilities if wanted > 1 else 0
@@ -38,6 +38,10 @@ def start(
         explained = np.maximum(explained, (matchings[-1].log_probabilities - baseline) / (sizes + 1))
         explained[g] = np.inf
     return Expectation(empty.with_components(made), batch, matchings)
+
+
+def _component_count(graphs: int) -> int:
+    return max(1, min(graphs // GRAPHS_PER_COMPONENT, round(math.sqrt(graphs / 3)), MOST_COMPONENTS))
 
 
 def _from_graph(trainer: Trainer, g: int, copied: int, size: int, rng: np.random.Generator) -> Component:

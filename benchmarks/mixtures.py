@@ -1,0 +1,122 @@
+"""Mixtures: accuracy and speed on IAM, recovery of planted models, and the samplers' errors.
+
+python -m benchmarks.mixtures MATERIALS [--only iam speed planted samplers]
+"""
+
+import json
+import statistics
+import tarfile
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from benchmarks.yardstick import Measurement, argument_parser, measure_command, yardstick_seconds
+from core.mixture.compilation import warm_up
+from core.mixture.correspondences import correspond
+from core.mixture.examples import planted_mixture
+from core.mixture.learning import LearningOptions
+from core.mixture.sampling import sample_from_mixture
+from core.mixture.training import learn_mixtures
+
+IAM = {"Letter LOW": "Letter/LOW", "Letter HIGH": "Letter/HIGH", "GREC": "GREC/data"}
+
+
+def unpack_iam(materials: Path, folder: Path) -> None:
+    with tarfile.open(materials / "data" / "iam.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+
+
+def learn_and_classify(data: Path, seed: int = 0) -> tuple[Measurement, Measurement]:
+    """Run both commands with their defaults, each in a fresh process."""
+    model = data / "model.json"
+    learned = measure_command("learn", data / "train.cxl", "--seed", seed, "-o", model)
+    return learned, measure_command("classify", model, data / "test.cxl", "--seed", seed)
+
+
+def iam_accuracy(folder: Path) -> None:
+    print("| Data | Test accuracy, seed 0 | Seeds 0 to 4 |\n|---|---|---|")
+    for name, path in IAM.items():
+        found = [json.loads(learn_and_classify(folder / path, s)[1].output)["accuracy"] for s in range(5)]
+        print(f"| {name} | {found[0]:.1%} | {min(found):.1%} to {max(found):.1%} |")
+
+
+def speed(materials: Path, folder: Path) -> None:
+    ratios, peak = [], 0.0
+    for _ in range(5):
+        yardstick, runs = yardstick_seconds(materials), learn_and_classify(folder / IAM["Letter HIGH"])
+        ratios.append(sum(run.cpu_seconds for run in runs) / yardstick)
+        peak = max(peak, *(run.peak_megabytes for run in runs))
+    print(
+        f"Letter HIGH, learn and classify: {statistics.median(ratios):.1f} yardsticks "
+        f"({min(ratios):.1f} to {max(ratios):.1f}), {peak:.0f} MB"
+    )
+
+
+def planted_recovery() -> None:
+    print("| Attributes | Graphs | Options | Sizes recovered | Count recovered |\n|---|---|---|---|---|")
+    trials = [(True, 30, {}), (True, 150, {}), (True, 300, {}), (False, 300, {})]
+    for attributes, count, settings in [*trials, (False, 2000, {"tolerance": 0.0002})]:
+        tally: Counter[str] = Counter()
+        for seed in range(10):
+            graphs = sample_from_mixture(planted_mixture(attributes=attributes, seed=seed), count, seed=seed)
+            sizes = learn_mixtures(graphs, LearningOptions(seed=seed, **settings)).mixture().component_sizes
+            tally.update(sizes=sorted(sizes) == [5, 6, 7], count=len(sizes) == 3)
+        options = " ".join(f"--{name} {value}" for name, value in settings.items()) or "defaults"
+        cells = (
+            "x, y" if attributes else "none",
+            count,
+            options,
+            f"{tally['sizes']} of 10",
+            f"{tally['count']} of 10",
+        )
+        print("|", " | ".join(map(str, cells)), "|")
+
+
+def sampler_errors() -> None:
+    """Median error of log P with 200 correspondences. Above 7 nodes the reference is a far wider beam."""
+    print("| Model | slides | beam | best | beam, ms a graph |\n|---|---|---|---|---|")
+    for nodes, attributes in [(7, False), (20, True), (40, True), (20, False), (40, False)]:
+        mixture = planted_mixture([nodes], attributes=attributes, seed=0)
+        graphs = sample_from_mixture(mixture, 25, seed=0)
+
+        def scores(method, samples, runs=1, mixture=mixture, graphs=graphs):
+            found = (correspond(mixture, 0, g, method=method, samples=samples, runs=runs) for g in graphs)
+            return [item.score.log_probability for item in found]
+
+        reference = scores("exact" if nodes <= 7 else "beam", 5000, 2)
+        errors = [
+            statistics.median(abs(a - b) for a, b in zip(scores(method, 200), reference, strict=True))
+            for method in ("slides", "beam", "best")
+        ]
+        started = time.process_time()
+        scores("beam", 200)
+        milliseconds = 1000 * (time.process_time() - started) / len(graphs)
+        cells = " | ".join(f"{error:.2g}" if error >= 0.001 else "< 0.001" for error in errors)
+        print(
+            f"| {nodes} nodes, {'x, y' if attributes else 'no attributes'} | {cells} | {milliseconds:.1f} |"
+        )
+
+
+def main() -> None:
+    parts = ["iam", "speed", "planted", "samplers"]
+    parser = argument_parser(__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    arguments = parser.parse_args()
+    warm_up()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        unpack_iam(arguments.materials, folder)
+        runners = {
+            "iam": lambda: iam_accuracy(folder),
+            "speed": lambda: speed(arguments.materials, folder),
+            "planted": planted_recovery,
+            "samplers": sampler_errors,
+        }
+        for part in arguments.only:
+            runners[part]()
+            print()
+
+
+if __name__ == "__main__":
+    main()
