@@ -1,16 +1,26 @@
 """Opens a command's files and passes on their notices."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import networkx as nx
 
-from core.cli.console import notice
+from core.cli.console import notice, progress_bar
 from core.errors import InputError
 from core.formats.collection import read_collection
 from core.formats.grammar_file import read_grammar
 from core.grammar.rules import Grammar
+from core.numbers import plural
+
+_LISTED_PROBLEMS = 10
+
+
+class _Unreadable(InputError):
+    """Each of its lines names a file already."""
+
+    def __str__(self) -> str:
+        return self.cause
 
 
 @contextmanager
@@ -30,18 +40,37 @@ def load_grammar(path: Path, *, allow_undefined: bool = False) -> Grammar:
     with blaming(path):
         if is_mixture_file(path):
             raise InputError("this command needs a .grammar file, not a mixture")
-        grammar = read_grammar(path)
+        grammar, notices = _read_any_grammar(path)
         if not allow_undefined:
             grammar.require_defined()
-    for message in grammar.notices:
+    for message in (*notices, *grammar.notices):
         notice(message)
     return grammar
 
 
+def _read_any_grammar(path: Path) -> tuple[Grammar, list[str]]:
+    if path.suffix.lower() == ".grammar":
+        return read_grammar(path), []
+    from core.formats.grammar_import import import_grammar
+
+    return import_grammar(path)
+
+
 def load_graphs(path: Path) -> list[nx.Graph]:
-    collection = read_collection(path)
-    if collection.problems:
-        raise collection.problems[0]
+    with progress_bar("Reading", "records") as progress:
+        collection = read_collection(path, progress=progress)
+    refuse_unreadable(collection.problems)
     for message in collection.notices:
         notice(message)
     return collection.graphs
+
+
+def refuse_unreadable(problems: Sequence[InputError]) -> None:
+    """Results are matched to graphs by position, so no command goes on with a graph missing."""
+    if problems:
+        lines = [str(problem) for problem in problems[:_LISTED_PROBLEMS]]
+        lines.append(
+            f"{plural(len(problems), 'record')} cannot be read. "
+            "`graftwork convert --skip-unreadable` lists them all, and writes the other graphs."
+        )
+        raise _Unreadable("\n".join(lines))

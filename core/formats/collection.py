@@ -1,15 +1,25 @@
-"""Reads a collection of graphs from whatever file holds it."""
+"""Reads a collection of graphs from whatever holds it: a file, a folder, a zip or an upload."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import networkx as nx
 
 from core.errors import InputError
-from core.files import PathLike, read_bytes, read_text
-from core.formats.gxl import read_cxl, read_gxl
-from core.formats.jsonl import read_jsonl
+from core.files import PathLike
+from core.formats import tu
+from core.formats.kinds import kind_of, read_file, unknown_kind
+from core.formats.records import Item
+from core.formats.sources import File, PastLimit, open_path, open_upload, unpacked
+from core.numbers import plural
+from core.progress import Progress, silent
+
+Source = PathLike | Mapping[str, bytes]
+"""A path, or uploaded files by name."""
+
+MOST_PROBLEMS = 10_000
+
+_SPLIT_FOLDERS = {"train", "training", "test", "testing", "val", "valid", "validation", "dev", "raw"}
 
 
 @dataclass
@@ -21,30 +31,134 @@ class Collection:
     notices: list[str] = field(default_factory=list)
 
 
-def _records(path: Path) -> Iterator[nx.Graph | InputError]:
-    suffix = path.suffix.lower()
-    if suffix == ".gxl":
-        return read_gxl(read_bytes(path))
-    if suffix == ".cxl":
-        return read_cxl(read_bytes(path), lambda name: read_bytes(path.parent / name))
-    return read_jsonl(read_text(path))
-
-
-def read_collection(path: PathLike) -> Collection:
-    collection = Collection()
-    for record in _records(Path(path)):
-        if isinstance(record, InputError):
-            collection.problems.append(record.within(path))
-        else:
-            collection.graphs.append(record)
-    if not collection.graphs:
-        raise collection.problems[0] if collection.problems else InputError("it holds no graphs").within(path)
-    return collection
-
-
 def read_graphs(path: PathLike) -> list[nx.Graph]:
-    """Read a collection as NetworkX graphs. A record that cannot be read raises ``InputError``."""
+    """Read a file, folder or zip as NetworkX graphs. A record that cannot be read raises ``InputError``."""
     collection = read_collection(path)
     if collection.problems:
         raise collection.problems[0]
     return collection.graphs
+
+
+def read_collection(source: Source, *, progress: Progress = silent) -> Collection:
+    """Read what can be read, and list the rest. It raises ``InputError`` only if that leaves no graph."""
+    collection = Collection()
+    collection.graphs.extend(stream_graphs(source, collection, progress))
+    return collection
+
+
+def stream_graphs(source: Source, report: Collection, progress: Progress = silent) -> Iterator[nx.Graph]:
+    """Yield the graphs one at a time, while their problems and notices gather in ``report``."""
+    name = ", ".join(list(source)[:3]) if isinstance(source, Mapping) else str(source)
+    found, told = False, set()
+    try:
+        for item in _items(source, progress):
+            if isinstance(item, InputError):
+                report.problems.append(item)
+                if len(report.problems) > MOST_PROBLEMS:
+                    first = report.problems[0]
+                    raise InputError(f"over {MOST_PROBLEMS:,} records cannot be read. The first is {first}")
+            elif not isinstance(item, str):
+                found = True
+                yield item
+            elif item not in told:
+                told.add(item)
+                report.notices.append(item)
+        if not found:
+            raise report.problems[0] if report.problems else InputError(
+                " ".join(["it holds no graphs.", *report.notices]).rstrip(".")
+            )
+    except InputError as error:
+        raise error.within(name) from None
+
+
+def _items(source: Source, progress: Progress) -> Iterator[Item]:
+    opened = open_upload(source) if isinstance(source, Mapping) else open_path(source)
+    alone = isinstance(opened, File) and opened.ending != ".zip"
+    entries = list(unpacked([opened] if isinstance(opened, File) else opened.files()))
+    yield from (entry for entry in entries if isinstance(entry, InputError))
+    kinds: dict[File, str] = {}
+    others = []
+    for file in (entry for entry in entries if isinstance(entry, File)):
+        try:
+            kind = kind_of(file, alone=alone or (len(entries) == 1 and file.folder.packed))
+        except PastLimit:
+            raise
+        except InputError as error:
+            yield error.within(file.source)
+            continue
+        if kind is None and len(entries) == 1:
+            raise unknown_kind(file)
+        if kind == "sentences" and file.ending == ".txt":
+            yield "This is read as sentences, one a line. If it is something else, give it that format's ending."
+        if kind is None:
+            others.append(file.path.name)
+        else:
+            kinds[file] = kind
+    if others:
+        names = ", ".join(others[:5]) + ", …" * (len(others) > 5)
+        yield f"Passed over {plural(len(others), 'file')} of other kinds: {names}."
+    yield from _read_all(kinds if alone else _without_companions(kinds), progress)
+
+
+def _without_companions(kinds: dict[File, str]) -> dict[File, str]:
+    """Leave out the files that are read through another: node tables, listed graphs, a TU set's parts."""
+    companions: set[File | None] = set()
+    for file, kind in kinds.items():
+        if file in companions:
+            continue
+        if kind == "tu":
+            companions |= set(tu.parts_beside(file).values()) - {file}
+        elif kind == "csv":
+            from core.formats.edge_list import node_table_beside
+
+            companions.add(node_table_beside(file))
+        elif kind == "cxl":
+            companions.update(map(file.beside, _listed_names(file)))
+    return {file: kind for file, kind in kinds.items() if file not in companions}
+
+
+def _listed_names(file: File) -> list[str]:
+    from core.formats.xml_tree import parse_xml
+
+    try:
+        names = (element.get("file", "") for element in parse_xml(file.content()).iter())
+    except InputError:  # Reading the list will report it.
+        return []
+    return [name.strip().replace("\\", "/") for name in names if name.strip().lower().endswith(".gxl")]
+
+
+def _read_all(kinds: dict[File, str], progress: Progress) -> Iterator[Item]:
+    several = len(kinds) > 1
+    by_folder = len({_subfolder(file) for file in kinds}) > 1
+    for done, (file, kind) in enumerate(kinds.items(), 1):
+        number = 0
+        for item in _read_one(file, kind, silent if several else progress):
+            if several and isinstance(item, nx.Graph):
+                number += 1
+                item.graph.setdefault("name", file.path.stem + f" ({number})" * (number > 1))
+                item.graph.setdefault("file", str(file.path))
+                if by_folder and "class" not in item.graph and (folder := _subfolder(file)):
+                    item.graph["class"] = folder
+                    yield "Graphs without a class take their folder's name as one."
+            yield item
+        if several:
+            progress(done, len(kinds))
+
+
+def _subfolder(file: File) -> str | None:
+    folders = file.path.parts[-2::-1]
+    return next((name for name in folders if name.lower() not in _SPLIT_FOLDERS), None)
+
+
+def _read_one(file: File, kind: str, progress: Progress) -> Iterator[Item]:
+    empty = True
+    try:
+        for item in read_file(file, kind, progress):
+            empty &= isinstance(item, str)
+            yield item.within(file.source) if isinstance(item, InputError) else item
+        if empty:
+            yield InputError("it holds no graphs", source=file.source)
+    except PastLimit:
+        raise
+    except InputError as error:
+        yield error.within(file.source)

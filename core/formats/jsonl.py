@@ -9,11 +9,14 @@ import networkx as nx
 from core.errors import InputError
 from core.files import PathLike, atomic_file, parse_json
 from core.formats.node_link import graph_from_record, graph_to_record
+from core.progress import Progress, silent
 
 
-def read_jsonl(text: str) -> Iterator[nx.Graph | InputError]:
+def read_jsonl(text: str, progress: Progress = silent) -> Iterator[nx.Graph | InputError]:
     """Yield each line's graph, or the reason why it cannot be read."""
-    for number, line in enumerate(text.split("\n"), 1):
+    lines = text.split("\n" if "\n" in text else "\r")
+    for number, line in enumerate(lines, 1):
+        progress(number, len(lines))
         if line.strip():
             try:
                 yield graph_from_record(parse_json(line, number))
@@ -23,7 +26,11 @@ def read_jsonl(text: str) -> Iterator[nx.Graph | InputError]:
 
 
 def graph_to_line(graph: nx.Graph) -> str:
-    return json.dumps(graph_to_record(graph), separators=(",", ":"), default=_plain) + "\n"
+    return record_to_line(graph_to_record(graph))
+
+
+def record_to_line(record: dict[str, Any]) -> str:
+    return json.dumps(record, separators=(",", ":"), default=_plain) + "\n"
 
 
 def _plain(value: Any) -> Any:

@@ -1,39 +1,62 @@
-"""Reading graphs."""
+"""Reading graphs, and converting them."""
 
-import tempfile
-from pathlib import Path, PureWindowsPath
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import PurePosixPath
 
-from core.errors import InputError
-from core.formats.collection import Collection, read_collection
+from core.formats.collection import Collection, Source, stream_graphs
+from core.formats.jsonl import graph_to_line, record_to_line
+from core.graphs.conversions import Record
 from core.samples import Example
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
 
+NOT_READ = "Not read: "
+"""Starts each of a data set's notes that is about an unreadable record. The place and the cause follow."""
+
 
 def read_example(example: Example) -> Dataset:
-    return as_dataset(example.title, read_collection(example.path))
+    return _read(example.title, example.path)
 
 
 def read_upload(filename: str, content: bytes) -> Dataset:
-    stage("reading")
-    name = PureWindowsPath(filename).name or "upload"  # Drops folders written with either kind of slash.
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, name)
-        path.write_bytes(content)
-        try:
-            collection = read_collection(path)
-        except InputError as error:
-            raise _without_folder(error, folder) from None
-    for problem in collection.problems:
-        _without_folder(problem, folder)
-    return as_dataset(name, collection)
+    return read_files({filename: content})
 
 
-def as_dataset(name: str, collection: Collection) -> Dataset:
-    problems = (f"Not read: {problem.location}: {problem.cause}" for problem in collection.problems)
-    return Dataset.from_graphs(name, collection.graphs, notes=[*problems, *collection.notices])
+def read_files(files: Mapping[str, bytes]) -> Dataset:
+    return _read(upload_name(files), files)
 
 
-def _without_folder(error: InputError, folder: str) -> InputError:
-    error.source = (error.source or "").removeprefix(folder).lstrip("/\\")
-    return error
+def upload_name(files: Mapping[str, bytes]) -> str:
+    """The one file's or folder's name, or else how many files there are."""
+    tops = {next(iter(PurePosixPath(name).parts), "upload") for name in files}
+    return tops.pop() if len(tops) == 1 else f"{len(files):,} files"
+
+
+def _read(name: str, source: Source) -> Dataset:
+    report = Collection()
+    lines = tuple(map(graph_to_line, stream_graphs(source, report, stage("reading"))))
+    return Dataset(name, lines, notes=notes_of(report))
+
+
+def notes_of(report: Collection) -> tuple[str, ...]:
+    return (*(f"{NOT_READ}{problem.location}: {problem.cause}" for problem in report.problems), *report.notices)
+
+
+def records_of(dataset: Dataset, work: str) -> Iterator[Record]:
+    """Each graph in node-link form, with progress shown under the name ``work``."""
+    progress = stage(work)
+    for done, line in enumerate(dataset.lines, 1):
+        yield json.loads(line)
+        progress(done, len(dataset))
+
+
+def convert(change: Callable[[Record], Record], *datasets: Dataset | None) -> list[Dataset | None]:
+    """The changed graphs no longer follow the grammar that they may have been drawn from."""
+
+    def converted(dataset: Dataset) -> Dataset:
+        lines = tuple(record_to_line(change(record)) for record in records_of(dataset, "converting"))
+        return replace(dataset, lines=lines, generator=None)
+
+    return [None if dataset is None else converted(dataset) for dataset in datasets]

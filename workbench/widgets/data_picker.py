@@ -11,7 +11,7 @@ from core.samples import examples
 from workbench.jobs.worker import Task
 from workbench.state.dataset import Dataset
 from workbench.state.visitor import Visitor
-from workbench.tasks.data import read_example, read_upload
+from workbench.tasks.data import NOT_READ, read_example, read_files
 from workbench.widgets.controls import select
 from workbench.widgets.layout import toolbar
 from workbench.widgets.upload import Upload
@@ -45,7 +45,7 @@ class DataPicker(pn.viewable.Viewer):
         self._refresh()
         self._menu.param.watch(self._chosen, "value")
         visitor.store.param.watch(self._refresh, field, precedence=2)
-        opener = Upload("Upload", self._uploaded, description="Open a file of graphs")
+        opener = Upload("Upload", self._uploaded, multiple=True, description="Open files of graphs, or a zip")
         self.view = toolbar(self._menu, opener, sizing_mode=None, align="center")
 
     def __panel__(self) -> Any:
@@ -69,7 +69,7 @@ class DataPicker(pn.viewable.Viewer):
                 self._refresh()  # The menu names what is loaded, not what is on its way.
 
     def _uploaded(self, files: dict[str, bytes]) -> None:
-        self._read(partial(read_upload, *next(iter(files.items()))))
+        self._read(partial(read_files, files))
 
     def _read(self, task: Task) -> None:
         self._visitor.jobs.start(f"read.{self._field}", "Opening graphs", task, on_done=self._adopt)
@@ -80,5 +80,6 @@ class DataPicker(pn.viewable.Viewer):
         else:
             self._visitor.store.validation = dataset
         if dataset and dataset.notes:
-            more = f" (and {plural(len(dataset.notes) - 1, 'more note')})" if len(dataset.notes) > 1 else ""
-            self._visitor.notify(f"Read {plural(len(dataset), 'graph')}. {dataset.notes[0]}{more}", "error")
+            more = f" (and {plural(len(dataset.notes) - 1, 'more note')} on the Data page)" if len(dataset.notes) > 1 else ""
+            text = f"Read {plural(len(dataset), 'graph')}. {dataset.notes[0]}{more}"
+            self._visitor.notify(text, "error" if dataset.notes[0].startswith(NOT_READ) else "info")

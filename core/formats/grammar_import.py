@@ -1,0 +1,42 @@
+"""A grammar from a file in any notation that can be read: Graftwork's, Bolinas's or NLTK's."""
+
+import re
+from pathlib import PurePath
+
+from core import limits
+from core.errors import InputError
+from core.files import PathLike, decode, read_bytes
+from core.formats.bolinas import read_bolinas_grammar
+from core.formats.nltk_grammar import read_nltk_grammar
+from core.grammar.notation import grammar_from_text
+from core.grammar.rules import Grammar
+
+_BY_ENDING = {".grammar": "graftwork", ".hrg": "bolinas", ".shrg": "bolinas", ".pcfg": "nltk", ".cfg": "nltk"}
+GRAMMAR_ENDINGS = (*_BY_ENDING, ".txt")
+
+
+def grammar_from_file(name: str, content: bytes) -> tuple[Grammar, list[str]]:
+    """The grammar, and notices of what the import changed. ``Grammar.notices`` are not among them.
+
+    The notation follows from the name's ending, or else from the first rule.
+    """
+    try:
+        if len(content) > limits.MODEL_FILE_BYTES:
+            raise InputError(f"the file is larger than the limit of {limits.MODEL_FILE_BYTES // 2**20} MB")
+        text = decode(content, name)
+        notation = _BY_ENDING.get(PurePath(name).suffix.lower()) or _notation_of(text)
+        if notation == "graftwork":
+            return grammar_from_text(text), []
+        return read_bolinas_grammar(text) if notation == "bolinas" else read_nltk_grammar(text)
+    except InputError as error:
+        raise error.within(name) from None
+
+
+def import_grammar(path: PathLike) -> tuple[Grammar, list[str]]:
+    """Read a Bolinas grammar, or a string grammar in NLTK's notation, with notices of what had to change."""
+    return grammar_from_file(str(path), read_bytes(path, limits.MODEL_FILE_BYTES))
+
+
+def _notation_of(text: str) -> str:
+    first = re.match(r"(?:\s*+#[^\r\n]*+)*+\s*+(?:%[^\r\n]*+\s*+)?[\w/][^\s(]*?\s*+->\s*+(?P<graph>[(.])?", text)
+    return "graftwork" if first is None else "bolinas" if first["graph"] else "nltk"

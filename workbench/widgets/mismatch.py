@@ -1,0 +1,75 @@
+"""An error, with a button for its cure when the data and the model are of different kinds."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import panel as pn
+
+from core.errors import DirectionMismatch, InputError, MultigraphMismatch
+from core.graphs.conversions import Record, simple, undirected
+from workbench.state.dataset import Dataset
+from workbench.state.visitor import Visitor
+from workbench.tasks.data import convert
+from workbench.widgets.controls import button
+from workbench.widgets.layout import Label, toolbar
+
+
+class Mismatch(pn.viewable.Viewer):
+    """Hidden until ``show`` is called, which suits a job's ``on_error``.
+
+    The cure changes the store, so a page that follows it needs nothing more. ``on_fixed`` is for starting
+    the failed work again.
+    """
+
+    def __init__(self, visitor: Visitor, *, on_fixed: Callable[[], None] | None = None) -> None:
+        super().__init__()
+        self._visitor, self._store, self._on_fixed = visitor, visitor.store, on_fixed
+        self._cure: Callable[[], None] = self.clear
+        self.message = Label(tone="error", align="center")
+        self.button = button("Convert", lambda: self._cure(), visible=False)
+        self.view = toolbar(self.message, self.button, visible=False)
+
+    def __panel__(self) -> Any:
+        return self.view
+
+    def show(self, error: InputError) -> None:
+        text = str(error)
+        self.message.text = text if error.source else text[:1].upper() + text[1:]
+        label, self._cure = self._remedy(error) or ("", self.clear)
+        self.button.param.update(label=label, visible=bool(label))
+        self.view.visible = True
+
+    def clear(self) -> None:
+        self.view.visible = False
+
+    def _remedy(self, error: InputError) -> tuple[str, Callable[[], None]] | None:
+        data = [dataset for dataset in (self._store.dataset, self._store.validation) if dataset]
+        if isinstance(error, MultigraphMismatch) and data:
+            return "Drop loops and parallel edges", partial(self._convert, simple)
+        if not isinstance(error, DirectionMismatch):
+            return None
+        if any('"directed":true' in line[:20] for dataset in data for line in dataset.lines):
+            return "Make the data undirected", partial(self._convert, undirected)
+        if self._store.grammar and self._store.grammar.directed:  # Undirected data cannot be given directions.
+            return "Make the grammar undirected", self._undirect_grammar
+        return None
+
+    def _convert(self, change: Callable[[Record], Record]) -> None:
+        before = [self._store.dataset, self._store.validation]
+
+        def adopt(after: list[Dataset | None]) -> None:
+            if before == [self._store.dataset, self._store.validation]:
+                self._fixed(partial(self._store.set_data, *after))
+
+        self._visitor.jobs.start("convert", "Converting graphs", partial(convert, change, *before), on_done=adopt)
+
+    def _undirect_grammar(self) -> None:
+        self._fixed(partial(self._store.set_grammar, replace(self._store.grammar, directed=False)))
+
+    def _fixed(self, change: Callable[[], None]) -> None:
+        self.clear()
+        change()
+        if self._on_fixed:
+            self._on_fixed()
