@@ -178,7 +178,9 @@ def _rule(statement: str, notices: list[str]) -> Rule:
     if fragment.labels:
         notices.append("Node labels become one-node terminals, so each must be made by exactly one rule.")
     external = fragment.external()
-    name = {node: f"n{node}" for node in range(fragment.size)} | {n: f"x{i}" for i, n in enumerate(external, 1)}
+    name = {node: f"n{node}" for node in range(fragment.size)} | {
+        n: f"x{i}" for i, n in enumerate(external, 1)
+    }
     atoms = [Atom(label, (name[node],)) for node, label in fragment.labels.items()]
     for label, nodes in fragment.edges:
         symbol, dollar, _ = label.partition("$")
@@ -194,7 +196,9 @@ def _one_rank_each(rules: list[Rule], notices: list[str]) -> tuple[Rule, ...]:
             name = f"{symbol}${len(nodes)}" if names[symbol] else symbol  # No symbol of Bolinas's holds a $.
             names[symbol][len(nodes)] = name
             if name != symbol:
-                notices.append(f"{symbol} has several numbers of nodes. With {len(nodes)} it is named {name}.")
+                notices.append(
+                    f"{symbol} has several numbers of nodes. With {len(nodes)} it is named {name}."
+                )
 
     def renamed(atom: Atom) -> Atom:
         return replace(atom, label=names[atom.label][len(atom.nodes)]) if atom.nonterminal else atom

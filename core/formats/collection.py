@@ -49,7 +49,7 @@ def read_collection(source: Source, *, progress: Progress = silent) -> Collectio
 def stream_graphs(source: Source, report: Collection, progress: Progress = silent) -> Iterator[nx.Graph]:
     """Yield the graphs one at a time, while their problems and notices gather in ``report``."""
     name = ", ".join(list(source)[:3]) if isinstance(source, Mapping) else str(source)
-    found, told = False, set()
+    found, told = False, set[str]()
     try:
         for item in _items(source, progress):
             if isinstance(item, InputError):
@@ -64,8 +64,10 @@ def stream_graphs(source: Source, report: Collection, progress: Progress = silen
                 told.add(item)
                 report.notices.append(item)
         if not found:
-            raise report.problems[0] if report.problems else InputError(
-                " ".join(["it holds no graphs.", *report.notices]).rstrip(".")
+            raise (
+                report.problems[0]
+                if report.problems
+                else InputError(" ".join(["it holds no graphs.", *report.notices]).rstrip("."))
             )
     except InputError as error:
         raise error.within(name) from None
@@ -89,7 +91,7 @@ def _items(source: Source, progress: Progress) -> Iterator[Item]:
         if kind is None and len(entries) == 1:
             raise unknown_kind(file)
         if kind == "sentences" and file.ending == ".txt":
-            yield "This is read as sentences, one a line. If it is something else, give it that format's ending."
+            yield "This is read as sentences, one a line. For another format, use its ending."
         if kind is None:
             others.append(file.path.name)
         else:

@@ -48,7 +48,7 @@ def is_edge_list(text: str) -> bool:
 
 
 def node_table_beside(file: File) -> File | None:
-    """``nodes.csv`` goes with ``edges.csv``, and ``NAME_nodes.csv`` with ``NAME_edges.csv`` or ``NAME.csv``."""
+    """nodes.csv goes with edges.csv, and NAME_nodes.csv with NAME_edges.csv or NAME.csv."""
     stem = file.path.stem
     swapped = [re.sub("edge_?list|edges|links|edge", word, stem, flags=re.I) for word in ("nodes", "node")]
     names = (name for name in (*swapped, *(f"{stem}{joint}nodes" for joint in "_-. ")) if name != stem)
@@ -82,7 +82,9 @@ class _Draft:
 def read_edge_list(file: File) -> Iterator[Item]:
     text, notices = file.text(), list[str]()
     sheet = read_sheet(text, _is_header) or _headless(text)
-    ends = next(([sheet.names.index(n) for n in pair] for pair in _ENDS if set(pair) <= set(sheet.names)), None)
+    ends = next(
+        ([sheet.names.index(n) for n in pair] for pair in _ENDS if set(pair) <= set(sheet.names)), None
+    )
     if ends is None:
         yield from _molecules(sheet)
         return
@@ -128,7 +130,9 @@ def _add_nodes(table: File, drafts: dict[str, _Draft], several: bool, notices: l
     for (line, cells), data in zip(sheet.rows, rows, strict=True):
         draft, name = drafts["" if graph is None else cells[graph]], cells[node]
         if not name or name in draft.nodes:
-            draft.fail(f"node {name!r} is listed twice" if name else "this node has no id", line, table.source)
+            draft.fail(
+                f"node {name!r} is listed twice" if name else "this node has no id", line, table.source
+            )
         if not of_nodes:
             draft.agree("class", data.pop("class", None), line, table.source)
         draft.nodes[name] = data

@@ -74,7 +74,9 @@ def _empty_chances(productions: Sequence[Production]) -> dict[str, float]:
     return _solve(place, terms, needs, leaking)
 
 
-def _solve(place: dict[str, int], terms: list[Term], needs: nx.DiGraph, leaking: set[str]) -> dict[str, float]:
+def _solve(
+    place: dict[str, int], terms: list[Term], needs: nx.DiGraph, leaking: set[str]
+) -> dict[str, float]:
     """One recursive group at a time, so that a chance of exactly 1 is settled before others build on it."""
     needs.add_nodes_from(place)
     groups = nx.condensation(needs.subgraph(place))
@@ -98,6 +100,8 @@ def _solve(place: dict[str, int], terms: list[Term], needs: nx.DiGraph, leaking:
             if value > 1 - _DOUBLE_ROOT and name not in leaking:
                 value = 1.0
             elif value > 1 - 1e-9:
-                raise InputError(f"{name} is so nearly always empty that its rules cannot be rewritten exactly")
+                raise InputError(
+                    f"{name} is so nearly always empty that its rules cannot be rewritten exactly"
+                )
             chance[place[name]] = value
     return {name: chance[number] for name, number in place.items()}

@@ -67,7 +67,9 @@ def _settle_direction(graph: Element) -> bool:
     default = graph.get("defaultedgetype", "undirected").lower()
     edges = graph.findall(".//{*}edge")
     kinds = [edge.attrib.pop("type", default).lower() for edge in edges]
-    directed = one_direction({kind == "directed" for kind in kinds if kind != "mutual"}, default == "directed")
+    directed = one_direction(
+        {kind == "directed" for kind in kinds if kind != "mutual"}, default == "directed"
+    )
     graph.set("defaultedgetype", "directed" if directed else "undirected")
     for edge, kind in zip(edges, kinds, strict=True):
         edge.attrib.pop("id", None)  # Parallel edges of one id would overwrite each other.

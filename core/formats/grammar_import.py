@@ -38,5 +38,7 @@ def import_grammar(path: PathLike) -> tuple[Grammar, list[str]]:
 
 
 def _notation_of(text: str) -> str:
-    first = re.match(r"(?:\s*+#[^\r\n]*+)*+\s*+(?:%[^\r\n]*+\s*+)?[\w/][^\s(]*?\s*+->\s*+(?P<graph>[(.])?", text)
+    first = re.match(
+        r"(?:\s*+#[^\r\n]*+)*+\s*+(?:%[^\r\n]*+\s*+)?[\w/][^\s(]*?\s*+->\s*+(?P<graph>[(.])?", text
+    )
     return "graftwork" if first is None else "bolinas" if first["graph"] else "nltk"

@@ -11,7 +11,12 @@ from core.graphs.conversions import Record, node_names
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _TYPES = {bool: "boolean", int: "long", float: "double"}
-_STRUCTURE = {"graph": ("hyperedges",), "node": ("id",), "edge": ("source", "target", "key"), "hyperedge": ("nodes",)}
+_STRUCTURE = {
+    "graph": ("hyperedges",),
+    "node": ("id",),
+    "edge": ("source", "target", "key"),
+    "hyperedge": ("nodes",),
+}
 
 
 class _Keys:
@@ -64,7 +69,9 @@ def _graph(record: Record, keys: _Keys) -> Iterator[str]:
 
 def _checked(text: str) -> str:
     if found := _NOT_XML.search(text):
-        raise InputError(f"XML cannot hold the character U+{ord(found[0]):04X} in {text[:40]!r}; write .jsonl")
+        raise InputError(
+            f"XML cannot hold the character U+{ord(found[0]):04X} in {text[:40]!r}; write .jsonl"
+        )
     return text
 
 

@@ -74,7 +74,9 @@ def kind_of(file: File, *, alone: bool) -> str | None:
 def unknown_kind(file: File) -> InputError:
     endings = ", ".join(endings[0] for endings in ENDINGS.values())
     advice = next((text for known, text in _ADVICE.items() if file.ending in known), None)
-    cause = f"this is not a file of graphs that can be read; {advice or f'the endings are {endings} and .zip'}"
+    cause = (
+        f"this is not a file of graphs that can be read; {advice or f'the endings are {endings} and .zip'}"
+    )
     return InputError(cause, source=file.source)
 
 
@@ -108,7 +110,9 @@ def _read_xml(file: File, kind: str) -> Iterator[Item]:
 
     if kind == "cxl":
         return gxl.read_cxl(file.content(), read_listed)
-    return {"graphml": graphml.read_graphml, "gexf": gexf.read_gexf, "gxl": gxl.read_gxl}[kind](file.content())
+    return {"graphml": graphml.read_graphml, "gexf": gexf.read_gexf, "gxl": gxl.read_gxl}[kind](
+        file.content()
+    )
 
 
 def _read_notation(text: str, kind: str, progress: Progress) -> Iterator[Item]:

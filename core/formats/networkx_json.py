@@ -37,7 +37,9 @@ def _graph(record: Any) -> nx.Graph:
             read = nx.adjacency_graph(record)
             nodes, edges = read.nodes(data=True), read.edges(data=True)
             return assemble(nodes, edges, directed=read.is_directed(), about=read.graph)
-        parts = {part: [item["data"] for item in record["elements"].get(part, ())] for part in ("nodes", "edges")}
+        parts = {
+            part: [item["data"] for item in record["elements"].get(part, ())] for part in ("nodes", "edges")
+        }
         for node in parts["nodes"]:  # NetworkX writes the id as text, and its edges name the value.
             node["id"] = node.pop("value") if str(node.get("value")) == node["id"] else node["id"]
         about = {"directed": record.get("directed", False), "graph": dict(record.get("data") or {})}

@@ -27,7 +27,7 @@ _MISTAKES = {
 
 def read_nltk_grammar(text: str) -> tuple[Grammar, list[str]]:
     """The grammar, and notices of what had to change. Each sentence keeps its probability."""
-    start, productions = None, []
+    start, productions = None, list[Production]()
     for number, line in _logical_lines(text):
         if directive := _START.fullmatch(line):
             start = directive[1]
@@ -67,7 +67,7 @@ def _with_empty_rules_removed(productions: list[Production]) -> tuple[Grammar, l
 
 
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
-    """A line that ends in a backslash goes on in the next, and so does one before a line that starts with |."""
+    """A rule goes on after a backslash, and on a line that starts with |."""
     first, parts, continued = 0, list[str](), False
     for number, line in enumerate(map(str.rstrip, lines_of(text)), 1):
         if line and not line.lstrip().startswith("#"):
@@ -93,7 +93,9 @@ def _productions(line: str, number: int) -> Iterator[Production]:
             yield Production(head[1], tuple(right), weight, number)
             right, weight = [], None
         elif kind == "other":
-            cause = next((why for signs, why in _MISTAKES.items() if text in signs), "put this sign in quotes")
+            cause = next(
+                (why for signs, why in _MISTAKES.items() if text in signs), "put this sign in quotes"
+            )
         elif kind != "comment" and weight is not None:
             cause = "expected | or the end of the line after a probability"
         elif kind == "weight":

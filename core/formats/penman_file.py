@@ -98,7 +98,9 @@ def _graph(block: _Block, notices: list[str]) -> nx.Graph:
                 "give one of them another name"
             )
         if concept and concepts.get(variable):
-            notices.append(f"The variable {variable} is declared twice as {concept}, and is read as one node.")
+            notices.append(
+                f"The variable {variable} is declared twice as {concept}, and is read as one node."
+            )
         concepts[variable] = _unquoted(concept) if concept else concepts.get(variable)
     nodes = [(variable, {"label": concept}) for variable, concept in concepts.items()]
     relations = [(source, role, target) for source, role, target in read.edges()]
@@ -111,7 +113,9 @@ def _graph(block: _Block, notices: list[str]) -> nx.Graph:
         relations.append((source, role, f"constant {number}"))
     edges = ((source, target, {"label": role.removeprefix(":")}) for source, role, target in relations)
     about = {key: value for key, value in read.metadata.items() if key != "id"}
-    return assemble(nodes, edges, directed=True, about={"name": read.metadata.get("id"), "top": read.top} | about)
+    return assemble(
+        nodes, edges, directed=True, about={"name": read.metadata.get("id"), "top": read.top} | about
+    )
 
 
 def _unquoted(constant: object) -> str:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeAlias
 
 import networkx as nx
 
@@ -12,7 +12,7 @@ from core import limits
 from core.errors import InputError
 from core.formats.node_link import graph_from_record
 
-Item = nx.Graph | InputError | str
+Item: TypeAlias = nx.Graph | InputError | str
 """A graph, the reason why one record cannot be read, or a notice."""
 
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -27,7 +27,9 @@ def lines_of(text: str) -> list[str]:
     return _LINE_END.split(text)
 
 
-def attempt(read: Callable[..., nx.Graph], *arguments: Any, place: str | None = None, line: int | None = None) -> Item:
+def attempt(
+    read: Callable[..., nx.Graph], *arguments: Any, place: str | None = None, line: int | None = None
+) -> Item:
     """Read one record, or give its error this place."""
     try:
         return read(*arguments)

@@ -47,7 +47,9 @@ class Sheet:
         return result
 
     def _typed(self, name: str, cells: list[str], notices: list[str]) -> list[Any]:
-        given = {row: cell.replace("−", "-") for row, cell in enumerate(cells) if cell.lower() not in _MISSING}
+        given = {
+            row: cell.replace("−", "-") for row, cell in enumerate(cells) if cell.lower() not in _MISSING
+        }
         with_commas = [row for row, cell in given.items() if "," in cell]
         grouped = all(_GROUPED.fullmatch(given[row]) for row in with_commas)
         if with_commas and grouped and self.separator != ";" and not any("." in c for c in given.values()):

@@ -25,14 +25,16 @@ class PastLimit(InputError):
 
 
 class Allowance:
-    """The bytes that one input may still give, however they are packed and however often a list names them."""
+    """The bytes that one input may still give, however they are packed and however often read."""
 
     def __init__(self) -> None:
         self.left = limits.UNPACKED_BYTES
 
     def require(self, size: int) -> None:
         if size > self.left:
-            raise PastLimit(f"unpacked, this is larger than the limit of {limits.UNPACKED_BYTES // 2**20:,} MB")
+            raise PastLimit(
+                f"unpacked, this is larger than the limit of {limits.UNPACKED_BYTES // 2**20:,} MB"
+            )
 
     def spend(self, content: bytes) -> bytes:
         self.require(len(content))
@@ -52,7 +54,9 @@ class Folder:
     @cached_property
     def _files(self) -> dict[str, File]:
         loaders = self.loaders()
-        return {name: File(self, PurePosixPath(name), loaders[name]) for name in sorted(loaders, key=_natural)}
+        return {
+            name: File(self, PurePosixPath(name), loaders[name]) for name in sorted(loaders, key=_natural)
+        }
 
     @cached_property
     def _by_lower_case(self) -> dict[str, File]:

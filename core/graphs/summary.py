@@ -56,7 +56,11 @@ class Summary:
         self.hyperedges += len(record["graph"].get("hyperedges", ()))
         self.node_counts[len(record["nodes"])] += 1
         self.edge_counts[len(record["edges"])] += 1
-        for owner, items in (("node", record["nodes"]), ("edge", record["edges"]), ("graph", [record["graph"]])):
+        for owner, items in (
+            ("node", record["nodes"]),
+            ("edge", record["edges"]),
+            ("graph", [record["graph"]]),
+        ):
             known, structure = self.attributes[owner], _STRUCTURE[owner]
             for item in items:
                 for name, value in item.items():

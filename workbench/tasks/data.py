@@ -41,7 +41,10 @@ def _read(name: str, source: Source) -> Dataset:
 
 
 def notes_of(report: Collection) -> tuple[str, ...]:
-    return (*(f"{NOT_READ}{problem.location}: {problem.cause}" for problem in report.problems), *report.notices)
+    return (
+        *(f"{NOT_READ}{problem.location}: {problem.cause}" for problem in report.problems),
+        *report.notices,
+    )
 
 
 def records_of(dataset: Dataset, work: str) -> Iterator[Record]:

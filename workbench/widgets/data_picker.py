@@ -80,6 +80,10 @@ class DataPicker(pn.viewable.Viewer):
         else:
             self._visitor.store.validation = dataset
         if dataset and dataset.notes:
-            more = f" (and {plural(len(dataset.notes) - 1, 'more note')} on the Data page)" if len(dataset.notes) > 1 else ""
+            more = (
+                f" (and {plural(len(dataset.notes) - 1, 'more note')} on the Data page)"
+                if len(dataset.notes) > 1
+                else ""
+            )
             text = f"Read {plural(len(dataset), 'graph')}. {dataset.notes[0]}{more}"
             self._visitor.notify(text, "error" if dataset.notes[0].startswith(NOT_READ) else "info")

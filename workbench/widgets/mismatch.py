@@ -52,7 +52,9 @@ class Mismatch(pn.viewable.Viewer):
             return None
         if any('"directed":true' in line[:20] for dataset in data for line in dataset.lines):
             return "Make the data undirected", partial(self._convert, undirected)
-        if self._store.grammar and self._store.grammar.directed:  # Undirected data cannot be given directions.
+        if (
+            self._store.grammar and self._store.grammar.directed
+        ):  # Undirected data cannot be given directions.
             return "Make the grammar undirected", self._undirect_grammar
         return None
 
@@ -63,7 +65,9 @@ class Mismatch(pn.viewable.Viewer):
             if before == [self._store.dataset, self._store.validation]:
                 self._fixed(partial(self._store.set_data, *after))
 
-        self._visitor.jobs.start("convert", "Converting graphs", partial(convert, change, *before), on_done=adopt)
+        self._visitor.jobs.start(
+            "convert", "Converting graphs", partial(convert, change, *before), on_done=adopt
+        )
 
     def _undirect_grammar(self) -> None:
         self._fixed(partial(self._store.set_grammar, replace(self._store.grammar, directed=False)))

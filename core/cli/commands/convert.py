@@ -25,7 +25,9 @@ from core.progress import Progress
 @click.option("--simple", is_flag=True, help="Drop loops, and keep one of each set of parallel edges.")
 @click.option("--node-label", metavar="NAME", help='The node attribute to use as the label, or "" for none.')
 @click.option("--edge-label", metavar="NAME", help='The edge attribute to use as the label, or "" for none.')
-@click.option("--class", "graph_class", metavar="NAME", help='The graph attribute to use as the class, or "".')
+@click.option(
+    "--class", "graph_class", metavar="NAME", help='The graph attribute to use as the class, or "".'
+)
 @click.option(
     "--skip-unreadable/--strict",
     "skip",
@@ -48,7 +50,9 @@ def command(
     GRAPHS is a file, a folder or a zip: JSONL, GraphML, GML, GEXF, GXL, CXL, a TU data set, NetworkX JSON,
     a CSV edge list, PENMAN, CoNLL-U, SMILES or sentences.
     """
-    run = _Conversion(undirected, simple, {role: name for role, name in chosen.items() if name is not None}, skip)
+    run = _Conversion(
+        undirected, simple, {role: name for role, name in chosen.items() if name is not None}, skip
+    )
     with blaming(graphs), progress_bar("Converting", "records") as progress:
         write_records(run.records(graphs, progress), output)
     problems, written = run.read.problems, run.counts["written"]
