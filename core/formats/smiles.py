@@ -15,7 +15,7 @@ LONGEST = 5_000
 
 def read_smiles(text: str, progress: Progress) -> Iterator[Item]:
     """One molecule a line, with an optional name after it."""
-    rows = []
+    rows: list[tuple[int, str, dict[str, str]]] = []
     for number, line in enumerate(lines_of(text), 1):
         if line.strip() and not line.lstrip().startswith("#"):
             smiles, *name = line.split(maxsplit=1)
