@@ -1,0 +1,3 @@
+from workbench.pages.derive.page import DerivePage
+
+PAGE = DerivePage
