@@ -1,0 +1,3 @@
+from workbench.pages.samples.page import SamplesPage
+
+PAGE = SamplesPage

@@ -1,0 +1,227 @@
+"""Samples: random graphs of the grammar, their sizes, and how often each came up."""
+
+import json
+import math
+from functools import partial
+from typing import Any
+
+import panel as pn
+
+from core.errors import InputError
+from core.grammar.node_counts import MOST_NODES
+from core.numbers import format_log_probability, format_probability, plural
+from core.scores import Score
+from core.tables import csv_text
+from workbench.canvas import Card
+from workbench.pages import page_classes
+from workbench.pages.base import Page
+from workbench.pages.derive.page import NO_RULES
+from workbench.pages.samples.histogram import Histogram
+from workbench.pages.samples.shelf import Shelf
+from workbench.tasks.samples import Batch, Request, draw_batch, exact_scores
+from workbench.widgets.controls import button, choice, download, integer
+from workbench.widgets.layout import Label, card, column, drawer, row, toolbar
+
+_MOST_SAMPLES = 20_000
+_REPLAY, _EXPLAIN = "Replay", "Explain"
+
+
+class SamplesPage(Page):
+    key, title, order = "samples", "Samples", 13
+    summary = "Random graphs from the grammar. Click one to replay its derivation."
+
+    def build(self) -> Any:
+        self.batch: Batch | None = None
+        self._scores: list[Score] = []
+        self._all = Shelf(self.visitor, "Samples", self._open, page_size=20, card_width=140, card_height=100)
+        self._distinct = Shelf(self.visitor, "Distinct graphs", self._open, page_size=12, card_height=66)
+        self._distinct.gallery.card_width = 150
+        self._histogram = Histogram()
+        self._all_title, self._sizes_title, self._distinct_title = (Label("", "heading") for _ in range(3))
+        self._note = Label("", "muted")
+        self._measure = choice(["nodes", "edges"])
+        self._measure.param.watch(lambda _: self._show_sizes(), "value")
+        self._click = self.remembered("click", choice([_REPLAY, _EXPLAIN]))
+        on_click = (Label("On click", "muted", width=52, align="center"), self._click)
+        sizes_csv = download("CSV", lambda: ("sizes.csv", self._histogram.csv()))
+        distinct_csv = download("CSV", lambda: ("distinct_graphs.csv", self._frequencies()))
+        controls = self._controls()
+        self.follow(self._draw, "grammar")
+        self._draw()
+        return column(
+            controls,
+            row(
+                card(
+                    self._all_title,
+                    self._all.gallery,
+                    actions=on_click * ("parse" in page_classes()),
+                    grow=1.5,
+                ),
+                column(
+                    card(
+                        self._sizes_title,
+                        self._histogram.view,
+                        actions=(self._measure, sizes_csv),
+                        height=215,
+                    ),
+                    card(self._distinct_title, self._distinct.gallery, actions=(distinct_csv,)),
+                ),
+            ),
+        )
+
+    def _controls(self) -> pn.Row:
+        self._count = self.remembered("count", integer("How many", 200, start=1, end=_MOST_SAMPLES, step=50))
+        self._seed = self.remembered("seed", integer("Seed", 1, start=0))
+        self._sized = self.remembered("sized", choice({"Any size": False, "Exact size": True}))
+        self._nodes = self.remembered("nodes", integer("Nodes", 12, start=0, end=MOST_NODES))
+        self._limit = self.remembered("size_limit", integer("Size limit", 0, start=0, step=1000, width=160))
+        for widget in (self._count, self._seed, self._sized, self._nodes, self._limit):
+            widget.param.watch(lambda _: self._draw(), "value")
+        self._send = button("Send to Learn", self._send_to_learn)
+        self._save = download("Download", lambda: ("samples.jsonl", self._drawn().graphs.text))
+        limit_help = (
+            "A draw that makes more nodes, edges and nonterminals than this is drawn again, and counted. "
+            "0 means 10,000, or more for a large exact size."
+        )
+        return toolbar(
+            button("Draw again", self._next_seed, primary=True),
+            self._count,
+            self._seed,
+            self._sized,
+            self._nodes,
+            self._note,
+            drawer("Advanced", self._limit, Label(limit_help, "muted")),
+            self._save,
+            self._send,
+            styles={"padding-top": "4px"},
+        )
+
+    def _next_seed(self) -> None:
+        self._seed.value = (self._seed.value or 0) + 1
+
+    def _draw(self) -> None:
+        self._nodes.visible = self._sized.value
+        self.jobs.discard("samples.exact")
+        if self.store.grammar is None:
+            self.jobs.discard("samples.draw")
+            self._clear(NO_RULES)
+            return
+        request = Request(
+            self.store.grammar,
+            self.store.grammar_name,
+            self._count.value or 1,
+            self._seed.value or 0,
+            (self._nodes.value or 0) if self._sized.value else None,
+            self._limit.value or None,
+        )
+        if self.batch is None or self.batch.request.grammar != request.grammar:
+            self._clear("Drawing…")
+        self._send.disabled = self._save.disabled = True
+        self.jobs.start(
+            "samples.draw",
+            "Sampling",
+            partial(draw_batch, request),
+            on_done=self._show,
+            on_error=lambda error: self._clear(f"{str(error)[:1].upper()}{str(error)[1:]}."),
+            on_cancel=partial(self._clear, "Cancelled. Press Draw again."),
+        )
+
+    def _clear(self, text: str) -> None:
+        self.batch = None
+        self._all.clear(text)
+        self._distinct.clear("")
+        self._histogram.show((), "nodes")
+        self._all_title.text, self._sizes_title.text = "Samples", "Sizes"
+        self._distinct_title.text, self._note.text = "Distinct graphs", ""
+        self._send.disabled = self._save.disabled = True
+
+    def _drawn(self) -> Batch:
+        if self.batch is None:
+            raise InputError("there are no samples yet")
+        return self.batch
+
+    def _show(self, batch: Batch) -> None:
+        self.batch, self._scores = batch, []
+        self._send.disabled = self._save.disabled = False
+        self._all_title.text = batch.graphs.name
+        self._distinct_title.text = f"{plural(len(batch.classes), 'distinct graph')}, commonest first"
+        self._note.text = _remarks(batch)
+        firsts = [members[0] for members in batch.classes]
+        self._all.show(batch.graphs, range(len(batch.graphs)), partial(_sample_card, batch))
+        self._distinct.show(batch.graphs, firsts, partial(self._class_card, batch))
+        self._measure.value = "nodes" if batch.request.nodes is None else "edges"
+        self._show_sizes()
+        task = partial(
+            exact_scores, batch.request.grammar, batch.graphs.subset("", firsts), batch.log_condition
+        )
+        self.jobs.start(
+            "samples.exact",
+            "Finding exact probabilities",
+            task,
+            on_items=self._add_scores,
+            on_cancel=self._distinct.gallery.refresh,
+        )
+
+    def _show_sizes(self) -> None:
+        if self.batch:
+            bins = self.batch.by_nodes if self._measure.value == "nodes" else self.batch.by_edges
+            self._histogram.show(bins, self._measure.value)
+            self._sizes_title.text = "Sizes" if bins[0].expected is None else "Sizes: bars seen, ◆ expected"
+
+    def _add_scores(self, chunks: list[list[Score]]) -> None:
+        self._scores += [score for chunk in chunks for score in chunk]
+        self._distinct.gallery.refresh()
+
+    def _class_card(self, batch: Batch, place: int) -> Card:
+        seen, exact = len(batch.classes[place]), "…"
+        if place < len(self._scores):
+            score = self._scores[place]
+            exact = (
+                "too hard" if score.status == "too_hard" else format_log_probability(score.log_probability)
+            )
+        note = f"observed {format_probability(seen / len(batch.graphs))}\nexact {exact}"
+        return Card("", _size(batch, batch.classes[place][0]), detail=f"{seen:,}×", note=note)
+
+    def _frequencies(self) -> str:
+        batch, rows = self._drawn(), []
+        for place, members in enumerate(batch.classes):
+            exact = self._scores[place].log_probability if place < len(self._scores) else None
+            seen = len(members), len(members) / len(batch.graphs)
+            chance = None if exact is None else math.exp(exact)
+            rows.append([members[0] + 1, *batch.sizes[members[0]], *seen, chance, exact])
+        header = ["first sample", "nodes", "edges", "times", "observed", "exact", "log exact"]
+        return csv_text(header, rows)
+
+    def _open(self, index: int) -> None:
+        batch = self._drawn()
+        if self._click.value == _EXPLAIN:
+            self.visitor.open("parse", graph=json.loads(batch.graphs.lines[index]))
+        else:
+            self.visitor.open("derive", rules=batch.rules[index])
+
+    def _send_to_learn(self) -> None:
+        batch = self._drawn()
+        self.store.set_data(batch.graphs, batch.held_out)
+        self.visitor.open("learn", fresh=True)
+
+
+def _size(batch: Batch, index: int) -> str:
+    nodes, edges = batch.sizes[index]
+    return f"{plural(nodes, 'node')}, {plural(edges, 'edge')}"
+
+
+def _sample_card(batch: Batch, index: int) -> Card:
+    return Card("", _size(batch, index), badge=str(index + 1))
+
+
+def _remarks(batch: Batch) -> str:
+    remarks = []
+    if (nodes := batch.request.nodes) is not None:
+        chance = format_log_probability(batch.log_condition)
+        remarks.append(
+            f"A draw has {plural(nodes, 'node')} with chance {chance}. Figures below are given that."
+        )
+    if batch.redrawn:
+        limit = f"passing the size limit of {batch.size_limit:,}"
+        remarks.append(f"{plural(batch.redrawn, 'draw')} redrawn for {limit}, which favours small graphs.")
+    return " ".join(remarks)
