@@ -1,0 +1,3 @@
+from workbench.pages.learn.page import LearnPage
+
+PAGE = LearnPage

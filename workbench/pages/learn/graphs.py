@@ -1,0 +1,139 @@
+"""The table of graphs under the weights on show, and a picture of the chosen one."""
+
+import json
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from core.numbers import format_log_probability, plural
+from workbench.canvas import Picture
+from workbench.jobs.latest import LatestJob
+from workbench.pages import page_classes
+from workbench.pages.base import Page
+from workbench.pages.learn.wording import format_count
+from workbench.tasks.learn import GraphFigures, Parsed, graph_figures
+from workbench.tasks.sketches import sketch
+from workbench.widgets.controls import button, choice, download
+from workbench.widgets.layout import Label, card
+from workbench.widgets.table import Column, Table
+
+
+class GraphPanel:
+    """``changed`` is called when the chosen graph or its counts have changed."""
+
+    def __init__(self, page: Page, changed: Callable[[], None]) -> None:
+        self._page, self._changed, visitor = page, changed, page.visitor
+        self._scorer = LatestJob(page.jobs, "learn.graphs", "Scoring the graphs", visitor.report)
+        self._painter = LatestJob(page.jobs, "learn.picture", "Drawing", visitor.report)
+        self._parsed: Parsed | None = None
+        self._figures: GraphFigures | None = None
+        self._asked: Any = None
+        self._rows: Sequence[int] = ()
+        self._chosen: int | None = None
+        self._table = Table("Graphs", on_pick=lambda row: self._choose(self._rows[row]), sort=2)
+        self._picture = Picture(sizing_mode="stretch_both", margin=0, animate=False, max_scale=1.3)
+        self._title, self._name, self._reason = Label("", "heading"), Label("", "heading"), Label("", "error")
+        self._only = choice(["All", "Skipped"], visible=False)
+        self._only.param.watch(lambda _: self._fill_table(), "value")
+        self._explain = button("Explain", self._open_parse, variant="text", visible="parse" in page_classes())
+        save = download("CSV", lambda: ("graphs.csv", self._table.csv()), description="Save this table")
+        self.table_card = card(self._title, self._table, actions=(self._only, save))
+        self.picture_card = card(self._name, self._reason, self._picture, actions=(self._explain,))
+
+    @property
+    def chosen_counts(self) -> tuple[str, dict[int, float]] | None:
+        """The chosen graph's name, and its expected counts by rule."""
+        figures, chosen = self._figures, self._chosen
+        if not self._parsed or not figures or figures.counts is None or chosen is None or self._scorer.busy:
+            return None
+        return self._parsed.titles[chosen], dict(
+            zip(figures.rules, figures.counts[chosen].tolist(), strict=True)
+        )
+
+    def show(self, parsed: Parsed, weights: Sequence[float], rules: Sequence[int]) -> None:
+        """Score every graph, and count the uses of these ``rules`` in each."""
+        if parsed is not self._parsed:
+            self.clear("Scoring…")
+            self._parsed = parsed
+        if self._asked != (weights, rules):
+            self._asked = weights, rules
+            self._scorer.ask(partial(graph_figures, parsed.forests.training, weights, rules), self._scored)
+
+    def clear(self, placeholder: str) -> None:
+        self._scorer.drop()
+        self._painter.drop()
+        self._parsed = self._figures = self._asked = self._chosen = None
+        self._table.show([], placeholder)
+        self._title.text, self._name.text, self._reason.text, self._picture.svg = "Graphs", "Graph", "", ""
+        self._only.visible, self._explain.disabled = False, True
+
+    def _scored(self, figures: GraphFigures) -> None:
+        self._figures = figures
+        skipped = len(figures.failures)
+        self._title.text = plural(len(figures.log_probabilities), "graph") + f", {skipped:,} skipped" * bool(
+            skipped
+        )
+        self._only.param.update(visible=bool(skipped), value=self._only.value if skipped else "All")
+        self._fill_table()
+        if self._chosen is None and self._rows:
+            data, graph = self._page.recall("graph", (None, 0))
+            current = self._page.store.dataset
+            self._choose(
+                graph if current and data == current.fingerprint else self._rows[self._table.order[0]]
+            )
+        else:
+            self._mark_chosen()
+
+    def _fill_table(self) -> None:
+        if not (figures := self._figures) or not (parsed := self._parsed):
+            return
+        failures = figures.failures
+        self._rows = rows = list(failures) if self._only.value == "Skipped" else range(len(parsed.titles))
+        status = [failures[g].status.replace("_", " ") if g in failures else "exact" for g in rows]
+        logs = [figures.log_probabilities[graph] for graph in rows]
+        columns = [
+            Column("Graph", [parsed.titles[graph] for graph in rows]),
+            Column("Nodes", [parsed.nodes[graph] for graph in rows], numeric=True),
+            Column("Probability", logs, format_log_probability, numeric=True),
+            Column("Status", status),
+        ]
+        if figures.counts is not None:
+            counts: Any = figures.counts[rows]
+            columns[3:3] = [
+                Column(
+                    f"Rule {rule + 1}", counts[:, place], format_count, True, "Expected uses in each graph"
+                )
+                for place, rule in enumerate(figures.rules)
+            ]
+        if failures:
+            columns.append(Column("Reason", [failures[g].reason if g in failures else None for g in rows]))
+        self._table.show(columns)
+        self._select_row()
+
+    def _select_row(self) -> None:
+        chosen = self._chosen
+        self._table.selected = self._rows.index(chosen) if chosen is not None and chosen in self._rows else -1
+
+    def _choose(self, graph: int) -> None:
+        data = self._page.store.dataset
+        assert data and self._parsed
+        self._chosen, self._name.text = graph, self._parsed.titles[graph]
+        self._page.keep("graph", [data.fingerprint, graph])
+        self._painter.ask(partial(sketch, data.subset("", [graph])), self._hang)
+        self._mark_chosen()
+
+    def _mark_chosen(self) -> None:
+        failure = (
+            self._figures.failures.get(self._chosen) if self._figures and self._chosen is not None else None
+        )
+        self._reason.text = f"Skipped: {failure.reason}." if failure else ""
+        self._explain.param.update(label="Why not?" if failure else "Explain", disabled=False)
+        self._select_row()
+        self._changed()
+
+    def _hang(self, pictures: list[str]) -> None:
+        self._picture.svg = pictures[0]
+
+    def _open_parse(self) -> None:
+        if (data := self._page.store.dataset) and self._chosen is not None:
+            self._page.visitor.open("parse", graph=json.loads(data.lines[self._chosen]))

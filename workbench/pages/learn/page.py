@@ -1,0 +1,202 @@
+"""Learn: fit the grammar's weights to graphs by EM, a step at a time."""
+
+import time
+from collections.abc import Hashable
+from typing import Any
+
+import panel_material_ui as pmui
+
+from core.numbers import format_number
+from workbench.pages.base import Page
+from workbench.pages.learn import wording
+from workbench.pages.learn.advice import AdviceBar
+from workbench.pages.learn.curves import likelihood_curves, tries, weight_curves
+from workbench.pages.learn.fitting import Fitting
+from workbench.pages.learn.graphs import GraphPanel
+from workbench.pages.learn.plan import EDITED, Plan
+from workbench.pages.learn.rule_list import RuleList
+from workbench.pages.learn.settings import Settings
+from workbench.pages.learn.stepper import Stepper
+from workbench.widgets.controls import button, select
+from workbench.widgets.data_picker import DataPicker
+from workbench.widgets.layout import Label, card, column, row, toolbar
+from workbench.widgets.plot import LivePlot
+from workbench.widgets.transport import Transport
+
+_STARTS = {"current weights": "current", "uniform": "uniform", "random": "random"}
+_TABLE_SECONDS = 1.5
+
+
+class LearnPage(Page):
+    key, title, order = "learn", "Learn", 15
+    summary = "Fit the grammar's weights to graphs by EM. Press Run, or Step through it."
+
+    def build(self) -> Any:
+        self._settings = Settings(self, lambda: self.fitting.start_over())
+        self.fitting = fitting = Fitting(self.visitor, self._settings.values)
+        self.stepper = Stepper(fitting, self._refresh, self.recall("counting_at"))
+        self._drawn: Hashable = None
+        self._listed: Hashable = None
+        self._refreshing, self._scored_at, self._chosen_here = False, 0.0, False
+        self._advice = AdviceBar(self.visitor, fitting)
+        self._graphs = GraphPanel(self, self._show_rules)
+        view = column(self._controls(), *self._advice.views, self._panels())
+        fitting.param.watch(self._refresh, "changed")
+        fitting.run.param.watch(self._refresh, ["count", "position", "running", "finished", "restarted"])
+        self._rules.param.watch(self._refresh, "listed")
+        self.store.param.watch(self._note_choice, ["dataset", "validation", "grammar"], precedence=1)
+        self.follow(self._take_store, "grammar", "dataset", "validation")
+        self._take_store()
+        self._refresh()
+        return view
+
+    def _controls(self) -> Any:
+        self._transport = Transport(self.stepper)
+        self._start = select("Start from", _STARTS, width=140)
+        self._start.param.watch(self._start_chosen, "value")
+        self._adopt = button("Adopt", self._adopt_weights, description="Give these weights to the grammar")
+        data = DataPicker(
+            self.visitor, extras={"New samples of this grammar": self.fitting.sample}, width=200
+        )
+        controls = data, self._start, self._transport, self._settings.view, self._adopt
+        return toolbar(*controls, styles={"padding-top": "4px"})
+
+    def _panels(self) -> Any:
+        self._weights = LivePlot(
+            "iteration",
+            "weight",
+            on_hover=lambda key: self._rules.reveal(key),
+            on_seek=self._seek,
+            from_zero=True,
+        )
+        self._likelihood = LivePlot("iteration", "log-likelihood", on_seek=self._seek)
+        self._rules = RuleList(
+            on_weight=self.fitting.set_weight,
+            on_freeze=self.fitting.toggle_frozen,
+            on_hover=self._weights.light,
+        )
+        self._halves = self.remembered("halves", pmui.Switch(label="E and M apart", size="small", margin=0))
+        self._halves.param.watch(self._refresh, "value")
+        self._narration, self._note = Label("", "muted"), Label("", "muted")
+        self._weights_title, self._headline = Label("", "heading"), Label("", "heading")
+        weights_csv = self._weights.csv_button("weights.csv")
+        likelihood_csv = self._likelihood.csv_button("log_likelihood.csv")
+        plots = row(
+            card(self._weights_title, self._weights, actions=(weights_csv,)),
+            card(self._headline, self._note, self._likelihood, actions=(likelihood_csv,)),
+            grow=1.15,
+        )
+        return row(
+            card("Rules", self._narration, self._rules, actions=(self._halves,)),
+            column(plots, row(self._graphs.table_card, self._graphs.picture_card), grow=2.05),
+        )
+
+    def receive(self, **request: Any) -> None:
+        """``fresh=True`` drops a run that is out of date."""
+        if request.get("fresh") and self.fitting.changes:
+            self.fitting.start_over()
+
+    def _start_chosen(self, event: Any) -> None:
+        if not self._refreshing:
+            self.fitting.start_over(event.new)
+
+    def _note_choice(self, *_: Any) -> None:
+        self._chosen_here = self.shown
+
+    def _take_store(self) -> None:
+        """Data chosen on this page are used at once. After a change elsewhere, the old run stays on show."""
+        chosen_here, self._chosen_here = self._chosen_here, False
+        plan = self.fitting.plan
+        if chosen_here and self.store.dataset and self.store.dataset.fingerprint != self.recall("seen"):
+            self.keep("seen", self.store.dataset.fingerprint)
+            self._advice.load_grammar_if_nothing_is_lost()
+        self.keep("seen", self.store.dataset.fingerprint if self.store.dataset else None)
+        self.fitting.look_again()
+        if chosen_here and plan and any("data" in change for change in self.fitting.changes):
+            self.fitting.start_over()
+
+    def _adopt_weights(self) -> None:
+        self.stepper.pause()
+        self.fitting.adopt()
+        self.visitor.notify(f"The grammar “{self.store.grammar_name}” now has these weights.")
+
+    def _seek(self, iteration: int) -> None:
+        run = self.fitting.run
+        if step := run.current:
+            length = len(tries(run.steps)[step["restart"]])
+            self.stepper.seek(run.position - step["iteration"] + max(0, min(iteration, length - 1)))
+
+    def _refresh(self, *_: Any) -> None:
+        if self._refreshing:
+            return
+        self._refreshing = True
+        try:
+            self.stepper.halves = self._halves.value
+            plan = self.fitting.plan if self.fitting.run.steps else None
+            self._show_controls(plan)
+            self._list_rules(plan)
+            self._show_plots(plan)
+            self._show_graphs(plan)
+            self._show_rules()
+            self._advice.refresh()
+        finally:
+            self._refreshing = False
+        if self.recall("counting_at") != self.stepper.counting_at:
+            self.keep("counting_at", self.stepper.counting_at)
+
+    def _show_controls(self, plan: Plan | None) -> None:
+        fitting, run, stepper = self.fitting, self.fitting.run, self.stepper
+        status = "getting ready…" if fitting.preparing else ""
+        if plan:
+            best = bool(plan.restarts) and run.finished and run.position == stepper.best
+            status = wording.status(plan, run.current, stepper.phase, best)
+            edited = {EDITED: EDITED} if plan.start == EDITED else {}
+            self._start.param.update(options=_STARTS | edited, value=plan.start)
+        self._transport.param.update(
+            count=run.count,
+            position=run.position,
+            running=run.running or fitting.waiting,
+            can_step=not stepper.over or bool(fitting.changes),
+            status=status,
+        )
+        self._adopt.disabled = plan is None or "the rules" in fitting.changes
+
+    def _list_rules(self, plan: Plan | None) -> None:
+        if (listed := plan.structure if plan else None) != self._listed:
+            self._listed = listed
+            self._rules.show(plan.grammar if plan else None)
+
+    def _show_rules(self) -> None:
+        plan, step, phase = self.fitting.plan, self.fitting.run.current, self.stepper.phase
+        self._narration.text = wording.NARRATION[phase] if step else ""
+        if plan and step:
+            counts = self._graphs.chosen_counts
+            rules = self._rules.listed
+            self._rules.figures = wording.rule_figures(
+                plan, rules, step, self.stepper.previous, phase, counts
+            )
+
+    def _show_plots(self, plan: Plan | None) -> None:
+        run, rules = self.fitting.run, self._rules.listed
+        step = run.current
+        self._headline.text = "Log-likelihood" + (f" {format_number(step['log_likelihood'])}" if plan else "")
+        self._note.text = wording.likelihood_note(plan, step) if plan else ""
+        partly = plan and len(rules) < len(plan.grammar.rules)
+        truth = ", true ones dashed" if plan and plan.truth else ""
+        self._weights_title.text = f"Weights{' of the listed rules' if partly else ''}{truth}"
+        if (drawn := plan and (id(run.steps), run.count, step["restart"], tuple(rules))) != self._drawn:
+            self._drawn, runs = drawn, tries(run.steps)
+            self._weights.show(weight_curves(plan, runs, step["restart"], rules) if plan else [])
+            self._likelihood.show(likelihood_curves(plan, runs, step["restart"]) if plan else [])
+        for plot in (self._weights, self._likelihood):
+            plot.point_at(step["iteration"] if plan else None)
+
+    def _show_graphs(self, plan: Plan | None) -> None:
+        fitting, run = self.fitting, self.fitting.run
+        if "the data" in fitting.changes or not (plan and fitting.parsed):
+            idle = "Start again to see the graphs." if fitting.changes else "No graphs have been parsed."
+            self._graphs.clear("Parsing…" if fitting.preparing else idle)
+        elif not run.running or time.monotonic() - self._scored_at > _TABLE_SECONDS:
+            self._scored_at = time.monotonic()
+            counted = self._rules.listed if self.stepper.phase == "E" else []
+            self._graphs.show(fitting.parsed, run.current["weights"], counted)

@@ -1,0 +1,108 @@
+"""What the transport's buttons do, and which half of an iteration is on show."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from workbench.pages.learn.fitting import Fitting
+
+Phase = Literal["weights", "E", "M"]
+
+
+class Stepper:
+    """With ``halves``, Step shows the E step of the weights on show, and then the M step that follows it."""
+
+    def __init__(self, fitting: Fitting, changed: Callable[[], None], counting_at: int | None) -> None:
+        self._fitting, self._run, self._changed = fitting, fitting.run, changed
+        self.halves = False
+        self.counting_at = counting_at
+        self._run.param.watch(self._stop_counting, "restarted")
+        self._run.param.watch(self._show_best, ["running", "finished"], precedence=1)
+        self._was_running = False
+
+    @property
+    def phase(self) -> Phase:
+        run = self._run
+        if not self.halves or run.running or run.current is None:
+            return "weights"
+        return "E" if self.counting_at == run.position else "M" if run.current["iteration"] else "weights"
+
+    @property
+    def previous(self) -> Any:
+        """The step whose M step gave the weights on show, or None."""
+        run = self._run
+        return run.steps[run.position - 1] if run.current and run.current["iteration"] else None
+
+    @property
+    def over(self) -> bool:
+        """Whether the step on show is the run's very last."""
+        step, plan = self._run.current, self._fitting.plan
+        return bool(plan and step and step["state"] != "running" and step["restart"] == plan.restarts)
+
+    @property
+    def best(self) -> int:
+        """The position where the best start ended. The earliest wins a tie."""
+        steps = self._run.steps
+        ends = [place for place, step in enumerate(steps) if step["state"] != "running"]
+        return max(ends, key=lambda place: steps[place]["objective"] or 0.0, default=0)
+
+    def step(self) -> None:
+        if self._run.at_end and (
+            self._fitting.changes or not self._fitting.parsed or self._fitting.preparing
+        ):
+            self._fitting.when_ready(self._advance)
+        else:
+            self._advance()
+
+    def back(self) -> None:
+        if self.phase == "E":
+            self._count_at(None)
+        else:
+            self.counting_at = self._run.position - 1 if self.phase == "M" else None
+            self._run.back()
+
+    def seek(self, position: int) -> None:
+        self._was_running, self.counting_at = False, None
+        self._run.seek(position)
+        self._changed()
+
+    def run(self) -> None:
+        self._fitting.when_ready(self._play)
+
+    def pause(self) -> None:
+        self._was_running = False
+        self._fitting.call_off()
+        self._run.pause()
+        self._changed()
+
+    def reset(self) -> None:
+        self.pause()
+        self._fitting.start_over()
+
+    def _play(self) -> None:
+        self.counting_at = None
+        if self.over or (self._run.finished and self._run.position == self.best):
+            self._run.seek(0)
+        self._run.run()
+        self._was_running = True
+
+    def _advance(self) -> None:
+        self._was_running = False
+        self._run.pause()
+        if self.halves and self.phase != "E" and self._run.current["state"] == "running":
+            self._count_at(self._run.position)
+        else:
+            self._run.step()
+
+    def _count_at(self, position: int | None) -> None:
+        self.counting_at = position
+        self._changed()
+
+    def _stop_counting(self, _: Any) -> None:
+        self.counting_at = None
+
+    def _show_best(self, *_: Any) -> None:
+        """A run that has played to its end rests on its best start, which is the one to adopt."""
+        if self._was_running and not self._run.running:
+            self._was_running = False
+            if self.over:
+                self._run.seek(self.best)

@@ -1,0 +1,115 @@
+"""Parsing once, and then weighing the forest as often as the Learn page asks."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.errors import InputError
+from core.grammar.api import Training
+from core.grammar.em import EMOptions, EMStep
+from core.grammar.forest import Forest, build_forest
+from core.grammar.graph_counts import counts_by_graph
+from core.grammar.rules import Grammar
+from core.graphs.hypergraph import Hypergraph
+from core.scores import Score
+from workbench.jobs.worker import stage
+from workbench.state.dataset import Dataset
+
+
+class Forests(NamedTuple):
+    """Packed by a worker. The page only holds them, so that any worker can take the next job."""
+
+    training: bytes
+    validation: bytes | None
+
+
+class Parsed(NamedTuple):
+    forests: Forests
+    titles: list[str]
+    nodes: list[int]
+
+
+class GraphFigures(NamedTuple):
+    """By graph. ``counts`` has a column for each of ``rules``."""
+
+    log_probabilities: list[float | None]
+    failures: dict[int, Score]
+    rules: Sequence[int]
+    counts: NDArray[np.float64] | None
+
+
+def parse_data(grammar: Grammar, data: Dataset, validation: Dataset | None, budget: int) -> Parsed:
+    graphs, training = _parse(grammar, data, budget, "")
+    try:
+        held_out = _parse(grammar, validation, budget, " the validation graphs")[1] if validation else None
+    except InputError as error:
+        raise error.within("the validation data") from None
+    titles = [data.title(index) for index in range(len(data))]
+    return Parsed(Forests(training, held_out), titles, [graph.node_count for graph in graphs])
+
+
+def _parse(grammar: Grammar, data: Dataset, budget: int, which: str) -> tuple[list[Hypergraph], bytes]:
+    graphs = list(map(Hypergraph.from_networkx, data.graphs(stage(f"reading{which}"))))
+    forest = build_forest(grammar, graphs, budget=budget, progress=stage(f"parsing{which}"))
+    return graphs, pickle.dumps(forest)
+
+
+def begin(
+    forests: Forests, grammar: Grammar, options: EMOptions, truth: Sequence[float] | None
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A run's first step, and what stays true throughout it."""
+    training, forest, validated = _training(forests, grammar, options)
+    used = [graph for graph in range(len(forest)) if graph not in training.skipped]
+    generating = forest.expect(truth, graphs=used) if truth else None
+    facts = {
+        "graphs_used": len(used),
+        "validation_used": validated,
+        "true_log_likelihood": generating.log_likelihood if generating and not generating.lost else None,
+    }
+    return _as_json(next(training.steps())), facts
+
+
+def later_steps(
+    forests: Forests, grammar: Grammar, options: EMOptions, known: int
+) -> Iterator[dict[str, Any]]:
+    """The steps after the first ``known``. A run is repeatable, so it is resumed by running it again."""
+    progress = stage("catching up")
+    steps = _training(forests, grammar, options)[0].steps()
+    for done, _ in enumerate(islice(steps, known), 1):
+        progress(done, known)
+    stage("iterating")
+    yield from map(_as_json, steps)
+
+
+def graph_figures(packed: bytes, weights: Sequence[float], rules: Sequence[int]) -> GraphFigures:
+    forest: Forest = pickle.loads(packed)
+    scores = forest.scores(weights)
+    failures = {graph: score for graph, score in enumerate(scores) if score.log_probability is None}
+    counts = counts_by_graph(forest, weights, rules) if rules else None
+    return GraphFigures([score.log_probability for score in scores], failures, rules, counts)
+
+
+def _training(forests: Forests, grammar: Grammar, options: EMOptions) -> tuple[Training, Forest, int]:
+    """Also returns the training forest, and how many validation graphs have a probability."""
+    forest = replace(pickle.loads(forests.training), grammar=grammar)
+    training = Training(forest, options)
+    if forests.validation is None:
+        return training, forest, 0
+    held_out = pickle.loads(forests.validation)
+    try:
+        training.validate_on(held_out)
+    except InputError:  # None has a probability. The page says so, and the run goes on without them.
+        return training, forest, 0
+    return training, forest, len(held_out) - len(training.skipped_validation)
+
+
+def _as_json(step: EMStep) -> dict[str, Any]:
+    """Under a prior, a starting weight of 0 makes the objective minus infinity."""
+    return vars(step) | {"objective": step.objective if np.isfinite(step.objective) else None}
