@@ -35,7 +35,7 @@ class Frame:
             store.page = next(iter(page_classes()))
         self._pages: dict[str, Page] = {}
         self._menu: WorkspaceMenu | None = None
-        self._stage = column(styles={"padding": "8px 8px 0"})
+        self._stage = column(styles={"padding": "4px 8px 0"})
         self._status = StatusBar(visitor)
         self.view.dark_theme = store.dark
         self.header.follow(store)

@@ -87,6 +87,7 @@ def _listen(site: Site, door: Door, port: int) -> Any:
         address=door.host,
         websocket_origin=[*(f"{name}:{port}" for name in own_names), *door.origins],
         prefix=door.prefix,
+        root_path=f"/{door.prefix.strip('/')}/" if door.prefix else None,  # Where the login form returns to.
         title="Graftwork",
         location=False,
         basic_auth=door.password,

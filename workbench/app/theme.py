@@ -4,6 +4,17 @@ from typing import Any
 
 PROJECTOR_SCALE = 1.35
 _HEADER = "#1d3b53"
+# Material's buttons, made to match those of our own components.
+_BUTTON = {
+    "fontSize": "calc(13px * var(--gw-scale, 1))",
+    "lineHeight": 1.35,
+    "letterSpacing": 0,
+    "minHeight": "30px",
+    "minWidth": 0,
+    "padding": "0 10px",
+    "whiteSpace": "nowrap",
+    "boxShadow": "none",
+}
 _COLOURS = {
     "light": {
         "ink": "#1f2933",
@@ -45,16 +56,11 @@ def material_theme(scale: float = 1) -> dict[str, Any]:
             "shape": {"borderRadius": 6},
             "typography": {
                 "fontSize": 12 * (1 + scale) / 2,
-                "button": {"textTransform": "none", "fontSize": "0.82rem"},
+                "button": {"textTransform": "none"},
             },
             "components": {
-                "MuiButton": {
-                    "defaultProps": {"disableElevation": True},
-                    "styleOverrides": {
-                        "root": {"whiteSpace": "nowrap"},
-                        "sizeSmall": {"fontSize": "0.82rem"},
-                    },
-                }
+                name: {"styleOverrides": {"root": {"&&&": _BUTTON}}}
+                for name in ("MuiButton", "MuiToggleButton")
             },
         }
         for scheme, colours in _COLOURS.items()
