@@ -10,7 +10,7 @@ from core.cli.console import notice, progress_bar
 from core.cli.inputs import blaming
 from core.errors import InputError
 from core.formats.mixture_file import read_mixture
-from core.mixture.compilation import COMPILING, on_compilation
+from core.mixture.compilation import COMPILING, is_cached, on_compilation, warm_up
 from core.mixture.model import MixtureModel
 from core.mixture.sampling import sample_from_mixture
 from core.mixture.scoring import score_with_mixture
@@ -25,7 +25,7 @@ def load_mixture(path: Path) -> MixtureModel:
 
 
 @contextmanager
-def compiled_work(description: str, unit: str) -> Iterator[Progress]:
+def compiled_work(description: str, unit: str, jobs: int) -> Iterator[Progress]:
     """A progress bar, and a notice if the kernels have to be compiled first."""
 
     def announce(begun: int) -> None:
@@ -33,6 +33,8 @@ def compiled_work(description: str, unit: str) -> Iterator[Progress]:
             notice(COMPILING)
 
     with on_compilation(announce), progress_bar(description, unit) as progress:
+        if jobs > 1 and not is_cached():  # Or each worker would compile them, unannounced.
+            warm_up()
         yield progress
 
 
@@ -42,7 +44,7 @@ def score_mixture(
     """An error about a graph names no file, so that the caller can."""
     with blaming(model_path):
         mixture = load_mixture(model_path).mixture(class_name)
-    with compiled_work("Scoring", "graphs") as progress:
+    with compiled_work("Scoring", "graphs", jobs) as progress:
         return score_with_mixture(mixture, graphs, seed=seed or 0, jobs=jobs, progress=progress)
 
 

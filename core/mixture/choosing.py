@@ -1,5 +1,6 @@
 """Chooses an attribute model for each attribute in the data, or a reason to leave it out."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -24,7 +25,7 @@ from core.mixture.attributes import (
 
 OVERRIDES = ("gaussian", "rectified", "categorical", "ignore")
 MOST_LABELS = 100
-_FEW_INTEGERS = 12
+_FEW_VALUES = 12
 _COORDINATES = {"x", "y", "z"}
 _IDENTIFIERS = {"id", "name", "index", "idx", "uid", "uuid", "key"}
 
@@ -146,7 +147,9 @@ def _natural_kind(column: _Column) -> str:
         return "categorical"
     if column.name in _COORDINATES:
         return "gaussian"
-    if column.is_whole and (column.name == "label" or len(np.unique(numbers)) <= _FEW_INTEGERS):
+    distinct = len(set(numbers[:, 0].tolist())) if numbers.shape[1] == 1 else math.inf
+    are_codes = distinct <= _FEW_VALUES and (column.is_whole or len(numbers) >= 10 * distinct)
+    if are_codes or (column.name == "label" and column.is_whole):
         return "categorical"
     is_weight = (column.owner, column.name) == ("node", "weight") and _can_be_rectified(numbers)
     return "rectified" if is_weight else "gaussian"
@@ -193,6 +196,8 @@ def _is_identifier(column: _Column) -> bool:
     count, distinct = len(column.keys), len(set(column.keys))
     groups = list(column.by_graph.values())
     never_repeats = all(len(set(map(label_key, values))) == len(values) for values in groups)
+    if 10 <= len(groups) == distinct < count and all(len(set(map(label_key, v))) == 1 for v in groups):
+        return True  # It names the graph.
     name = column.name.lower()
     if never_repeats and (name in _IDENTIFIERS or name.endswith("_id")):
         return True

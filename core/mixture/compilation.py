@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import networkx as nx
 
@@ -32,6 +33,13 @@ def on_compilation(started: Callable[[int], None]) -> Iterator[None]:
 
     with event.install_listener("numba:compile", Listener()):
         yield
+
+
+def is_cached() -> bool:
+    """Whether numba has ever stored the beam. This is a hint: what it stored may be out of date."""
+    from core.mixture.kernels.beam import search
+
+    return any(Path(search.stats.cache_path).glob("beam.search-*.nbi"))
 
 
 def warm_up(progress: Progress = silent) -> None:

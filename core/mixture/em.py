@@ -9,11 +9,10 @@ import numpy as np
 from core.mixture import samplers
 from core.mixture.batch import Batch
 from core.mixture.counts import Counts, count, parameter_counts
-from core.mixture.factors import factors_of
+from core.mixture.factors import Factors, factors_of
 from core.mixture.fitting import Background, background_of, fit_component
-from core.mixture.kernels.arrays import Tables
 from core.mixture.model import Component, Mixture
-from core.mixture.samplers import Particles, log_sum, normalised
+from core.mixture.samplers import log_sum, normalised
 
 _HOPELESS = 12.0  # Nats behind a graph's best component, past which a component may skip it for a turn.
 
@@ -34,7 +33,7 @@ def message_length(parameters: float, graphs: int, log_likelihood: float) -> flo
 class Matching:
     """One component against every graph: log P(g | component), and each correspondence's share of it."""
 
-    tables: Tables
+    factors: Factors
     matches: np.ndarray
     shares: np.ndarray
     log_probabilities: np.ndarray
@@ -69,7 +68,7 @@ class Expectation:
     @cached_property
     def counts(self) -> list[Counts]:
         return [
-            count(self.batch, item.matches, item.shares * responsibility[:, None], len(item.tables.absent))
+            count(self.batch, item.matches, item.shares * responsibility[:, None], len(item.factors.absent))
             for item, responsibility in zip(self.matchings, self.responsibilities.T, strict=True)
         ]
 
@@ -100,7 +99,7 @@ class Trainer:
     def match(self, component: Component, chosen: np.ndarray | None = None) -> Matching:
         factors = factors_of(component, self.batch.schema)
         tables = factors.tables(self.batch)
-        particles: Particles = samplers.beam(
+        particles = samplers.beam(
             self.batch, tables, self.uniforms, self.samples, chosen=chosen, threads=self.threads
         )
         if self.best_match:
@@ -108,7 +107,7 @@ class Trainer:
         totals = log_sum(particles.log_weights)
         shares = normalised(particles.log_weights, totals)
         log_probabilities = totals + (factors.constant - self.batch.log_symmetries)
-        return Matching(tables, particles.matches, shares, log_probabilities)
+        return Matching(factors, particles.matches, shares, log_probabilities)
 
     def expect(self, mixture: Mixture) -> Expectation:
         return Expectation(mixture, self.batch, [self.match(component) for component in mixture.components])

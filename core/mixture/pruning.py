@@ -47,7 +47,8 @@ def node_savings(state: Expectation, c: int) -> np.ndarray:
     matching, responsibility = state.matchings[c], state.responsibilities[:, c, None]
     shares = matching.shares * responsibility
     left = np.maximum(1 - shares.sum(1, keepdims=True), 0)
-    kept = left + removal_ratios(state.batch.arrays, matching.tables, matching.matches, shares)
+    tables = matching.factors.tables(state.batch)
+    kept = left + removal_ratios(state.batch.arrays, tables, matching.matches, shares)
     change = np.log(np.maximum(kept, 1e-30)).sum(0)
     return change + parameter_cost(len(state.batch)) * state.parameters[c][1]
 

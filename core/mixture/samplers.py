@@ -16,7 +16,7 @@ Method = Literal["exact", "beam", "slides", "best"]
 
 EXACT_LIMIT = 50_000
 """Up to this many correspondences, scores are exact unless another method is asked for."""
-ENUMERATION_LIMIT = 2_000_000
+_MOST_LISTED_MATCHES = 16_000_000
 _MOST_FACTORS = 60_000_000
 
 
@@ -50,10 +50,10 @@ def correspondence_count(graph_nodes: int, model_nodes: int) -> int:
 
 def can_enumerate(graph_nodes: int, model_nodes: int) -> bool:
     count = correspondence_count(graph_nodes, model_nodes)
-    return count <= EXACT_LIMIT or count * graph_nodes <= 8 * ENUMERATION_LIMIT >= 8 * count
+    return count <= EXACT_LIMIT or count * max(graph_nodes, 8) <= _MOST_LISTED_MATCHES
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=32)
 def _all_matches(n: int, m: int) -> np.ndarray:
     if not can_enumerate(n, m):
         raise InputError(
@@ -180,8 +180,10 @@ def slides(batch: Batch, tables: Tables, rng: np.random.Generator, samples: int)
     orders = np.argsort(rng.random((samples, m)), axis=1)
     first = slides_round(batch, tables, guess, orders[: (samples + 1) // 2], rng)
     shares = normalised(first.log_weights[0])
-    if shares.any():  # A little of the first guess stays, or matches not drawn yet could never be.
-        guess = 0.9 * marginals(first.matches, shares, m)[:m] * (guess > 0) + 0.1 * guess
+    if shares.any():
+        # The first guess counts as one more draw, or matches that were not drawn yet could never be.
+        kept = max(1 / (1 + 1 / (shares**2).sum()), 0.1)
+        guess = (1 - kept) * marginals(first.matches, shares, m)[:m] * (guess > 0) + kept * guess
     second = slides_round(batch, tables, guess, orders[(samples + 1) // 2 :], rng)
     log_weights = np.hstack([first.log_weights, second.log_weights]) - math.log(samples)
     return Particles(np.vstack([first.matches, second.matches]), log_weights)

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from core.cli.collector import rare_collections
 from core.cli.options import INPUT, jobs_option, json_option, seed_option
 
 
@@ -21,6 +22,7 @@ from core.cli.options import INPUT, jobs_option, json_option, seed_option
 @seed_option
 @jobs_option
 @json_option
+@rare_collections()
 def command(
     model_path: Path, graphs_path: Path, samples: int, seed: int | None, jobs: int, as_json: bool
 ) -> None:
@@ -37,7 +39,7 @@ def command(
         cause = "this model has no classes; learn it from graphs that have a class, or use `graftwork score`"
         raise InputError(cause, source=str(model_path))
     graphs = load_graphs(graphs_path)
-    with blaming(graphs_path), compiled_work("Classifying", "graphs") as progress:
+    with blaming(graphs_path), compiled_work("Classifying", "graphs", jobs) as progress:
         result = classify_graphs(model, graphs, samples=samples, seed=seed or 0, jobs=jobs, progress=progress)
     if unknown := [name for name in result.confusion.actual[len(model.classes) :] if name is not None]:
         notice(f"The model has no class {', '.join(map(str, unknown))}, so those graphs count as errors.")

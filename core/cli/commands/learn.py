@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from core.cli.collector import rare_collections
 from core.cli.console import notice, report
 from core.cli.options import INPUT, OUTPUT, NonNegative, jobs_option, json_option, output_option, seed_option
 from core.errors import InputError
@@ -54,6 +55,7 @@ _LIKELIHOODS = ("log_likelihood", "validation_log_likelihood", "message_length")
 @seed_option
 @jobs_option
 @json_option
+@rare_collections()
 def command(
     graphs_path: Path,
     output: Path,
@@ -82,7 +84,7 @@ def command(
         plan = plan_learning(graphs, options, attributes=overrides, resume=start, validation=validation)
         for message in plan.notices:
             notice(message)
-        with _stopping_on_interrupt() as interrupted, compiled_work("Learning", "steps") as progress:
+        with _stopping_on_interrupt() as interrupted, compiled_work("Learning", "steps", jobs) as progress:
             learned = run_plan(plan, jobs=jobs, progress=progress, should_stop=interrupted)
             stopped = interrupted()
     write_mixture(learned.model, output)

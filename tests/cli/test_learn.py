@@ -1,0 +1,82 @@
+import csv
+import signal
+
+import networkx as nx
+import pytest
+
+from core.formats.jsonl import write_jsonl
+from core.formats.mixture_file import read_mixture
+from core.mixture.learning import Lesson
+from core.resources import SAMPLE_DATA
+
+TRAIN, TEST, PLANTED = (
+    SAMPLE_DATA / "mixtures" / f"{name}.jsonl" for name in ("drawings_train", "drawings_test", "planted")
+)
+
+
+def test_one_mixture_a_class_with_a_trace(command_json, tmp_path):
+    model, trace = tmp_path / "model.json", tmp_path / "trace.csv"
+    mixtures = command_json("learn", TRAIN, "--validate", TEST, "--trace", trace, "-o", model)["mixtures"]
+    assert [(m["class"], m["component_sizes"]) for m in mixtures] == [
+        (m.class_name, m.component_sizes) for m in read_mixture(model).mixtures
+    ]
+    assert [len(m["component_sizes"]) for m in mixtures] == [1, 1, 1, 1, 2, 1]
+    rows = list(csv.DictReader(trace.read_text().splitlines()))
+    assert sum(row["status"] == "converged" for row in rows) == 6
+    assert any(row["move"].startswith("removed component") for row in rows)
+    assert mixtures[0]["validation_log_likelihood"] in [
+        float(row["validation_log_likelihood"]) for row in rows
+    ]
+
+
+def test_seeds_repeat_and_attributes_can_be_overridden(command_json, tmp_path):
+    texts = []
+    for seed in (1, 1, 2):
+        options = ("--seed", seed, "--iterations", 3, "--attribute", "y=ignore")
+        result = command_json("learn", PLANTED, *options, "-o", tmp_path / "m.json")
+        texts.append((tmp_path / "m.json").read_text())
+    assert texts[0] == texts[1] != texts[2]
+    assert [item["name"] for item in result["attributes"]] == ["x"]
+    assert [(m["class"], m["converged"]) for m in result["mixtures"]] == [(None, False)]
+
+
+def test_ctrl_c_writes_a_model_that_can_be_resumed(run_command, command_json, tmp_path, monkeypatch):
+    steps, model = Lesson.steps, tmp_path / "model.json"
+
+    def interrupted(*arguments, **options):
+        for step in steps(*arguments, **options):
+            if step.figures.iteration == 3:
+                signal.raise_signal(signal.SIGINT)
+            yield step
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Lesson, "steps", interrupted)
+        result = run_command("learn", TRAIN, "--restarts", 2, "-o", model)
+    assert result.exit_code == 130 and "--resume" in result.stderr
+    stopped = read_mixture(model)
+    assert len(stopped.classes) == 6
+    resumed = command_json("learn", TRAIN, "--resume", model, "-o", model)["mixtures"]
+    assert all(m["converged"] for m in resumed)
+    assert sum(resumed[0]["component_sizes"]) < sum(stopped.mixtures[0].component_sizes)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--attribute", "x"], "NAME=KIND"),
+        (["--attribute", "size=ignore"], "no attribute 'size'"),
+        (["--components", 0], "components must be from 1"),
+        (["--resume", PLANTED], "not valid JSON"),
+    ],
+)
+def test_bad_options_write_nothing(run_command, tmp_path, options, cause):
+    result = run_command("learn", PLANTED, *options, "-o", tmp_path / "model.json")
+    assert result.exit_code == 2 and cause in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_directed_validation_graphs_are_blamed_on_their_file(run_command, tmp_path):
+    write_jsonl([nx.DiGraph([(0, 1)])], tmp_path / "arcs.jsonl")
+    result = run_command("learn", PLANTED, "--validate", tmp_path / "arcs.jsonl", "-o", tmp_path / "m.json")
+    assert result.exit_code == 2
+    assert "arcs.jsonl, graph 1" in result.stderr and "convert --undirected" in result.stderr

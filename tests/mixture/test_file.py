@@ -1,0 +1,84 @@
+import copy
+import json
+
+import pytest
+
+from core.errors import InputError
+from core.formats.mixture_file import mixture_from_text, mixture_to_text, read_mixture, write_mixture
+from core.mixture.examples import planted_mixture
+from core.mixture.sampling import sample_from_mixture
+from core.mixture.scoring import score_with_mixture
+from core.mixture.training import learn_mixtures
+from tests.mixture.brute import mixture_of, random_record
+
+RECORD = random_record(0, (2,), ["v", "weight", "label"], ["x", "label"])
+
+
+def changed(path, value):
+    record = holder = copy.deepcopy(RECORD)
+    for key in path[:-1]:
+        holder = holder[key]
+    holder[path[-1]] = value
+    return json.dumps(record)
+
+
+def test_a_learned_model_survives_a_round_trip_exactly(tmp_path):
+    graphs = sample_from_mixture(mixture_of(RECORD), 40, seed=0)
+    for number, graph in enumerate(graphs):
+        graph.graph["class"] = ["<b>Zoë</b>", 7][number % 2]
+    model = learn_mixtures(graphs)
+    write_mixture(model, tmp_path / "model.json")
+    again = read_mixture(tmp_path / "model.json")
+    assert again.classes == ("<b>Zoë</b>", 7)
+    assert mixture_to_text(again) == mixture_to_text(model)
+    assert score_with_mixture(again.mixture(), graphs) == score_with_mixture(model.mixture(), graphs)
+
+
+def test_a_learned_plain_model_lists_every_pair():
+    graphs = sample_from_mixture(planted_mixture([5], attributes=False), 30, seed=0)
+    record = json.loads(mixture_to_text(learn_mixtures(graphs)))
+    assert set(record) == {"format", "version", "components"}
+    for component in record["components"]:
+        m = len(component["nodes"])
+        assert sum(edge["presence"] > 0 for edge in component["edges"]) == m * (m - 1) // 2
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        (["version"], 2, "version 2; update Graftwork"),
+        (["format"], "other", "not a mixture file"),
+        (["components"], [], "is empty"),
+        (["components", 0, "weight"], 0, "add up to 0"),
+        (["components", 0, "nodes"], [{}] * 501, "limit of 500"),
+        (
+            ["components", 0, "nodes", 1, "presence"],
+            "0.5",
+            'component 1, node 1: "presence" must be a number',
+        ),
+        (["components", 0, "edges", 0, "target"], 2, "component 1, edge 1: .* from 0 to 1"),
+        (["components", 0, "external", "node"], 1, "never end"),
+        (["components", 0, "nodes", 0, "attributes", "v", "mean"], [1], "must have 2 numbers"),
+        (["components", 0, "nodes", 0, "attributes", "label", "c"], 0.1, "'c' is not among the labels"),
+    ],
+)
+def test_mistakes_are_placed_and_named(path, value, message):
+    with pytest.raises(InputError, match=message):
+        mixture_from_text(changed(path, value))
+
+
+def test_no_wrong_value_anywhere_escapes_as_another_error():
+    paths, refused = [[key] for key in RECORD], 0
+    graphs = sample_from_mixture(mixture_of(RECORD), 2, seed=0)
+    for path in paths:
+        value = RECORD
+        for key in path:
+            value = value[key]
+        if isinstance(value, dict | list):
+            paths += [[*path, key] for key in (value if isinstance(value, dict) else range(len(value)))]
+        for wrong in (None, "x", [], {}, [[]], -1, 0, 10**400, float("nan")):
+            try:
+                score_with_mixture(mixture_from_text(changed(path, wrong)).mixture(), graphs)
+            except InputError:
+                refused += 1
+    assert refused > 5 * len(paths)
