@@ -18,8 +18,9 @@ from core.graphs.hypergraph import Hypergraph
 
 _PRODUCTIONS_PER_UNIT = 16
 """How many productions the forest can try on one step, in the time that the chart takes to find it."""
+_CROWD = 6
 _PATIENCE = 5_000
-"""The work on a small graph after which it counts as hard, and its pieces are judged one by one."""
+"""After this much work on bags of ``_CROWD`` pieces or more, a graph's pieces are judged one by one."""
 
 
 class _Items(dict[Bag, int]):
@@ -49,7 +50,7 @@ class Chart:
         self.lazy = lazy
         self.codes = Codes(grammar.split.directed)
         self.alphabet = Alphabet(self.codes, grammar.bounds.kinds)
-        self.pieces = Pieces(self.codes, narrow=grammar.width <= 3)
+        self.pieces = Pieces(self.alphabet, narrow=grammar.width <= 3)
         self.meter = Meter()
         self.host: Host | None = None
         self.groups = [-1]
@@ -102,7 +103,7 @@ class Chart:
         known = len(self.ends)
         root = self.items[self.grammar.group_of[self.grammar.split.root]][bag]
         try:
-            self._explore(self.meter.spent + _PATIENCE + 16 * graph.node_count**2)
+            self._explore()
             if self.meter.spent > budget and known > 1 and self._work_below(root) > budget:
                 raise OverBudget
         except OverBudget:
@@ -131,25 +132,25 @@ class Chart:
             return None
         return tuple(sorted(host.bare + [number << SHIFT | self.codes.placements[()] for number in classes]))
 
-    def _explore(self, hard_after: int) -> None:
+    def _explore(self) -> None:
         bags, groups, steps, ends, meter = self.bags, self.groups, self.steps, self.ends, self.meter
         spent_after, viability = self._spent_after, self._viability
-        item, end = len(ends), len(steps)
-        viability.active = False
+        item, end, crowded_work = len(ends), len(steps), 0
+        viability.active = crowded_work > _PATIENCE
         while item < len(bags):
             bag, group = bags[item], groups[item]
-            size, matchers = len(bag), self._matchers[group]
-            if size > 2 and meter.spent > hard_after:
-                viability.active = True
-                if not all(viability[group, code] for code in set(bag)):
-                    matchers = []
-            for fewest, most, matcher, cost in matchers:
-                if fewest <= size <= most:
-                    matcher.match(bag, steps)
-                    start, end = end, len(steps)
-                    meter.spent += (end - start) // 3 * cost + 1 + size // 16
+            size = len(bag)
+            if not viability.active or size < 3 or all(viability[group, code] for code in set(bag)):
+                for fewest, most, matcher, cost in self._matchers[group]:
+                    if fewest <= size <= most:
+                        matcher.match(bag, steps)
+                        start, end = end, len(steps)
+                        meter.spent += (end - start) // 3 * cost + 1 + size // 16
             if meter.spent > meter.limit:
                 raise OverBudget
+            if size >= _CROWD:
+                crowded_work += meter.spent - spent_after[-1]
+                viability.active = crowded_work > _PATIENCE
             ends.append(end)
             spent_after.append(meter.spent)
             item += 1

@@ -24,6 +24,12 @@ class Alphabet:
         self.binary: Memo[str, tuple[int, ...]] = Memo(
             lambda label: (codes.edge(label, (0, 1)), codes.edge(label, (1, 0)), *kinds[label, 2])
         )
+        self.first_kind = Memo(self._first_kind)
+
+    def _first_kind(self, code: int) -> int:
+        """The kind of an edge's end at position 0."""
+        label, ends = self.codes.edges.listed[~code]
+        return self.kinds[label, len(ends)][ends.index(0)]
 
 
 class Series(NamedTuple):

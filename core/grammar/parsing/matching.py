@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from operator import getitem
 from typing import Any
 
 from core.grammar.parsing.bags import Bag, Codes
@@ -38,18 +37,25 @@ class Matcher:
         self.sharer = Sharer(self.routes[0], self.routes[1], meter, viability) if len(children) == 2 else None
         self.terminal_count = len(shape.terminals)
         self.variants = _variant_trie(shape, codes)
-        self.fewest = 1 if shape.opens else self.terminal_count + sum(route.least for route in self.routes)
+        self.fewest = (
+            1 if shape.opens else self.terminal_count + sum(route.sizes.start for route in self.routes)
+        )
         bounded = shape.possible.pieces <= 1
         self.most = (
             shape.possible.pieces if bounded else float("inf") if children else len(shape.terminals) + 1
         )
 
     def match(self, bag: Bag, steps: list[int]) -> None:
+        sharer, items = self.sharer, self.items
         for opened in self.opener.open_any(bag) if self.opener else (bag,):
-            for variant, rest in self._without_terminals(opened):
-                for children in self.share(rest):
-                    left, right, *_ = *map(getitem, self.items, children), NOTHING, NOTHING
-                    steps += variant, left, right
+            ways = self._without_terminals(opened) if self.terminal_count else ((self.variants, opened),)
+            for variant, rest in ways:
+                if sharer:
+                    for left, right in sharer.share(rest):
+                        steps += variant, items[0][left], items[1][right]
+                else:
+                    for only in self.share(rest):
+                        steps += variant, items[0][only[0]] if only else NOTHING, NOTHING
 
     def share(self, bag: Bag) -> Sequence[tuple[Bag, ...]]:
         """Each way to give all of these pieces to the children."""

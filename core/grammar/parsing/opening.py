@@ -12,6 +12,7 @@ from core.grammar.parsing.pieces import UNDERIVABLE, Piece, Pieces
 from core.grammar.parsing.shapes import Shape
 
 _FEW_NODES = 32
+_MOST_OPENINGS = 50_000
 
 
 class _Clues(NamedTuple):
@@ -73,7 +74,7 @@ class Opener:
         clues = self.clues[code & PLACEMENT]
         if clues is None:
             return []
-        piece = self.pieces.listed[code >> SHIFT]
+        piece = self.pieces.listed[number := code >> SHIFT]
         nodes = self.candidates(piece, clues)
         if not nodes:
             return []
@@ -81,35 +82,35 @@ class Opener:
             found = [piece.opened]
         else:
             found = []
+            if len(self.pieces.openings) > _MOST_OPENINGS:
+                self.pieces.openings.clear()
             if piece.links:
-                nodes = self._open_cuts(piece, nodes, found)
+                nodes = self._open_cuts(number, nodes, found)
             only_cuts = clues.separate and len(piece.boundary) == 2 and (piece.links or not piece.host.wide)
             if nodes and not only_cuts:
-                found += self._open_nodes(piece, nodes, clues.allowed)
+                found += self._open_nodes(number, nodes, clues.allowed)
         if clues.move is None:
             return found
         return [tuple(sorted(map(clues.move.__getitem__, bag))) for bag in found]
 
-    def _open_cuts(self, piece: Piece, nodes: int, found: list[Bag]) -> int:
+    def _open_cuts(self, number: int, nodes: int, found: list[Bag]) -> int:
         """Open a piece in series at its cuts, with no look at the graph. Returns the other nodes."""
-        pieces, moves = self.pieces, self.pieces.codes.moves
-        left, middle, right = moves[0, 2].__getitem__, moves[2,].__getitem__, moves[2, 1].__getitem__
-        last = (len(piece.links) + 1) // 2
-        for index in range(1, last):
-            node = 1 << piece.chain.cuts[piece.first + index]
-            if nodes & node:
-                self.meter.spend(1 + last // 32)
-                nodes ^= node
-                bag = [
-                    *map(left, pieces.stretch(piece, 0, index)),
-                    *map(middle, pieces.bags.listed[piece.links[2 * index - 1]]),
-                    *map(right, pieces.stretch(piece, index, last)),
-                ]
-                found.append(tuple(sorted(bag)))
+        piece, openings = self.pieces.listed[number], self.pieces.openings
+        count = len(piece.links) // 2
+        for index, node in enumerate(piece.chain.cuts[piece.first + 1 : piece.first + count + 1], 1):
+            if nodes >> node & 1:
+                nodes ^= 1 << node
+                bag = openings.get((number, node))
+                if bag is None:
+                    bag = openings[number, node] = self.pieces.open_cut(piece, index)
+                found.append(bag)
+        self.meter.spend(len(found) * (1 + count // 32))
         return nodes
 
-    def _open_nodes(self, piece: Piece, nodes: int, allowed: Memo[int, bool]) -> dict[Bag, None]:
-        pieces, host, size = self.pieces, piece.host, piece.interior.bit_count()
+    def _open_nodes(self, number: int, nodes: int, allowed: Memo[int, bool]) -> dict[Bag, None]:
+        pieces = self.pieces
+        piece = pieces.listed[number]
+        host, size = piece.host, piece.interior.bit_count()
         if nodes.bit_count() > _FEW_NODES:
             nodes = host.without_twins(nodes)
         count = nodes.bit_count()
@@ -117,19 +118,25 @@ class Opener:
         alone = self.lazy and count == 1 and size == host.graph.node_count
         found: dict[Bag, None] = {}
         for node in members(nodes):
-            bag, parts = pieces.cut(host, piece.interior, piece.boundary, node)
+            if (number, node) in pieces.openings:
+                found[pieces.openings[number, node]] = None
+                continue
+            codes, parts = pieces.cut(host, piece.interior, piece.boundary, node)
             for _, _, placement in parts:
                 if not allowed[placement]:
                     break
             else:
                 name = pieces.unnamed if alone and len(parts) == 1 else pieces.classify
                 for part, attached, placement in parts:
-                    number = name(host, part, attached)
-                    if number == UNDERIVABLE:
+                    named = name(host, part, attached)
+                    if named == UNDERIVABLE:
                         break
-                    bag.append(number << SHIFT | placement)
+                    codes.append(named << SHIFT | placement)
                 else:
-                    found[tuple(sorted(bag))] = None
+                    codes.sort()
+                    found[bag := tuple(codes)] = None
+                    if piece.boundary:  # Only a whole graph has no boundary, and its parts may be unnamed.
+                        pieces.openings[number, node] = bag
         return found
 
     def _clues(self, placement: int) -> _Clues | None:

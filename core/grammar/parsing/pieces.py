@@ -11,10 +11,10 @@ from collections import defaultdict
 from collections.abc import Generator, Hashable
 from typing import TypeVar
 
-from core.grammar.parsing.bags import SHIFT, Bag, Codes, Memo, Numbering
+from core.grammar.parsing.bags import SHIFT, Bag, Memo, Numbering
 from core.grammar.parsing.bounds import members
 from core.grammar.parsing.budget import Meter
-from core.grammar.parsing.host import Host, Nodes, Series
+from core.grammar.parsing.host import Alphabet, Host, Nodes, Series
 from core.grammar.parsing.productions import Positions
 from core.graphs.canonical import canonical_key
 
@@ -67,8 +67,9 @@ class Chain:
 class Pieces:
     """The classes met so far, in any graph. ``narrow`` says that the grammar has treewidth 2 or less."""
 
-    def __init__(self, codes: Codes, *, narrow: bool) -> None:
-        self.codes = codes
+    def __init__(self, alphabet: Alphabet, *, narrow: bool) -> None:
+        self.alphabet = alphabet
+        self.codes = codes = alphabet.codes
         self.narrow = narrow
         self.listed: list[Piece] = []
         self.bags: Numbering[Bag] = Numbering()
@@ -76,11 +77,22 @@ class Pieces:
         self.one_end = codes.placements[0,]
         self.both_ends = codes.placements[0, 1]
         self.reordered: Memo[tuple[int, Positions], int] = Memo(self._reorder)
+        self.boundary_kinds = Memo(self._boundary_kinds)
+        self.openings: dict[tuple[int, int], Bag] = {}  # By (class, node). Only recent ones are kept.
+        self._around_cut = [codes.moves[target].__getitem__ for target in ((0, 2), (2,), (2, 1))]
         self._by_links: dict[tuple[int, ...], int] = {}
         self._by_key: dict[Hashable, int] = {}
 
     def clear(self) -> None:
-        for table in (self.listed, self.bags, self.bags.listed, self.reordered, self._by_links, self._by_key):
+        for table in (
+            self.listed,
+            self.bags,
+            self.bags.listed,
+            self.reordered,
+            self.openings,
+            self._by_links,
+            self._by_key,
+        ):
             table.clear()
 
     def classify(self, host: Host, interior: int, boundary: Nodes) -> int:
@@ -129,8 +141,18 @@ class Pieces:
             parts.append((part, (*attached, node), codes.placements[(*positions, rank)]))
         return edges, parts
 
-    def stretch(self, piece: Piece, start: int, end: int) -> Bag:
-        """The bag between two cuts of a piece in series, which are counted from its boundary."""
+    def open_cut(self, piece: Piece, index: int) -> Bag:
+        """The bag from pinning a cut of a piece in series. Its boundary starts at cut 0."""
+        before, at, after = self._around_cut
+        codes = [
+            *map(before, self._stretch(piece, 0, index)),
+            *map(at, self.bags.listed[piece.links[2 * index - 1]]),
+            *map(after, self._stretch(piece, index, len(piece.links) // 2 + 1)),
+        ]
+        codes.sort()
+        return tuple(codes)
+
+    def _stretch(self, piece: Piece, start: int, end: int) -> Bag:
         links = piece.links[2 * start : 2 * end - 1]
         if end == start + 1:
             return self.bags.listed[links[0]]
@@ -147,6 +169,17 @@ class Pieces:
         number = self._by_links[links] = len(self.listed)
         self.listed.append(piece)
         return number
+
+    def _boundary_kinds(self, number: int) -> list[int]:
+        piece = self.listed[number]
+        found = []
+        for node in piece.boundary:
+            kinds, pairs = 0, piece.host.pairs[node]
+            for other in members(piece.host.neighbours[node] & piece.interior):
+                for code in pairs.get(other, ()):
+                    kinds |= self.alphabet.first_kind[code]
+            found.append(kinds)
+        return found
 
     def _reorder(self, request: tuple[int, Positions]) -> int:
         piece = self.listed[request[0]]

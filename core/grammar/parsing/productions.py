@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import combinations
 from typing import NamedTuple
 
 from core.grammar.rules import Atom, Grammar, Rule
@@ -18,6 +19,8 @@ Terminal = tuple[str, int]
 
 HIDDEN = -1
 """The rule number of a production that is not the top of one of the user's rules."""
+
+_PAIRING_WINDOW = 12
 
 
 class Production(NamedTuple):
@@ -176,12 +179,13 @@ class _RuleSplitter:
         return _Factor(factors[0].written if factors else 0, external, symbol, len(self.parts) - 1)
 
     def _pair_up(self, children: list[_Factor]) -> list[_Factor]:
+        """Join children two at a time, those that span the fewest nodes first, until two are left."""
         while len(children) > 2:
-            first = min(reversed(children), key=lambda child: len(child.nodes))
-            children.remove(first)
-            second = min(reversed(children), key=lambda child: len({*first.nodes, *child.nodes}))
-            children.remove(second)
-            children.append(self._hide([first, second], None))
+            children.sort(key=lambda child: len(child.nodes))
+            pairs = combinations(children[:_PAIRING_WINDOW], 2)
+            first, second = min(pairs, key=lambda pair: len({*pair[0].nodes, *pair[1].nodes}))
+            children = [child for child in children if child not in (first, second)]
+            children.insert(0, self._hide([first, second], None))
         return children
 
     def _emit(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from core.grammar.parsing.bags import PLACEMENT, SHIFT, Bag, Memo
 from core.grammar.parsing.bounds import attaches, mask_of
 from core.grammar.parsing.pieces import Pieces
@@ -16,8 +18,8 @@ class Route(dict[int, int | None]):
         group = grammar.groups[number]
         self.group = number
         self.possible = group.possible
-        self.least = int(group.certain.nonempty)
         self.single = group.possible.pieces <= 1
+        self.sizes = range(group.certain.nonempty, 2 if self.single else sys.maxsize)
         self.pieces = pieces
         self.kinds = grammar.bounds.kinds
         self.inward = {position: index for index, position in enumerate(positions)}
@@ -57,18 +59,15 @@ class Route(dict[int, int | None]):
 
     def suits(self, code: int) -> bool:
         """Whether the child can make the edges with which a bulky piece touches its boundary."""
-        piece, codes = self.pieces.listed[code >> SHIFT], self.pieces.codes
-        for node, position in zip(piece.boundary, codes.positions(code), strict=True):
-            for other, edges in piece.host.pairs[node].items():
-                if piece.interior >> other & 1:
-                    for label, ends in (codes.edges.listed[~edge] for edge in edges):
-                        if not self.kinds[label, len(ends)][ends.index(0)] & self.allowed_kinds[position]:
-                            return False
+        needed = self.pieces.boundary_kinds[code >> SHIFT]
+        for kinds, position in zip(needed, self.pieces.codes.positions(code), strict=True):
+            if kinds & ~self.allowed_kinds[position]:
+                return False
         return True
 
     def take(self, bag: Bag) -> Bag | None:
         """The whole bag, for an only child."""
-        if len(bag) < self.least or (self.single and len(bag) > 1):
+        if len(bag) not in self.sizes:
             return None
-        moved = [self[code] for code in bag]
+        moved = list(map(self.__getitem__, bag))
         return None if None in moved else tuple(sorted(moved))  # type: ignore[arg-type, type-var]

@@ -48,48 +48,59 @@ class Sharer:
                 lefts.append(left)
             else:
                 free.append((left, right))
+        lefts.sort()
+        rights.sort()
         if not free:
-            ways = [(lefts, rights)]
-        elif self.left.single:
-            ways = self._one_at_most(lefts, rights, free)
-        elif self.right.single:
-            swapped = self._one_at_most(rights, lefts, [(right, left) for left, right in free])
-            ways = [(left, right) for right, left in swapped]
-        else:
-            ways = self._any_number(lefts, rights, free)
-        fewest_left, most_left = self.left.least, 1 if self.left.single else len(bag)
-        fewest_right, most_right = self.right.least, 1 if self.right.single else len(bag)
-        return [
-            (tuple(sorted(left)), tuple(sorted(right)))
-            for left, right in ways
-            if fewest_left <= len(left) <= most_left and fewest_right <= len(right) <= most_right
-        ]
+            fits = len(lefts) in self.left.sizes and len(rights) in self.right.sizes
+            return [(tuple(lefts), tuple(rights))] if fits else []
+        if self.left.single:
+            return self._one_at_most(self.left, self.right, lefts, rights, free)
+        if self.right.single:
+            swapped = self._one_at_most(self.right, self.left, rights, lefts, [pair[::-1] for pair in free])
+            return [way[::-1] for way in swapped]
+        return self._any_number(lefts, rights, free)
 
     def _one_at_most(
-        self, few: list[int], many: list[int], free: list[tuple[int, int]]
-    ) -> list[tuple[list[int], list[int]]]:
-        others = [other for _, other in free] + many
-        ways = [(few, others)]
-        if not few:
-            if len(others) > 16:
-                self.meter.spend(len(set(free)) * len(others) // 16)
+        self, single: Route, other: Route, few: list[int], many: list[int], free: list[tuple[int, int]]
+    ) -> list[tuple[Bag, Bag]]:
+        for _, code in free:
+            many.append(code)
+        many.sort()
+        rest = tuple(many)
+        ways = [(tuple(few), rest)] if len(few) in single.sizes and len(rest) in other.sizes else []
+        if not few and len(rest) - 1 in other.sizes:
+            if len(rest) > 16:
+                self.meter.spend(len(set(free)) * len(rest) // 16)
             previous = None
-            for index, (code, _) in enumerate(free):
+            for chosen, code in free:
                 if code != previous:
-                    ways.append(([code], others[:index] + others[index + 1 :]))
+                    index = rest.index(code)
+                    ways.append(((chosen,), rest[:index] + rest[index + 1 :]))
                     previous = code
         return ways
 
     def _any_number(
         self, lefts: list[int], rights: list[int], free: list[tuple[int, int]]
-    ) -> list[tuple[list[int], list[int]]]:
+    ) -> list[tuple[Bag, Bag]]:
         runs = [(pair, len(list(run))) for pair, run in groupby(free)]
         count = 1
         for _, copies in runs:
             count *= copies + 1
         self.meter.spend(count * (len(free) + len(lefts) + len(rights)) // 8)
-        ways = [(lefts, rights)]
+        ways = [(tuple(lefts), tuple(rights))]
         for (left, right), copies in runs:
-            shares = [([left] * taken, [right] * (copies - taken)) for taken in range(copies + 1)]
+            shares = [((left,) * taken, (right,) * (copies - taken)) for taken in range(copies + 1)]
             ways = [(first + more, second + rest) for first, second in ways for more, rest in shares]
-        return ways
+        if len(ways[-1][1]) not in self.right.sizes:
+            del ways[-1]
+        if len(ways[0][0]) not in self.left.sizes:
+            del ways[0]
+        if _in_order(lefts + [pair[0] for pair, _ in runs]) and _in_order(
+            rights + [pair[1] for pair, _ in runs]
+        ):
+            return ways
+        return [(tuple(sorted(first)), tuple(sorted(second))) for first, second in ways]
+
+
+def _in_order(codes: list[int]) -> bool:
+    return codes == sorted(codes)
