@@ -1,0 +1,126 @@
+"""The controls for a recipe: labels and classes, conversions, the filter and the split."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from typing import Any
+
+import panel_material_ui as pmui
+
+from core.graphs.conversions import NO_ATTRIBUTE
+from core.graphs.recipe import Recipe
+from core.graphs.summary import Summary
+from workbench.widgets.controls import button, integer, select
+from workbench.widgets.layout import Label, card, column, toolbar
+
+_MOST_OPTIONS = 200
+_WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "min_width": 0, "styles": {"min-width": "0"}}
+_COMPACT = {"size": "small", "margin": 0}
+_ROLES = {"node_label": "node", "edge_label": "edge", "graph_class": "graph"}
+
+
+class RecipeForm:
+    """Widgets are keyed by the recipe's fields. ``on_change`` hears only of the user's changes."""
+
+    def __init__(self, on_change: Callable[[Recipe], None]) -> None:
+        self._on_change, self._quiet = on_change, False
+        self._summary = Summary()
+        self.widgets = fields = {
+            "node_label": select("Node label", [], **_WIDE),
+            "edge_label": select("Edge label", [], **_WIDE),
+            "graph_class": select("Class", [], **_WIDE),
+            "undirected": pmui.Checkbox(label="Forget directions", **_COMPACT),
+            "simple": pmui.Checkbox(label="Drop loops and parallel edges", **_COMPACT),
+            "least_nodes": integer("Fewest nodes", 0, start=0, **_WIDE),
+            "most_nodes": integer("Most nodes", 0, start=0, **_WIDE),
+            "classes": pmui.MultiChoice(label="Only these classes", margin=0, **_WIDE),
+            "label": pmui.TextInput(label="Has the label", **_COMPACT | _WIDE),
+            "name": pmui.TextInput(label="Name contains", **_COMPACT | _WIDE),
+            "held_out": integer("Hold out (%)", 0, start=0, end=95, step=5, **_WIDE),
+            "seed": integer("Seed", 0, start=0, **_WIDE),
+        }
+        for widget in fields.values():
+            widget.param.watch(self._changed, "value")
+        body = column(
+            toolbar(fields["node_label"], fields["edge_label"]),
+            toolbar(fields["graph_class"]),
+            column(fields["undirected"], fields["simple"], sizing_mode="stretch_width", styles={"gap": "0"}),
+            Label("Filter", "heading"),
+            toolbar(fields["least_nodes"], fields["most_nodes"]),
+            toolbar(fields["label"], fields["name"]),
+            toolbar(fields["classes"]),
+            Label("Split for validation", "heading"),
+            toolbar(fields["held_out"], fields["seed"]),
+            styles={
+                "overflow": "hidden auto",
+                "padding-top": "8px",
+                "gap": "10px",
+                "scrollbar-width": "thin",
+            },
+        )
+        self.view = card("Prepare", body, actions=(button("Reset", self._reset, variant="text"),))
+        self.offer(None, Recipe())
+
+    def offer(self, summary: Summary | None, recipe: Recipe) -> None:
+        """Show a recipe, with the choices that this summary of the source allows. None greys the form."""
+        self._summary = summary or Summary()
+        least, most = self._node_range
+        values: dict[str, Any] = asdict(recipe) | {
+            "classes": list(recipe.classes),
+            "least_nodes": recipe.least_nodes or least,
+            "most_nodes": most if recipe.most_nodes is None else recipe.most_nodes,
+        }
+        options: dict[str, Any] = {name: self._attributes(name, values[name]) for name in _ROLES}
+        options["classes"] = _options(self._summary.values("graph", recipe.graph_class), recipe.classes)
+        useless = {
+            "undirected": not self._summary.directed,
+            "simple": not (
+                self._summary.directed or self._summary.with_loops or self._summary.with_parallel_edges
+            ),
+            "classes": not options["classes"],
+        }
+        self._quiet = True
+        try:
+            for name, widget in self.widgets.items():
+                choices = {"options": options[name]} if name in options else {}
+                disabled = summary is None or useless.get(name, False)
+                widget.param.update(**choices, value=values[name], disabled=disabled)
+        finally:
+            self._quiet = False
+
+    @property
+    def _node_range(self) -> tuple[int, int]:
+        return min(self._summary.node_counts, default=0), max(self._summary.node_counts, default=0)
+
+    def _attributes(self, role: str, chosen: str) -> dict[str, str]:
+        """Without the usual attribute, "none" is the usual choice."""
+        known, usual = self._summary.attributes[_ROLES[role]], getattr(Recipe(), role)
+        names = _options(known, [chosen] if chosen not in (usual, NO_ATTRIBUTE) else [])
+        return {"(none)": NO_ATTRIBUTE if usual in known else usual} | {name: name for name in names if name}
+
+    def _changed(self, event: Any) -> None:
+        if self._quiet:
+            return
+        values = {name: widget.value for name, widget in self.widgets.items()}
+        least, most = self._node_range
+        values |= {
+            "classes": () if event.obj is self.widgets["graph_class"] else tuple(values["classes"]),
+            "least_nodes": 0 if values["least_nodes"] == least else values["least_nodes"],
+            "most_nodes": None if values["most_nodes"] == most else values["most_nodes"],
+            "label": values["label"].strip(),
+        }
+        self._choose(Recipe(**{name: value for name, value in values.items() if value is not None}))
+
+    def _reset(self) -> None:
+        if self._summary.graphs:
+            self._choose(Recipe())
+
+    def _choose(self, recipe: Recipe) -> None:
+        self.offer(self._summary, recipe)
+        self._on_change(recipe)
+
+
+def _options(names: Iterable[str], chosen: Iterable[str]) -> list[str]:
+    return sorted(
+        {*list(names)[:_MOST_OPTIONS], *chosen},
+        key=lambda name: (name.zfill(12) if name.isdigit() else name.lower(), name),
+    )

@@ -1,0 +1,219 @@
+"""Keeps the source, its recipe and the store in step."""
+
+import json
+from dataclasses import asdict
+from functools import partial
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import panel_material_ui as pmui
+
+from core.errors import InputError
+from core.graphs.recipe import Recipe
+from core.graphs.summary import Summary
+from core.numbers import plural
+from core.samples import Example, examples
+from workbench.pages.base import Page
+from workbench.pages.data.browser import Browser
+from workbench.pages.data.extractor import Extractor
+from workbench.pages.data.form import RecipeForm
+from workbench.pages.data.overview import Overview
+from workbench.pages.data.saver import Saver
+from workbench.state.dataset import Dataset
+from workbench.tasks.data import NOT_READ, read_example
+from workbench.tasks.dropped import Shapes, open_dropped
+from workbench.tasks.preparing import Data, prepare, summarise
+from workbench.widgets.layout import Label, column, row
+from workbench.widgets.upload import Upload
+
+_DESTINATIONS = {
+    "Learn: fit the grammar's weights": "learn",
+    "Induce: find a grammar": "induce",
+    "Parse: explain a probability": "parse",
+    "Mixture: learn a mixture": "mixture",
+    "Correspondences: match to the mixture": "correspondences",
+    "Debug: check the mixture": "debug",
+    "Evaluate: compare classifiers": "evaluate",
+}
+_FORMATS = {"JSON lines (.jsonl)": ".jsonl", "GraphML (.graphml)": ".graphml", "Graphviz (.dot)": ".dot"}
+_READABLE = (
+    "JSONL, GraphML, GML, GEXF, GXL and CXL, TU data sets, NetworkX JSON, CSV edge lists, PENMAN, CoNLL-U, "
+    "SMILES, sentences, images and meshes"
+)
+
+
+class DataPage(Page):
+    """``source`` is the data as it came, and ``data`` is what the recipe made of it for the other pages."""
+
+    key = "data"
+    title = "Data"
+    summary = "Bring your own graphs, images or meshes. What you prepare here is the data on every page."
+    order = 31
+
+    def build(self) -> Any:
+        self.source: Data | None = None
+        self.data: Data | None = None
+        self.recipe = Recipe()
+        self._source_summary: Summary | None = None
+        self._in_store: tuple[Dataset | None, Dataset | None] = (None, None)
+        self.form, self.overview = RecipeForm(self.apply), Overview()
+        self.extractor = Extractor(self.jobs, self._adopt)
+        self.message = Label(tone="error", visible=False)
+        saver = Saver(self.jobs)
+        self.browser: Browser = Browser(
+            self.jobs,
+            self._open_graph,
+            _menu("Examples", {each.title: each for each in examples("graphs")}, self.open_example),
+            _menu("Download", _FORMATS, lambda ending: saver.save(self.browser.dataset, ending)),
+            _menu("Send to", _DESTINATIONS, self.send, variant="contained"),
+        )
+        zone = Upload(
+            "Drop files, a folder or a zip, or click to choose",
+            self.open_files,
+            description=_READABLE,
+            multiple=True,
+            drop_zone=True,
+            height=72,
+            sizing_mode="stretch_width",
+            styles={"flex": "none"},
+        )
+        self._restore()
+        self.follow(self._follow_store, "dataset", "validation")
+        middle = column(self.browser.bar, self.message, self.extractor.view, self.browser.view, saver)
+        return row(column(zone, self.form.view, width=300), middle, self.overview.view)
+
+    def open_files(self, files: dict[str, bytes]) -> None:
+        folder = TemporaryDirectory(prefix="graftwork-", ignore_cleanup_errors=True)
+
+        def opened(result: Dataset | Shapes) -> None:
+            if isinstance(result, Shapes):
+                self._say("")
+                self.extractor.open(result, folder)
+            else:
+                folder.cleanup()
+                self.extractor.close()
+                self._adopt(result)
+
+        def failed(error: InputError) -> None:
+            folder.cleanup()
+            self._say(str(error))
+
+        task = partial(open_dropped, files, folder.name)
+        self.jobs.start(
+            "data.open", "Opening files", task, on_done=opened, on_error=failed, on_cancel=folder.cleanup
+        )
+
+    def open_example(self, example: Example) -> None:
+        self.extractor.close()
+        self.jobs.start("data.open", "Opening graphs", partial(read_example, example), on_done=self._adopt)
+
+    def apply(self, recipe: Recipe) -> None:
+        self.jobs.discard("data.prepare")
+        if self.source and self._source_summary and recipe == Recipe():
+            self._prepared(recipe, (self.source, self._source_summary))
+        elif self.source:
+            self.jobs.start(
+                "data.prepare",
+                "Preparing graphs",
+                partial(prepare, self.source, recipe),
+                on_done=partial(self._prepared, recipe),
+                on_error=lambda error: self._say(str(error)),
+                on_cancel=lambda: self.form.offer(self._source_summary, self.recipe),
+            )
+
+    def send(self, page: str, **request: Any) -> None:
+        self._publish()
+        self.visitor.open(page, **request)
+
+    def _open_graph(self, page: str, index: int) -> None:
+        if 0 <= index < len(self.browser.dataset):
+            self.send(page, graph=json.loads(self.browser.dataset.lines[index]) if page == "parse" else index)
+
+    def _restore(self) -> None:
+        dataset, made = self.store.dataset, self.recall("made")
+        self._in_store = (dataset, self.store.validation)
+        if dataset and made and made["fingerprint"] == dataset.fingerprint:
+            recipe = Recipe(**made["recipe"] | {"classes": tuple(made["recipe"]["classes"])})
+            source = Data(self.recall("source"), self.recall("source_validation"))
+            self._start_from(source, Data(dataset, self.store.validation), recipe)
+        else:
+            self._take_store()
+
+    def _follow_store(self) -> None:
+        if self._in_store != (self.store.dataset, self.store.validation):
+            self._take_store()
+
+    def _take_store(self) -> None:
+        self._in_store = (self.store.dataset, self.store.validation)
+        if self.store.dataset:
+            self._start_from(Data(self.store.dataset, self.store.validation))
+        else:  # Only on show: it becomes the data once it is prepared or sent.
+            task = partial(read_example, examples("graphs")[0])
+            self.jobs.start("data.open", "Opening an example", task, on_done=self._show_example)
+
+    def _show_example(self, dataset: Dataset) -> None:
+        if not self.store.dataset:
+            self._start_from(Data(dataset))
+            self._say(f"An example: {dataset.name}. Drop your own files at the left.", "muted")
+
+    def _adopt(self, dataset: Dataset, backgrounds: dict[str, str] | None = None) -> None:
+        self.keep("backgrounds", backgrounds)
+        self._start_from(Data(dataset))
+        self._publish()
+        if unread := sum(note.startswith(NOT_READ) for note in dataset.notes):
+            self._say(
+                f"{plural(unread, 'record')} could not be read. “Not read” lists the places and causes."
+            )
+        elif dataset.notes:
+            self._say(dataset.notes[0], "muted")
+
+    def _start_from(self, source: Data, data: Data | None = None, recipe: Recipe | None = None) -> None:
+        self.jobs.discard("data.prepare")
+        self.jobs.discard("data.count")
+        self.source, self._source_summary = source, None
+        self._show(recipe or Recipe(), data or source, None)
+        self.form.offer(None, self.recipe)
+        self.jobs.start(
+            "data.survey", "Summing up the data", partial(summarise, source), on_done=self._surveyed
+        )
+        if data:
+            self.jobs.start("data.count", "Summing up", partial(summarise, data), on_done=self.overview.show)
+
+    def _surveyed(self, summary: Summary) -> None:
+        self._source_summary = summary
+        self.form.offer(summary, self.recipe)
+        if self.data is self.source:
+            self.overview.show(summary)
+
+    def _prepared(self, recipe: Recipe, result: tuple[Data, Summary]) -> None:
+        if self._in_store == (self.store.dataset, self.store.validation):  # No other page has moved on.
+            self.jobs.discard("data.count")
+            self._show(recipe, *result)
+            self._publish()
+
+    def _show(self, recipe: Recipe, data: Data, summary: Summary | None) -> None:
+        self.recipe, self.data = recipe, data
+        source = self.source if data is not self.source else None
+        self.keep("source", source and source.dataset)
+        self.keep("source_validation", source and source.validation)
+        made = {"recipe": asdict(recipe) | {"classes": list(recipe.classes)}}
+        self.keep("made", source and made | {"fingerprint": data.dataset.fingerprint})
+        self._say("")
+        self.browser.show(data, self.recall("backgrounds", {}))
+        self.overview.show(summary)
+
+    def _publish(self) -> None:
+        if self.data:
+            self._in_store = self.data
+            self.store.set_data(*self.data)
+
+    def _say(self, text: str, tone: str = "error") -> None:
+        self.message.param.update(text=text, tone=tone)
+        self.message.pane.visible = bool(text)
+
+
+def _menu(label: str, entries: dict[str, Any], action: Any, variant: str = "text") -> Any:
+    items = [{"label": text} for text in entries]
+    menu = pmui.MenuButton(label=label, items=items, variant=variant, size="small", margin=0, align="center")
+    menu.on_click(lambda item: action(entries[item["label"]]))
+    return menu

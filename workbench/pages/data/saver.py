@@ -1,0 +1,30 @@
+"""Downloads that take too long to make in a button's callback."""
+
+import re
+from functools import partial
+
+from panel.custom import JSComponent
+
+from workbench.jobs.runner import JobRunner
+from workbench.resources import asset
+from workbench.state.dataset import Dataset
+from workbench.tasks.preparing import export
+
+
+class Saver(JSComponent):
+    """Takes no room. It writes a collection in a job, and then has the browser save it."""
+
+    _esm = asset("data/saver.js")
+
+    def __init__(self, jobs: JobRunner) -> None:
+        super().__init__(width=0, height=0, margin=0, styles={"position": "absolute"})
+        self._jobs = jobs
+
+    def save(self, dataset: Dataset, ending: str) -> None:
+        filename = (re.sub(r"\W+", "_", dataset.name.removesuffix(ending)).strip("_") or "graphs") + ending
+        self._jobs.start(
+            f"data.save.{filename}",
+            f"Saving {filename}",
+            partial(export, dataset, filename),
+            on_done=lambda packed: self.send_msg({"filename": filename, "packed": packed}),
+        )
