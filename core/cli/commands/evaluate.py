@@ -1,0 +1,121 @@
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import click
+
+from core.cli.console import notice, progress_bar, report
+from core.cli.options import INPUT, jobs_option, json_option, seed_option
+from core.evaluation.methods import MATCHER_TITLES, format_seconds, format_share, method_title
+from core.numbers import plural
+from core.progress import Progress
+
+
+@click.command()
+@click.argument("graphs_path", metavar="GRAPHS", type=INPUT)
+@click.option("--test", metavar="GRAPHS", type=INPUT, help="Test on these, not on a third of each class.")
+@click.option("--splits", type=click.IntRange(1, 100), help="Random splits.  [default: 5, or 1 with --test]")
+@click.option(
+    "--sizes",
+    type=click.IntRange(1, 12),
+    default=1,
+    show_default=True,
+    help="Training sizes to try, each half the last.",
+)
+@click.option("--per-class", type=click.IntRange(min=2), help="Use at most this many graphs of each class.")
+@click.option(
+    "--matcher",
+    "matchers",
+    type=click.Choice(list(MATCHER_TITLES), case_sensitive=False),
+    multiple=True,
+    help="A matcher for the baselines. Repeatable.  [default: all]",
+)
+@click.option(
+    "--attribute", "attributes", metavar="NAME=KIND", multiple=True, help="As for `learn`, for every method."
+)
+@click.option(
+    "--tune-mixture/--no-tune-mixture",
+    default=True,
+    help="Choose the mixture's size by cross-validation, or just use the defaults of `learn`.",
+)
+@seed_option
+@jobs_option
+@json_option
+def command(
+    graphs_path: Path,
+    test: Path | None,
+    matchers: tuple[str, ...],
+    attributes: tuple[str, ...],
+    seed: int | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Compare the mixture with nearest neighbour and nearest prototype, on graphs with classes."""
+    from core.cli.inputs import blaming, load_graphs
+    from core.evaluation.comparison import evaluate
+    from core.mixture.batch import require_usable
+
+    graphs, held_out = load_graphs(graphs_path), load_graphs(test) if test else []
+    with blaming(test or graphs_path):
+        require_usable(held_out)
+    kinds = dict(pair.rpartition("=")[::2] for pair in attributes)
+    with blaming(graphs_path), ExitStack() as bars:
+
+        def stage(title: str) -> Progress:
+            bars.close()
+            return bars.enter_context(progress_bar(title, "done"))
+
+        result = evaluate(
+            graphs,
+            test=held_out,
+            matchers=matchers or None,
+            attributes=kinds,
+            seed=seed or 0,
+            stage=stage,
+            **options,
+        )
+    for message in result.notices:
+        notice(message)
+    methods, last = result.summary(), result.trials[-1]
+    fields = {
+        "methods": methods,
+        "classes": result.classes,
+        "attributes": result.attributes,
+        "splits": last.split + 1,
+        "training": len(last.training),
+        "test": len(last.test),
+    }
+    heading = (
+        f"{plural(last.split + 1, 'split')} of {len(last.training):,} training and {len(last.test):,} test "
+        f"graphs in {len(result.classes)} classes. Attributes: {', '.join(result.attributes) or 'none'}."
+    )
+    tables = [_figures(methods), *([_curves(methods)] if len(result.sizes) > 1 else [])]
+    report(as_json, fields, "\n\n".join([heading, *tables]))
+
+
+def _figures(methods: Sequence[dict[str, Any]]) -> str:
+    rows = [
+        [
+            method_title(method["name"]),
+            *(_share(method, name) for name in ("accuracy", "precision", "recall", "average_precision")),
+            format_seconds(method["seconds_per_graph"]),
+        ]
+        for method in methods
+    ]
+    return _aligned([["Method", "Accuracy", "Precision", "Recall", "Avg. precision", "CPU a graph"], *rows])
+
+
+def _curves(methods: Sequence[dict[str, Any]]) -> str:
+    header = ["Accuracy by graphs in a class", *(str(point["size"]) for point in methods[0]["curve"])]
+    rows = [[method_title(m["name"]), *(_share(point, "accuracy") for point in m["curve"])] for m in methods]
+    return _aligned([header, *rows])
+
+
+def _share(figures: dict[str, Any], name: str) -> str:
+    return format_share(figures[name], figures[f"{name}_spread"])
+
+
+def _aligned(rows: list[list[str]]) -> str:
+    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return "\n".join("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], others)]) for row in rows)

@@ -1,0 +1,178 @@
+"""Runs the mixture and the baselines on the same splits, with the same attributes."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib.util import find_spec
+
+import networkx as nx
+import numpy as np
+
+from core.errors import InputError
+from core.evaluation.baselines import Tuning, apply_rule
+from core.evaluation.contender import Contender, load_kernels
+from core.evaluation.distances import MatchTable
+from core.evaluation.encoding import Encoded, encode_graph
+from core.evaluation.matchers import AIMS, MATCHERS
+from core.evaluation.methods import MATCHER_TITLES, RULE_TITLES
+from core.evaluation.outcomes import Decision, Evaluation
+from core.evaluation.splits import Trial, make_trials
+from core.mixture.attributes import Label, label_key
+from core.mixture.batch import require_usable
+from core.mixture.choosing import choose_attributes
+from core.mixture.classification import classify_graphs
+from core.mixture.compilation import warm_up
+from core.mixture.learning import LearningOptions
+from core.mixture.training import class_of, learn_mixtures
+from core.numbers import plural
+from core.parallel import ordered_map
+from core.progress import Progress, silent
+
+MOST_PAIRS = 3_000_000
+Stages = Callable[[str], Progress]
+"""Called with the title of each stage of the work as it begins."""
+
+
+def evaluate(
+    graphs: Sequence[nx.Graph],
+    *,
+    test: Sequence[nx.Graph] = (),
+    splits: int | None = None,
+    sizes: int = 1,
+    per_class: int | None = None,
+    matchers: Sequence[str] | None = None,
+    attributes: Mapping[str, str] | None = None,
+    tune_mixture: bool = True,
+    seed: int = 0,
+    jobs: int = 1,
+    stage: Stages = lambda _: silent,
+) -> Evaluation:
+    """Compare a mixture with nearest neighbour and nearest prototype under each of the ``matchers``.
+
+    Each of the ``splits`` (5 by default, or 1 with ``test``) tests on ``test``, or else on a third of each
+    class. It trains on the rest, and on half of that, and so on, for ``sizes`` sizes. ``per_class`` draws
+    that many graphs of each class first. By default every matcher runs that is installed and suits the
+    graphs. Without ``tune_mixture``, the mixture is learned just as by ``learn``.
+    """
+    splits = (1 if test else 5) if splits is None else splits
+    if min(splits, sizes) < 1 or (per_class is not None and per_class < 2):
+        raise InputError("splits and sizes must be 1 or more, and graphs for each class 2 or more")
+    everything = [*graphs, *test]
+    classes, labels, notices = _classes(graphs, test)
+    require_usable(graphs)
+    require_usable(test)
+    held_out = np.arange(len(everything)) >= len(graphs)
+    trials = make_trials(labels, held_out, splits=splits, sizes=sizes, per_class=per_class, seed=seed)
+    if not len(trials[0].test):
+        raise InputError("there is nothing to test on: every class has only one graph")
+    used = np.unique(np.concatenate([part for trial in trials for part in (trial.training, trial.test)]))
+    names = _usable_matchers(matchers, [everything[g] for g in used], notices)
+    if names:
+        _require_few_pairs(trials, len(used))
+    choice = choose_attributes([graphs[g] for g in used if g < len(graphs)], overrides=attributes)
+    kinds = {note.key: note.kind for note in choice.notes}
+
+    decisions: dict[str, Sequence[Decision]] = {}
+    stage("Compiling the samplers")
+    load_kernels()
+    contender = Contender(kinds, tune_mixture, seed)
+    decisions["mixture"] = contender.decisions(everything, labels, trials, jobs, stage("Learning mixtures"))
+    wanted, unused = set(used.tolist()), encode_graph(nx.Graph(), choice.schema)
+    encoded = [
+        encode_graph(graph, choice.schema) if g in wanted else unused for g, graph in enumerate(everything)
+    ]
+    for name in names:
+        decisions |= _baseline_decisions(name, encoded, labels, trials, jobs, stage)
+    modelled = tuple(key for key, kind in kinds.items() if kind != "ignore")
+    return Evaluation(classes, labels, tuple(trials), decisions, modelled, (*notices, *choice.notices))
+
+
+def _classes(
+    graphs: Sequence[nx.Graph], test: Sequence[nx.Graph]
+) -> tuple[tuple[Label, ...], np.ndarray, list[str]]:
+    found = [class_of(graph) for graph in (*graphs, *test)]
+    names = {label_key(name): name for name in found[: len(graphs)] if name is not None}
+    if len(names) < 2:
+        raise InputError(
+            f"evaluation needs graphs of two classes or more, and these have {'one' if names else 'none'}; "
+            'give each graph a "class"'
+        )
+    numbers = {key: number for number, key in enumerate(names)}
+    labels = np.array([-1 if name is None else numbers.get(label_key(name), -1) for name in found])
+    if test and labels[len(graphs) :].max() < 0:
+        raise InputError("no test graph has any of the training graphs' classes")
+    notices = []
+    if classless := found.count(None):
+        notices.append(f"Left out {plural(classless, 'graph')} without a class.")
+    if strangers := int((labels < 0).sum()) - classless:
+        notices.append(f"Left out {plural(strangers, 'test graph')} of no class in the training graphs.")
+    return tuple(names.values()), labels, notices
+
+
+def _usable_matchers(
+    asked: Sequence[str] | None, graphs: Sequence[nx.Graph], notices: list[str]
+) -> list[str]:
+    nodes, edges = max(map(len, graphs)), max(graph.number_of_edges() for graph in graphs)
+    usable = []
+    for name in dict.fromkeys(MATCHERS if asked is None else asked):
+        if name not in MATCHERS:
+            raise InputError(f"{name!r} is not a matcher; choose from {', '.join(MATCHERS)}")
+        matcher = MATCHERS[name]
+        if matcher.library and not find_spec(matcher.library):
+            obstacle = f'needs {matcher.library}; run: pip install "graftwork[matchers]"'
+        elif nodes > matcher.most_nodes or edges > matcher.most_edges:
+            obstacle = (
+                f"takes graphs of up to {matcher.most_nodes} nodes and {matcher.most_edges:,} edges, "
+                f"and these have up to {nodes:,} and {edges:,}"
+            )
+        else:
+            usable.append(name)
+            continue
+        if asked is not None:
+            raise InputError(f"the {MATCHER_TITLES[name]} matcher {obstacle}")
+        notices.append(f"The {MATCHER_TITLES[name]} matcher is left out: it {obstacle}")
+    return usable
+
+
+def _require_few_pairs(trials: Sequence[Trial], count: int) -> None:
+    last = trials[-1]
+    pairs = min(count**2 // 2, (last.split + 1) * count * len(last.training))
+    if pairs > MOST_PAIRS:
+        raise InputError(
+            f"the baselines would match up to {pairs:,} pairs of graphs, past the limit of {MOST_PAIRS:,}; "
+            "use fewer graphs of each class (--per-class)"
+        )
+
+
+def _baseline_decisions(
+    matcher: str,
+    graphs: Sequence[Encoded],
+    labels: np.ndarray,
+    trials: Sequence[Trial],
+    jobs: int,
+    stage: Stages,
+) -> dict[str, Sequence[Decision]]:
+    title, tables = MATCHER_TITLES[matcher], [MatchTable(graphs, matcher, aim) for aim in range(len(AIMS))]
+    tunings = [Tuning(trial.training, labels[trial.training]) for trial in trials]
+    for number, table in enumerate(tables, 1):
+        progress = stage(f"Matching training graphs by {title}, {number} of {len(tables)}")
+        table.fill([block for tuning in tunings for block in tuning.blocks], jobs, progress)
+    progress, chosen = stage(f"Tuning the {title} distance"), []
+    for tuning, trial in zip(tunings, trials, strict=True):
+        chosen.append((trial, tuning.best_rules(tables)))
+        progress(len(chosen), len(trials))
+    for aim, table in enumerate(tables):
+        needed = [
+            (t.test, rule.references)
+            for t, rules in chosen
+            for rule in rules.values()
+            if rule.metric.aim == aim
+        ]
+        table.fill(needed, jobs, stage(f"Matching test graphs by {title}, {aim + 1} of {len(tables)}"))
+    return {
+        f"{kind}-{matcher}": [
+            apply_rule(rules[kind], tables[rules[kind].metric.aim], trial, labels) for trial, rules in chosen
+        ]
+        for kind in RULE_TITLES
+    }

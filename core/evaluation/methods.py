@@ -1,0 +1,25 @@
+"""The names of the methods. This module imports nothing heavy."""
+
+MATCHER_TITLES = {"rrwm": "RRWM", "ipfp": "IPFP", "bipartite": "bipartite"}
+RULE_TITLES = {"nn": "Nearest neighbour", "np": "Nearest prototype"}
+
+
+def method_title(name: str) -> str:
+    rule, _, matcher = name.partition("-")
+    return f"{RULE_TITLES[rule]}, {MATCHER_TITLES[matcher]}" if matcher else "Mixture"
+
+
+def format_share(mean: float, spread: float | None) -> str:
+    """A percentage, with its standard deviation in points."""
+    return f"{mean:.1%}" + ("" if spread is None else f" ± {100 * spread:.1f}")
+
+
+def format_seconds(seconds: float) -> str:
+    return f"{seconds:,.1f} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
+
+
+def method_colour(name: str) -> str:
+    """Both rules of a matcher share one of Okabe and Ito's colours."""
+    return {"": "#d55e00", "rrwm": "#0072b2", "ipfp": "#009e73", "bipartite": "#cc79a7"}[
+        name.partition("-")[2]
+    ]

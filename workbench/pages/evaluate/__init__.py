@@ -1,0 +1,3 @@
+from workbench.pages.evaluate.page import EvaluatePage
+
+PAGE = EvaluatePage

@@ -1,0 +1,78 @@
+"""Comparing classifiers, with the results in a form that the Evaluate page can keep."""
+
+from typing import Any
+
+import numpy as np
+
+from core.evaluation.outcomes import Decision, Evaluation
+from core.evaluation.splits import Trial
+from core.samples import Example
+from workbench.jobs.worker import stage
+from workbench.state.dataset import Dataset
+from workbench.tasks.data import read_example
+
+MOST_SHOWN = 120
+"""A distance matrix is thinned to this many rows and columns."""
+
+
+def evaluate_data(
+    data: Dataset | Example, test: Dataset | None, options: dict[str, Any]
+) -> tuple[dict[str, Any], Dataset]:
+    """The report, and the graphs that were used, which it knows by their positions among those."""
+    from core.evaluation.comparison import evaluate
+
+    dataset = read_example(data) if isinstance(data, Example) else data
+    graphs = dataset.graphs(stage("Reading graphs"))
+    result = evaluate(graphs, test=test.graphs() if test else (), stage=stage, **options)
+    used = np.unique(np.concatenate([[*trial.training, *trial.test] for trial in result.trials]))
+    lines = dataset.lines + (test.lines if test else ())
+    report = {
+        "name": dataset.name,
+        "total": len(lines),
+        "classes": list(map(str, result.classes)),
+        "labels": result.labels[used].tolist(),
+        "attributes": list(result.attributes),
+        "notices": list(result.notices),
+        "sizes": [_at_size(result, size, used) for size in result.sizes],
+    }
+    return report, Dataset(dataset.name, tuple(lines[g] for g in used))
+
+
+def _at_size(result: Evaluation, size: int, used: np.ndarray) -> dict[str, Any]:
+    def numbered(graphs: np.ndarray | None) -> list[int] | None:
+        return None if graphs is None else used.searchsorted(graphs).tolist()
+
+    methods = {}
+    for name in result.decisions:
+        runs = result.runs(name, size)
+        rows, columns, values = _matrix(*runs[0])
+        methods[name] = {
+            "figures": result.figures(name, size),
+            "predicted": [decision.predicted.tolist() for _, decision in runs],
+            "nearest": [numbered(decision.nearest) for _, decision in runs],
+            "matrix": {"rows": numbered(rows), "columns": numbered(columns), "values": values},
+        }
+    trials = [trial for trial in result.trials if trial.size == size]
+    return {
+        "size": size,
+        "training": numbered(trials[0].training),
+        "tests": [numbered(trial.test) for trial in trials],
+        "methods": methods,
+    }
+
+
+def _matrix(trial: Trial, decision: Decision) -> tuple[np.ndarray, np.ndarray | None, list[list[float]]]:
+    """Test graphs against a baseline's references, or against the classes for the mixture."""
+    rows, values, references = _thinned(len(trial.test)), decision.costs, None
+    if decision.references is not None and decision.distances is not None:
+        columns = _thinned(len(decision.references))
+        values, references = decision.distances[:, columns], decision.references[columns]
+    return (
+        trial.test[rows],
+        references,
+        np.nan_to_num(values[rows].astype(float), posinf=1e9).round(3).tolist(),
+    )
+
+
+def _thinned(count: int) -> np.ndarray:
+    return np.linspace(0, count - 1, min(count, MOST_SHOWN)).round().astype(int)
