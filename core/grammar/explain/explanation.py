@@ -43,7 +43,7 @@ class ParsedGraph:
 
     @property
     def representatives(self) -> Trace:
-        return self.origins._trace
+        return self.origins.trace
 
     @cached_property
     def sites(self) -> list[Site]:
