@@ -87,8 +87,12 @@ def split_symbols(materials: Path, data_set: str) -> Work:
     """A test split, under a grammar of every decomposition of rank 2 or less and 120 split nonterminals."""
     with tarfile.open(materials / "data" / "induction.tar.xz") as archive:
         lines = archive.extractfile(f"induction/{data_set}/test.jsonl") or ()
-        graphs = [Hypergraph.from_networkx(nx.node_link_graph(json.loads(line), edges="edges")) for line in lines]
-    terminals = sorted({(label_to_text(label), len(nodes)) for graph in graphs for label, nodes in graph.edges})
+        graphs = [
+            Hypergraph.from_networkx(nx.node_link_graph(json.loads(line), edges="edges")) for line in lines
+        ]
+    terminals = sorted(
+        {(label_to_text(label), len(nodes)) for graph in graphs for label, nodes in graph.edges}
+    )
     branching = [
         "<U{}>(a) -> <H{}>(a, m) <U{}>(a)",
         "<H{}>(a, m) -> <P{}>(a, m) <U{}>(m)",
@@ -105,6 +109,27 @@ def split_symbols(materials: Path, data_set: str) -> Work:
         for rule in branching * 3 + choose.sample(leaves, 4):
             rules.append(rule.format(split, choose.randint(1, 40), choose.randint(1, 40)))
     return replace(grammar_from_text("\n".join(rules)), directed=graphs[0].directed), graphs
+
+
+def inlined_symbols(materials: Path, data_set: str) -> Work:
+    """The same, after each split rule has had up to two nonterminals replaced by one of their right sides."""
+    grammar, graphs = split_symbols(materials, data_set)
+    choose = random.Random(1)
+    rules = []
+    for rule in grammar.rules:
+        for turn in range(0 if rule.left[1:] in ("", "0") else choose.randint(0, 2)):
+            if rule.children:
+                child = choose.choice(rule.children)
+                inner = grammar.rules[choose.choice(grammar.alternatives[child.label])]
+                names = {node: f"{node}{turn}" for node in inner.nodes}
+                names.update(zip(inner.external, child.nodes, strict=True))
+                atoms = [
+                    replace(atom, nodes=tuple(names[node] for node in atom.nodes)) for atom in inner.atoms
+                ]
+                at = rule.atoms.index(child)
+                rule = replace(rule, atoms=(*rule.atoms[:at], *atoms, *rule.atoms[at + 1 :]))
+        rules.append(rule)
+    return replace(grammar, rules=tuple(rules)), graphs
 
 
 def _seconds(action: Callable[[], object]) -> float:
@@ -131,7 +156,17 @@ def measure(grammar: Grammar, graphs: list[Hypergraph]) -> dict[str, float]:
 
 WORK: dict[str, Callable[..., Work]] = {
     work.__name__: work
-    for work in (series_parallel, undirected, two_trees, molecules, flowcharts, many_rules, many_graphs, split_symbols)
+    for work in (
+        series_parallel,
+        undirected,
+        two_trees,
+        molecules,
+        flowcharts,
+        many_rules,
+        many_graphs,
+        split_symbols,
+        inlined_symbols,
+    )
 }
 
 if __name__ == "__main__":
