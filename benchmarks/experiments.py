@@ -52,7 +52,9 @@ def synthetic_graphs(classes: int = 10, per_class: int = 24, seed: int = SEED) -
                 graph.add_node(node, value=rng.normal(values[node], 0.5) if node < 8 else rng.normal())
             for pair in combinations(sorted(graph), 2):
                 if rng.random() < (0.8 if pair in edges else 0.1):
-                    graph.add_edge(*pair, value=rng.normal(edges[pair], 0.5) if pair in edges else rng.normal())
+                    graph.add_edge(
+                        *pair, value=rng.normal(edges[pair], 0.5) if pair in edges else rng.normal()
+                    )
             graphs.append(graph)
     return graphs
 
@@ -82,7 +84,9 @@ def load(name: str, data: Path, jobs: int) -> tuple[list[nx.Graph], list[nx.Grap
 
 def run(graphs: Sequence[nx.Graph], test: Sequence[nx.Graph], jobs: int) -> Evaluation:
     """Every method, and also the mixture with the plain defaults of `learn`."""
-    options = {"test": test, "seed": SEED, "jobs": jobs} | ({} if test else {"splits": SPLITS, "sizes": SIZES})
+    options = {"test": test, "seed": SEED, "jobs": jobs} | (
+        {} if test else {"splits": SPLITS, "sizes": SIZES}
+    )
     result = evaluate(graphs, **options)
     plain = evaluate(graphs, matchers=[], tune_mixture=False, **options).decisions["mixture"]
     return replace(result, decisions={"mixture": (), PLAIN: plain} | result.decisions)
@@ -93,7 +97,9 @@ def show(name: str, result: Evaluation) -> None:
     print(f"\n{TITLES[name]}: {len(last.training)} training and {len(last.test)} test graphs\n")
     print(f"| Method | {' | '.join(MEASURES)} | CPU a graph | accuracy at {result.sizes} |")
     for key, method in methods.items():
-        shares = " | ".join(format_share(method[measure], method[f"{measure}_spread"]) for measure in MEASURES)
+        shares = " | ".join(
+            format_share(method[measure], method[f"{measure}_spread"]) for measure in MEASURES
+        )
         curve = " ".join(f"{point['accuracy']:.1%}" for point in method["curve"])
         print(f"| {title_of(key)} | {shares} | {format_seconds(method['seconds_per_graph'])} | {curve} |")
     mixture = methods["mixture"]
@@ -104,7 +110,9 @@ def show(name: str, result: Evaluation) -> None:
             f"Mixture against {rival['name']}: {100 * lead.mean():+.1f} points; "
             f"splits won {(lead > 0).sum()}, tied {(lead == 0).sum()}, lost {(lead < 0).sum()}"
         )
-    print(f"The mixture was unpruned in {sum('unpruned' in setting for setting in mixture['settings'])} splits.")
+    print(
+        f"The mixture was unpruned in {sum('unpruned' in setting for setting in mixture['settings'])} splits."
+    )
     if name == "letter":
         rival = methods["nn-rrwm"]
         speedup = rival["seconds_per_graph"] / mixture["seconds_per_graph"]

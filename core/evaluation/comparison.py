@@ -1,9 +1,6 @@
 """Runs the mixture and the baselines on the same splits, with the same attributes."""
 
-import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, partial
 from importlib.util import find_spec
 
 import networkx as nx
@@ -21,12 +18,8 @@ from core.evaluation.splits import Trial, make_trials
 from core.mixture.attributes import Label, label_key
 from core.mixture.batch import require_usable
 from core.mixture.choosing import choose_attributes
-from core.mixture.classification import classify_graphs
-from core.mixture.compilation import warm_up
-from core.mixture.learning import LearningOptions
-from core.mixture.training import class_of, learn_mixtures
+from core.mixture.training import class_of
 from core.numbers import plural
-from core.parallel import ordered_map
 from core.progress import Progress, silent
 
 MOST_PAIRS = 3_000_000

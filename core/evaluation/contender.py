@@ -51,7 +51,12 @@ class Contender:
     seed: int
 
     def decisions(
-        self, graphs: Sequence[nx.Graph], labels: np.ndarray, trials: Sequence[Trial], jobs: int, progress: Progress
+        self,
+        graphs: Sequence[nx.Graph],
+        labels: np.ndarray,
+        trials: Sequence[Trial],
+        jobs: int,
+        progress: Progress,
     ) -> list[Decision]:
         tasks = [
             _Task([graphs[g] for g in t.training], labels[t.training], [graphs[g] for g in t.test], t.split)
@@ -80,7 +85,9 @@ class Contender:
         options = LearningOptions(seed=seed)
         if not prune:
             components = min(math.ceil(np.median(np.bincount(labels)) / 2), MOST_COMPONENTS)
-            options = LearningOptions(components=components, prune=False, iterations=_UNPRUNED_ITERATIONS, seed=seed)
+            options = LearningOptions(
+                components=components, prune=False, iterations=_UNPRUNED_ITERATIONS, seed=seed
+            )
         present = {note.key: self.kinds[note.key] for note in choose_attributes(graphs).notes}
         return learn_mixtures(graphs, options, attributes=present)
 
