@@ -1,0 +1,3 @@
+from workbench.pages.mixture.page import MixturePage
+
+PAGE = MixturePage

@@ -1,0 +1,257 @@
+"""Learn mixtures step by step, look at their components, and edit them."""
+
+import json
+from functools import partial
+from typing import Any
+
+from core.errors import InputError
+from core.numbers import plural
+from workbench.canvas import Card, Gallery, Picture
+from workbench.pages.mixture.base import MixtureBasePage, sentence
+from workbench.pages.mixture.curves import Curves
+from workbench.pages.mixture.editor import Editor
+from workbench.pages.mixture.latest import Latest
+from workbench.pages.mixture.learner import Learner
+from workbench.pages.mixture.models import ModelPicker
+from workbench.pages.mixture.settings import AttributeList, option_widgets, options_of
+from workbench.tasks.mixture_learning import Edit, Setup, parts_at
+from workbench.tasks.mixture_models import Parts, document_of
+from workbench.tasks.mixture_views import ModelView, Survey, model_view, survey, thumbnail
+from workbench.widgets.controls import button, choice, download
+from workbench.widgets.data_picker import DataPicker
+from workbench.widgets.layout import Label, card, column, drawer, row, toolbar
+from workbench.widgets.transport import run_controls
+
+_CURVES, _ATTRIBUTES = "Curves", "Attributes"
+
+
+class MixturePage(MixtureBasePage):
+    """It accepts the request ``learn=True``, which starts a new run."""
+
+    key, title, order = "mixture", "Mixture", 21
+    summary = "Learn a mixture for each class. Click a node, an edge or a component's title to change it."
+
+    def arrange(self) -> tuple[Any, Any]:
+        self.model: ModelView | None = None
+        self.survey: Survey | None = None
+        self._surveyed: tuple[Any, ...] = ()
+        self._real: tuple[Any, ...] = ()
+        self._sample_seed = 0
+        self._options = option_widgets(self, self.refresh)
+        self.learner = Learner(self.visitor, self._setup)
+        self.run = self.learner.run
+        self._drawing = Latest(
+            self.visitor, "mixture.draw", "Drawing", self._show_model, self._fail, show_overtaken=True
+        )
+        self._surveying = Latest(
+            self.visitor,
+            "mixture.survey",
+            "Choosing attribute models",
+            self._show_survey,
+            self._survey_failed,
+        )
+        body = row(self._class_list(), column(self._components(), self._samples(), grow=1.3), self._side())
+        self.run.param.watch(self._steps_changed, ["count", "restarted"])
+        self.run.param.watch(self._position_changed, "position")
+        self._plot()
+        advanced = drawer(
+            "Advanced",
+            DataPicker(self.visitor, "validation", label="Validation", width=185),
+            *self._options.values(),
+            Label("A change here ends the run. Its model stays in the Model menu.", "muted"),
+            button("Resume from the current model", lambda: self.learner.resume_from(self._shown_parts)),
+            width=320,
+        )
+        transport = run_controls(self.run, self.learner.status)
+        return toolbar(
+            DataPicker(self.visitor), transport, advanced
+        ), body
+
+    def _class_list(self) -> Any:
+        self.classes = Gallery(
+            arrangement="column", card_height=62, label="Classes", sizing_mode="stretch_both", margin=0
+        )
+        self.classes.param.watch(self._class_chosen, "selected")
+        self._class_card = card("Classes", self.classes, width=138, styles={"padding": "4px 6px 6px"})
+        return self._class_card
+
+    def _components(self) -> Any:
+        self.picture = Picture(
+            link_group="mixture",
+            report_hover=True,
+            max_scale=1.5,
+            empty_text="Drawing…",
+            sizing_mode="stretch_both",
+            margin=0,
+        )
+        self.editor = Editor(self._edit, lambda keys: setattr(self.picture, "lit", keys))
+        self.picture.on_click(self.editor.choose)
+        self._heading = Label("Components", "heading")
+        save = download(
+            "Download model", lambda: ("mixture.json", json.dumps(document_of(self._shown_parts)))
+        )
+        edit = button("Edit", self._toggle_editor, variant="text")
+        return card(self._heading, self.picture, self.editor.view, actions=(edit, ModelPicker(self.visitor), save), styles={"padding-top": "9px"})
+
+    def _samples(self) -> Any:
+        strip = {
+            "arrangement": "strip",
+            "card_width": 60,
+            "card_height": 70,
+            "sizing_mode": "stretch_both",
+            "margin": 0,
+        }
+        self.samples = Gallery(label="Samples from the model", page_size=4, **strip)
+        self.real = Gallery(
+            label="Real graphs", page_size=3, empty_text="The data has none of this class.", **strip
+        )
+        self.real.on_click(lambda at: self.visitor.open("correspondences", graph=self._members[at]))
+        again = button("Draw again", self._resample, variant="text")
+        return row(
+            card("Samples from the model", self.samples, actions=(again,)),
+            card("Real graphs", self.real),
+            height=160,
+        )
+
+    def _side(self) -> Any:
+        self.curves = Curves(
+            lambda key: setattr(self.picture, "lit", [key] if key else self.editor.links), self.run.seek
+        )
+        self.picture.param.watch(lambda event: self.curves.light(event.new), "hovered")
+        self.attributes = AttributeList(self._override)
+        panes = {
+            _CURVES: self.curves.view,
+            _ATTRIBUTES: card("Attribute models for the next run", self.attributes.view),
+        }
+        self._tab = choice(list(panes), value=_CURVES if self.run.steps else _ATTRIBUTES)
+        holder = column(panes[self._tab.value])
+        self._tab.param.watch(lambda event: setattr(holder, "objects", [panes[event.new]]), "value")
+        return column(toolbar(self._tab, self.attributes.summary), holder)
+
+    def receive(self, **request: Any) -> None:
+        if request.get("learn"):
+            self.run.reset()
+            self.run.run()
+
+    def refresh(self) -> None:
+        self.learner.drop_if_stale()
+        self._draw()
+        wanted = self.store.dataset, self._overrides
+        if wanted != self._surveyed:
+            self._surveyed, self.survey = wanted, None
+            self._surveying.request(partial(survey, *wanted))
+
+    @property
+    def _overrides(self) -> dict[str, str]:
+        kept = self.recall("attributes", {})
+        return kept["overrides"] if kept.get("data") == self.store.dataset.fingerprint else {}
+
+    @property
+    def _shown_parts(self) -> Parts:
+        return parts_at(self.run.steps, self.run.position) if self.run.steps else self.parts
+
+    @property
+    def _class(self) -> int:
+        chosen = self.recall("class", 0)
+        return chosen if chosen < len(self._shown_parts) else 0
+
+    def _setup(self) -> Setup:
+        return Setup(self.store.dataset, self.store.validation, options_of(self._options), self._overrides)
+
+    def _draw(self) -> None:
+        self._drawing.request(partial(model_view, self._shown_parts, self._class, self._sample_seed))
+
+    def _plot(self) -> None:
+        self.curves.show(self.run.steps, self._class)
+        self.curves.point_at(self.run.position)
+
+    def _steps_changed(self, *events: Any) -> None:
+        if any(event.name == "count" and not (event.old and event.new) for event in events):
+            self._tab.value = _CURVES if self.run.steps else _ATTRIBUTES
+        self._plot()
+        self._draw()
+
+    def _position_changed(self, _: Any) -> None:
+        self.curves.point_at(self.run.position)
+        self._draw()
+
+    def _class_chosen(self, event: Any) -> None:
+        if event.new >= 0 and event.new != self._class:
+            self.keep("class", event.new)
+            self._plot()
+            self._draw()
+
+    def _resample(self) -> None:
+        self._sample_seed += 1
+        self._draw()
+
+    def _show_model(self, view: ModelView) -> None:
+        self.model, chosen = view, view.classes[view.chosen]
+        cards = [
+            Card(
+                item.svg,
+                item.title,
+                detail=f"×{len(item.sizes)}",
+                tooltip=f"{item.title}: {_sizes(item.sizes)}",
+            )
+            for item in view.classes
+        ]
+        self._class_card.visible = len(cards) > 1
+        self.classes.show(len(cards), cards.__getitem__, keep_place=True)
+        self.classes.selected = self._class if self._class < len(cards) else -1
+        self._heading.text = f"{chosen.title}: {plural(len(chosen.sizes), 'component')}"
+        self.picture.svg = view.svg
+        self.samples.show(len(view.samples), lambda at: Card(view.samples[at]), keep_place=True)
+        self.editor.show(view.mixture)
+        self._show_real()
+
+    def _show_real(self) -> None:
+        if not self.model or self._real == (self.survey, self.model.classes[self.model.chosen].key):
+            return
+        self._real = self.survey, self.model.classes[self.model.chosen].key
+        dataset, members = (
+            self.store.dataset,
+            self.survey.members.get(self._real[1], []) if self.survey else [],
+        )
+        self._members = shown = (
+            range(len(dataset)) if self.survey and self.model.mixture.class_name is None else members
+        )
+        self.real.show(
+            len(shown), lambda at: Card(thumbnail(dataset.graph(shown[at])), tooltip=dataset.title(shown[at]))
+        )
+
+    def _show_survey(self, found: Survey) -> None:
+        self.survey = found
+        self.attributes.show(found, self._overrides)
+        self._show_real()
+
+    def _survey_failed(self, error: InputError) -> None:
+        self._show_real()
+        if not self._overrides:
+            self.attributes.clear()
+            return
+        self.visitor.report(error)
+        self._override(dict(list(self._overrides.items())[:-1]))
+
+    def _override(self, overrides: dict[str, str]) -> None:
+        self.keep("attributes", {"data": self.store.dataset.fingerprint, "overrides": overrides})
+        self.refresh()
+
+    def _toggle_editor(self) -> None:
+        if self.editor.view.visible:
+            self.editor.close()
+        else:
+            self.editor.choose("0,0")
+
+    def _edit(self, edit: Edit, words: str) -> None:
+        if self.run.running or self._drawing.busy:
+            self.run.pause()
+            raise InputError("the model was still changing; look at it again, and repeat the edit")
+        self.learner.edit(self._shown_parts, self._class, edit, words)
+
+    def _fail(self, error: InputError) -> None:
+        self.picture.param.update(svg="", empty_text=sentence(error))
+
+
+def _sizes(sizes: tuple[int, ...]) -> str:
+    return f"{plural(len(sizes), 'component')}, with {', '.join(map(str, sizes))} nodes"

@@ -1,0 +1,96 @@
+"""How to learn: the options under Advanced, and the attribute models."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import panel_material_ui as pmui
+
+from core.mixture.learning import LearningOptions
+from workbench.pages.base import Page
+from workbench.tasks.mixture_views import Survey
+from workbench.widgets.controls import integer, number, select
+from workbench.widgets.layout import Label, column, toolbar
+
+_AUTOMATIC = "automatic"
+_KINDS = {
+    _AUTOMATIC: _AUTOMATIC,
+    "Gaussian": "gaussian",
+    "rectified Gaussian": "rectified",
+    "categorical": "categorical",
+    "leave out": "ignore",
+}
+_MOST_LISTED = 40
+_STRUCTURE = "Besides the chance that each node and edge is present, a component learns these:"
+
+
+def option_widgets(page: Page, changed: Callable[[], None]) -> dict[str, Any]:
+    """A remembered widget for each field of ``LearningOptions``. For the sizes, 0 stands for automatic."""
+    default, wide = LearningOptions(), {"sizing_mode": "stretch_width"}
+    widgets = {
+        "components": integer("Components at the start (0: automatic)", 0, start=0, end=100, **wide),
+        "nodes": integer("Nodes in each (0: automatic)", 0, start=0, end=500, **wide),
+        "restarts": integer("Restarts", default.restarts or 1, start=1, end=1000, **wide),
+        "iterations": integer("Most steps in a restart", default.iterations, start=0, **wide),
+        "tolerance": number("Tolerance, in nats a node", default.tolerance, start=0, step=0.001, **wide),
+        "samples": integer("Correspondences sampled for a graph", default.samples, start=1, end=4096, **wide),
+        "seed": integer("Seed", default.seed, start=0, **wide),
+        "prune": pmui.Checkbox(label="Prune by message length", value=default.prune, size="small", margin=0),
+        "best_match": pmui.Checkbox(label="Use only the best match (biased)", size="small", margin=0),
+    }
+    for name, widget in widgets.items():
+        page.remembered(name, widget).param.watch(lambda _: changed(), "value")
+    return widgets
+
+
+def options_of(widgets: dict[str, Any]) -> dict[str, Any]:
+    given = {name: widget.value for name, widget in widgets.items() if widget.value is not None}
+    return {name: value for name, value in given.items() if value or name not in ("components", "nodes")}
+
+
+class AttributeList:
+    """Each attribute in the data with its model, and a menu that overrides it."""
+
+    def __init__(self, override: Callable[[dict[str, str]], None]) -> None:
+        self._override = override
+        self.summary = Label(
+            tone="muted", align="center", styles={"max-height": "38px", "overflow": "hidden"}
+        )
+        self.view = column(styles={"overflow-y": "auto", "gap": "10px"})
+
+    def show(self, survey: Survey, overrides: dict[str, str]) -> None:
+        used = [note.key for note in survey.notes if note.kind != "ignore"]
+        left_out = len(survey.notes) - len(used)
+        listed = ", ".join(used) if len(used) < 5 else f"{len(used)} attributes"
+        self.summary.text = (
+            f"Learns structure{' and ' * bool(used)}{listed}" + f"; leaves out {left_out}" * bool(left_out)
+        )
+        rows = [
+            Label(
+                _STRUCTURE if survey.notes else "These graphs have only structure, and no attributes.",
+                "muted",
+            )
+        ]
+        rows += [Label(notice, "error") for notice in survey.notices[:_MOST_LISTED]]
+        for note in survey.notes[:_MOST_LISTED]:
+            menu = select(
+                f"Model of {note.key}"[:40], _KINDS, value=overrides.get(note.key, _AUTOMATIC), width=180
+            )
+            menu.param.watch(partial(self._chosen, overrides, note.key), "value")
+            rows.append(toolbar(Label(f"{note.key}: {note.description}", align="center"), menu))
+        if len(survey.notes) > _MOST_LISTED:
+            rows.append(
+                Label(f"{len(survey.notes) - _MOST_LISTED:,} more are chosen automatically.", "muted")
+            )
+        self.view.objects = rows
+
+    def clear(self) -> None:
+        self.summary.text = ""
+        self.view.objects = [
+            Label("The attributes will be listed here once the graphs can be used.", "empty")
+        ]
+
+    def _chosen(self, overrides: dict[str, str], key: str, event: Any) -> None:
+        """The newest override comes last, so that the page can take it back if it is refused."""
+        others = {name: kind for name, kind in overrides.items() if name != key}
+        self._override(others if event.new == _AUTOMATIC else others | {key: event.new})

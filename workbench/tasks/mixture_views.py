@@ -1,0 +1,105 @@
+"""What the Mixture page shows of a model and its data."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import networkx as nx
+
+from core.drawing import draw_graph, draw_note, to_svg
+from core.drawing.mixture import draw_component, draw_components
+from core.errors import InputError
+from core.mixture.attributes import label_key
+from core.mixture.batch import require_usable
+from core.mixture.choosing import AttributeNote, choose_attributes
+from core.mixture.model import Mixture
+from core.mixture.sampling import sample_from_mixture
+from core.mixture.training import class_of
+from core.numbers import plural
+from workbench.jobs.worker import stage
+from workbench.state.dataset import Dataset
+from workbench.tasks.mixture_models import Parts, class_title, mixture_of
+
+_SAMPLES = 4
+_LARGEST_THUMBNAIL = 300
+
+
+def thumbnail(graph: nx.Graph) -> str:
+    if len(graph) + graph.number_of_edges() > _LARGEST_THUMBNAIL:
+        return to_svg(draw_note(f"{plural(len(graph), 'node')}, {plural(graph.number_of_edges(), 'edge')}"))
+    return to_svg(draw_graph(graph, edge_labels=False))
+
+
+@dataclass(frozen=True)
+class Survey:
+    """The attribute models for some data, and the graphs of each class by ``label_key``."""
+
+    notes: tuple[AttributeNote, ...]
+    notices: tuple[str, ...]
+    members: dict[str, list[int]]
+
+
+def survey(dataset: Dataset, overrides: dict[str, str]) -> Survey:
+    graphs = dataset.graphs(stage("reading the graphs"))
+    require_usable(graphs)
+    choice = choose_attributes(graphs, overrides=overrides)
+    members: dict[str, list[int]] = {}
+    for index, graph in enumerate(graphs):
+        members.setdefault(label_key(class_of(graph)), []).append(index)
+    notices = choice.notices
+    if len(members) > 1 and (classless := members.get(label_key(None))):
+        notices += (f"Learning leaves out {plural(len(classless), 'graph')} without a class.",)
+    return Survey(choice.notes, notices, members)
+
+
+def unsuitability(parts: Parts, dataset: Dataset) -> str:
+    """Why the model seems to be for other data, or nothing. Graphs that no mixture describes are refused."""
+    graphs, mixtures = dataset.graphs(stage("reading the graphs")), list(map(mixture_of, parts))
+    require_usable(graphs)
+    seen = {("node", name) for graph in graphs for record in graph.nodes.values() for name in record}
+    seen |= {("edge", name) for graph in graphs for *_, record in graph.edges(data=True) for name in record}
+    known = {label_key(mixture.class_name) for mixture in mixtures if mixture.class_name is not None}
+    classes = {label_key(name) for name in map(class_of, graphs) if name is not None}
+    if known and classes and not known & classes:
+        return "it knows none of these graphs' classes"
+    lacking = [item.name for item in mixtures[0].schema.attributes if (item.owner, item.name) not in seen]
+    return f"it describes {', '.join(lacking)}, which these graphs lack" if lacking else ""
+
+
+@dataclass(frozen=True)
+class ClassCard:
+    key: str
+    title: str
+    sizes: tuple[int, ...]
+    svg: str
+
+
+@dataclass(frozen=True)
+class ModelView:
+    """Every class in small, and the ``chosen`` one in full with ``samples`` from it."""
+
+    classes: tuple[ClassCard, ...]
+    chosen: int
+    mixture: Mixture
+    svg: str
+    samples: tuple[str, ...]
+
+
+@lru_cache(maxsize=256)
+def _class_card(part: str) -> ClassCard:
+    mixture = mixture_of(part)
+    heaviest = max(range(len(mixture.components)), key=lambda c: mixture.components[c].weight)
+    svg = to_svg(draw_component(mixture, heaviest, numbered=False))
+    name = mixture.class_name
+    return ClassCard(label_key(name), class_title(name), tuple(mixture.component_sizes), svg)
+
+
+def model_view(parts: Parts, chosen: int, seed: int) -> ModelView:
+    chosen = chosen if chosen < len(parts) else 0
+    mixture = mixture_of(parts[chosen])
+    try:
+        samples = tuple(map(thumbnail, sample_from_mixture(mixture, _SAMPLES, seed=seed)))
+    except InputError:  # An edit can make draws endless, and the model must stay on show to be mended.
+        samples = (to_svg(draw_note("too large to draw")),)
+    return ModelView(
+        tuple(map(_class_card, parts)), chosen, mixture, to_svg(draw_components(mixture)), samples
+    )
