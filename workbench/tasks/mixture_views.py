@@ -51,10 +51,14 @@ def survey(dataset: Dataset, overrides: dict[str, str]) -> Survey:
     return Survey(choice.notes, notices, members)
 
 
-def unsuitability(parts: Parts, dataset: Dataset) -> str:
+def unsuitability(parts: Parts, dataset: Dataset, validation: Dataset | None) -> str:
     """Why the model seems to be for other data, or nothing. Graphs that no mixture describes are refused."""
     graphs, mixtures = dataset.graphs(stage("reading the graphs")), list(map(mixture_of, parts))
     require_usable(graphs)
+    try:
+        require_usable(validation.graphs() if validation else ())
+    except InputError as error:
+        raise error.within("The validation graphs") from None
     seen = {("node", name) for graph in graphs for record in graph.nodes.values() for name in record}
     seen |= {("edge", name) for graph in graphs for *_, record in graph.edges(data=True) for name in record}
     known = {label_key(mixture.class_name) for mixture in mixtures if mixture.class_name is not None}

@@ -11,7 +11,8 @@ from workbench.state.dataset import Dataset
 from workbench.tasks.mixture_models import Parts, parts_of
 from workbench.tasks.mixture_views import unsuitability
 from workbench.widgets.controls import button
-from workbench.widgets.layout import Label, column, toolbar
+from workbench.widgets.layout import column, toolbar
+from workbench.widgets.mismatch import Mismatch
 
 TRAINING, VALIDATION = "training", "validation"
 
@@ -40,10 +41,10 @@ class MixtureBasePage(Page):
         self._check = Latest(
             self.visitor, f"{self.key}.check", "Checking the graphs", self._warn, self._refuse
         )
-        self._warning = Label(tone="error", align="center")
+        self.mismatch = Mismatch(self.visitor)
         self._learn = button("Learn from these graphs", lambda: self.visitor.open("mixture", learn=True))
         example = button("Open the line drawings", lambda: open_example(self.store))
-        self._banner = toolbar(self._warning, self._learn, example, visible=False)
+        self._banner = toolbar(self.mismatch, self._learn, example, visible=False)
         controls, body = self.arrange()
         self.follow(self._store_changed, "dataset", "validation", "mixture")
         self._store_changed()
@@ -76,15 +77,15 @@ class MixtureBasePage(Page):
         if new_data and example and store.mixture_name in bundled().keys() - {example.title}:
             open_example(store, example.file, with_data=False)
         self._fill_store()
-        if self._checked != (store.dataset, store.mixture_name):
-            self._checked = store.dataset, store.mixture_name
-            self._check.request(partial(unsuitability, self.parts, store.dataset))
+        if self._checked != (store.dataset, store.validation, store.mixture_name):
+            self._checked = store.dataset, store.validation, store.mixture_name
+            self._check.request(partial(unsuitability, self.parts, store.dataset, store.validation))
         self.refresh()
 
     def _warn(self, reason: str) -> None:
-        self._warning.text = f"The model “{self.store.mixture_name}” is for other data: {reason}."
+        self.mismatch.show(InputError(f"The model “{self.store.mixture_name}” is for other data: {reason}."))
         self._learn.visible, self._banner.visible = True, bool(reason)
 
     def _refuse(self, error: InputError) -> None:
-        self._warning.text = sentence(error)
+        self.mismatch.show(error)
         self._learn.visible, self._banner.visible = False, True

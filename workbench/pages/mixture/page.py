@@ -63,9 +63,7 @@ class MixturePage(MixtureBasePage):
             width=320,
         )
         transport = run_controls(self.run, self.learner.status)
-        return toolbar(
-            DataPicker(self.visitor), transport, advanced
-        ), body
+        return toolbar(DataPicker(self.visitor), transport, advanced), body
 
     def _class_list(self) -> Any:
         self.classes = Gallery(
@@ -88,10 +86,18 @@ class MixturePage(MixtureBasePage):
         self.picture.on_click(self.editor.choose)
         self._heading = Label("Components", "heading")
         save = download(
-            "Download model", lambda: ("mixture.json", json.dumps(document_of(self._shown_parts)))
+            "Download",
+            lambda: ("mixture.json", json.dumps(document_of(self._shown_parts))),
+            description="Save the model",
         )
         edit = button("Edit", self._toggle_editor, variant="text")
-        return card(self._heading, self.picture, self.editor.view, actions=(edit, ModelPicker(self.visitor), save), styles={"padding-top": "9px"})
+        return card(
+            self._heading,
+            self.picture,
+            self.editor.view,
+            actions=(edit, ModelPicker(self.visitor), save),
+            styles={"padding-top": "9px"},
+        )
 
     def _samples(self) -> Any:
         strip = {

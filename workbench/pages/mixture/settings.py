@@ -25,15 +25,15 @@ _STRUCTURE = "Besides the chance that each node and edge is present, a component
 
 
 def option_widgets(page: Page, changed: Callable[[], None]) -> dict[str, Any]:
-    """A remembered widget for each field of ``LearningOptions``. For the sizes, 0 stands for automatic."""
+    """A remembered widget for each field of ``LearningOptions``. For sizes, 0 stands for automatic."""
     default, wide = LearningOptions(), {"sizing_mode": "stretch_width"}
     widgets = {
         "components": integer("Components at the start (0: automatic)", 0, start=0, end=100, **wide),
         "nodes": integer("Nodes in each (0: automatic)", 0, start=0, end=500, **wide),
-        "restarts": integer("Restarts", default.restarts or 1, start=1, end=1000, **wide),
+        "restarts": integer("Restarts", default.restarts, start=1, end=1000, **wide),
         "iterations": integer("Most steps in a restart", default.iterations, start=0, **wide),
         "tolerance": number("Tolerance, in nats a node", default.tolerance, start=0, step=0.001, **wide),
-        "samples": integer("Correspondences sampled for a graph", default.samples, start=1, end=4096, **wide),
+        "samples": integer("Samples for a graph (0: automatic)", 0, start=0, end=4096, **wide),
         "seed": integer("Seed", default.seed, start=0, **wide),
         "prune": pmui.Checkbox(label="Prune by message length", value=default.prune, size="small", margin=0),
         "best_match": pmui.Checkbox(label="Use only the best match (biased)", size="small", margin=0),
@@ -45,7 +45,11 @@ def option_widgets(page: Page, changed: Callable[[], None]) -> dict[str, Any]:
 
 def options_of(widgets: dict[str, Any]) -> dict[str, Any]:
     given = {name: widget.value for name, widget in widgets.items() if widget.value is not None}
-    return {name: value for name, value in given.items() if value or name not in ("components", "nodes")}
+    return {
+        name: value
+        for name, value in given.items()
+        if value or name not in ("components", "nodes", "samples")
+    }
 
 
 class AttributeList:
