@@ -15,9 +15,16 @@ class LatestJob:
     """
 
     def __init__(
-        self, jobs: JobRunner, name: str, title: str, on_error: Callable[[InputError], None]
+        self,
+        jobs: JobRunner,
+        name: str,
+        title: str,
+        on_error: Callable[[InputError], None],
+        *,
+        on_cancel: Callable[[], None] = lambda: None,
     ) -> None:
         self._jobs, self._name, self._title, self._on_error = jobs, name, title, on_error
+        self._on_cancel = on_cancel
         self._waiting: tuple[Task, Callable[[Any], None]] | None = None
         self._wanted = True
 
@@ -43,8 +50,12 @@ class LatestJob:
             task,
             on_done=lambda result: self._end(on_done, result),
             on_error=lambda error: self._end(self._on_error, error),
-            on_cancel=self.drop,
+            on_cancel=self._cancelled,
         )
+
+    def _cancelled(self) -> None:
+        self.drop()
+        self._on_cancel()
 
     def _end(self, callback: Callable[[Any], None], value: Any) -> None:
         try:

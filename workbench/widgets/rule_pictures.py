@@ -1,18 +1,33 @@
 """A rule's thumbnail, number and colour."""
 
-from core.drawing import draw_rule, rule_colour, to_svg
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+
+from core.drawing import nonterminal_colours, rule_colour, to_svg
+from core.drawing.rules import draw_production
 from core.grammar.notation import rule_to_text
-from core.grammar.rules import Grammar
+from core.grammar.rules import Grammar, Rule
 from core.numbers import format_probability
 from workbench.canvas import Card
 
 
 def rule_card(grammar: Grammar, index: int) -> Card:
     return Card(
-        to_svg(draw_rule(grammar, index)),
+        rule_thumbnail(grammar.rules[index], nonterminal_colours(grammar), grammar.directed),
         badge=str(index + 1),
         colour=rule_colour(index),
         detail=format_probability(grammar.weights[index]),
         link=f"rule:{index}",
         tooltip=rule_to_text(grammar.rules[index]),
     )
+
+
+def rule_thumbnail(rule: Rule, colours: Mapping[str, str], directed: bool) -> str:
+    used = tuple((name, colours[name]) for name, _ in rule.nonterminal_uses())
+    return _drawn(replace(rule, weight=None), used, directed)
+
+
+@lru_cache(maxsize=1024)
+def _drawn(rule: Rule, colours: tuple[tuple[str, str], ...], directed: bool) -> str:
+    return to_svg(draw_production(rule, dict(colours), directed))

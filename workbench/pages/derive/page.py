@@ -197,10 +197,8 @@ def _describe(stage: Derivation) -> str:
 
 def _product(stage: Derivation) -> str:
     """The weights in the order of their first use, with a power for repeats."""
-    uses = Counter(rule for _, rule in stage.steps)
-    factors = [
-        _power(stage.grammar.weights[rule], times) for rule, times in list(uses.items())[:_MOST_FACTORS]
-    ]
+    uses = Counter(stage.grammar.weights[rule] for _, rule in stage.steps)
+    factors = [_power(weight, times) for weight, times in list(uses.items())[:_MOST_FACTORS]]
     factors += ["…"] * (len(uses) > _MOST_FACTORS)
     return f"= {' × '.join(factors)}" if factors else "Each step multiplies this by its rule's weight."
 

@@ -17,6 +17,7 @@ from workbench.widgets.controls import button
 from workbench.widgets.layout import Label, toolbar
 from workbench.widgets.mismatch import Mismatch
 
+_USE_SAMPLES = "Use samples of this grammar"
 _STYLE = {
     "padding": "3px 10px",
     "min-height": "36px",
@@ -36,10 +37,11 @@ class AdviceBar:
     def __init__(self, visitor: Visitor, fitting: Fitting) -> None:
         self._visitor, self._store, self._fitting = visitor, visitor.store, fitting
         self._advice = _Advice()
-        self._text = Label("")
+        self._text = Label("", align="center")
         self._button = button("", lambda: self._advice.action())
         self._bar = toolbar(self._text, self._button, styles=_STYLE, visible=False)
         self._mismatch = Mismatch(visitor)
+        self._mismatch.view.append(button(_USE_SAMPLES, fitting.sample))
         self.views = self._bar, self._mismatch.view
 
     def refresh(self) -> None:
@@ -84,7 +86,7 @@ class AdviceBar:
             return _Advice(text)
         if store.grammar is None or store.dataset is None or not all(store.grammar.alternatives.values()):
             return _Advice(text, "Edit the grammar", partial(self._visitor.open, "grammar"))
-        return _Advice(text, "Use samples of this grammar", fitting.sample)
+        return _Advice(text, _USE_SAMPLES, fitting.sample)
 
 
 def _bundled(example: Example) -> Grammar:

@@ -7,7 +7,7 @@ fields of ``core.grammar.em.EMStep``. The steps of restarts follow those of the 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import param
 
@@ -28,6 +28,14 @@ CANCELLED = InputError("cancelled. Press Run to try again")
 _PREPARING = "learn.prepare"
 
 
+class Corpus(NamedTuple):
+    """Parsed data. ``key`` is the ``forest_key`` of the plans that it serves."""
+
+    key: Hashable
+    data: Dataset
+    parsed: Parsed
+
+
 class Fitting(param.Parameterized):
     """``settings`` gives the plan's fields that the visitor sets under Advanced."""
 
@@ -40,17 +48,19 @@ class Fitting(param.Parameterized):
         self.plan = Plan(**self.run.about) if self.run.about and self.run.steps else None
         self.problem: InputError | None = None
         self.changes: list[str] = []
-        self._forest: tuple[Hashable, Parsed] | None = None
+        self._corpus: Corpus | None = None
         self._parsing: Hashable = None
         self._wanted: Plan | None = None
         self._then: Callable[[], None] | None = None
-        self._beginner = LatestJob(visitor.jobs, "learn.begin", "Weighing", self._refused)
+        self._beginner = LatestJob(
+            visitor.jobs, "learn.begin", "Weighing", self._refused, on_cancel=self._cancelled
+        )
 
     @property
-    def parsed(self) -> Parsed | None:
-        """The forest of the run on show."""
-        held = self._forest
-        return held[1] if held and self.plan and held[0] == self.plan.forest_key else None
+    def corpus(self) -> Corpus | None:
+        """That of the run on show."""
+        held = self._corpus
+        return held if held and self.plan and held.key == self.plan.forest_key else None
 
     @property
     def preparing(self) -> bool:
@@ -159,7 +169,8 @@ class Fitting(param.Parameterized):
         if old and old.start == EDITED and start in (None, EDITED):
             start, weights = EDITED, old.weights
         else:
-            start = self._store.kept.get("learn.start") or start_worth_watching(grammar, truth)
+            as_before = old.start if old and old.data == data.fingerprint else None
+            start = self._store.kept.get("learn.start") or as_before or start_worth_watching(grammar, truth)
             weights = with_fixed(
                 grammar, grammar.weights, {i: old.weights[i] for i in old.frozen} if old else {}
             )
@@ -186,24 +197,24 @@ class Fitting(param.Parameterized):
         self._prepare(plan)
 
     def _prepare(self, plan: Plan) -> None:
-        if self._forest and self._forest[0] == plan.forest_key:
+        if self._corpus and self._corpus.key == plan.forest_key:
             self._visitor.jobs.discard(_PREPARING)
-            self._parsed(*self._forest)
+            self._parsed(*self._corpus)
         elif self._parsing != plan.forest_key or _PREPARING not in self._visitor.jobs:
             self._beginner.drop()
-            task = partial(parse_data, plan.grammar, self._store.dataset, self._store.validation, plan.budget)
-            self._work("Preparing to learn", task, partial(self._parsed, plan.forest_key), plan.forest_key)
+            data, key = self._store.dataset, plan.forest_key
+            task = partial(parse_data, plan.grammar, data, self._store.validation, plan.budget)
+            self._work("Preparing to learn", task, partial(self._parsed, key, data), key)
 
     def _work(self, title: str, task: Task, on_done: Callable[[Any], None], parsing: Hashable = None) -> None:
         self._parsing, self.problem = parsing, None
-        cancelled = partial(self._stop, CANCELLED)
         self._visitor.jobs.start(
-            _PREPARING, title, task, on_done=on_done, on_error=self._fail, on_cancel=cancelled
+            _PREPARING, title, task, on_done=on_done, on_error=self._fail, on_cancel=self._cancelled
         )
         self.changed = True
 
-    def _parsed(self, key: Hashable, parsed: Parsed) -> None:
-        self._forest = key, parsed
+    def _parsed(self, key: Hashable, data: Dataset, parsed: Parsed) -> None:
+        self._corpus = Corpus(key, data, parsed)
         if (plan := self._wanted) is None:
             self._ready()
         else:
@@ -225,9 +236,10 @@ class Fitting(param.Parameterized):
         self.changed = True
 
     def _launch(self, steps: Sequence[Any]) -> Task:
-        if not (self.plan and self.parsed):
+        if not (self.plan and self.corpus):
             raise InputError("this run is out of date. Start again")
-        return partial(later_steps, self.parsed.forests, self.plan.weighted, self.plan.options, len(steps))
+        forests = self.corpus.parsed.forests
+        return partial(later_steps, forests, self.plan.weighted, self.plan.options, len(steps))
 
     def _clear(self) -> None:
         self._beginner.drop()
@@ -245,6 +257,9 @@ class Fitting(param.Parameterized):
         if self.changes or self.run.count <= 1:
             self._clear()
         self._stop(error)
+
+    def _cancelled(self) -> None:
+        self._stop(CANCELLED)
 
     def _stop(self, problem: InputError | None) -> None:
         self.problem, self._wanted, self._then = problem, None, None

@@ -10,8 +10,9 @@ from workbench.canvas import Picture
 from workbench.jobs.latest import LatestJob
 from workbench.pages import page_classes
 from workbench.pages.base import Page
+from workbench.pages.learn.fitting import Corpus
 from workbench.pages.learn.wording import format_count
-from workbench.tasks.learn import GraphFigures, Parsed, graph_figures
+from workbench.tasks.learn import GraphFigures, graph_figures
 from workbench.tasks.sketches import sketch
 from workbench.widgets.controls import button, choice, download
 from workbench.widgets.layout import Label, card
@@ -25,7 +26,7 @@ class GraphPanel:
         self._page, self._changed, visitor = page, changed, page.visitor
         self._scorer = LatestJob(page.jobs, "learn.graphs", "Scoring the graphs", visitor.report)
         self._painter = LatestJob(page.jobs, "learn.picture", "Drawing", visitor.report)
-        self._parsed: Parsed | None = None
+        self._corpus: Corpus | None = None
         self._figures: GraphFigures | None = None
         self._asked: Any = None
         self._rows: Sequence[int] = ()
@@ -44,25 +45,27 @@ class GraphPanel:
     def chosen_counts(self) -> tuple[str, dict[int, float]] | None:
         """The chosen graph's name, and its expected counts by rule."""
         figures, chosen = self._figures, self._chosen
-        if not self._parsed or not figures or figures.counts is None or chosen is None or self._scorer.busy:
+        if not self._corpus or not figures or figures.counts is None or chosen is None or self._scorer.busy:
             return None
-        return self._parsed.titles[chosen], dict(
+        return self._corpus.parsed.titles[chosen], dict(
             zip(figures.rules, figures.counts[chosen].tolist(), strict=True)
         )
 
-    def show(self, parsed: Parsed, weights: Sequence[float], rules: Sequence[int]) -> None:
+    def show(self, corpus: Corpus, weights: Sequence[float], rules: Sequence[int]) -> None:
         """Score every graph, and count the uses of these ``rules`` in each."""
-        if parsed is not self._parsed:
+        if corpus != self._corpus:
             self.clear("Scoring…")
-            self._parsed = parsed
+            self._corpus = corpus
         if self._asked != (weights, rules):
             self._asked = weights, rules
-            self._scorer.ask(partial(graph_figures, parsed.forests.training, weights, rules), self._scored)
+            self._scorer.ask(
+                partial(graph_figures, corpus.parsed.forests.training, weights, rules), self._scored
+            )
 
     def clear(self, placeholder: str) -> None:
         self._scorer.drop()
         self._painter.drop()
-        self._parsed = self._figures = self._asked = self._chosen = None
+        self._corpus = self._figures = self._asked = self._chosen = None
         self._table.show([], placeholder)
         self._title.text, self._name.text, self._reason.text, self._picture.svg = "Graphs", "Graph", "", ""
         self._only.visible, self._explain.disabled = False, True
@@ -75,19 +78,16 @@ class GraphPanel:
         )
         self._only.param.update(visible=bool(skipped), value=self._only.value if skipped else "All")
         self._fill_table()
-        if self._chosen is None and self._rows:
+        if self._chosen is None and self._corpus:
             data, graph = self._page.recall("graph", (None, 0))
-            current = self._page.store.dataset
-            self._choose(
-                graph if current and data == current.fingerprint else self._rows[self._table.order[0]]
-            )
+            self._choose(graph if data == self._corpus.data.fingerprint else self._rows[self._table.order[0]])
         else:
             self._mark_chosen()
 
     def _fill_table(self) -> None:
-        if not (figures := self._figures) or not (parsed := self._parsed):
+        if not (figures := self._figures) or not self._corpus:
             return
-        failures = figures.failures
+        failures, parsed = figures.failures, self._corpus.parsed
         self._rows = rows = list(failures) if self._only.value == "Skipped" else range(len(parsed.titles))
         status = [failures[g].status.replace("_", " ") if g in failures else "exact" for g in rows]
         logs = [figures.log_probabilities[graph] for graph in rows]
@@ -115,9 +115,9 @@ class GraphPanel:
         self._table.selected = self._rows.index(chosen) if chosen is not None and chosen in self._rows else -1
 
     def _choose(self, graph: int) -> None:
-        data = self._page.store.dataset
-        assert data and self._parsed
-        self._chosen, self._name.text = graph, self._parsed.titles[graph]
+        assert self._corpus
+        data = self._corpus.data
+        self._chosen, self._name.text = graph, self._corpus.parsed.titles[graph]
         self._page.keep("graph", [data.fingerprint, graph])
         self._painter.ask(partial(sketch, data.subset("", [graph])), self._hang)
         self._mark_chosen()
@@ -135,5 +135,5 @@ class GraphPanel:
         self._picture.svg = pictures[0]
 
     def _open_parse(self) -> None:
-        if (data := self._page.store.dataset) and self._chosen is not None:
-            self._page.visitor.open("parse", graph=json.loads(data.lines[self._chosen]))
+        if self._corpus and self._chosen is not None:
+            self._page.visitor.open("parse", graph=json.loads(self._corpus.data.lines[self._chosen]))

@@ -54,7 +54,9 @@ class LearnPage(Page):
         self._transport = Transport(self.stepper)
         self._start = select("Start from", _STARTS, width=140)
         self._start.param.watch(self._start_chosen, "value")
-        self._adopt = button("Adopt", self._adopt_weights, description="Give these weights to the grammar")
+        self._adopt = button(
+            "Adopt weights", self._adopt_weights, description="Give these weights to the grammar"
+        )
         data = DataPicker(
             self.visitor, extras={"New samples of this grammar": self.fitting.sample}, width=200
         )
@@ -70,12 +72,16 @@ class LearnPage(Page):
             from_zero=True,
         )
         self._likelihood = LivePlot("iteration", "log-likelihood", on_seek=self._seek)
+        for plot in (self._weights, self._likelihood):
+            plot.figure.x_range.start = -0.04
         self._rules = RuleList(
             on_weight=self.fitting.set_weight,
             on_freeze=self.fitting.toggle_frozen,
             on_hover=self._weights.light,
         )
-        self._halves = self.remembered("halves", pmui.Switch(label="E and M apart", size="small", margin=0))
+        self._halves = self.remembered(
+            "halves", pmui.Switch(label="E and M apart", size="small", margin=0, align="center")
+        )
         self._halves.param.watch(self._refresh, "value")
         self._narration, self._note = Label("", "muted"), Label("", "muted")
         self._weights_title, self._headline = Label("", "heading"), Label("", "heading")
@@ -124,7 +130,7 @@ class LearnPage(Page):
         run = self.fitting.run
         if step := run.current:
             length = len(tries(run.steps)[step["restart"]])
-            self.stepper.seek(run.position - step["iteration"] + max(0, min(iteration, length - 1)))
+            self.stepper.go_to(run.position - step["iteration"] + max(0, min(iteration, length - 1)))
 
     def _refresh(self, *_: Any) -> None:
         if self._refreshing:
@@ -153,8 +159,7 @@ class LearnPage(Page):
             edited = {EDITED: EDITED} if plan.start == EDITED else {}
             self._start.param.update(options=_STARTS | edited, value=plan.start)
         self._transport.param.update(
-            count=run.count,
-            position=run.position,
+            **stepper.scrubber,
             running=run.running or fitting.waiting,
             can_step=not stepper.over or bool(fitting.changes),
             status=status,
@@ -168,7 +173,8 @@ class LearnPage(Page):
 
     def _show_rules(self) -> None:
         plan, step, phase = self.fitting.plan, self.fitting.run.current, self.stepper.phase
-        self._narration.text = wording.NARRATION[phase] if step else ""
+        hint = phase == "weights" and self.stepper.halves
+        self._narration.text = "" if not step else wording.HALVES_HINT if hint else wording.NARRATION[phase]
         if plan and step:
             counts = self._graphs.chosen_counts
             rules = self._rules.listed
@@ -193,10 +199,10 @@ class LearnPage(Page):
 
     def _show_graphs(self, plan: Plan | None) -> None:
         fitting, run = self.fitting, self.fitting.run
-        if "the data" in fitting.changes or not (plan and fitting.parsed):
+        if not (plan and fitting.corpus):
             idle = "Start again to see the graphs." if fitting.changes else "No graphs have been parsed."
             self._graphs.clear("Parsing…" if fitting.preparing else idle)
         elif not run.running or time.monotonic() - self._scored_at > _TABLE_SECONDS:
             self._scored_at = time.monotonic()
             counted = self._rules.listed if self.stepper.phase == "E" else []
-            self._graphs.show(fitting.parsed, run.current["weights"], counted)
+            self._graphs.show(fitting.corpus, run.current["weights"], counted)

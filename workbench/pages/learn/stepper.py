@@ -1,5 +1,6 @@
 """What the transport's buttons do, and which half of an iteration is on show."""
 
+import math
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -27,6 +28,17 @@ class Stepper:
         return "E" if self.counting_at == run.position else "M" if run.current["iteration"] else "weights"
 
     @property
+    def _stops(self) -> int:
+        return 2 if self.halves else 1
+
+    @property
+    def scrubber(self) -> dict[str, int]:
+        """The transport's count and position. With ``halves``, each E step has a place of its own."""
+        position = self._stops * self._run.position + (self.phase == "E")
+        count = max(self._stops * (self._run.count - 1), position) + 1 if self._run.count else 0
+        return {"count": count, "position": position}
+
+    @property
     def previous(self) -> Any:
         """The step whose M step gave the weights on show, or None."""
         run = self._run
@@ -43,11 +55,11 @@ class Stepper:
         """The position where the best start ended. The earliest wins a tie."""
         steps = self._run.steps
         ends = [place for place, step in enumerate(steps) if step["state"] != "running"]
-        return max(ends, key=lambda place: steps[place]["objective"] or 0.0, default=0)
+        return max(ends, key=lambda place: _objective(steps[place]), default=0)
 
     def step(self) -> None:
         if self._run.at_end and (
-            self._fitting.changes or not self._fitting.parsed or self._fitting.preparing
+            self._fitting.changes or not self._fitting.corpus or self._fitting.preparing
         ):
             self._fitting.when_ready(self._advance)
         else:
@@ -61,9 +73,12 @@ class Stepper:
             self._run.back()
 
     def seek(self, position: int) -> None:
-        self._was_running, self.counting_at = False, None
-        self._run.seek(position)
-        self._changed()
+        self.go_to(position // self._stops, counting=position % self._stops == 1)
+
+    def go_to(self, index: int, *, counting: bool = False) -> None:
+        self._was_running = False
+        self._run.seek(index)
+        self._count_at(self._run.position if counting and self._run.current["state"] == "running" else None)
 
     def run(self) -> None:
         self._fitting.when_ready(self._play)
@@ -106,3 +121,7 @@ class Stepper:
             self._was_running = False
             if self.over:
                 self._run.seek(self.best)
+
+
+def _objective(step: Any) -> float:
+    return -math.inf if step["objective"] is None else float(step["objective"])

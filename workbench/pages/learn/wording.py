@@ -13,6 +13,7 @@ NARRATION: dict[Phase, str] = {
     "E": "E step: how often each rule is used, averaging each graph's derivations by their probability.",
     "M": "M step: each rule's expected count, divided by the total of its nonterminal's rules.",
 }
+HALVES_HINT = "Step now shows the E step, and then the M step."
 _STATES = {"running": "converging", "converged": "converged", "capped": "stopped at the cap"}
 
 
@@ -49,7 +50,7 @@ def _share(used: int, total: int, noun: str) -> str:
 
 
 def format_count(count: float) -> str:
-    return f"{count:,.2f}".removesuffix(".00") if count >= 0.1 else format_probability(count, 2)
+    return f"{count:,.2f}".removesuffix(".00") if count >= 0.01 else format_probability(count, 2)
 
 
 def rule_figures(

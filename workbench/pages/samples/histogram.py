@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
-from bokeh.models import ColumnDataSource, DataRange1d, HoverTool
+from bokeh.models import ColumnDataSource, DataRange1d, HoverTool, Range1d
 
 from core.grammar.survey import Bin
 from core.tables import csv_text
 from workbench.widgets.plot import TRAINING, VALIDATION, blank_figure, figure_pane, push
+
+_LEAST_SPAN = 8
 
 
 class Histogram:
@@ -16,17 +18,21 @@ class Histogram:
         self._source = ColumnDataSource(self._data())
         self._figure = plot = blank_figure("nodes", "samples", y_range=DataRange1d(start=0))
         plot.xaxis.ticker.min_interval = plot.yaxis.ticker.min_interval = 1
+        plot.x_range = Range1d(0, 1)
         plot.xgrid.visible = False
         bars = plot.vbar(
             x="x", width="width", top="observed", source=self._source, color=TRAINING, line_width=0
         )
-        plot.scatter("x", "expected", source=self._source, marker="diamond", size=9, color=VALIDATION)
+        plot.scatter("x", "expected", source=self._source, marker="diamond", size=8, color=VALIDATION)
         plot.add_tools(HoverTool(renderers=[bars], tooltips="@words", mode="vline"))
         self.view = figure_pane(plot)
 
     def show(self, bins: Sequence[Bin], measure: str) -> None:
         self._bins, self._measure = bins, measure
         self._figure.xaxis.axis_label = measure
+        if bins:
+            margin = max(1, (_LEAST_SPAN - bins[-1].high + bins[0].low) / 2)
+            self._figure.x_range.update(start=max(-0.5, bins[0].low - margin), end=bins[-1].high + margin)
         self._source.data = self._data()
         push(self.view)
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import panel as pn
+import panel_material_ui as pmui
 
 from core.errors import InputError
 from core.grammar.node_counts import MOST_NODES
@@ -33,12 +34,13 @@ class SamplesPage(Page):
     def build(self) -> Any:
         self.batch: Batch | None = None
         self._scores: list[Score] = []
-        self._all = Shelf(self.visitor, "Samples", self._open, page_size=20, card_width=140, card_height=100)
-        self._distinct = Shelf(self.visitor, "Distinct graphs", self._open, page_size=12, card_height=66)
-        self._distinct.gallery.card_width = 150
+        self._all = Shelf(self.visitor, "Samples", self._open, page_size=20, card_width=140, card_height=90)
+        self._distinct = Shelf(
+            self.visitor, "Distinct graphs", self._open, page_size=6, card_width=150, card_height=78
+        )
         self._histogram = Histogram()
         self._all_title, self._sizes_title, self._distinct_title = (Label("", "heading") for _ in range(3))
-        self._note = Label("", "muted")
+        self._note = Label("", "muted", align="center")
         self._measure = choice(["nodes", "edges"])
         self._measure.param.watch(lambda _: self._show_sizes(), "value")
         self._click = self.remembered("click", choice([_REPLAY, _EXPLAIN]))
@@ -72,7 +74,9 @@ class SamplesPage(Page):
     def _controls(self) -> pn.Row:
         self._count = self.remembered("count", integer("How many", 200, start=1, end=_MOST_SAMPLES, step=50))
         self._seed = self.remembered("seed", integer("Seed", 1, start=0))
-        self._sized = self.remembered("sized", choice({"Any size": False, "Exact size": True}))
+        self._sized = self.remembered(
+            "sized", pmui.Switch(label="Exact size", size="small", margin=(0, 4), align="center")
+        )
         self._nodes = self.remembered("nodes", integer("Nodes", 12, start=0, end=MOST_NODES))
         self._limit = self.remembered("size_limit", integer("Size limit", 0, start=0, step=1000, width=160))
         for widget in (self._count, self._seed, self._sized, self._nodes, self._limit):
@@ -211,7 +215,7 @@ def _size(batch: Batch, index: int) -> str:
 
 
 def _sample_card(batch: Batch, index: int) -> Card:
-    return Card("", _size(batch, index), badge=str(index + 1))
+    return Card("", _size(batch, index), tooltip=f"sample {index + 1}")
 
 
 def _remarks(batch: Batch) -> str:
@@ -219,7 +223,7 @@ def _remarks(batch: Batch) -> str:
     if (nodes := batch.request.nodes) is not None:
         chance = format_log_probability(batch.log_condition)
         remarks.append(
-            f"A draw has {plural(nodes, 'node')} with chance {chance}. Figures below are given that."
+            f"A draw has {plural(nodes, 'node')} with chance {chance}. The figures below assume that."
         )
     if batch.redrawn:
         limit = f"passing the size limit of {batch.size_limit:,}"
