@@ -1,6 +1,7 @@
 import math
 import random
 from collections import Counter
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -115,3 +116,32 @@ def check_trace(trace, plain, items, ways):
         )
         assert math.exp(inside) == pytest.approx(plain.inside[key] / symmetries)
         assert math.exp(inside + outside) == pytest.approx(items[key] * plain.probability)
+
+
+def holds(forest, derivation):
+    """Whether the forest has this very derivation, checked from the leaves up."""
+    steps = {
+        step: item
+        for item in forest.items(0).tolist()
+        if forest.nonterminal(item)
+        for step in forest.steps(item)
+    }
+    below = []
+    for rule in reversed(derivation.rules):
+        children = tuple(below.pop() for _ in derivation.grammar.rules[rule].children)
+        below.append(steps.get((rule, children)))
+    return below[0] in forest.starts(0)
+
+
+@pytest.mark.parametrize("seed", range(200, 230))
+def test_samples_too_large_to_enumerate_keep_their_derivation_and_ignore_names(seed):
+    grammar, rng = random_grammar(seed, cyclic=True, most_new=3), random.Random(seed)
+    sampler = Sampler(grammar, seed=seed, size_limit=32)
+    derivation = max((sampler.draw() for _ in range(40)), key=lambda drawn: len(drawn.steps))
+    graph = derivation.hypergraph
+    forest = build_forest(grammar, [graph], budget=100_000)
+    if forest.scores()[0].status != "too_hard":
+        assert holds(forest, derivation)
+        mirrored = tuple(replace(rule, atoms=rule.atoms[::-1]) for rule in grammar.rules)
+        again = build_forest(replace(grammar, rules=mirrored), [shuffled(graph, rng)])
+        assert again.log_probabilities() == pytest.approx(forest.log_probabilities())
