@@ -19,6 +19,8 @@ from core.progress import Progress, silent
 
 _BATCH_ENTRIES = 4_000_000
 _BATCH_PAIRS = 1000
+_PAIRS_A_PROCESS = 5000
+"""Fewer pairs than this do not repay starting a process."""
 
 
 class Metric(NamedTuple):
@@ -84,12 +86,13 @@ class MatchTable:
         old = wanted.searchsorted(self._keys)
         common[:, old], seconds[old] = self._common, self._seconds
         tasks = ([(self._graphs[a], self._graphs[b]) for a, b in pairs.tolist()] for _, pairs in batches)
-        results, done = ordered_map(self._match, tasks, min(jobs, len(batches) or 1)), 0
+        new = len(wanted) - len(old)
+        results, done = ordered_map(self._match, tasks, min(jobs, 1 + new // _PAIRS_A_PROCESS)), 0
         for (keys, _), (found, spent) in zip(batches, results, strict=True):
             at = wanted.searchsorted(keys)
             common[:, at], seconds[at] = found.swapaxes(0, 1), spent / len(keys)
             done += len(keys)
-            progress(done, len(wanted) - len(old))
+            progress(done, new)
         self._keys, self._common, self._seconds = wanted, common, seconds
 
     def between(self, rows: np.ndarray, columns: np.ndarray) -> Matches:

@@ -7,6 +7,7 @@ import pytest
 import trimesh
 from PIL import Image, ImageDraw
 
+from core import read_graphs
 from core.errors import InputError
 from core.shapes.corners import delaunay_edges
 from core.shapes.extraction import extract_folder, extract_graph, picture_of
@@ -167,3 +168,16 @@ def test_a_missing_library_is_named_with_its_install_command(tmp_path, monkeypat
     monkeypatch.setitem(sys.modules, "trimesh", None)
     with pytest.raises(InputError, match=r"graftwork\[shapes\]"):
         extract_folder(tmp_path, "skeleton")
+
+
+def test_the_command_writes_the_good_files_and_names_the_bad(run_command, command_json, tmp_path):
+    for arms in (3, 4):
+        saved(star(arms), tmp_path / f"star{arms}_a.png")
+    (tmp_path / "star5_a.png").write_text("hello")
+    output = tmp_path / "out.jsonl"
+    result = command_json("extract", "shock", tmp_path, "--classes", r"star(\d)", "--jobs", 2, "-o", output)
+    assert (result["written"], result["classes"]) == (2, {"3": 1, "4": 1})
+    assert "not a PNG" in result["problems"][0]["cause"]
+    assert [len(graph) for graph in read_graphs(output)] == [4, 5]
+    assert run_command("extract", "shock", tmp_path / "star5_a.png", "-o", output).exit_code == 2
+    assert len(read_graphs(output)) == 2
