@@ -156,6 +156,7 @@ def _read_one(file: File, kind: str, progress: Progress) -> Iterator[Item]:
     empty = True
     try:
         for item in read_file(file, kind, progress):
+            file.folder.allowance.require()  # A reader may have taken the refusal for one bad record.
             empty &= isinstance(item, str)
             yield item.within(file.source) if isinstance(item, InputError) else item
         if empty:

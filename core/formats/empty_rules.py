@@ -19,6 +19,8 @@ from core.grammar.analysis import productive_nonterminals
 from core.grammar.fixed_point import Term, least_fixed_point
 from core.grammar.rules import Atom, Grammar, Rule
 
+_NOT_EMPTY = ""
+"""No nonterminal has this name."""
 _DOUBLE_ROOT = 1e-6
 """Newton's method finds a double root, such as the 1 of e = (1 + e²) / 2, to only half the digits."""
 
@@ -63,14 +65,14 @@ def _empty_chances(productions: Sequence[Production]) -> dict[str, float]:
     nullable = productive_nonterminals(Grammar(tuple(skeleton)))
     place = {name: number for number, name in enumerate(sorted(nullable))}
     terms, needs = [], nx.DiGraph()
-    needs.add_node(None)  # Stands for all that is not empty.
+    needs.add_node(_NOT_EMPTY)
     for left, right, weight, _ in used:
         if all(symbol.nonterminal and symbol.text in nullable for symbol in right):
             terms.append(Term(place[left], weight or 0, tuple(place[symbol.text] for symbol in right)))
             needs.add_edges_from((left, symbol.text) for symbol in right)
         else:
-            needs.add_edge(left, None)
-    leaking = nx.ancestors(needs, None)
+            needs.add_edge(left, _NOT_EMPTY)
+    leaking = nx.ancestors(needs, _NOT_EMPTY)
     return _solve(place, terms, needs, leaking)
 
 

@@ -30,8 +30,10 @@ class Allowance:
     def __init__(self) -> None:
         self.left = limits.UNPACKED_BYTES
 
-    def require(self, size: int) -> None:
+    def require(self, size: int = 0) -> None:
+        """Once it has refused, it always does."""
         if size > self.left:
+            self.left = -1
             raise PastLimit(
                 f"unpacked, this is larger than the limit of {limits.UNPACKED_BYTES // 2**20:,} MB"
             )
@@ -87,6 +89,7 @@ class File:
 
     def content(self) -> bytes:
         try:
+            self.folder.allowance.require()
             return self.folder.allowance.spend(self.load())
         except InputError as error:
             raise error.within(self.source) from None

@@ -20,10 +20,6 @@ def read_example(example: Example) -> Dataset:
     return _read(example.title, example.path)
 
 
-def read_upload(filename: str, content: bytes) -> Dataset:
-    return read_files({filename: content})
-
-
 def read_files(files: Mapping[str, bytes]) -> Dataset:
     return _read(upload_name(files), files)
 

@@ -3,16 +3,21 @@
 import base64
 import re
 from collections.abc import Mapping
-from pathlib import Path
+from itertools import takewhile
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from core.errors import InputError
+from core.formats.collection import Collection
 from core.formats.kinds import ENDINGS
 from core.formats.sources import File, open_upload, unpacked
 from core.shapes.extraction import KINDS, extract_folder, picture_of
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
-from workbench.tasks.data import NOT_READ, notes_of, read_files, upload_name
+from workbench.tasks.data import notes_of, read_files, upload_name
+
+TABLES = ".tables"
+"""Tables wait in this hidden folder, so that extraction does not report them as strays."""
 
 _PICTURE_SIDE = 192
 _SHAPES = {ending for kind in KINDS.values() for ending in kind.endings}
@@ -25,8 +30,8 @@ class Shapes(NamedTuple):
     name: str
     folder: str
     counts: dict[str, int]
-    tables: list[str]
-    notes: list[str]
+    tables: dict[str, str]
+    notes: tuple[str, ...]
 
 
 def open_dropped(files: Mapping[str, bytes], folder: str) -> Dataset | Shapes:
@@ -38,32 +43,36 @@ def open_dropped(files: Mapping[str, bytes], folder: str) -> Dataset | Shapes:
     if sum(file.ending in _SHAPES for file in found) <= sum(file.ending in _GRAPHS for file in found):
         return read_files(files)
     problems = [entry for entry in entries if isinstance(entry, InputError)]
-    for file in found:
+    tables = {}
+    for file, path in zip(found, _paths(found), strict=True):
+        if file.ending in (".csv", ".tsv"):
+            path = PurePosixPath(TABLES, path)
+            tables[str(file.path)] = str(path)
         try:
-            _save(file, Path(folder))
+            _save(file, Path(folder, path))
         except InputError as error:
             problems.append(error)
     counts = {name: sum(file.ending in kind.endings for file in found) for name, kind in KINDS.items()}
-    tables = sorted(path.relative_to(folder).as_posix() for path in Path(folder).rglob("*.[cCtT][sS][vV]"))
-    notes = [f"{NOT_READ}{problem.location}: {problem.cause}" for problem in problems]
-    return Shapes(upload_name(files), folder, counts, tables, notes)
+    return Shapes(upload_name(files), folder, counts, tables, notes_of(Collection(problems=problems)))
 
 
-def _save(file: File, folder: Path) -> None:
-    parts = (part.replace(":", "_") for part in file.path.parts)  # On Windows, C: would leave the folder.
-    # Several zips are often one class each.
-    archive = Path(file.folder.prefix).stem if file.folder.packed and len(file.path.parts) == 1 else ""
-    path = folder.joinpath(archive.strip(".").replace(":", "_"), *parts)
+def _paths(files: list[File]) -> list[PurePosixPath]:
+    """Each zip counts as a folder. The folders that hold every file are left out, being no class."""
+    # On Windows, a colon could name another drive.
+    paths = [PurePosixPath(file.source.replace(":", "_")) for file in files]
+    levels = zip(*(path.parent.parts for path in paths), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    return [PurePosixPath(*(part.removesuffix(".zip") for part in path.parts[shared:])) for path in paths]
+
+
+def _save(file: File, path: Path) -> None:
+    content = file.content()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as saved:
-            saved.write(file.content())
-    except (OSError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
-        raise InputError(
-            f"it cannot be unpacked ({getattr(error, 'strerror', error)})", source=file.source
-        ) from None
+            saved.write(content)
+    except (OSError, ValueError):
+        raise InputError("it cannot be unpacked under this name", source=file.source) from None
 
 
 def extract(
@@ -90,7 +99,7 @@ def extract(
 
 
 def _without_folder(error: InputError, folder: Path) -> InputError:
-    pattern = re.escape(str(folder)) + r"[/\\]?"
+    pattern = re.escape(str(folder)) + rf"[/\\]?(?:{re.escape(TABLES)}[/\\])?"
     error.source, error.cause = (
         re.sub(pattern, "", error.source or "") or None,
         re.sub(pattern, "", error.cause),

@@ -15,7 +15,8 @@ from workbench.widgets.controls import button, choice, download
 from workbench.widgets.layout import Label, card, column, row, toolbar
 from workbench.widgets.table import Column, Table
 
-_GRAPHS, _HELD_OUT, _NOTES = "graphs", "held out", "notes"
+_GRAPHS, _HELD_OUT = "Graphs", "Held out"
+_WRAPPED = "td { white-space: normal !important; overflow-wrap: anywhere; } td:first-child { width: 30%; }"
 _MOST_CACHED = 120
 
 
@@ -27,11 +28,11 @@ class Browser:
         self._data = Data(Dataset("", ()))
         self._backgrounds: Mapping[str, str] = {}
         self._previews: dict[int, Preview] = {}
-        self.part = choice({"Graphs": _GRAPHS}, value=_GRAPHS)
+        self.part = choice([_GRAPHS], value=_GRAPHS, sx={"whiteSpace": "nowrap"})
         self.gallery = Gallery(
             label="Graphs", page_size=24, card_width=150, card_height=92, sizing_mode="stretch_both", margin=0
         )
-        self.notes = Table("Records that were not read, and notices")
+        self.notes = Table("Records that were not read, and notices", stylesheets=[_WRAPPED])
         self.picture = Picture(animate=False, sizing_mode="stretch_both", margin=0)
         self._title, self._details = Label(tone="heading"), Label(tone="muted")
         self._match = button(
@@ -60,7 +61,7 @@ class Browser:
     @property
     def dataset(self) -> Dataset:
         """The collection on show."""
-        return (self.part.value == _HELD_OUT and self._data.validation) or self._data.dataset
+        return (self.part.value.startswith(_HELD_OUT) and self._data.validation) or self._data.dataset
 
     def show(self, data: Data, backgrounds: Mapping[str, str]) -> None:
         self._data, self._backgrounds = data, backgrounds
@@ -70,20 +71,20 @@ class Browser:
         self.notes.show(
             [Column("Place", [row[0] for row in rows]), Column("Cause", [row[2] for row in rows])]
         )
-        parts = {f"Graphs ({len(data.dataset):,})": _GRAPHS}
+        parts = [f"{_GRAPHS} ({len(data.dataset):,})"]
         if data.validation:
-            parts[f"Held out ({len(data.validation):,})"] = _HELD_OUT
+            parts.append(f"{_HELD_OUT} ({len(data.validation):,})")
         if notes:
-            parts[f"Not read ({len(unread):,})" if unread else f"Notices ({len(notes)})"] = _NOTES
-        unchanged = self.part.value == _GRAPHS
-        self.part.param.update(options=parts, value=_GRAPHS)
+            parts.append(f"Not read ({len(unread):,})" if unread else f"Notices ({len(notes)})")
+        unchanged = self.part.value == parts[0]
+        self.part.param.update(options=parts, value=parts[0])
         if unchanged:
             self._show_part()
 
     def _show_part(self) -> None:
-        self._report.visible = self.part.value == _NOTES
+        self._report.visible = not self.part.value.startswith((_GRAPHS, _HELD_OUT))
         self._graphs.visible = not self._report.visible
-        self._match.disabled = self.part.value == _HELD_OUT
+        self._match.disabled = self.part.value.startswith(_HELD_OUT)
         self._jobs.discard("data.draw")
         self._previews = {}
         self.gallery.show(len(self.dataset), self._card)

@@ -68,8 +68,8 @@ class Extractor:
         self._title.text = f"{plural(shapes.counts[best], *noun)} from {shapes.name}"
         kinds = {KINDS[kind].title: kind for kind, count in shapes.counts.items() if count}
         self.kind.param.update(options=kinds, value=best)
-        rules = {_SUBFOLDERS: _SUBFOLDERS, _PATTERN: _PATTERN} | {table: table for table in shapes.tables}
-        self.classes.param.update(options=rules, value=next(iter(shapes.tables), _SUBFOLDERS))
+        rules = {_SUBFOLDERS: _SUBFOLDERS, _PATTERN: _PATTERN} | shapes.tables
+        self.classes.param.update(options=rules, value=next(iter(shapes.tables.values()), _SUBFOLDERS))
         self.view.visible = True
 
     def close(self) -> None:

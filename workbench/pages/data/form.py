@@ -53,7 +53,7 @@ class RecipeForm:
             styles={
                 "overflow": "hidden auto",
                 "padding-top": "8px",
-                "gap": "10px",
+                "gap": "14px",
                 "scrollbar-width": "thin",
             },
         )
@@ -69,6 +69,7 @@ class RecipeForm:
             "least_nodes": recipe.least_nodes or least,
             "most_nodes": most if recipe.most_nodes is None else recipe.most_nodes,
         }
+        values |= {role: NO_ATTRIBUTE for role, usual in self._unfilled.items() if values[role] == usual}
         options: dict[str, Any] = {name: self._attributes(name, values[name]) for name in _ROLES}
         options["classes"] = _options(self._summary.values("graph", recipe.graph_class), recipe.classes)
         useless = {
@@ -92,10 +93,16 @@ class RecipeForm:
         return min(self._summary.node_counts, default=0), max(self._summary.node_counts, default=0)
 
     def _attributes(self, role: str, chosen: str) -> dict[str, str]:
-        """Without the usual attribute, "none" is the usual choice."""
-        known, usual = self._summary.attributes[_ROLES[role]], getattr(Recipe(), role)
-        names = _options(known, [chosen] if chosen not in (usual, NO_ATTRIBUTE) else [])
-        return {"(none)": NO_ATTRIBUTE if usual in known else usual} | {name: name for name in names if name}
+        names = _options(self._summary.attributes[_ROLES[role]], [chosen])
+        return {"(none)": NO_ATTRIBUTE} | {name: name for name in names if name}
+
+    @property
+    def _unfilled(self) -> dict[str, str]:
+        """The roles whose usual attribute the data lacks, which is the same as choosing none."""
+        usual = {role: getattr(Recipe(), role) for role in _ROLES}
+        return {
+            role: name for role, name in usual.items() if name not in self._summary.attributes[_ROLES[role]]
+        }
 
     def _changed(self, event: Any) -> None:
         if self._quiet:
@@ -108,6 +115,7 @@ class RecipeForm:
             "most_nodes": None if values["most_nodes"] == most else values["most_nodes"],
             "label": values["label"].strip(),
         }
+        values |= {role: usual for role, usual in self._unfilled.items() if values[role] == NO_ATTRIBUTE}
         self._choose(Recipe(**{name: value for name, value in values.items() if value is not None}))
 
     def _reset(self) -> None:

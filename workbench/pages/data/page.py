@@ -63,6 +63,7 @@ class DataPage(Page):
         self.browser: Browser = Browser(
             self.jobs,
             self._open_graph,
+            saver,
             _menu("Examples", {each.title: each for each in examples("graphs")}, self.open_example),
             _menu("Download", _FORMATS, lambda ending: saver.save(self.browser.dataset, ending)),
             _menu("Send to", _DESTINATIONS, self.send, variant="contained"),
@@ -79,7 +80,7 @@ class DataPage(Page):
         )
         self._restore()
         self.follow(self._follow_store, "dataset", "validation")
-        middle = column(self.browser.bar, self.message, self.extractor.view, self.browser.view, saver)
+        middle = column(self.browser.bar, self.message, self.extractor.view, self.browser.view)
         return row(column(zone, self.form.view, width=300), middle, self.overview.view)
 
     def open_files(self, files: dict[str, bytes]) -> None:
