@@ -72,7 +72,12 @@ def _table(title: str, *rows: Sequence[object]) -> str:
 
 def _table_1(trials: dict[int, list[Trial]], repeats: int) -> str:
     rows = [
-        (size, PAPER_TABLE_1.get(size, ""), _listed(own[0].fitted), f"{statistics.median(t.error for t in own):.3f}")
+        (
+            size,
+            PAPER_TABLE_1.get(size, ""),
+            _listed(own[0].fitted),
+            f"{statistics.median(t.error for t in own):.3f}",
+        )
         for size, own in trials.items()
     ]
     header = "Graphs", "The paper", "Graftwork", f"Largest error, median of {repeats} samples"
