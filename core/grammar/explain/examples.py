@@ -1,10 +1,12 @@
-"""A graph that is worth explaining."""
+"""A graph, and a place in it, that are worth explaining."""
 
 import math
 from itertools import islice
 
 from core.grammar.derivation import Derivation
+from core.grammar.explain.explanation import Explanation
 from core.grammar.explain.ranking import Ranking
+from core.grammar.explain.sites import Site, lay_derivation
 from core.grammar.forest import build_forest
 from core.grammar.rules import Grammar
 from core.grammar.sampling import Sampler
@@ -40,3 +42,18 @@ def interesting_graph(grammar: Grammar, *, seed: int | None = 0) -> Hypergraph:
         return appeal(shortlist[index]) + len(best) + len(set(best)) + roomy if best else -math.inf
 
     return graphs[max(range(len(graphs)), key=merit)]
+
+
+def interesting_site(explanation: Explanation) -> Site | None:
+    """An occurrence in the best derivation: one in doubt if there is any, and near half of the graph."""
+    parsed = explanation.parsed
+    if (best := next(explanation.derivations(), None)) is None:
+        return None
+    sites = [step.site for step in lay_derivation(parsed.grammar, best.rules, parsed.graph)]
+
+    def dullness(site: Site) -> tuple[bool, float]:
+        number = parsed.numbers.get(site)
+        doubtful = number is not None and site.size > 1 and explanation.occurrences.posteriors[number] < 0.999
+        return not doubtful, abs(site.size - sites[0].size / 2)
+
+    return min(sites, key=dullness)

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from core.grammar.explain.ranking import RankedDerivation, Ranking
 from core.grammar.explain.sites import Site
+from core.grammar.explain.why_not import Impossible, TooHard, why_not
 from core.grammar.forest import DEFAULT_BUDGET
 from core.grammar.forest.forest import Weights
 from core.grammar.forest.layers import Values
-from core.grammar.forest.trace import EdgeOrigins, Trace, Weighed, trace_graph
+from core.grammar.forest.trace import EdgeOrigins, Weighed, trace_graph
 from core.grammar.rules import Grammar
 from core.graphs.canonical import log_automorphisms
 from core.graphs.hypergraph import Hypergraph
@@ -35,15 +36,11 @@ class ParsedGraph:
     ) -> None:
         self.grammar, self.graph = grammar, graph
         self.origins = EdgeOrigins(grammar, graph, limit=limit, budget=budget)
-        self.trace = self.representatives
+        self.trace = self.origins.trace
         self.log_symmetries = log_automorphisms(graph) if self.trace.forest.roots[0] else 0.0
         if self.log_symmetries:
             self.trace = trace_graph(grammar, graph, limit=min(limit, _SYMMETRIC_TRACE_LIMIT), budget=budget)
         self.forest = self.trace.forest
-
-    @property
-    def representatives(self) -> Trace:
-        return self.origins.trace
 
     @cached_property
     def sites(self) -> list[Site]:
@@ -94,23 +91,18 @@ class Explanation:
         """Inside, outside and posterior, in the order of ``parsed.sites``."""
         return self.parsed.trace.weigh(self.weights)
 
+    def why_not(self) -> Impossible | TooHard | None:
+        """Why the graph has no probability, or None if it has one."""
+        if self.score.log_probability is not None:
+            return None
+        parsed = self.parsed
+        forest = replace(parsed.forest, grammar=parsed.grammar.with_weights(self.weights))
+        return why_not(forest, 0, parsed.graph)
+
+    def with_weights(self, weights: Iterable[float]) -> Explanation:
+        """The same graph under other weights, with no new parse. Each nonterminal's are scaled to add up to 1."""
+        return Explanation(self.parsed, self.parsed.grammar.with_weights(weights).weights)
+
     @cached_property
     def _ranking(self) -> Ranking:
         return Ranking(self.parsed.forest, self.weights)
-
-
-def move_weight(grammar: Grammar, weights: Sequence[float], rule: int, value: float) -> list[float]:
-    """Set one weight. The nonterminal's other rules share the rest, and keep their proportions."""
-    moved = list(weights)
-    others = [index for index in grammar.alternatives[grammar.rules[rule].left] if index != rule]
-    if others:
-        moved[rule] = min(1.0, max(0.0, value))
-        shares = next(
-            found
-            for source in (weights, grammar.weights, [1.0] * len(weights))
-            if any(found := [source[index] for index in others])
-        )
-        total = math.fsum(shares)
-        for index, share in zip(others, shares, strict=True):
-            moved[index] = (1 - moved[rule]) * share / total
-    return moved

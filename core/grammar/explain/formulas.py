@@ -132,7 +132,7 @@ def _from_its_orbit(explanation: Explanation, site: Site) -> InsideOutside | Non
     """Symmetric sites share equally what their representatives have together."""
     parsed = explanation.parsed
     marked = _marked(parsed.graph, site)
-    key, trace = canonical_key(marked, site.external), parsed.representatives
+    key, trace = canonical_key(marked, site.external), parsed.origins.trace
     orbit = [
         number
         for number, other in enumerate(map(Site.of, trace.occurrences))

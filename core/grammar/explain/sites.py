@@ -10,7 +10,7 @@ from core.grammar.derivation import Derivation
 from core.grammar.forest.trace import Occurrence
 from core.grammar.parsing.bounds import mask_of, members
 from core.grammar.rules import Grammar
-from core.graphs.canonical import _coloured_graph, edge_ends
+from core.graphs.canonical import canonical_order, edge_ends
 from core.graphs.hypergraph import Edge, Hypergraph
 
 
@@ -77,11 +77,6 @@ def lay_derivation(grammar: Grammar, rules: Sequence[int], graph: Hypergraph) ->
         )
         steps[slot] = LaidStep(application.rule, None if parent is None else place[parent], site, edges)
     return [steps[slot] for slot in applications]
-
-
-def canonical_order(graph: Hypergraph) -> list[int]:
-    coloured, colours = _coloured_graph(graph, ())
-    return [vertex for vertex in coloured.canonical_permutation(color=colours) if vertex < graph.node_count]
 
 
 def _isomorphism(source: Hypergraph, target: Hypergraph) -> tuple[dict[int, int], list[int]]:

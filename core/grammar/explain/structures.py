@@ -10,7 +10,9 @@ from typing import Literal
 import numpy as np
 
 from core.grammar.derivation import Derivation
+from core.grammar.explain.explanation import ParsedGraph
 from core.grammar.explain.ranking import Ranking
+from core.grammar.explain.sites import Site
 from core.grammar.forest.forest import Forest, Weights
 from core.grammar.rules import Grammar
 from core.graphs.canonical import canonical_key
@@ -91,6 +93,18 @@ class Structures:
             known = merged.get(key, fresh)
             merged[key] = replace(known, expected_count=known.expected_count + float(self._counts[item]))
         return list(merged.values())
+
+
+def find_structure(parsed: ParsedGraph, structure: Structure) -> Site | None:
+    """One of a structure's occurrences in a graph."""
+    pinned = range(parsed.grammar.ranks[structure.nonterminal])
+    key = canonical_key(structure.graph, pinned)
+    size = structure.graph.node_count - len(pinned) + len(structure.graph.edges)
+    for site in map(Site.of, parsed.origins.trace.occurrences):
+        alike = (site.nonterminal, site.size) == (structure.nonterminal, size)
+        if alike and canonical_key(site.subgraph(parsed.graph), pinned) == key:
+            return site
+    return None
 
 
 def _first_graphs(forest: Forest, weights: Weights) -> np.ndarray:

@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 from core.grammar.derivation import Derivation
-from core.grammar.explain.explanation import Explanation, ParsedGraph, move_weight
+from core.grammar.explain.explanation import Explanation, ParsedGraph
 from core.grammar.explain.formulas import inside_outside, log_remainder
 from core.grammar.explain.sites import Site, lay_derivation
 from core.grammar.parsing.bounds import mask_of
+from core.grammar.reweighting import with_fixed
 from core.grammar.sampling import Sampler
 from tests.grammar.explain.cases import bundle, graph_of, path, reference_grammar
 from tests.grammar.parsing.plain import PlainChart, ends, random_grammar, shuffled
@@ -83,7 +84,7 @@ CYCLIC = [(reference_grammar("cyclic_rules"), graph_of((0, 1), (2, 1), ("mark", 
 
 @pytest.mark.parametrize(("grammar", "graph"), [*CYCLIC, *((reference_grammar(n), g) for n, g in SYMMETRIC)])
 def test_moved_weights_match_the_plain_parser_and_the_formulas_add_up(grammar, graph):
-    weights = move_weight(grammar, grammar.weights, 0, 0.7)
+    weights = with_fixed(grammar, grammar.weights, {len(grammar.rules) - 1: 0.15})
     explanation = Explanation(pickle.loads(pickle.dumps(ParsedGraph(grammar, graph))), weights)
     posteriors, _ = PlainChart(grammar.with_weights(weights), graph).posteriors()
     for (name, external, nodes, edges), posterior in islice(posteriors.items(), 60):
@@ -114,10 +115,3 @@ def test_two_of_thirty_parallel_edges():
 def test_a_site_that_no_derivation_has():
     explanation = Explanation(ParsedGraph(reference_grammar("series_parallel"), path(2)))
     assert inside_outside(explanation, Site("S", (1, 0), 0, 1)) is None
-
-
-def test_moving_a_weight_keeps_the_others_in_proportion():
-    grammar = reference_grammar("rings")
-    assert move_weight(grammar, grammar.weights, 1, 0.65) == pytest.approx([1, 0.65, 0.25, 0.1])
-    assert move_weight(grammar, [1, 1, 0, 0], 1, 0.3) == pytest.approx(grammar.weights)
-    assert move_weight(grammar, grammar.weights, 0, 0.5) == list(grammar.weights)

@@ -7,7 +7,8 @@ import pytest
 from core.grammar.explain.examples import interesting_graph
 from core.grammar.explain.ranking import Ranking
 from core.grammar.explain.sites import lay_derivation
-from core.grammar.explain.structures import Structures
+from core.grammar.explain.api import explain, recurring_structures
+from core.grammar.explain.structures import Structures, find_structure
 from core.grammar.forest import build, build_forest
 from core.grammar.sampling import Sampler
 from core.graphs.canonical import canonical_key
@@ -56,3 +57,18 @@ def test_the_opening_example_is_ambiguous_and_small(name):
     graph = interesting_graph(grammar)
     assert Ranking(build_forest(grammar, [graph])).count(0) > 1
     assert 3 <= graph.node_count <= 12
+
+
+def test_the_python_api():
+    grammar, graph = reference_grammar("series_parallel"), path(3).to_networkx()
+    found = explain(grammar, graph)
+    assert (found.derivation_count, found.why_not()) == (2, None)
+    assert found.with_weights([2, 1, 1]).score.log_probability == pytest.approx(math.log(2 * 0.25**2 * 0.5**3))
+    assert len(found.with_weights([1, 0, 1]).why_not().pieces) == 3
+    (edge,) = recurring_structures(grammar, [graph], top=1)["S"]
+    assert find_structure(found.parsed, edge).edges in ([0], [1], [2])
+    impossible = explain(grammar, BRIDGE.to_networkx())
+    assert (impossible.derivation_count, list(impossible.derivations())) == (0, [])
+    assert not impossible.edge_origins.any()
+    assert not impossible.expected_counts.any()
+    assert recurring_structures(grammar, [BRIDGE.to_networkx()]) == {"S": []}

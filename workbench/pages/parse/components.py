@@ -1,0 +1,44 @@
+"""The page's own parts in the browser."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import param
+
+from workbench.canvas.base import Linked
+from workbench.resources import asset
+
+LINKS = "parse"
+FILLING: dict[str, Any] = {"link_group": LINKS, "sizing_mode": "stretch_both", "margin": 0}
+
+
+def _script(name: str) -> str:
+    return asset("widgets/dom.js", "canvas/shared.js", f"parse/{name}.js")
+
+
+class _Part(Linked):
+    _stylesheets: ClassVar = [asset("canvas/shared.css", "parse/parse.css")]
+
+    def __init__(self, act: Callable[..., None]) -> None:
+        super().__init__(**FILLING)
+        self._act = act
+
+    def _handle_msg(self, message: dict[str, Any]) -> None:
+        self._act(**message)
+
+
+class WeightSliders(_Part):
+    """Calls back with ``rule`` and ``weight``."""
+
+    rules = param.List([])
+    values = param.Dict({}, doc="By rule index: its weight, that as text, and how often the rule is used.")
+
+    _esm = _script("weights")
+
+
+class Formula(_Part):
+    """Calls back with the key of the ``site`` whose number is clicked."""
+
+    sheet = param.Dict({})
+
+    _esm = _script("formula")

@@ -1,0 +1,143 @@
+"""For each nonterminal, the subgraphs that it derives in the data."""
+
+from collections.abc import Callable
+from functools import partial
+
+from core.errors import InputError
+from core.grammar.explain.structures import Structure
+from core.numbers import format_log_probability, plural
+from core.tables import csv_text
+from workbench.canvas import Card, Gallery
+from workbench.jobs.latest import LatestJob
+from workbench.pages.base import Page
+from workbench.pages.parse.components import FILLING
+from workbench.state.dataset import Dataset
+from workbench.tasks.parse.recurring import Corpus, Recurring, find_recurring, parse_corpus
+from workbench.widgets.controls import button, choice, download, select
+from workbench.widgets.layout import Label, column, toolbar
+
+_JOB = "parse.corpus"
+
+
+def times(count: float) -> str:
+    number = (
+        f"{count:,.0f}" if count >= 100 else f"{count:.3g}" if count >= 0.01 or not count else "under 0.01"
+    )
+    return "once" if number == "1" else f"{number} times"
+
+
+class RecurringPanel:
+    """``open_example`` gets a structure, and the samples that stand in for data, if they do."""
+
+    def __init__(self, page: Page, open_example: Callable[[Structure, Dataset | None], None]) -> None:
+        self._page, self._open_example = page, open_example
+        self._about: tuple[str, Dataset | None] | None = None
+        self._corpus: Corpus | None = None
+        self._weights: tuple[float, ...] = ()
+        self._found = Recurring([], [], 0, 0, 0)
+        self._latest = LatestJob(page.jobs, "parse.recurring", "Finding recurring structures", self._fail)
+        self.nonterminal = select("Nonterminal", [], width=140)
+        self.order = page.remembered("order", choice({"Most probable": "probability", "Most used": "count"}))
+        self.summary = Label("", "muted")
+        self.again = button("Try again", self._parse, visible=False)
+        self.gallery = Gallery(label="Recurring structures", card_width=135, card_height=70, **FILLING)
+        self.gallery.on_click(self._open)
+        for widget in self.nonterminal, self.order:
+            widget.param.watch(lambda _: self._find(), "value")
+        save = download("CSV", lambda: ("structures.csv", self._csv()), description="Save these numbers")
+        controls = toolbar(self.nonterminal, self.order, save, styles={"padding-top": "6px"})
+        self.view = column(controls, toolbar(self.summary, self.again), self.gallery)
+
+    def follow(self, weights: tuple[float, ...]) -> None:
+        """Catch up with the grammar, the data and the weights. Only the first two need a new parse."""
+        store = self._page.store
+        moved, self._weights = weights != self._weights, weights
+        if self._about != (store.grammar_text, store.dataset):
+            self._parse()
+        elif moved:
+            self._find()
+
+    def _parse(self) -> None:
+        store = self._page.store
+        self._about, self._corpus = (store.grammar_text, store.dataset), None
+        self._latest.drop()
+        names = sorted(store.grammar.ranks, key=lambda name: -len(store.grammar.alternatives[name]))
+        kept = self._page.recall("nonterminal")
+        options = {f"<{name}>": name for name in store.grammar.ranks}
+        self.nonterminal.param.update(options=options, value=kept if kept in names else names[0])
+        self._say("Parsing the data…")
+        self._page.jobs.start(
+            _JOB,
+            "Finding recurring structures",
+            partial(parse_corpus, *self._about),
+            on_done=self._take,
+            on_error=self._fail,
+            on_cancel=partial(self._say, "Cancelled.", stopped=True),
+        )
+
+    def _fail(self, error: InputError) -> None:
+        self._say(f"The data cannot be parsed: {error.cause}.", stopped=True)
+
+    def _say(self, text: str, *, stopped: bool = False) -> None:
+        self.summary.text, self.again.visible = text, stopped
+        self._found = Recurring([], [], 0, 0, 0)
+        self.gallery.show(0, self._card)
+
+    def _take(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._find()
+
+    def _find(self) -> None:
+        if self._corpus:
+            name = self.nonterminal.value
+            self._page.keep("nonterminal", name)
+            task = partial(find_recurring, self._corpus.packed, self._weights, name, self.order.value)
+            self._latest.ask(task, self._show)
+
+    def _show(self, found: Recurring) -> None:
+        self._found, name = found, f"<{self.nonterminal.value}>"
+        where = f"the data’s {plural(found.graphs, 'graph')}"
+        if self._corpus and self._corpus.samples:
+            where = f"{plural(found.graphs, 'sample')} (there is no data)"
+        if found.parsed < found.graphs:
+            where = f"the {found.parsed:,} that parse among {where}"
+        self.summary.text = (
+            f"What {name} derives in {where}, where it is expected {times(found.uses)}. "
+            f"β is the chance that {name} derives that subgraph. Click one to see it in a graph."
+            if found.parsed
+            else f"The grammar derives none of the data’s {plural(found.graphs, 'graph')}. Choose other data."
+        )
+        self.gallery.show(len(found.structures), self._card)
+
+    def _card(self, index: int) -> Card:
+        structure = self._found.structures[index]
+        chance = format_log_probability(structure.log_probability)
+        return Card(
+            self._found.svgs[index], f"β = {chance}", note=f"expected {times(structure.expected_count)}"
+        )
+
+    def _open(self, index: int) -> None:
+        if self._corpus:
+            self._open_example(self._found.structures[index], self._corpus.samples)
+
+    def _csv(self) -> str:
+        rows = (
+            [
+                s.nonterminal,
+                s.graph.node_count,
+                len(s.graph.edges),
+                s.log_probability,
+                s.expected_count,
+                s.example + 1,
+            ]
+            for s in self._found.structures
+        )
+        header = [
+            "nonterminal",
+            "nodes",
+            "edges and labels",
+            "log probability",
+            "expected count",
+            "example graph",
+        ]
+        return csv_text(header, rows)

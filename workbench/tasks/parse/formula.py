@@ -1,0 +1,107 @@
+"""The paper's formulas for one occurrence, with the numbers filled in and each symbol put in words."""
+
+import math
+from typing import Any
+
+from core.drawing import Style
+from core.grammar.explain.explanation import Explanation
+from core.grammar.explain.formulas import Factor, InsideOutside, Term, inside_outside, log_remainder
+from core.grammar.explain.sites import Site
+from core.grammar.explain.why_not import describe_part
+from core.numbers import format_log_probability, format_probability, plural
+from workbench.tasks.parse.pictures import INSIDE, OUTSIDE, Board, rule_badge, site_key
+
+Json = dict[str, Any]
+
+_SHOWN_TERMS = 4
+
+
+def formula_sheet(explanation: Explanation, board: Board, site: Site) -> tuple[Json, dict[str, Site]]:
+    """What the formula component shows, and the sites that its numbers lead to."""
+    name = f"<{site.nonterminal}>"
+    found = inside_outside(explanation, site)
+    if found is None:
+        return {"heading": f"Too many occurrences lie above that {name}. Choose a larger one."}, {}
+    shown = (*found.inside_terms[:_SHOWN_TERMS], *found.outside_terms[:_SHOWN_TERMS])
+    sites = [
+        factor.site for term in shown for factor in (term.outside, *term.insides) if factor and factor.site
+    ]
+    grammar, content = explanation.parsed.grammar, describe_part(board.graph, len(site.nodes), site.edges)
+    sheet = {
+        "heading": f"{name} derives the orange part: {content}",
+        "outside": {
+            "svg": board.folded_svg(grammar, [(site, Style())], board.everything(OUTSIDE)),
+            "value": format_log_probability(found.log_outside),
+            "words": f"The chance that the start symbol derives the blue part, and leaves {name} in the gap.",
+        },
+        "inside": {
+            "svg": board.part_svg(site, INSIDE),
+            "value": format_log_probability(found.log_inside),
+            "words": f"The chance that {name} goes on to derive the orange part.",
+        },
+        "total": format_log_probability(explanation.score.log_probability),
+        "posterior": format_probability(found.posterior),
+        "words": _posterior_in_words(explanation, found, name),
+        "sums": [
+            _sum(explanation, "β", found.log_inside, found.inside_terms)
+            | {"general": "Σ rule’s weight × β of each child", "words": "over the ways to start deriving it"},
+            _sum(explanation, "α", found.log_outside, found.outside_terms)
+            | {
+                "general": "Σ α of the parent × rule’s weight × β of each sibling",
+                "words": "over its parents",
+            },
+        ],
+    }
+    return sheet, {site_key(other): other for other in sites}
+
+
+def _posterior_in_words(explanation: Explanation, found: InsideOutside, name: str) -> str:
+    if explanation.derivation_count == math.inf or not found.site.size:
+        return (
+            f"Given this graph, the expected number of times that {name} derives exactly that part. "
+            "Empty or cyclic rules can take it past 1."
+        )
+    words = f"Given this graph, the chance that {name} derived exactly that part."
+    return words + " Symmetric parts share their chance equally." * bool(explanation.parsed.log_symmetries)
+
+
+def _sum(explanation: Explanation, symbol: str, log_total: float, terms: tuple[Term, ...]) -> Json:
+    shown = terms[:_SHOWN_TERMS]
+    rows = [
+        {"factors": _factors(explanation, term), "value": format_log_probability(term.log_value)}
+        for term in shown
+    ]
+    if log_total > -math.inf and (rest := log_remainder(log_total, shown)) > -math.inf:
+        more = len(terms) - len(shown)
+        words = (
+            plural(more, "smaller term")
+            if log_remainder(log_total, terms) == -math.inf
+            else "too many to list"
+        )
+        rows.append({"factors": [{"text": words}], "value": format_log_probability(rest)})
+    return {"symbol": symbol, "value": format_log_probability(log_total), "terms": rows}
+
+
+def _factors(explanation: Explanation, term: Term) -> list[Json]:
+    factors = [_factor("α", term.outside)] if term.outside else []
+    if term.rule is None:
+        factors.append({"text": "1, as it is the start symbol"})
+    else:
+        weight = format_probability(explanation.weights[term.rule])
+        factors.append(
+            {"text": weight, "rule": rule_badge(term.rule), "help": f"The weight of rule {term.rule + 1}"}
+        )
+    factors += (_factor("β", factor) for factor in term.insides)
+    if term.copies > 1:
+        factors.append({"text": f"{term.copies:,} symmetric ways", "divides": True})
+    return factors
+
+
+def _factor(symbol: str, factor: Factor) -> Json:
+    shown = {"symbol": symbol, "text": format_log_probability(factor.log_value)}
+    if factor.site is None:
+        return shown
+    return shown | {
+        "site": site_key(factor.site),
+        "help": f"{symbol} of a <{factor.site.nonterminal}>. Click to go there.",
+    }

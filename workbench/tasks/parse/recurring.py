@@ -1,0 +1,55 @@
+"""The subgraphs that recur in the data."""
+
+import pickle
+from dataclasses import dataclass
+from itertools import islice
+
+from core.drawing import draw_graph, to_svg
+from core.grammar.api import parse_graphs
+from core.grammar.explain.structures import Order, Structure, Structures
+from core.grammar.notation import grammar_from_text
+from core.grammar.sampling import Sampler
+from workbench.jobs.worker import stage
+from workbench.state.dataset import Dataset
+from workbench.tasks.parse.opening import unpack
+
+SAMPLES = 200
+_SAMPLE_SIZE = 200
+_SHOWN = 24
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """``packed`` is the forest. ``samples`` stand in when there is no data."""
+
+    packed: bytes
+    samples: Dataset | None
+
+
+@dataclass(frozen=True)
+class Recurring:
+    structures: list[Structure]
+    svgs: list[str]
+    uses: float
+    parsed: int
+    graphs: int
+
+
+def parse_corpus(text: str, dataset: Dataset | None) -> Corpus:
+    grammar, samples = grammar_from_text(text), None
+    if dataset is None:
+        grammar.require_defined()
+        drawn = islice(Sampler(grammar, seed=0, size_limit=_SAMPLE_SIZE), SAMPLES)
+        dataset = samples = Dataset.from_graphs("samples", (derivation.to_networkx() for derivation in drawn))
+    graphs = dataset.graphs(stage("reading"))
+    return Corpus(pickle.dumps(parse_graphs(grammar, graphs, progress=stage("parsing"))), samples)
+
+
+def find_recurring(packed: bytes, weights: tuple[float, ...], nonterminal: str, order: Order) -> Recurring:
+    forest = unpack(packed)
+    structures = Structures(forest, weights)
+    top = structures.top(nonterminal, _SHOWN, by=order)
+    external = range(forest.grammar.ranks[nonterminal])
+    svgs = [to_svg(draw_graph(structure.graph, external=external)) for structure in top]
+    parsed = sum(score.status == "exact" for score in forest.scores(weights))
+    return Recurring(top, svgs, structures.uses(nonterminal), parsed, len(forest))

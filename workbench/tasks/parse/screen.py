@@ -1,0 +1,197 @@
+"""All that the page shows of a parsed graph, for one set of weights and choices."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from core.drawing import Style, TreeNode, draw_tree, rule_colour, to_svg
+from core.drawing.palette import ACCENT
+from core.grammar.explain.counts import format_derivation_count
+from core.grammar.explain.explanation import Explanation, ParsedGraph
+from core.grammar.explain.ranking import RankedDerivation
+from core.grammar.explain.sites import LaidStep, Site, lay_derivation
+from core.grammar.explain.why_not import describe_part
+from core.numbers import format_probability
+from workbench.tasks.parse.formula import formula_sheet
+from workbench.tasks.parse.opening import unpack
+from workbench.tasks.parse.pictures import INSIDE, OUTSIDE, Board, edge_key, made_by_key, shades_of, site_key
+
+_MOST_OCCURRENCES = 1_000
+_MOST_LINKED = 200
+
+
+@dataclass(frozen=True)
+class Choices:
+    weights: tuple[float, ...]
+    tab: str
+    listed: int
+    rank: int
+    site: Site | None
+    suggested: Site | None
+    list_occurrences: bool
+
+
+@dataclass(frozen=True)
+class Origins:
+    """``chances`` has a row for each edge, and a column for each of ``rules``."""
+
+    edges: list[str]
+    rules: list[int]
+    chances: np.ndarray
+
+
+@dataclass(frozen=True)
+class OccurrenceRow:
+    site: Site
+    where: str
+    content: str
+    log_outside: float
+    log_inside: float
+    posterior: float
+
+
+@dataclass
+class Screen:
+    """``sites`` says what each click key stands for."""
+
+    choices: Choices
+    log_probability: float | None
+    count: str
+    uses: list[float]
+    derivations: list[RankedDerivation]
+    has_more: bool
+    rank: int = 0
+    svg: str = ""
+    tree: str = ""
+    site: Site | None = None
+    sites: dict[str, Site] = field(default_factory=dict)
+    formula: dict[str, Any] = field(default_factory=dict)
+    origins: Origins | None = None
+    occurrences: list[OccurrenceRow] = field(default_factory=list)
+    all_occurrences: bool = True
+
+
+def describe(packed: bytes, choices: Choices) -> Screen:
+    parsed, board = unpack(packed)
+    explanation = Explanation(parsed, choices.weights)
+    found = list(islice(explanation.derivations(), choices.listed + 1))
+    screen = Screen(
+        choices,
+        explanation.score.log_probability,
+        format_derivation_count(explanation.derivation_count),
+        explanation.expected_counts.tolist(),
+        found[: choices.listed],
+        has_more=len(found) > choices.listed,
+    )
+    if not found:
+        screen.svg = board.svg()
+        return screen
+    screen.rank = min(choices.rank, len(screen.derivations) - 1)
+    steps = lay_derivation(parsed.grammar, found[screen.rank].rules, board.graph)
+    site = screen.site = _chosen(parsed, choices, steps) if choices.tab == "inside" else None
+    if site:
+        screen.formula, screen.sites = formula_sheet(explanation, board, site)
+    linked = screen.sites | (
+        {site_key(step.site): step.site for step in steps} if len(steps) <= _MOST_LINKED else {}
+    )
+    screen.sites |= {site_key(step.site): step.site for step in steps}
+    if choices.tab == "origins" and parsed.origins.complete:
+        rules = [rule for rule in parsed.rules if parsed.grammar.rules[rule].terminals]
+        names = [board.edge_name(edge) for edge in range(len(board.graph.edges))]
+        screen.origins = Origins(names, rules, explanation.edge_origins[rules].T)
+    screen.svg = _graph(board, steps, linked, site, screen.origins, named=choices.list_occurrences or bool(screen.origins))
+    screen.tree = _tree(explanation, steps, site)
+    if choices.list_occurrences:
+        screen.occurrences = _occurrences(explanation, board)
+        screen.all_occurrences = parsed.trace.complete and len(parsed.sites) <= _MOST_OCCURRENCES
+    return screen
+
+
+def _chosen(parsed: ParsedGraph, choices: Choices, steps: list[LaidStep]) -> Site:
+    """A site that was chosen under an earlier grammar may be gone."""
+    site = choices.site
+    if (
+        site
+        and site.nonterminal in parsed.grammar.ranks
+        and (site in parsed.numbers or not parsed.trace.complete)
+    ):
+        return site
+    return choices.suggested or steps[0].site
+
+
+def _graph(
+    board: Board, steps: list[LaidStep], linked: dict[str, Site], site: Site | None, origins: Origins | None, *, named: bool
+) -> str:
+    """An edge lights up with its rule and with each occurrence that holds it. A click picks its maker."""
+    node_keys, edge_keys = defaultdict(list), defaultdict(list)
+    for key, other in linked.items():
+        for node in (*other.external, *other.nodes):
+            node_keys[node].append(key)
+        for edge in other.edges:
+            edge_keys[edge].append(key)
+    edges = {}
+    for step in steps:
+        for edge in step.edges:
+            makers = _makers(origins, edge) if origins else {step.rule: "in this derivation"}
+            colour: str | None = rule_colour(next(iter(makers)))
+            if site:
+                is_label = len(board.graph.edges[edge].nodes) == 1
+                colour = (INSIDE if site.edge_mask >> edge & 1 else OUTSIDE) if is_label else None
+            made = "; ".join(f"rule {rule + 1} {chance}" for rule, chance in makers.items())
+            edges[edge] = Style(
+                stroke=colour,
+                size=1 if site else 1.5,
+                tooltip=f"{board.edge_name(edge)}: made by {made}",
+                link=(edge_key(edge), *map(made_by_key, makers), *edge_keys[edge]),
+                click=site_key(step.site),
+            )
+    nodes = {
+        node: Style(link=(f"node:{node}", *node_keys[node]), tooltip=f"node {name}")
+        for node, name in enumerate(board.names)
+    }
+    shades = board.everything(OUTSIDE) | shades_of(site, INSIDE) if site else None
+    external = () if origins else (site or steps[0].site).external
+    return board.svg(node_styles=nodes, edge_styles=edges, external=external, shades=shades, named=named)
+
+
+def _makers(origins: Origins, edge: int) -> dict[int, str]:
+    """The rules that may have made an edge, the likeliest first."""
+    ranked = sorted(
+        zip(origins.chances[edge].tolist(), origins.rules, strict=True), key=lambda pair: -pair[0]
+    )
+    return {rule: f"with chance {format_probability(chance)}" for chance, rule in ranked if chance > 0}
+
+
+def _tree(explanation: Explanation, steps: list[LaidStep], site: Site | None) -> str:
+    graph, nodes = explanation.parsed.graph, []
+    inside = {at for at, step in enumerate(steps) if step.site == site}
+    for at, (rule, parent, own, _) in enumerate(steps):
+        if parent in inside:
+            inside.add(at)
+        key, content = site_key(own), describe_part(graph, len(own.nodes), own.edges)
+        style = Style(
+            fill=(INSIDE if at in inside else OUTSIDE) if inside else None,
+            stroke=ACCENT if own == site else None,
+            tooltip=f"<{own.nonterminal}> derives {content}, by rule {rule + 1}",
+            link=(key, made_by_key(rule)),
+            click=key,
+        )
+        nodes.append(TreeNode(at, parent, own.nonterminal, rule, style))
+    return to_svg(draw_tree(explanation.parsed.grammar, nodes))
+
+
+def _occurrences(explanation: Explanation, board: Board) -> list[OccurrenceRow]:
+    weighed, rows = explanation.occurrences, []
+    likeliest = np.argsort(-weighed.posteriors, kind="stable")[:_MOST_OCCURRENCES]
+    for number in np.sort(likeliest).tolist():
+        site, posterior = explanation.parsed.sites[number], float(weighed.posteriors[number])
+        if not math.isnan(posterior):
+            where = f"<{site.nonterminal}>({', '.join(board.names[node] for node in site.external)})"
+            content = describe_part(board.graph, len(site.nodes), site.edges)
+            values = float(weighed.log_outside[number]), float(weighed.log_inside[number])
+            rows.append(OccurrenceRow(site, where, content, *values, posterior))
+    return rows
