@@ -4,10 +4,10 @@ from itertools import islice
 
 import pytest
 
+from core.grammar.explain.api import explain, recurring_structures
 from core.grammar.explain.examples import interesting_graph
 from core.grammar.explain.ranking import Ranking
 from core.grammar.explain.sites import lay_derivation
-from core.grammar.explain.api import explain, recurring_structures
 from core.grammar.explain.structures import Structures, find_structure
 from core.grammar.forest import build, build_forest
 from core.grammar.sampling import Sampler
@@ -63,7 +63,9 @@ def test_the_python_api():
     grammar, graph = reference_grammar("series_parallel"), path(3).to_networkx()
     found = explain(grammar, graph)
     assert (found.derivation_count, found.why_not()) == (2, None)
-    assert found.with_weights([2, 1, 1]).score.log_probability == pytest.approx(math.log(2 * 0.25**2 * 0.5**3))
+    assert found.with_weights([2, 1, 1]).score.log_probability == pytest.approx(
+        math.log(2 * 0.25**2 * 0.5**3)
+    )
     assert len(found.with_weights([1, 0, 1]).why_not().pieces) == 3
     (edge,) = recurring_structures(grammar, [graph], top=1)["S"]
     assert find_structure(found.parsed, edge).edges in ([0], [1], [2])

@@ -105,7 +105,11 @@ class OriginMap:
             self.heatmap.show(None)
             return
         edges = Axis("edge or label", origins.edges, [edge_key(edge) for edge in range(len(origins.edges))])
-        rules = Axis("rule", [str(rule + 1) for rule in origins.rules], [(rule_key(rule), made_by_key(rule)) for rule in origins.rules])
+        rules = Axis(
+            "rule",
+            [str(rule + 1) for rule in origins.rules],
+            [(rule_key(rule), made_by_key(rule)) for rule in origins.rules],
+        )
         self.heatmap.show(Matrix(origins.chances, edges, rules, "chance"))
 
 

@@ -56,7 +56,11 @@ class View:
         self.adopt = button(
             "Adopt", actions.adopt_weights, variant="text", description="Write them into the grammar"
         )
-        self.title, self.result, self.legend = Label("", "heading", align="center"), Label("", "figure"), Label("", "muted")
+        self.title, self.result, self.legend = (
+            Label("", "heading", align="center"),
+            Label("", "figure"),
+            Label("", "muted"),
+        )
         self.log = Label("", "muted", width=120, align="center", styles={"text-align": "right"})
         self.graph, self.tree = Picture(**FILLING), Picture(max_scale=1.3, **FILLING)
         for picture in self.graph, self.tree:

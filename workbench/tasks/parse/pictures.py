@@ -8,7 +8,6 @@ from typing import Any
 import networkx as nx
 
 from core.drawing import (
-    Diagram,
     Positions,
     Scene,
     Style,

@@ -103,7 +103,9 @@ def describe(packed: bytes, choices: Choices) -> Screen:
         rules = [rule for rule in parsed.rules if parsed.grammar.rules[rule].terminals]
         names = [board.edge_name(edge) for edge in range(len(board.graph.edges))]
         screen.origins = Origins(names, rules, explanation.edge_origins[rules].T)
-    screen.svg = _graph(board, steps, linked, site, screen.origins, named=choices.list_occurrences or bool(screen.origins))
+    screen.svg = _graph(
+        board, steps, linked, site, screen.origins, named=choices.list_occurrences or bool(screen.origins)
+    )
     screen.tree = _tree(explanation, steps, site)
     if choices.list_occurrences:
         screen.occurrences = _occurrences(explanation, board)
@@ -124,7 +126,13 @@ def _chosen(parsed: ParsedGraph, choices: Choices, steps: list[LaidStep]) -> Sit
 
 
 def _graph(
-    board: Board, steps: list[LaidStep], linked: dict[str, Site], site: Site | None, origins: Origins | None, *, named: bool
+    board: Board,
+    steps: list[LaidStep],
+    linked: dict[str, Site],
+    site: Site | None,
+    origins: Origins | None,
+    *,
+    named: bool,
 ) -> str:
     """An edge lights up with its rule and with each occurrence that holds it. A click picks its maker."""
     node_keys, edge_keys = defaultdict(list), defaultdict(list)
