@@ -1,7 +1,7 @@
 """A graph painted with what each of its parts adds to its log-probability under a mixture."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import networkx as nx
 import numpy as np
@@ -10,97 +10,95 @@ from core.drawing.diagram import Link
 from core.drawing.mixture import Plane, captioned, describe_record, draw_placed
 from core.drawing.palette import ACCENT, DANGER, MUTED
 from core.drawing.placement import layout
-from core.drawing.scene import Box, Curve, Element, Scene, Style
+from core.drawing.scene import Box, Curve, Element, Polygon, Scene, Style
 from core.graphs.hypergraph import PLAIN_EDGE
 from core.mixture.costs import Split
 from core.mixture.model import Mixture
 from core.numbers import format_number
 
-NOTABLE_COST = 0.7
+_NOTABLE_COST = 0.7
 """In nats. A missing edge or an absent node is drawn if it costs more: the model expected it."""
 _LEAST_SPAN = 4.0
 _MOST_NUMBERED_EDGES = 40
 _HEAT = np.array([(255, 247, 222), (253, 187, 99), (222, 90, 24), (140, 30, 20)])
 
 
-def term_range(splits: Iterable[Split]) -> tuple[float, float]:
-    """The best and the worst term, so that pictures side by side can share one scale."""
-    terms = np.concatenate([[0.0], *(np.concatenate([s.nodes, s.edges, s.absent]) for s in splits)])
-    return float(terms.max()), float(min(terms.min(), terms.max() - _LEAST_SPAN))
+def draw_costs(graph: nx.Graph, splits: Sequence[tuple[Mixture, Split]]) -> list[Scene]:
+    """Paint the graph once for each split, on one colour scale and in one frame.
 
-
-def _heat(share: float) -> str:
-    red, green, blue = (
-        round(np.interp(share, np.linspace(0, 1, len(_HEAT)), channel)) for channel in _HEAT.T
-    )
-    return f"#{red:02x}{green:02x}{blue:02x}"
-
-
-def draw_costs(mixture: Mixture, graph: nx.Graph, split: Split, limits: tuple[float, float]) -> Scene:
-    """Darker nodes and heavier edges cost more. What the model expected and did not find is dashed.
-
-    With coordinates, the component lies faintly underneath. Graph node h has the link key ``"graph:{h}"``.
+    Darker nodes and heavier edges cost more, and what the model expected in vain is dashed. With
+    coordinates, the component lies faintly underneath. Graph node h has the link key ``"graph:{h}"``.
     """
+    terms = np.concatenate([[0.0], *(part for _, s in splits for part in (s.nodes, s.edges, s.absent))])
+    best, span = terms.max(), max(np.ptp(terms), _LEAST_SPAN)
+    scenes = [_Painter(graph, mixture, split, best, span).scene() for mixture, split in splits]
+    boxes = [scene.bounds for scene in scenes]
+    corners = tuple(complex(x + w * far, y + h * far) for x, y, w, h in boxes for far in (0, 1))
+    frame = Element("frame", "note", 0j, (Polygon(corners, "none"),))
+    return [replace(scene, elements=(frame, *scene.elements)) for scene in scenes]
 
-    def share(term: float) -> float:
-        return min(1.0, (limits[0] - term) / (limits[0] - limits[1]))
 
-    def edge(key: str, ends: Sequence[int], term: float, lines: list[str], *, missing: bool) -> Link:
-        notable = term < -NOTABLE_COST
-        numbered = graph.number_of_edges() <= _MOST_NUMBERED_EDGES or term < -3 * NOTABLE_COST
-        style = Style(
-            stroke=DANGER if notable else MUTED,
-            size=1 + 2 * share(term) * notable,
-            dashed=missing,
-            tooltip="\n".join(lines),
-            link=f"pair:{min(ends)},{max(ends)}",
-        )
-        return Link(
-            key,
-            format_number(term, 1) if numbered else PLAIN_EDGE,
-            tuple(f"g{h}" for h in ends),
-            False,
-            style,
-        )
+@dataclass(frozen=True)
+class _Painter:
+    graph: nx.Graph
+    mixture: Mixture
+    split: Split
+    best: float
+    span: float
 
-    component, names = mixture.components[split.component], list(graph)
-    places, nodes, edges = {name: h for h, name in enumerate(names)}, [], []
-    for h, (name, record) in enumerate(graph.nodes(data=True)):
-        term, role = split.nodes[h], likeliest_role(mixture, split, h)
-        lines = [f"node {name}: {format_number(term)}", role, *describe_record(record)]
-        style = Style(fill=_heat(share(term)), tooltip="\n".join(lines), link=f"graph:{h}")
-        nodes.append((f"g{h}", format_number(term, 1), style))
-    for e, (a, b, record) in enumerate(graph.edges(data=True)):
-        lines = [f"edge {a}–{b}: {format_number(split.edges[e])}", *describe_record(record)]
-        edges.append(edge(f"e{e}", (places[a], places[b]), split.edges[e], lines, missing=False))
+    def scene(self) -> Scene:
+        graph, nodes, edges = self.graph, list(self._nodes()), list(self._edges())
+        plane = Plane.of(self.mixture.schema, len(graph) + 3)
+        model = self.mixture.component_graph(self.split.component, least_presence=0.5)
+        own = plane.positions({f"g{h}": graph.nodes[n] for h, n in enumerate(graph)}) if plane else None
+        means = plane.positions({f"m{i}": model.nodes[i] for i in model}) if plane and own else None
+        if own is None:  # From the graph alone, so that it has the same shape under every class.
+            roomy = [(key, "−00.0", Style()) for key, _, _ in nodes]
+            own = layout(captioned(roomy, [edge._replace(label="−0.0") for edge in edges]))
+        diagram = captioned([*nodes, *self._absent_nodes()], [*edges, *self._missing_edges()])
+        scene = draw_placed(diagram, {**own, **(means or {})})
+        if not means:
+            return scene
+        return replace(scene, elements=(_underlay(model, [complex(*at) for at in means.values()]), *scene.elements))
 
-    plane, model = (
-        Plane.of(mixture.schema, len(graph) + 3),
-        mixture.component_graph(split.component, least_presence=0.5),
-    )
-    own = plane and plane.positions({f"g{h}": record for h, record in enumerate(graph.nodes.values())})
-    means = own and plane and plane.positions({f"m{i}": record for i, record in model.nodes(data=True)})
-    # Laid out from the graph alone, so that it has the same shape under every class.
-    bare = captioned(
-        [(key, "−00.0", Style()) for key, _, _ in nodes], [e._replace(label="−0.0") for e in edges]
-    )
-    positions = {**(own or layout(bare)), **(means or {})}
-    for h, k in np.argwhere(np.triu(split.gaps) < -NOTABLE_COST).tolist():
-        lines = [
-            f"no edge {names[h]}–{names[k]}, where the model expects one: {format_number(split.gaps[h, k])}"
-        ]
-        edges.append(edge(f"gap{h}-{k}", (h, k), split.gaps[h, k], lines, missing=True))
-    for i in np.flatnonzero(split.absent < -NOTABLE_COST).tolist():
-        term = split.absent[i]
-        tooltip = f"model node {component.node_ids[i] + 1} is absent: {format_number(term)}"
-        style = Style(fill=_heat(share(term)), stroke=DANGER, dashed=True, tooltip=tooltip)
-        nodes.append((f"m{i}", f"absent {format_number(term, 1)}", style))
-    scene = draw_placed(captioned(nodes, edges), positions)
-    if not means:
-        return scene
-    return replace(
-        scene, elements=(_underlay(model, [complex(*at) for at in means.values()]), *scene.elements)
-    )
+    def _share(self, term: float) -> float:
+        return min(1.0, (self.best - term) / self.span)
+
+    def _heat(self, term: float) -> str:
+        stops = np.linspace(0, 1, len(_HEAT))
+        return "#" + bytes(round(np.interp(self._share(term), stops, channel)) for channel in _HEAT.T).hex()
+
+    def _nodes(self) -> Iterator[tuple[str, str, Style]]:
+        for h, (name, record) in enumerate(self.graph.nodes(data=True)):
+            term, role = self.split.nodes[h], likeliest_role(self.mixture, self.split, h)
+            tooltip = "\n".join([f"node {name}: {format_number(term)}", role, *describe_record(record)])
+            yield f"g{h}", format_number(term, 1), Style(fill=self._heat(term), tooltip=tooltip, link=f"graph:{h}")
+
+    def _absent_nodes(self) -> Iterator[tuple[str, str, Style]]:
+        ids = self.mixture.components[self.split.component].node_ids
+        for i in np.flatnonzero(self.split.absent < -_NOTABLE_COST).tolist():
+            term = self.split.absent[i]
+            tooltip = f"model node {ids[i] + 1} is absent: {format_number(term)}"
+            style = Style(fill=self._heat(term), dashed=True, tooltip=tooltip)
+            yield f"m{i}", f"absent {format_number(term, 1)}", style
+
+    def _edges(self) -> Iterator[Link]:
+        places = {name: h for h, name in enumerate(self.graph)}
+        for (a, b, record), term in zip(self.graph.edges(data=True), self.split.edges, strict=True):
+            lines = [f"edge {a}–{b}: {format_number(term)}", *describe_record(record)]
+            size = 1 + 2 * self._share(term) * (term < -_NOTABLE_COST)
+            yield self._line(places[a], places[b], term, Style(size=size, tooltip="\n".join(lines)))
+
+    def _missing_edges(self) -> Iterator[Link]:
+        names, gaps = list(self.graph), self.split.gaps
+        for h, k in np.argwhere(np.triu(gaps) < -_NOTABLE_COST).tolist():
+            tooltip = f"no edge {names[h]}–{names[k]}, where the model expects one: {format_number(gaps[h, k])}"
+            yield self._line(h, k, gaps[h, k], Style(dashed=True, tooltip=tooltip))
+
+    def _line(self, h: int, k: int, term: float, style: Style) -> Link:
+        numbered = len(self.split.edges) <= _MOST_NUMBERED_EDGES or term < -3 * _NOTABLE_COST
+        style = replace(style, stroke=DANGER if term < -_NOTABLE_COST else MUTED, link=f"pair:{h},{k}")
+        return Link(f"e{h}-{k}", format_number(term, 1) if numbered else PLAIN_EDGE, (f"g{h}", f"g{k}"), False, style)
 
 
 def likeliest_role(mixture: Mixture, split: Split, h: int) -> str:

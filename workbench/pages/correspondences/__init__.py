@@ -1,0 +1,3 @@
+from workbench.pages.correspondences.page import CorrespondencesPage
+
+PAGE = CorrespondencesPage

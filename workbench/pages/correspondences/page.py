@@ -1,0 +1,258 @@
+"""Which node of a graph is which node of a component, and how sure the model is."""
+
+import hashlib
+from dataclasses import asdict, replace
+from functools import partial
+from typing import Any
+
+import panel_material_ui as pmui
+
+from core.errors import InputError
+from core.mixture.attributes import label_key
+from workbench.canvas import Picture
+from workbench.pages.correspondences import report
+from workbench.pages.correspondences.bias import BiasDemonstration
+from workbench.pages.correspondences.choices import Choices
+from workbench.pages.correspondences.player import Player
+from workbench.pages.mixture.base import TRAINING, VALIDATION, MixtureBasePage, sentence
+from workbench.pages.mixture.latest import Latest
+from workbench.pages.mixture.learner import steps_of_model
+from workbench.pages.mixture.menus import Menu
+from workbench.pages.mixture.models import ModelPicker, open_example
+from workbench.tasks.correspondences import Inspection, Query, find_graph, inspect
+from workbench.tasks.mixture_learning import parts_at
+from workbench.widgets.controls import button, choice, download, integer, select
+from workbench.widgets.data_picker import DataPicker
+from workbench.widgets.heatmap import Heatmap
+from workbench.widgets.layout import Label, card, column, drawer, row, toolbar
+from workbench.widgets.plot import LivePlot
+from workbench.widgets.table import Table
+
+_LINKS = "correspondences"
+_CURRENT = -1
+
+
+class CorrespondencesPage(MixtureBasePage):
+    """A request has ``graph``, and may have ``class_name`` and these fields of ``Choices``: ``graphs``,
+    ``component``, ``step`` and ``method``. The request ``bias=True`` opens the best-match demonstration.
+    """
+
+    key, title, order = "correspondences", "Correspondences", 22
+    summary = "Hover over a node or a cell. Click a cell to pin that match, or Shift-click to forbid it."
+
+    def arrange(self) -> tuple[Any, Any]:
+        self.choices = Choices.from_json(self.recall("choices", {}))
+        self.found: Inspection | None = None
+        self._job = Latest(self.visitor, "correspondences", "Matching", self._show, self._fail)
+        wide = {"sizing_mode": "stretch_width"}
+        self._effort = {
+            "samples": integer("Correspondences in a run", 32, start=1, end=4096, **wide),
+            "runs": integer("Independent runs", 16, start=2, end=200, **wide),
+            "seed": integer("Seed", 0, start=0, **wide),
+        }
+        for name, widget in self._effort.items():
+            self.remembered(name, widget).param.watch(lambda _: self._choose(position=0), "value")
+        self._method = Menu(choice(report.METHODS), lambda method: self._choose(method=method, position=0))
+        self._inspector = column(
+            row(self._model_card(), self._matrix_card(), self._graph_card()), self._details()
+        )
+        self._body = column(self._inspector)
+        self._bias: BiasDemonstration | None = None
+        self._bias_button = button(
+            "Best-match bias", lambda: self._show_bias(self._body[0] is self._inspector), variant="text"
+        )
+        self._show_bias(self.recall("shows_bias", False))
+        controls = toolbar(
+            DataPicker(self.visitor),
+            ModelPicker(self.visitor),
+            Label(),
+            self._method.widget,
+            self._bias_button,
+            drawer("Advanced", *self._effort.values()),
+        )
+        return controls, self._body
+
+    def _model_card(self) -> Any:
+        wide = {"sizing_mode": "stretch_width", "min_width": 80}
+        self._class = Menu(
+            select("Class", [], **wide), lambda key: self._choose(class_key=key, component=None)
+        )
+        self._component = Menu(select("Component", [], **wide), lambda chosen: self._choose(component=chosen))
+        self._step = Menu(
+            select("Step of the run", [], **wide),
+            lambda at: self._choose(step=None if at == _CURRENT else at),
+        )
+        self.model_picture = Picture(link_group=_LINKS, sizing_mode="stretch_both", margin=0, max_scale=1.5)
+        menus = toolbar(
+            self._class.widget, self._component.widget, self._step.widget, styles={"padding-top": "4px"}
+        )
+        return card("Model", menus, self.model_picture)
+
+    def _matrix_card(self) -> Any:
+        self.headline, self.remark = Label("", "figure"), Label("", "muted")
+        self._mode = choice(["pin", "forbid"])
+        self._clear = button(
+            "Clear", lambda: self._choose(pinned=(), forbidden=(), position=0), variant="text"
+        )
+        self.heatmap = Heatmap(
+            "Correspondence matrix M",
+            link_group=_LINKS,
+            empty_text="Matching…",
+            on_pick=lambda i, h: self._mark(i, h, forbid=self._mode.value == "forbid"),
+            on_other_pick=partial(self._mark, forbid=True),
+        )
+        actions = self._mode, self._clear, self.heatmap.csv_button("correspondences.csv")
+        return card(self.headline, self.remark, self.heatmap, actions=actions, grow=1.45)
+
+    def _graph_card(self) -> Any:
+        self._graph_title = Label("Graph", "heading")
+        self._finder = pmui.TextInput(
+            label="Graph number or name", size="small", margin=0, sizing_mode="stretch_width", min_width=80
+        )
+        self._finder.param.watch(lambda _: self._find(self._finder.value_input.strip()), "enter_pressed")
+        self._set = Menu(select("From", [], width=110), lambda which: self._open_graph(0, graphs=which))
+        turns = [
+            button(text, partial(self._turn, by), variant="text")
+            for text, by in (("Previous", -1), ("Next", 1))
+        ]
+        self.graph_picture = Picture(link_group=_LINKS, sizing_mode="stretch_both", margin=0, max_scale=1.5)
+        return card(
+            self._graph_title,
+            toolbar(self._finder, self._set.widget, *turns, styles={"padding-top": "4px"}),
+            self.graph_picture,
+        )
+
+    def _details(self) -> Any:
+        seed = self._effort["seed"]
+        self.player = Player(
+            self.visitor,
+            lambda at: self._choose(position=at),
+            lambda: setattr(seed, "value", (seed.value or 0) + 1),
+        )
+        self.narration = Label(styles={"padding-top": "8px"})
+        self.plot = LivePlot("correspondences sampled", "log P")
+        self.terms = Table("Terms of log P", sort=2, on_pick=self._light_term)
+        save = download("CSV", lambda: ("terms.csv", self.terms.csv()), description="Save this table")
+        return row(
+            card("The sampler, one match at a time", self.player.transport, self.narration, grow=1.25),
+            card("How the estimates converge", self.plot, actions=(self.plot.csv_button("convergence.csv"),)),
+            card("What each node and edge costs", self.terms, actions=(save,)),
+            height=215,
+        )
+
+    def receive(self, **request: Any) -> None:
+        self._show_bias(request.pop("bias", False))
+        if "graph" in request:
+            name = request.pop("class_name", None)
+            fresh = {"graphs": TRAINING, "step": None, "class_key": None if name is None else label_key(name)}
+            self._open_graph(request.pop("graph"), **fresh | request)
+
+    def refresh(self) -> None:
+        choices, steps = self.choices, steps_of_model(self.store)
+        dataset = self.graphs(choices.graphs)
+        graph = choices.graph if 0 <= choices.graph < len(dataset) else 0
+        step = choices.step if choices.step is not None and choices.step < len(steps) else None
+        subject = (
+            self.parts if step is None else parts_at(steps, step),
+            dataset.lines[graph],
+            choices.class_key,
+            choices.component,
+        )
+        about = hashlib.blake2b(repr(subject).encode(), digest_size=8).hexdigest()
+        if about != choices.about:
+            self.player.pause()
+            choices = replace(choices, pinned=(), forbidden=(), position=0, about=about)
+        self.choices = choices = replace(choices, graph=graph, step=step)
+        self.keep("choices", asdict(choices))
+        effort = {name: widget.value or widget.start for name, widget in self._effort.items()}
+        query = Query(*subject, choices.method, choices.pinned, choices.forbidden, **effort)
+        self._job.request(partial(inspect, query, choices.position))
+        self._method.offer(report.METHODS, choices.method)
+        self._step.offer({"current": _CURRENT} | {str(at): at for at in range(len(steps))}, step)
+        self._set.offer(
+            {name: name for name in (TRAINING, VALIDATION)[: 1 + bool(self.store.validation)]}, choices.graphs
+        )
+        self._finder.value = self._finder.value_input = str(graph + 1)
+        self._graph_title.text = dataset.title(graph)
+        self._clear.disabled = not (choices.pinned or choices.forbidden)
+
+    def _choose(self, **changes: Any) -> None:
+        self.choices = replace(self.choices, **changes)
+        self.refresh()
+
+    def _open_graph(self, graph: int, **changes: Any) -> None:
+        self._choose(**{"graph": graph, "class_key": None, "component": None} | changes)
+
+    def _turn(self, by: int) -> None:
+        self._open_graph((self.choices.graph + by) % len(self.graphs(self.choices.graphs)))
+
+    def _find(self, text: str) -> None:
+        dataset = self.graphs(self.choices.graphs)
+        if text.isdecimal() and len(text) < 10 and 1 <= int(text) <= len(dataset):
+            self._open_graph(int(text) - 1)
+        elif text:
+            self.jobs.start(
+                "correspondences.find",
+                "Finding the graph",
+                partial(find_graph, dataset, text),
+                on_done=self._open_graph,
+            )
+
+    def _mark(self, i: int, h: int, *, forbid: bool) -> None:
+        self.heatmap.selected = []
+        if self.found and self._shown_about == self.choices.about:
+            corner = len(self.found.model_nodes), len(self.found.graph_nodes)
+            if (i, h) != corner:
+                self.player.pause()
+                self.choices = self.choices.toggled((i, h), corner, forbid=forbid)
+                self.refresh()
+
+    def _light_term(self, at: int) -> None:
+        self.heatmap.lit = list(self.found.terms[at].links) if self.found else []
+
+    def _show(self, found: Inspection) -> None:
+        self.found, choices, self._shown_about = found, self.choices, self.choices.about
+        self._class.offer({title: key for key, title in found.classes.items()}, found.class_key)
+        self._component.offer(
+            {f"{c + 1} ({share:.0%})": c for c, share in found.components.items()}, found.component_id
+        )
+        title = self.graphs(choices.graphs).title(choices.graph)
+        self._graph_title.text = (
+            title if found.graph_class is None else f"{title}, of class {found.graph_class}"
+        )
+        self.model_picture.svg, self.graph_picture.svg = found.pictures
+        self.heatmap.show(report.matrix_of(found, choices.pinned, choices.forbidden))
+        self.heatmap.lit, self.terms.selected = [], -1
+        self.headline.text, self.remark.text = report.headline(found), report.remark(found, choices.method)
+        self.narration.text = report.narration(found, choices.method)
+        self.plot.show(report.curves_of(found))
+        self.terms.show(report.term_columns(found), "There is no probability to split.")
+        self.player.arrived(len(found.draw), found.draw_length)
+
+    def _fail(self, error: InputError) -> None:
+        self.found = None
+        self.model_picture.svg = self.graph_picture.svg = self.headline.text = self.remark.text = (
+            self.narration.text
+        ) = ""
+        self.heatmap.empty_text = sentence(error)
+        self.heatmap.show(None)
+        self.plot.show([])
+        self.terms.show([])
+        self.player.arrived(0, 0)
+
+    def _show_bias(self, shown: bool) -> None:
+        self.keep("shows_bias", shown)
+        self._bias_button.label = "Back to the matrix" if shown else "Best-match bias"
+        self._method.widget.visible = not shown
+        if shown and self._bias is None:
+            self._bias = BiasDemonstration(self, self._inspect_bias)
+            self._bias.start()
+        self._body.objects = [self._bias.view if shown and self._bias else self._inspector]
+
+    def _inspect_bias(self) -> None:
+        open_example(self.store, "mixtures/bias.json")
+        dataset = self.store.dataset
+        self.receive(
+            graph=next(at for at in range(len(dataset)) if len(dataset.graph(at)) == 1), method="exact"
+        )
+        self.visitor.notify("This graph has one node. Switch between “exact” and “best match”, and watch M.")

@@ -1,0 +1,3 @@
+from workbench.pages.debug.page import DebugPage
+
+PAGE = DebugPage

@@ -1,0 +1,152 @@
+"""The current model against another, on the same graphs."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from core.errors import InputError
+from core.numbers import format_number
+from core.tables import csv_text
+from workbench.pages.base import Page
+from workbench.pages.mixture.base import sentence
+from workbench.pages.mixture.latest import Latest
+from workbench.pages.mixture.learner import steps_of_model
+from workbench.pages.mixture.menus import Menu
+from workbench.pages.mixture.models import bundled, model_named, shelf, shelve, unused_name
+from workbench.tasks.mixture_debugging import Contest, Verdicts, contest
+from workbench.tasks.mixture_learning import Setup, parts_at
+from workbench.tasks.mixture_models import Parts, parts_of, read_model
+from workbench.widgets.controls import select
+from workbench.widgets.layout import Label, column, toolbar
+from workbench.widgets.plot import REFERENCE, TRAINING, VALIDATION
+from workbench.widgets.still_plot import StillPlot
+from workbench.widgets.upload import Upload
+
+_LEARNED: dict[str, dict[str, Any]] = {
+    "Learn one with a single component a class": {"components": 1},
+    "Learn one without pruning": {"prune": False},
+    "Learn one from best matches only": {"best_match": True},
+}
+_RUN_START = "The start of this model's run"
+
+
+class ComparisonPane:
+    """``done`` hears when there is a new ``result``, and ``open_graph`` when a point is clicked."""
+
+    def __init__(self, page: Page, done: Callable[[], None], open_graph: Callable[[int], None]) -> None:
+        self._page, self._store, self._done, self._open_graph = page, page.store, done, open_graph
+        self._job = Latest(page.visitor, "debug.compare", "Comparing", self._show, self._fail)
+        self._current: Verdicts | None = None
+        self.result: Contest | None = None
+        self._menu = Menu(select("Other model", [], sizing_mode="stretch_width"), self._choose)
+        self.summary, self.plot = Label(), StillPlot(page.visitor)
+        opener = Upload(
+            "Open other", self._uploaded, accept=".json", description="Open a mixture file to compare with"
+        )
+        self.view = column(
+            toolbar(self._menu.widget, opener, styles={"padding-top": "8px"}),
+            self.summary,
+            self.plot,
+            styles={"gap": "4px"},
+        )
+
+    def compare(self, current: Verdicts) -> None:
+        if current is not self._current:
+            self._current = current
+            self._choose(self._page.recall("rival"))
+
+    def _choose(self, wanted: str | None) -> None:
+        store = self._store
+        names = [*reversed(shelf(store)), *_LEARNED, *[_RUN_START] * bool(steps_of_model(store)), *bundled()]
+        name = self._menu.offer({name: name for name in names if name != store.mixture_name}, wanted)
+        self._page.keep("rival", name if name == wanted else None)
+        self.result, self.summary.text = None, ""
+        self.plot.say("Comparing…")
+        if self._current:
+            self._job.request(partial(contest, self._current, self._rival(name)))
+
+    def _rival(self, name: str) -> Parts | Setup:
+        if name in _LEARNED:
+            return Setup(self._store.dataset, options=_LEARNED[name])
+        if name == _RUN_START:
+            return parts_at(steps_of_model(self._store), 0)
+        return parts_of(model_named(self._store, name))
+
+    def _uploaded(self, files: dict[str, bytes]) -> None:
+        filename, content = next(iter(files.items()))
+
+        def opened(document: dict[str, Any]) -> None:
+            name = unused_name(self._store, filename)
+            shelve(self._store, name, document)
+            self._choose(name)
+
+        self._page.jobs.start(
+            "debug.open", "Opening the model", partial(read_model, filename, content), on_done=opened
+        )
+
+    def _show(self, result: Contest) -> None:
+        if self._current:
+            self.result, self.summary.text = result, _summary(self._current, result)
+            self.plot.show(partial(_plot, self._current, result), on_pick=self._open_graph)
+            self._done()
+
+    def _fail(self, error: InputError) -> None:
+        self.plot.say(sentence(error))
+
+    def csv(self) -> str:
+        header = [
+            "graph",
+            "class",
+            "current: predicted",
+            "current: log P",
+            "other: predicted",
+            "other: log P",
+        ]
+        if not (self._current and self.result):
+            return csv_text(header, ())
+        both = (self._current.found, self.result.rival.found)
+        columns = [part for found in both for part in (found.predicted, found.own_log_likelihoods.tolist())]
+        return csv_text(header, zip(self._current.titles, both[0].actual, *columns, strict=True))
+
+
+def _summary(current: Verdicts, result: Contest) -> str:
+    ours, theirs, change = current.found, result.rival.found, result.change
+    means = [format_number(float(found.own_log_likelihoods.mean())) for found in (ours, theirs)]
+    lines = [f"Mean log P: {means[0]} with the current model, {means[1]} with the other."]
+    if not result.commensurate:
+        lines = ["The models describe different attributes, so their probabilities do not compare."]
+    if ours.accuracy is not None and theirs.accuracy is not None:
+        lines.append(
+            f"Accuracy: {ours.accuracy:.1%} against {theirs.accuracy:.1%}. "
+            f"Only the current gets {len(change.fixed):,} right, only the other {len(change.broken):,}."
+        )
+    return "\n".join(lines)
+
+
+def _plot(current: Verdicts, result: Contest, hv: Any) -> Any:
+    xs, ys = result.rival.found.own_log_likelihoods, current.found.own_log_likelihoods
+    fixed, broken = list(result.change.fixed), list(result.change.broken)
+    groups: list[tuple[str, Any, dict[str, Any]]] = [
+        ("", np.setdiff1d(np.arange(len(xs)), fixed + broken), {"color": REFERENCE, "size": 6, "alpha": 0.6}),
+        ("only current is right", fixed, {"color": TRAINING, "size": 11, "marker": "triangle"}),
+        ("only other is right", broken, {"color": VALIDATION, "size": 11, "marker": "inverted_triangle"}),
+    ]
+    axes = [("other", "log P, other model"), ("current", "log P, current model")]
+    options = {
+        "backend": "bokeh",
+        "tools": ["tap"],
+        "hover_tooltips": ["name", "current", "other"],
+        "nonselection_alpha": 0.6,
+    }
+    layers = [hv.Slope(1, 0).opts(backend="bokeh", color=REFERENCE, line_dash="dashed", line_width=1)]
+    for label, graphs, style in groups:
+        points = [(xs[g], ys[g], g, current.titles[g]) for g in graphs if np.isfinite([xs[g], ys[g]]).all()]
+        if points:
+            layers.insert(
+                -1, hv.Points(points, axes, ["index", "name"], label=label).opts(**options, **style)
+            )
+    return hv.Overlay(layers).opts(
+        backend="bokeh", legend_position="top_left", title="", show_legend=bool(fixed or broken)
+    )

@@ -1,0 +1,125 @@
+"""One graph under two classes, components or models, side by side."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from core.numbers import format_number
+from workbench.canvas import Picture
+from workbench.pages.debug.sides import Offer
+from workbench.pages.mixture.base import sentence
+from workbench.pages.mixture.latest import Latest
+from workbench.pages.mixture.menus import Menu
+from workbench.state.visitor import Visitor
+from workbench.tasks.mixture_debugging import Account, explain
+from workbench.widgets.controls import button, download, select
+from workbench.widgets.layout import Label, card, column, row, toolbar
+from workbench.widgets.table import Column, Table
+
+_KEY = "Each number adds to log P, and darker costs more. What the model expected but missed is dashed."
+
+
+class _Panel:
+    def __init__(self, label: str, chosen: Callable[[Any], None], inspect: Callable[[], None]) -> None:
+        self.menu = Menu(select(label, [], sizing_mode="stretch_width", min_width=100), chosen)
+        self.inspect = button(
+            "Correspondences", inspect, variant="text"
+        )
+        self.picture = Picture(link_group="debug", sizing_mode="stretch_both", margin=0, max_scale=1.4)
+        self.caption = Label(styles={"text-align": "center"})
+        self.view = column(
+            toolbar(self.menu.widget, self.inspect), self.picture, self.caption, styles={"gap": "2px"}
+        )
+
+    def show(self, account: Account) -> None:
+        self.picture.param.update(svg=account.svg, empty_text=account.worst.capitalize())
+        self.caption.text = (
+            f"Costliest: {account.worst}" if account.total is not None and account.worst else ""
+        )
+
+
+class Explanation:
+    """``inspect`` gets the account whose correspondences the user wants to see."""
+
+    def __init__(self, visitor: Visitor, inspect: Callable[[Account], None]) -> None:
+        self._job = Latest(
+            visitor,
+            "debug.explain",
+            "Explaining the graph",
+            self._show,
+            lambda error: self.clear(sentence(error)),
+        )
+        self._inspect = inspect
+        self.accounts: list[Account] = []
+        self.heading, self.verdict = Label("", "heading"), Label()
+        self._key = Label(_KEY, "muted", styles={"text-align": "center"}).pane
+        self.panels = [
+            _Panel(label, lambda _: self._request(), partial(self._open, at))
+            for at, label in enumerate(("Left", "Right"))
+        ]
+        self.table = Table("Terms of log P, side by side", sizing_mode="stretch_width", height=222)
+        save = download("CSV", lambda: ("terms.csv", self.table.csv()), description="Save this table")
+        pictures = row(*(panel.view for panel in self.panels), styles={"padding-top": "8px", "gap": "20px"})
+        self.view = card(self.heading, self.verdict, pictures, self._key, self.table, actions=(save,), grow=1.3)
+
+    def show(self, heading: str, line: str, offer: Offer) -> None:
+        self.heading.text, self._line, self._offer = heading, line, offer
+        for panel, at in zip(self.panels, offer.pair, strict=True):
+            panel.menu.offer({side.title: at for at, side in enumerate(offer.sides)}, at)
+        self.panels[1].view.visible = len(offer.sides) > 1
+        self._request()
+
+    def clear(self, why: str) -> None:
+        self.accounts, self.heading.text, self.verdict.text = [], "", why
+        for panel in self.panels:
+            panel.view.visible = False
+        self._key.visible = False
+        self.table.show([])
+
+    def _request(self) -> None:
+        panels = self.panels[: len(self._offer.sides)]
+        self._job.request(
+            partial(explain, self._line, [self._offer.sides[panel.menu.value] for panel in panels])
+        )
+
+    def _open(self, at: int) -> None:
+        if at < len(self.accounts):
+            self._inspect(self.accounts[at])
+
+    def _show(self, accounts: list[Account]) -> None:
+        self.accounts = accounts
+        for panel, account in zip(self.panels, accounts, strict=False):
+            panel.view.visible = True
+            panel.inspect.disabled = panel.menu.value >= self._offer.foreign
+            panel.show(account)
+        self.verdict.text, self._key.visible = _verdict(accounts), True
+        self.table.show(_columns(accounts))
+
+
+def _verdict(accounts: Sequence[Account]) -> str:
+    possible = [account for account in accounts if account.total is not None]
+    if len(possible) < 2 or possible[0].title == possible[1].title:
+        return ""
+    loser, winner = sorted(possible, key=lambda account: account.total or 0)
+    gaps = {name: value - loser.subtotals[name] for name, value in winner.subtotals.items()}
+    widest = max(gaps, key=gaps.__getitem__)
+    lead = format_number(sum(gaps.values()))
+    gain = f"gains most on {widest} ({format_number(gaps[widest])})"
+    priors = f" Its prior is lower, though: {winner.prior:.2g} against {loser.prior:.2g}."
+    return f"“{winner.title}” fits better by {lead} nats, and {gain}.{priors * (winner.prior < 0.99 * loser.prior)}"
+
+
+def _columns(accounts: Sequence[Account]) -> list[Column]:
+    sheets = [{"log P, in all": account.total} | account.subtotals for account in accounts]
+    names = list(dict.fromkeys(name for sheet in sheets for name in sheet))
+    names = names[:1] + [
+        name for name in names[1:] if any(abs(sheet.get(name) or 0) > 1e-9 for sheet in sheets)
+    ]
+    values = [[sheet.get(name) for name in names] for sheet in sheets]
+    columns = [
+        Column(account.title, own, format_number, True) for account, own in zip(accounts, values, strict=True)
+    ]
+    if len(values) == 2:
+        gaps = [None if a is None or b is None else a - b for a, b in zip(*values, strict=True)]
+        columns.append(Column("left − right", gaps, format_number, True))
+    return [Column("Term", names), *columns]

@@ -1,0 +1,91 @@
+"""The confusion and responsibility matrices, and the cards of the graphs in them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.numbers import format_number
+from workbench.canvas import Card
+from workbench.tasks.mixture_debugging import Verdicts
+from workbench.tasks.mixture_models import class_title
+from workbench.tasks.mixture_views import thumbnail
+from workbench.widgets.heatmap import Axis, Matrix
+
+MOST_COLUMNS = 1000
+
+
+def has_classes(verdicts: Verdicts) -> bool:
+    return verdicts.found.classes != (None,)
+
+
+def wrong_graphs(verdicts: Verdicts) -> list[int]:
+    found = verdicts.found
+    wrong = np.flatnonzero(found.actual_columns != found.posteriors.argmax(1)).tolist()
+    return [g for g in wrong if found.actual[g] is not None] if has_classes(verdicts) else []
+
+
+def worst_first(verdicts: Verdicts, graphs: Sequence[int]) -> list[int]:
+    wanted = set(graphs)
+    return [g for g in verdicts.found.worst_first if g in wanted]
+
+
+def true_names(verdicts: Verdicts) -> list[str]:
+    return ["no class" if name is None else str(name) for name in verdicts.found.confusion.actual]
+
+
+def confusion_matrix(verdicts: Verdicts) -> Matrix:
+    """Mistakes are framed, since one among many right answers would be too pale to see."""
+    confusion = verdicts.found.confusion
+    counts = confusion.counts
+    mistakes = (
+        (row, column)
+        for row, column in np.argwhere(counts).tolist()
+        if row != column and confusion.actual[row] is not None
+    )
+    return Matrix(
+        counts,
+        Axis("true class", true_names(verdicts)),
+        Axis("predicted class", list(map(class_title, confusion.predicted))),
+        "graphs",
+        "count",
+        marks=dict.fromkeys(mistakes, "wrong"),
+    )
+
+
+def class_members(verdicts: Verdicts, k: int) -> list[int]:
+    """The graphs of class k, and classless ones sent to it, grouped by their likeliest component."""
+    found = verdicts.found
+    column = np.where(found.actual_columns >= 0, found.actual_columns, found.posteriors.argmax(1))
+    members = np.array(worst_first(verdicts, np.flatnonzero(column == k).tolist())[:MOST_COLUMNS], int)
+    shares = found.responsibilities(k)[members]
+    return members[np.lexsort((-shares.max(1), shares.argmax(1)))].tolist()
+
+
+def responsibility_matrix(verdicts: Verdicts, k: int, members: Sequence[int]) -> Matrix:
+    title = "graph" if len(members) < MOST_COLUMNS else f"graph, of the {MOST_COLUMNS:,} that fit worst"
+    return Matrix(
+        verdicts.found.responsibilities(k)[list(members)].T,
+        Axis("component", [str(c + 1) for c in verdicts.component_ids[k]]),
+        Axis(title, [verdicts.titles[g] for g in members], [f"member:{g}" for g in members]),
+        "responsibility",
+    )
+
+
+def graph_card(verdicts: Verdicts, g: int, figure: float) -> Card:
+    found = verdicts.found
+    right = found.actual_columns[g] == found.posteriors[g].argmax()
+    wrong = has_classes(verdicts) and not right and found.actual[g] is not None
+    note = (
+        f"{found.actual[g]} → {found.predicted[g]}"
+        if wrong
+        else str(found.predicted[g]) * has_classes(verdicts)
+    )
+    return Card(
+        thumbnail(verdicts.dataset.graph(g)),
+        verdicts.titles[g],
+        detail=format_number(figure, 1),
+        tooltip=f"{verdicts.titles[g]}: log P = {format_number(found.own_log_likelihoods[g])}",
+        note=note,
+        tone="danger" if wrong else "muted",
+        link=f"member:{g}",
+    )
