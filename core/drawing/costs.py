@@ -59,7 +59,9 @@ class _Painter:
         scene = draw_placed(diagram, {**own, **(means or {})})
         if not means:
             return scene
-        return replace(scene, elements=(_underlay(model, [complex(*at) for at in means.values()]), *scene.elements))
+        return replace(
+            scene, elements=(_underlay(model, [complex(*at) for at in means.values()]), *scene.elements)
+        )
 
     def _share(self, term: float) -> float:
         return min(1.0, (self.best - term) / self.span)
@@ -72,7 +74,11 @@ class _Painter:
         for h, (name, record) in enumerate(self.graph.nodes(data=True)):
             term, role = self.split.nodes[h], likeliest_role(self.mixture, self.split, h)
             tooltip = "\n".join([f"node {name}: {format_number(term)}", role, *describe_record(record)])
-            yield f"g{h}", format_number(term, 1), Style(fill=self._heat(term), tooltip=tooltip, link=f"graph:{h}")
+            yield (
+                f"g{h}",
+                format_number(term, 1),
+                Style(fill=self._heat(term), tooltip=tooltip, link=f"graph:{h}"),
+            )
 
     def _absent_nodes(self) -> Iterator[tuple[str, str, Style]]:
         ids = self.mixture.components[self.split.component].node_ids
@@ -92,13 +98,17 @@ class _Painter:
     def _missing_edges(self) -> Iterator[Link]:
         names, gaps = list(self.graph), self.split.gaps
         for h, k in np.argwhere(np.triu(gaps) < -_NOTABLE_COST).tolist():
-            tooltip = f"no edge {names[h]}–{names[k]}, where the model expects one: {format_number(gaps[h, k])}"
+            tooltip = (
+                f"no edge {names[h]}–{names[k]}, where the model expects one: {format_number(gaps[h, k])}"
+            )
             yield self._line(h, k, gaps[h, k], Style(dashed=True, tooltip=tooltip))
 
     def _line(self, h: int, k: int, term: float, style: Style) -> Link:
         numbered = len(self.split.edges) <= _MOST_NUMBERED_EDGES or term < -3 * _NOTABLE_COST
         style = replace(style, stroke=DANGER if term < -_NOTABLE_COST else MUTED, link=f"pair:{h},{k}")
-        return Link(f"e{h}-{k}", format_number(term, 1) if numbered else PLAIN_EDGE, (f"g{h}", f"g{k}"), False, style)
+        return Link(
+            f"e{h}-{k}", format_number(term, 1) if numbered else PLAIN_EDGE, (f"g{h}", f"g{k}"), False, style
+        )
 
 
 def likeliest_role(mixture: Mixture, split: Split, h: int) -> str:

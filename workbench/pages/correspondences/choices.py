@@ -31,7 +31,9 @@ class Choices:
 
     @staticmethod
     def from_json(kept: dict[str, Any]) -> "Choices":
-        cells: dict[str, Any] = {name: tuple(map(tuple, kept.get(name, ()))) for name in ("pinned", "forbidden")}
+        cells: dict[str, Any] = {
+            name: tuple(map(tuple, kept.get(name, ()))) for name in ("pinned", "forbidden")
+        }
         return Choices(**kept | cells)
 
     def toggled(self, cell: Cell, corner: Cell, *, forbid: bool) -> "Choices":

@@ -22,9 +22,7 @@ _KEY = "Each number adds to log P, and darker costs more. What the model expecte
 class _Panel:
     def __init__(self, label: str, chosen: Callable[[Any], None], inspect: Callable[[], None]) -> None:
         self.menu = Menu(select(label, [], sizing_mode="stretch_width", min_width=100), chosen)
-        self.inspect = button(
-            "Correspondences", inspect, variant="text"
-        )
+        self.inspect = button("Correspondences", inspect, variant="text")
         self.picture = Picture(link_group="debug", sizing_mode="stretch_both", margin=0, max_scale=1.4)
         self.caption = Label(styles={"text-align": "center"})
         self.view = column(
@@ -60,7 +58,9 @@ class Explanation:
         self.table = Table("Terms of log P, side by side", sizing_mode="stretch_width", height=222)
         save = download("CSV", lambda: ("terms.csv", self.table.csv()), description="Save this table")
         pictures = row(*(panel.view for panel in self.panels), styles={"padding-top": "8px", "gap": "20px"})
-        self.view = card(self.heading, self.verdict, pictures, self._key, self.table, actions=(save,), grow=1.3)
+        self.view = card(
+            self.heading, self.verdict, pictures, self._key, self.table, actions=(save,), grow=1.3
+        )
 
     def show(self, heading: str, line: str, offer: Offer) -> None:
         self.heading.text, self._line, self._offer = heading, line, offer
