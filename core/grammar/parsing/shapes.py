@@ -14,6 +14,8 @@ from functools import reduce
 from core.grammar.parsing.bounds import Bounds, Certain, Possible
 from core.grammar.parsing.productions import Positions, Production, SplitGrammar
 
+_LARGE_GROUP = 16
+
 
 @dataclass(frozen=True)
 class Group:
@@ -47,7 +49,7 @@ class ShapedGrammar:
         self.bounds = bounds = Bounds(split)
         self.groups = [
             Group(symbols, bounds.certain_of_all(symbols), bounds.possible_of_any(symbols))
-            for symbols in _group_symbols(split, bounds)
+            for symbols in _Grouping(split, bounds).groups()
         ]
         self.group_of = {symbol: index for index, group in enumerate(self.groups) for symbol in group.symbols}
         self.variants: list[list[int]] = []
@@ -85,27 +87,47 @@ def _outline(production: Production) -> Hashable:
     return production.opens, terminals, tuple(positions for _, positions in production.children)
 
 
-def _group_symbols(split: SplitGrammar, bounds: Bounds) -> list[tuple[int, ...]]:
+class _Grouping:
     """Congruence closure: where a group has two productions with one outline, their children are merged.
 
-    Children that take pieces in different places, or in different numbers, stay apart and keep their bounds.
+    Children with other habits (where they take pieces, and how many) stay apart, and so keep their bounds.
     """
-    group = {symbol: [symbol] for symbol in bounds.possible}
-    uses: dict[int, dict[Hashable, list[int]]] = {symbol: {} for symbol in group}
-    merges: list[tuple[int, int]] = []
 
-    def record(leader: int, outline: Hashable, children: list[int]) -> None:
-        merges.extend(zip(uses[leader].setdefault(outline, children), children, strict=True))
+    def __init__(self, split: SplitGrammar, bounds: Bounds) -> None:
+        self._bounds = bounds
+        self._group = {symbol: [symbol] for symbol in bounds.possible}
+        self._uses: dict[int, dict[Hashable, list[int]]] = {symbol: {} for symbol in self._group}
+        self._merges: list[tuple[int, int]] = []
+        for production in split.productions:
+            children = [symbol for symbol, _ in production.children]
+            self._record(production.parent, (_outline(production), *map(self._habits, children)), children)
+        self._close()
+        self._join_large_groups()
+        self._close()
 
-    for production in split.productions:
-        children = [symbol for symbol, _ in production.children]
-        habits = tuple((bounds.possible[child].bulky, bounds.possible[child].pieces) for child in children)
-        record(production.parent, (_outline(production), habits), children)
-    while merges:
-        smaller, larger = sorted((group[symbol] for symbol in merges.pop()), key=len)
-        if smaller is not larger:
-            larger += smaller
-            group.update(dict.fromkeys(smaller, larger))
-            for outline, children in uses.pop(smaller[0]).items():
-                record(larger[0], outline, children)
-    return [tuple(group[leader]) for leader in uses]
+    def groups(self) -> list[tuple[int, ...]]:
+        return [tuple(self._group[leader]) for leader in self._uses]
+
+    def _habits(self, symbol: int) -> Hashable:
+        possible = self._bounds.possible[symbol]
+        return len(possible.kinds), possible.bulky, possible.pieces
+
+    def _record(self, leader: int, outline: Hashable, children: list[int]) -> None:
+        self._merges += zip(self._uses[leader].setdefault(outline, children), children, strict=True)
+
+    def _close(self) -> None:
+        while self._merges:
+            smaller, larger = sorted((self._group[symbol] for symbol in self._merges.pop()), key=len)
+            if smaller is not larger:
+                larger += smaller
+                self._group.update(dict.fromkeys(smaller, larger))
+                for outline, children in self._uses.pop(smaller[0]).items():
+                    self._record(larger[0], outline, children)
+
+    def _join_large_groups(self) -> None:
+        """A large group is tried nearly everywhere, so one whose cuts it makes anyway is free to join it."""
+        large = [leader for leader in self._uses if len(self._group[leader]) >= _LARGE_GROUP]
+        for leader, uses in self._uses.items():
+            for host in large:
+                if self._habits(host) == self._habits(leader) and uses.keys() <= self._uses[host].keys():
+                    self._merges.append((host, leader))
