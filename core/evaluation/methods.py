@@ -4,9 +4,13 @@ MATCHER_TITLES = {"rrwm": "RRWM", "ipfp": "IPFP", "bipartite": "bipartite"}
 RULE_TITLES = {"nn": "Nearest neighbour", "np": "Nearest prototype"}
 
 
-def method_title(name: str) -> str:
+def method_title(name: str, *, short: bool = False) -> str:
     rule, _, matcher = name.partition("-")
-    return f"{RULE_TITLES[rule]}, {MATCHER_TITLES[matcher]}" if matcher else "Mixture"
+    if not matcher:
+        return "mixture" if short else "Mixture"
+    if short:
+        return f"{MATCHER_TITLES[matcher]} {RULE_TITLES[rule].split()[-1]}"
+    return f"{RULE_TITLES[rule]}, {MATCHER_TITLES[matcher]}"
 
 
 def format_share(mean: float, spread: float | None) -> str:

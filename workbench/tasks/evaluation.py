@@ -1,9 +1,12 @@
 """Comparing classifiers, with the results in a form that the Evaluate page can keep."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from core.drawing.graphs import draw_graph
+from core.drawing.svg import to_svg
 from core.evaluation.outcomes import Decision, Evaluation
 from core.evaluation.splits import Trial
 from core.samples import Example
@@ -76,3 +79,14 @@ def _matrix(trial: Trial, decision: Decision) -> tuple[np.ndarray, np.ndarray | 
 
 def _thinned(count: int) -> np.ndarray:
     return np.linspace(0, count - 1, min(count, MOST_SHOWN)).round().astype(int)
+
+
+def draw_graphs(graphs: Dataset) -> list[str]:
+    """A graph that came from a picture is drawn as it lay there."""
+    pictures = []
+    for graph in graphs.graphs():
+        with suppress(TypeError, ValueError):  # "places" may be something else in a user's own file.
+            for node, (x, y) in zip(graph, graph.graph.get("places", ()), strict=False):
+                graph.nodes[node].update(x=x, y=-y)
+        pictures.append(to_svg(draw_graph(graph, edge_labels=False)))
+    return pictures

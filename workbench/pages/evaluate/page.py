@@ -25,11 +25,13 @@ _ALL = "all"
 class EvaluatePage(Page):
     key = "evaluate"
     title = "Evaluate"
-    summary = "Compare the mixture with nearest neighbour and nearest prototype"
+    summary = (
+        "The mixture against nearest neighbour and prototype. Click a method, a curve, a cell or a graph."
+    )
     order = 32
 
     def build(self) -> Any:
-        self.results = Results(self._keep_choice)
+        self.results = Results(self.jobs, self._keep_choice)
         self.mismatch = Mismatch(self.visitor, on_fixed=self.evaluate)
         self.status = Label(tone="muted", align="center")
         self.run = button("Evaluate", self._run_or_cancel, primary=True, width=100)
@@ -38,8 +40,8 @@ class EvaluatePage(Page):
         matchers = {"all three": _ALL} | {title: name for name, title in MATCHER_TITLES.items()}
         self.matcher = self.remembered("matcher", select("Matchers", matchers, **wide))
         numbers = {
-            "per_class": integer("Most graphs of a class", 24, start=2, end=10_000, **wide),
-            "splits": integer("Splits", 5, start=1, end=20, **wide),
+            "per_class": integer("Most graphs of a class", 18, start=2, end=10_000, **wide),
+            "splits": integer("Splits", 3, start=1, end=20, **wide),
             "sizes": integer("Training sizes, each half the last", 4, start=1, end=8, **wide),
             "seed": integer("Seed", 0, start=0, end=2**31, **wide),
         }
@@ -135,7 +137,8 @@ class EvaluatePage(Page):
         if report is None:
             self.status.text = "Choose graphs with classes, and press Evaluate."
         elif data is None or data.name == report.data["name"]:
-            self.status.text = f"{report.description}. Click a method, a cell or a graph."
+            attributes = ", ".join(key.partition(".")[2] for key in report.data["attributes"][:6]) or "none"
+            self.status.text = f"{report.description}. Attributes: {attributes}."
         else:
             advice = (
                 "Press Evaluate for the chosen data."

@@ -8,8 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from core.drawing.graphs import draw_graph
-from core.drawing.svg import to_svg
 from core.evaluation.methods import format_seconds, format_share, method_colour, method_title
 from core.numbers import plural
 from workbench.canvas.gallery import Card
@@ -128,19 +126,16 @@ class Report:
     def distances(self) -> Matrix:
         matrix = self.outcome["matrix"]
         rows = Axis("test graph", list(map(self.class_name, matrix["rows"])))
+        values = matrix["values"]
+        # The far majority would use up the colours, and it is the near graphs that decide.
+        limits = float(np.min(values)), float(np.quantile(values, 0.7))
         if matrix["columns"] is None:
-            shades = np.log1p(np.maximum(matrix["values"], 0))
             return Matrix(
-                matrix["values"],
-                rows,
-                Axis("class", self.data["classes"]),
-                "−log posterior",
-                "number",
-                shades=shades,
+                values, rows, Axis("class", self.data["classes"]), "−log posterior", "number", limits
             )
         title = "prototype" if self.method.startswith("np-") else "training graph"
         columns = Axis(title, list(map(self.class_name, matrix["columns"])))
-        return Matrix(matrix["values"], rows, columns, "edit distance", "number")
+        return Matrix(values, rows, columns, "edit distance", "number", limits)
 
     def mistakes(self) -> Listing:
         listing = self._listed("Mistakes", lambda actual, predicted: actual != predicted)
@@ -192,12 +187,13 @@ class Report:
         for name, outcome in self.level["methods"].items():
             note, tone = self._judged(graph, outcome["predicted"][split][at])
             nearest = outcome["nearest"][split]
-            entries.append((nearest[at] if nearest else graph, f"{method_title(name)}: {note}", tone))
+            entries.append(
+                (nearest[at] if nearest else graph, f"{note}, by {method_title(name, short=True)}", tone)
+            )
         return Listing(f"{self.graphs.title(graph)}, and its nearest graphs", entries)
 
-    def card(self, graph: int, note: str, tone: str) -> Card:
+    def card(self, svg: str, graph: int, note: str, tone: str) -> Card:
         title = self.graphs.title(graph)
-        svg = to_svg(draw_graph(self.graphs.graph(graph)))
         return Card(
             svg, title, note=note, tone=tone, tooltip=f"{title}, of class {self.class_name(graph)}. {note}"
         )

@@ -2,30 +2,34 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import panel as pn
 
 from core.evaluation.methods import method_title
-from core.numbers import plural
-from workbench.canvas.gallery import Gallery
+from workbench.canvas.gallery import Card, Gallery
+from workbench.jobs.runner import JobRunner
 from workbench.pages.evaluate.report import MEASURES, Listing, Report
+from workbench.tasks.evaluation import draw_graphs
 from workbench.widgets.controls import button, download, select
 from workbench.widgets.heatmap import Heatmap
 from workbench.widgets.layout import Label, card, column, row
 from workbench.widgets.plot import LivePlot
 from workbench.widgets.table import Table
 
+_DRAWING = "evaluate.draw"
 _EMPTY = "Press Evaluate to compare the methods."
 
 
 class Results(pn.viewable.Viewer):
     """``on_choice`` hears of each choice of method or training size."""
 
-    def __init__(self, on_choice: Callable[[Report], None]) -> None:
+    def __init__(self, jobs: JobRunner, on_choice: Callable[[Report], None]) -> None:
         super().__init__()
         self.report: Report | None = None
-        self._on_choice = on_choice
+        self._jobs, self._on_choice = jobs, on_choice
+        self._pictures: dict[int, str] = {}
         self._trail: list[Listing] = []
         self.table = Table("Methods", on_pick=self._pick_method, placeholder=_EMPTY)
         self.size = select("Training graphs a class", [], width=170)
@@ -40,6 +44,7 @@ class Results(pn.viewable.Viewer):
             label="Graphs", card_width=120, card_height=76, page_size=12, sizing_mode="stretch_both"
         )
         self.gallery.on_click(self._open_graph)
+        self.gallery.param.watch(self._draw_missing, "shown")
         self.listing_title, self.confusion_title = Label("Graphs", "heading"), Label("Confusion", "heading")
         self.setting = Label(tone="muted")
         self._back = button("Back", self._go_back, variant="text", visible=False)
@@ -51,7 +56,12 @@ class Results(pn.viewable.Viewer):
     def _arranged(self) -> Any:
         save = download("CSV", lambda: ("methods.csv", self.table.csv()), description="Save this table")
         curves = (
-            card(MEASURES[name][0], plot, actions=(plot.csv_button(f"{name}.csv"),))
+            card(
+                MEASURES[name][0],
+                plot,
+                Label("Solid: mixture and neighbours. Dashed: prototypes.", "muted"),
+                actions=(plot.csv_button(f"{name}.csv"),),
+            )
             for name, plot in self.plots.items()
         )
         return column(
@@ -73,6 +83,9 @@ class Results(pn.viewable.Viewer):
         )
 
     def show(self, report: Report) -> None:
+        if self.report and self.report.graphs is not report.graphs:
+            self._jobs.discard(_DRAWING)
+            self._pictures = {}
         self.report = report
         self.size.param.update(
             options=[level["size"] for level in report.data["sizes"]], value=report.level["size"]
@@ -82,8 +95,7 @@ class Results(pn.viewable.Viewer):
         for name, plot in self.plots.items():
             plot.show(report.curves(name))
             plot.point_at(report.level["size"])
-        attributes = plural(len(report.data["attributes"]), "attribute")
-        self.setting.text = f"{attributes}; split 1 used {report.outcome['figures']['settings'][0]}."
+        self.setting.text = f"Tuned in split 1 to: {report.outcome['figures']['settings'][0]}."
         self.confusion_title.text = f"Confusion: {method_title(report.method)}"
         for heatmap, matrix in ((self.confusion, report.confusion()), (self.distances, report.distances())):
             heatmap.selected = []
@@ -130,4 +142,22 @@ class Results(pn.viewable.Viewer):
         self.listing_title.text = listing.title
         if report:
             self.gallery.empty_text = "No test graph fell in this cell."
-            self.gallery.show(len(listing.entries), lambda index: report.card(*listing.entries[index]))
+            self.gallery.show(len(listing.entries), partial(self._card, report, listing))
+
+    def _card(self, report: Report, listing: Listing, index: int) -> Card:
+        entry = listing.entries[index]
+        return report.card(self._pictures.get(entry[0], ""), *entry)
+
+    def _draw_missing(self, _: object) -> None:
+        """Laying out a large graph takes a while, so a worker draws the visible ones."""
+        first = self.gallery.shown["first"]
+        visible = self._trail[-1].entries[first : first + self.gallery.page_size]
+        missing = sorted({graph for graph, *_ in visible} - self._pictures.keys())
+
+        def adopt(pictures: list[str]) -> None:
+            self._pictures.update(zip(missing, pictures, strict=True))
+            self.gallery.refresh()
+
+        if missing and self.report:
+            task = partial(draw_graphs, self.report.graphs.subset("", missing))
+            self._jobs.start(_DRAWING, "Drawing graphs", task, on_done=adopt)

@@ -1,0 +1,55 @@
+import re
+
+import networkx as nx
+from playwright.sync_api import expect
+
+from core.formats.jsonl import write_jsonl
+from core.mixture.examples import line_drawings
+from tests.browser.harness import choose, downloaded, upload, wait_until_loaded
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def test_from_stopping_the_example_to_one_graph_of_an_upload(visit, tmp_path):
+    graphs = [nx.DiGraph(graph) for graph in line_drawings(6, noise=0.1)[:12]]
+    for graph in graphs[6:]:
+        graph.graph["class"] = "<b>x</b>"
+    write_jsonl(graphs, tmp_path / "mine.jsonl")
+
+    page = visit("evaluate")
+    expect(page.get_by_text("Evaluating Line drawings")).to_be_visible()
+    button(page, "Stop").click()
+    expect(page.get_by_text("Choose graphs with classes")).to_be_visible()
+
+    upload(page, "Upload", tmp_path / "mine.jsonl")
+    expect(page.get_by_role("combobox", name="Data")).to_have_text("mine.jsonl")
+    button(page, "Evaluate").click()
+    button(page, "Make the data undirected").click()
+    expect(page.get_by_text("mine.jsonl: 12 graphs, 3 splits. Attributes: x, y.")).to_be_visible()
+
+    page.get_by_text("Nearest prototype, IPFP").click()
+    expect(page.get_by_text("Confusion: Nearest prototype, IPFP")).to_be_visible()
+    page.get_by_role("grid", name="Confusion matrix").locator('[data-cell="1,1"]').click()
+    expect(page.get_by_text("<b>x</b>, classified right")).to_be_visible()
+    cards = page.get_by_role("listbox", name="Graphs").get_by_role("option")
+    expect(cards.first.locator("svg")).to_be_visible()
+    cards.first.click()
+    expect(page.get_by_text("and its nearest graphs")).to_be_visible()
+    expect(cards).to_have_count(7)
+    button(page, "Back").click()
+    expect(page.get_by_text("<b>x</b>, classified right")).to_be_visible()
+
+    page.get_by_role("grid", name="Distance matrix").locator('[data-cell="0,1"]').click()
+    expect(cards).to_have_count(2)
+    expect(cards.first).to_contain_text("test, house")
+    expect(cards.last).to_contain_text("training, <b>x</b>")
+    assert downloaded(page, "CSV").startswith("Method,Accuracy")
+
+    choose(page, "Training graphs a class", "2")
+    expect(page.get_by_text(re.compile("^Edit distance"))).to_have_count(0)
+    page.reload()
+    wait_until_loaded(page)
+    expect(page.get_by_text("Confusion: Nearest prototype, IPFP")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Training graphs a class")).to_have_text("2")

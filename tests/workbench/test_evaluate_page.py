@@ -1,0 +1,57 @@
+import json
+
+import pytest
+
+from core.errors import InputError
+from core.mixture.examples import line_drawings
+from core.samples import examples
+from workbench.pages.evaluate import PAGE
+from workbench.pages.evaluate.page import EXAMPLE
+from workbench.pages.evaluate.report import Report
+from workbench.state.dataset import Dataset
+from workbench.tasks.evaluation import evaluate_data
+
+OPTIONS = {"splits": 2, "sizes": 2, "per_class": 4, "matchers": ["bipartite"]}
+
+
+@pytest.fixture(scope="module")
+def result():
+    return evaluate_data(next(example for example in examples() if example.file == EXAMPLE), None, OPTIONS)
+
+
+@pytest.mark.parametrize("method", ["mixture", "nn-bipartite", "np-bipartite"])
+def test_every_cell_leads_to_graphs_of_its_classes(result, method):
+    report = Report(json.loads(json.dumps(result[0], allow_nan=False)), result[1], method)
+
+    def classes(listing):
+        return [report.graphs.graph(graph).graph["class"] for graph, *_ in listing.entries]
+
+    assert report.description == "Line drawings (training): 24 of 240 graphs, 2 splits"
+    confusion, distances = report.confusion(), report.distances()
+    assert confusion.values.trace() / 12 == pytest.approx(report.outcome["figures"]["accuracy"])
+    for row, actual in enumerate(confusion.rows.labels):
+        for column, count in enumerate(confusion.values[row]):
+            assert set(classes(report.confused(row, column))) == ({actual} if count else set())
+        for column, other in enumerate(distances.columns.labels):
+            assert classes(report.compared(row, column))[:2] == [distances.rows.labels[row], other]
+    opinions = report.opinions(report.level["tests"][0][0])
+    for name, (_, note, _) in list(zip(classes(opinions), opinions.entries, strict=True))[1:]:
+        assert f" {name}, by" in note
+
+
+def test_kept_results_outlive_their_data(visitor, result):
+    visitor.store.keep("evaluate.report", result[0])
+    visitor.store.keep("evaluate.graphs", result[1])
+    page = PAGE(visitor)
+    visitor.store.set_data(Dataset.from_graphs("other", line_drawings(2)))
+    assert page.status.text.startswith("Showing Line drawings")
+    assert page.status.text.endswith("Press Evaluate for the chosen data.")
+    page.test_on.value = "the held-out graphs"
+    with pytest.raises(InputError, match="no held-out graphs"):
+        page.evaluate()
+
+
+def test_held_out_graphs_are_numbered_after_the_training_graphs():
+    training, test = (Dataset.from_graphs("d", line_drawings(3, seed=seed)[:6]) for seed in (0, 1))
+    report = Report(*evaluate_data(training, test, OPTIONS))
+    assert [report.graphs.lines[g] for g in report.level["tests"][0]] == list(test.lines)
