@@ -1,11 +1,15 @@
 from .api import sample as sample
 from .api import score as score
+from .drawing.figures import export as export
 from .errors import InputError as InputError
 from .formats.collection import read_graphs as read_graphs
 from .formats.grammar_file import read_grammar as read_grammar
 from .formats.grammar_file import write_grammar as write_grammar
+from .formats.grammar_import import import_grammar as import_grammar
 from .formats.mixture_file import read_mixture as read_mixture
 from .formats.mixture_file import write_mixture as write_mixture
+from .formats.sentences import sentence_graph as sentence_graph
+from .formats.writers import write_graphs as write_graphs
 from .grammar.analysis import Analysis as Analysis
 from .grammar.analysis import analyse as analyse
 from .grammar.api import Fit as Fit

@@ -39,21 +39,30 @@ export function render({ model }) {
       node.replaceChildren(element("small", {}, name), model[`${name}_name`]);
     }
   });
-  model.on("msg:custom", async ({ share }) => {
-    const link = `${location.origin}${location.pathname}?share=${share}`;
-    try {
-      await navigator.clipboard.writeText(link);
-      model.send_msg({ copied: true });
-    } catch { // Browsers keep the clipboard from pages that are not served over HTTPS.
-      prompt("Copy this link:", link);
-    }
-  });
-  const menu = element(
-    "button", { class: "quiet menu", "aria-label": "Workspace", title: "Workspace", onclick: () => model.send_msg({ menu: true }) },
-    icon("M3 18h18v-2H3zm0-5h18v-2H3zm0-7v2h18V6z"));
+  model.on("msg:custom", (message) => (message.share ? copyLink(model, message.share) : saveFile(message)));
+  const menu = (name, path) => element(
+    "button", { class: "quiet menu", "aria-label": name, title: name, onclick: () => model.send_msg({ menu: name }) }, icon(path));
   return element("div", { class: "header" },
     element("strong", {}, "Graftwork"),
     element("nav", { role: "tablist", "aria-label": "Pages", onkeydown: onKey }, ...tabs),
     element("div", { class: "chips" }, chips.model, chips.data),
-    menu);
+    element("div", { class: "menus" },
+      menu("Export", "M5 20h14v-2H5zM19 9h-4V3H9v6H5l7 7z"),
+      menu("Workspace", "M3 18h18v-2H3zm0-5h18v-2H3zm0-7v2h18V6z")));
+}
+
+async function copyLink(model, packed) {
+  const link = `${location.origin}${location.pathname}?share=${packed}`;
+  try {
+    await navigator.clipboard.writeText(link);
+    model.send_msg({ copied: true });
+  } catch { // Browsers keep the clipboard from pages that are not served over HTTPS.
+    prompt("Copy this link:", link);
+  }
+}
+
+function saveFile({ filename, text }) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  element("a", { href, download: filename }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
 }

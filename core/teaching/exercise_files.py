@@ -44,8 +44,8 @@ def assignment_from_text(text: str) -> Assignment:
         target = derived_graph(fields.grammar("grammar"), fields.list_of("solution", int))
         exercise = Exercise(about[0], about[1], about[2], kind, fields.get("grammar", str), (target,))
         return Assignment(exercise, exercise)
-    solution, size = fields.grammar("solution"), _size(fields, "size")
-    marking_size = _size(fields, "marking_size") if "marking_size" in fields else size
+    solution, size = fields.grammar("solution"), size_field(fields, "size")
+    marking_size = size_field(fields, "marking_size") if "marking_size" in fields else size
     if marking_size < size:
         raise InputError('"marking_size" cannot be below "size"')
     graphs = language_up_to(solution, marking_size)
@@ -77,7 +77,7 @@ def _anonymous(key: Hashable, directed: bool) -> Hypergraph:
     return Hypergraph(node_count, tuple(Edge(*edge) for edge in edges), directed)
 
 
-def _size(fields: Fields, key: str) -> int:
+def size_field(fields: Fields, key: str) -> int:
     if not 0 <= (size := fields.get(key, int)) <= LARGEST_SIZE:
         raise InputError(f'"{key}" must be from 0 to {LARGEST_SIZE}')
     return size
@@ -108,8 +108,8 @@ def exercise_from_text(text: str) -> Exercise:
         kind=fields.one_of("kind", get_args(Kind)),
         grammar_text=fields.get("grammar", str),
         graphs=tuple(sorted(graphs, key=graph_size)),
-        size=_size(fields, "size"),
-        marking_size=_size(fields, "marking_size"),
+        size=size_field(fields, "size"),
+        marking_size=size_field(fields, "marking_size"),
     )
 
 

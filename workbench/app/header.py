@@ -24,7 +24,7 @@ class Header(JSComponent):
     _esm = asset("widgets/dom.js", "shell/header.js")
     _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css", "shell/header.css")]
 
-    def __init__(self, cookie: str, on_menu: Callable[[], None], on_copied: Callable[[], None]) -> None:
+    def __init__(self, cookie: str, on_menu: Callable[[str], None], on_copied: Callable[[], None]) -> None:
         pages = list(page_classes().values())
         tabs = [
             {
@@ -43,6 +43,9 @@ class Header(JSComponent):
     def copy_link(self, packed: str) -> None:
         self._send_msg({"share": packed})
 
+    def save_file(self, filename: str, text: str) -> None:
+        self._send_msg({"filename": filename, "text": text})
+
     def follow(self, store: Store) -> None:
         self._store = store
         fields = ["page", "grammar_name", "mixture_name", "mixture", "dataset"]
@@ -60,7 +63,7 @@ class Header(JSComponent):
 
     def _handle_msg(self, message: dict[str, str]) -> None:
         if "menu" in message:
-            self._on_menu()
+            self._on_menu(message["menu"])
         elif "copied" in message:
             self._on_copied()
         elif message["page"] in page_classes():

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,6 +44,9 @@ class Session:
         self._secret = secret if re.fullmatch(r"[0-9a-f]{32}", secret) else secrets.token_hex(16)
         self._shelf = Shelf(site.autosave_folder, self._secret)
         self.frame = Frame(f"{_COOKIE}={self._secret}", self._make_menu)
+        self._early: list[Callable[[], None]] | None = []
+        self._early_lock = threading.Lock()
+        pn.state.onload(self._loaded)
         _sessions[self._document] = self
         self._document.on_session_destroyed(self._end)
 
@@ -98,7 +102,18 @@ class Session:
         self.frame.seat(visitor)
 
     def _dispatch(self, callback: Callable[[], None]) -> None:
+        with self._early_lock:
+            if self._early is not None:
+                self._early.append(callback)
+                return
         self._document.add_next_tick_callback(callback)
+
+    def _loaded(self) -> None:
+        """Until the page has loaded, Panel defers its updates, and they could overwrite newer ones."""
+        with self._early_lock:
+            early, self._early = self._early or [], None
+        for callback in early:
+            self._document.add_next_tick_callback(callback)
 
     def _connected(self) -> bool:
         context = self._document.session_context

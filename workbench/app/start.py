@@ -6,7 +6,7 @@ from pathlib import Path
 
 from core.cli.inputs import blaming, is_mixture_file, load_graphs
 from core.files import read_text
-from core.formats.grammar_file import read_grammar
+from core.formats.grammar_import import import_grammar
 from core.formats.mixture_file import mixture_to_text, read_mixture
 from core.grammar.notation import grammar_to_text
 from core.samples import example_path
@@ -38,4 +38,4 @@ def _open_model(path: Path) -> Store:
 
 
 def _grammar_store(path: Path) -> Store:
-    return Store(grammar_name=path.stem, grammar_text=grammar_to_text(read_grammar(path)))
+    return Store(grammar_name=path.stem, grammar_text=grammar_to_text(import_grammar(path)[0]))

@@ -12,6 +12,7 @@ from core.errors import InputError
 from workbench.jobs.job import UNEXPECTED
 from workbench.jobs.runner import Dispatch, JobRunner
 from workbench.jobs.scheduler import Scheduler
+from workbench.jobs.scoped import ScopedJobs
 from workbench.state.store import Store
 
 _log = logging.getLogger(__name__)
@@ -26,12 +27,18 @@ class Visitor(param.Parameterized):
     ) -> None:
         super().__init__()
         self.store = store
-        self._dispatch = dispatch
+        self._scheduler, self._dispatch = scheduler, dispatch
         self._closed = False
         self._message_count = 0
         self._requests: dict[str, dict[str, Any]] = {}
         self.request_listeners: dict[str, Callable[[], None]] = {}
         self.jobs = JobRunner(scheduler, identity or id(self), self.soon, self.report)
+
+    def guest(self, store: Store, scope: str) -> "Visitor":
+        """The same person at another store. Jobs and messages show in this visitor's status bar."""
+        guest: Any = Visitor(store, self._scheduler, self.soon)
+        guest.jobs, guest.notify = ScopedJobs(self.jobs, scope), self.notify
+        return guest
 
     def soon(self, callback: Callable[[], None]) -> None:
         """From any thread: run ``callback`` where it may touch the page."""

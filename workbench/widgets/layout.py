@@ -14,6 +14,7 @@ GAP = "8px"
 Tone = Literal["plain", "heading", "muted", "empty", "figure", "error", "good", "code"]
 
 _LABEL_CSS = asset("widgets/label.css")
+_NO_SCROLL_BUTTON = ".scroll-button { display: none; }"  # Unseen, but it would take a gap of its own.
 _SHRINKS = {"min-width": "0", "min-height": "0"}
 _CARD = {
     "background": "var(--gw-paper)",
@@ -55,8 +56,9 @@ def _box(
     params = {"sizing_mode": modes[fixed], "margin": 0} | params
     flex = {"flex": f"{grow} 1 0"} if params["sizing_mode"] == "stretch_both" else {}
     items = (Label(child) if isinstance(child, str) else child for child in children)
+    stylesheets = [_NO_SCROLL_BUTTON, *params.pop("stylesheets", ())]  # type: ignore[misc]
     overrides: Any = params.pop("styles", {})
-    return kind(*items, styles=_SHRINKS | flex | styles | overrides, **params)
+    return kind(*items, styles=_SHRINKS | flex | styles | overrides, stylesheets=stylesheets, **params)
 
 
 def row(*children: Any, grow: float = 1, **params: Any) -> pn.Row:

@@ -1,0 +1,78 @@
+"""Any of the product's values as a picture, a TikZ document or a page that plays."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import networkx as nx
+
+from core.drawing.curves import curve_scene
+from core.drawing.graphs import draw_graph
+from core.drawing.mixture import draw_components
+from core.drawing.players import derivation_page, em_page
+from core.drawing.scene import Scene
+from core.drawing.sheets import derivation_sheet, rule_sheet, sheet
+from core.drawing.svg import to_svg
+from core.errors import InputError
+from core.files import PathLike, write_text
+from core.grammar.api import Fit
+from core.grammar.derivation import Derivation
+from core.grammar.em import best_run
+from core.grammar.rules import Grammar
+from core.mixture.model import Mixture, MixtureModel
+from core.numbers import plural
+
+Drawable = Grammar | Derivation | Fit | MixtureModel | Mixture | nx.Graph | list[nx.Graph] | Scene
+
+
+def figure(value: Drawable) -> Scene:
+    match value:
+        case Scene():
+            return value
+        case Grammar():
+            return rule_sheet(value)
+        case Derivation():
+            return derivation_sheet(value)
+        case Fit():
+            ending = "converged" if value.converged else "stopped at the cap"
+            curve = curve_scene(value.log_likelihoods, "log-likelihood")
+            return sheet([(ending, curve), ("fitted weights", rule_sheet(value.grammar))], "a fit")
+        case Mixture():
+            return draw_components(value)
+        case MixtureModel():
+            names = (f"class {mixture.class_name}" if value.classes else "" for mixture in value.mixtures)
+            return sheet(zip(names, map(draw_components, value.mixtures), strict=True), "a mixture")
+        case nx.Graph():
+            return draw_graph(value)
+        case list():
+            pictures = ((str(g.name or f"graph {n}"), draw_graph(g)) for n, g in enumerate(value, 1))
+            return sheet(pictures, plural(len(value), "graph"))
+    raise InputError(f"a {type(value).__name__} cannot be drawn")
+
+
+def export_text(value: Drawable, filename: str) -> str:
+    """The content of a file of that name."""
+    path = Path(filename)
+    match path.suffix.lower(), value:
+        case ".svg", _:
+            return to_svg(figure(value), standalone=True)
+        case ".tex", _:
+            from core.drawing.tikz import to_tikz
+
+            return to_tikz(figure(value))
+        case ".html", Derivation():
+            return derivation_page(value, path.stem)
+        case ".html", Fit():
+            weights = [step.weights for step in best_run(value.steps)]
+            return em_page(value.grammar, weights, value.log_likelihoods, path.stem)
+    raise InputError(
+        "the name must end in .svg or .tex, or in .html for a derivation or a fit", source=filename
+    )
+
+
+def export(value: Drawable, path: PathLike) -> None:
+    """Draw a grammar, derivation, fit, mixture, graph or list of graphs to a file.
+
+    The ending picks the form: .svg, .tex (TikZ), or .html for a derivation or a fit that plays by itself.
+    """
+    write_text(path, export_text(value, str(path)))

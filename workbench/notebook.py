@@ -1,0 +1,125 @@
+"""The workbench's pages, one to a notebook cell."""
+
+import json
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+from weakref import WeakSet
+
+import networkx as nx
+import panel as pn
+import panel_material_ui as pmui
+from tornado.ioloop import IOLoop
+
+from core.errors import InputError
+from core.formats.mixture_file import mixture_from_text, mixture_to_text
+from core.grammar.derivation import Derivation
+from core.grammar.rules import Grammar
+from core.mixture.model import MixtureModel
+from workbench.app.start import store_maker
+from workbench.app.status import StatusBar
+from workbench.app.theme import css_variables, material_theme
+from workbench.jobs.scheduler import Scheduler
+from workbench.pages import page_classes
+from workbench.pages.base import Page
+from workbench.state.dataset import Dataset
+from workbench.state.readings import shown_derivation
+from workbench.state.visitor import Visitor
+from workbench.widgets.layout import column
+
+_LEAST_WIDTH = 1180
+_benches: WeakSet["Workbench"] = WeakSet()
+
+
+class Workbench:
+    """One person's work, shared by its pages. What is edited on a page can be read here, and the reverse."""
+
+    def __init__(
+        self,
+        grammar: Grammar | None = None,
+        graphs: Iterable[nx.Graph] | None = None,
+        *,
+        mixture: MixtureModel | None = None,
+        dark: bool = False,
+    ) -> None:
+        pn.extension(inline=True, exception_handler=_report)  # Inline, so that it works offline.
+        self._store = store_maker()()
+        self._store.dark = dark
+        self._visitor = Visitor(self._store, _scheduler(), IOLoop.current().add_callback)
+        self._pages: dict[str, Page] = {}
+        self._store.param.watch(self._point_to_page, "page")
+        _benches.add(self)
+        for name, value in {"grammar": grammar, "graphs": graphs, "mixture": mixture}.items():
+            if value is not None:
+                setattr(self, name, value)
+
+    def page(self, name: str, *, height: int = 680) -> Any:
+        """A page to show in a cell, named as its tab is, such as "grammar" or "learn"."""
+        key = name.lower()
+        if key not in page_classes():
+            raise InputError(f"there is no page {name!r}; the pages are {', '.join(page_classes())}")
+        if key not in self._pages:
+            self._pages[key] = page_classes()[key](self._visitor)
+        page = self._pages[key]
+        page.show()
+        body = column(
+            column(page.view, styles={"padding": "8px 8px 0"}),
+            StatusBar(self._visitor, page.summary),
+            height=height,
+            styles={"gap": "0", "min-width": f"{_LEAST_WIDTH}px"},
+        )
+        look = {"background": "var(--gw-surface)", "color": "var(--gw-ink)", "overflow-x": "auto"}
+        return pmui.Column(
+            body,
+            theme_config=material_theme(),
+            dark_theme=self._store.dark,
+            styles=css_variables(self._store.dark) | look,
+            sizing_mode="stretch_width",
+        )
+
+    @property
+    def grammar(self) -> Grammar | None:
+        """The grammar as last drawn or typed, or None while it has no rules."""
+        return self._store.grammar
+
+    @grammar.setter
+    def grammar(self, grammar: Grammar) -> None:
+        self._store.set_grammar(grammar, "notebook")
+
+    @property
+    def graphs(self) -> list[nx.Graph]:
+        return self._store.dataset.graphs() if self._store.dataset else []
+
+    @graphs.setter
+    def graphs(self, graphs: Iterable[nx.Graph]) -> None:
+        self._store.set_data(Dataset.from_graphs("notebook", graphs) or None)
+
+    @property
+    def mixture(self) -> MixtureModel | None:
+        return mixture_from_text(json.dumps(self._store.mixture)) if self._store.mixture else None
+
+    @mixture.setter
+    def mixture(self, model: MixtureModel) -> None:
+        self._store.param.update(mixture=json.loads(mixture_to_text(model)), mixture_name="notebook")
+
+    @property
+    def derivation(self) -> Derivation | None:
+        """What the Derive page shows."""
+        return shown_derivation(self._store)
+
+    def _point_to_page(self, event: Any) -> None:
+        where = "its own cell" if event.new in self._pages else f'a new cell: run .page("{event.new}") there'
+        self._visitor.notify(f"That went to the {page_classes()[event.new].title} page, in {where}.")
+
+
+@cache
+def _scheduler() -> Scheduler:
+    return Scheduler()
+
+
+def _report(error: Exception) -> None:
+    """Panel has one handler for the whole kernel, so errors that are not ours go on their way."""
+    if not isinstance(error, InputError):
+        raise error
+    for bench in _benches:
+        bench._visitor.report(error)

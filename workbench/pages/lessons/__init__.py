@@ -1,0 +1,3 @@
+from workbench.pages.lessons.page import LessonsPage
+
+PAGE = LessonsPage

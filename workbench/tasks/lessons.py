@@ -1,0 +1,57 @@
+"""Opening lessons and exercises, and setting their benches up."""
+
+import json
+from functools import cache
+from typing import Any, NamedTuple
+
+from core.drawing import draw_graph, draw_note, draw_rule, to_svg
+from core.files import read_text
+from core.formats.node_link import graph_to_record
+from core.grammar.notation import grammar_from_text
+from core.samples import example_path, examples
+from core.teaching.course import Unit, bundled_units, open_unit
+from core.teaching.lesson import Setup
+from workbench.state.dataset import Dataset
+from workbench.tasks.data import read_example
+
+_EMPTY_RULE = "<S>() ->\n"
+
+
+class Offer(NamedTuple):
+    unit: Unit
+    picture: str
+
+
+@cache
+def bundled_offers() -> list[Offer]:
+    units = (open_unit(read_text(path)) for path in bundled_units())
+    return [Offer(unit, _cover(unit)) for unit in units]
+
+
+def _cover(unit: Unit) -> str:
+    step = unit.lesson.steps[0]
+    setup = step.setup or Setup()
+    graphs = [*step.check.graphs[-1:], *filter(None, [setup.graph]), *setup.graphs]
+    if graphs:
+        return to_svg(draw_graph(graphs[0]))
+    return to_svg(
+        draw_rule(grammar_from_text(setup.grammar_text), -1) if setup.grammar_text else draw_note("")
+    )
+
+
+def bench_values(setup: Setup, title: str) -> tuple[dict[str, Any], dict[str, Any] | None]:
+    """The fields of a fresh store, and the graph for its Parse page."""
+    has_rule = "->" in setup.grammar_text
+    values: dict[str, Any] = {
+        "grammar_name": title,
+        "grammar_text": setup.grammar_text if has_rule else setup.grammar_text + _EMPTY_RULE,
+    }
+    if setup.graphs:
+        values["dataset"] = Dataset.from_graphs(
+            "the lesson's graphs", (g.to_networkx() for g in setup.graphs)
+        )
+    elif setup.data:
+        values["dataset"] = read_example(next(e for e in examples("graphs") if e.file == setup.data))
+    if setup.mixture:
+        values |= {"mixture_name": title, "mixture": json.loads(read_text(example_path(setup.mixture)))}
+    return values, graph_to_record(setup.graph.to_networkx()) if setup.graph else None
