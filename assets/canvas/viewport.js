@@ -11,22 +11,28 @@ class Viewport {
     makeButton(controls, "+", "Zoom in (+)", () => this.zoom(1.4));
     makeButton(controls, "−", "Zoom out (−)", () => this.zoom(1 / 1.4));
     makeButton(controls, "Fit", "Show the whole picture (0)", () => this.reset());
-    new ResizeObserver(() => (this.moved ? this.show(this.view) : this.reset())).observe(stage);
+    // The size is remembered, because asking for it in each frame makes the browser lay out the page.
+    this.size = { width: 1, height: 1 };
+    new ResizeObserver(([{ contentRect }]) => {
+      this.size = contentRect;
+      if (this.moved) this.show(this.view);
+      else this.reset();
+    }).observe(stage);
     stage.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
   }
 
   fitted() {
     const { x, y, width, height, maxScale } = this.fit();
     const room = (pixels) => Math.max(pixels - 2 * PANE_MARGIN, 10);
-    const scale = Math.min(maxScale, room(this.stage.clientWidth) / width, room(this.stage.clientHeight) / height);
+    const scale = Math.min(maxScale, room(this.size.width) / width, room(this.size.height) / height);
     return { x: x + width / 2, y: y + height / 2, scale };
   }
 
   show(view) {
     if (!this.svg) return;
     this.view = view;
-    const width = Math.max(this.stage.clientWidth, 1) / view.scale;
-    const height = Math.max(this.stage.clientHeight, 1) / view.scale;
+    const width = Math.max(this.size.width, 1) / view.scale;
+    const height = Math.max(this.size.height, 1) / view.scale;
     this.svg.setAttribute("viewBox", `${view.x - width / 2} ${view.y - height / 2} ${width} ${height}`);
     this.svg.classList.toggle("gw-far", view.scale < 0.55);
     this.root.classList.toggle("gw-moved", this.moved);

@@ -100,7 +100,7 @@ def form_diagram(
 
     ``colours`` comes from ``nonterminal_colours``. To keep old nodes in place from step to step::
 
-        positions = layout(diagram, fixed=positions)
+        positions = layout(diagram, fixed=positions, room=3)
         scene = draw_diagram(diagram, positions)
     """
     diagram = graph_diagram(terminals, node_styles=node_styles, edge_styles=edge_styles, external=external)

@@ -52,7 +52,8 @@ function makeSelect(parent, label, options, value, commit) {
 // and waits while it is being pressed, so that a click never lands on a control that has just gone.
 class Section {
   constructor(element) {
-    Object.assign(this, { element, shown: null, pressed: false, waiting: null });
+    Object.assign(this, { element, shown: null, pressed: false, waiting: null, scroll: 0 });
+    element.addEventListener("scroll", () => (this.scroll = element.scrollTop));
     element.addEventListener("pointerdown", (event) => {
       this.pressed = !event.target.closest("select");
       const release = () => {
@@ -70,11 +71,11 @@ class Section {
     this.shown = json;
     const controls = () => [...this.element.querySelectorAll("input, select, button")];
     const old = this.element.querySelector(":focus");
-    const [place, scroll] = [controls().indexOf(old), this.element.scrollTop];
+    const place = controls().indexOf(old);
     if (old) old.replaced = true;
     this.element.replaceChildren();
     build(this.element);
-    this.element.scrollTop = scroll;
+    if (this.scroll) this.element.scrollTop = this.scroll;
     if (!old) return;
     const all = controls();
     const same = all.find((control) => control.title === old.title && !control.disabled);

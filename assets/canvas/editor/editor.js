@@ -5,11 +5,13 @@ class Editor {
     Object.assign(this, { model, tool: "select", selected: null, picked: [], keyboard: false, message: "" });
     this.root = makeRoot("gw-editor");
     this.ruleBar = new Section(make("div", "gw-bar gw-rule", this.root));
+    this.ruleBar.element.hidden = model.view.graph_only;
+    this.tools = Object.keys(TOOLS).filter((id) => !(model.view.graph_only && TOOLS[id].rulesOnly));
     this.buildToolbar(make("div", "gw-bar gw-tools", this.root));
     const paper = make("div", "gw-paper", this.root);
     this.surface = new Surface(paper, this);
     this.problems = new Section(make("div", "gw-problems", paper));
-    this.hint = make("div", "gw-hint", paper);
+    this.hint = make("div", "gw-hint", this.root);
     this.hint.setAttribute("role", "status");
     this.inspector = new Section(make("div", "gw-bar gw-inspector", this.root));
     this.root.addEventListener("keydown", (event) => this.onKey(event));
@@ -18,7 +20,8 @@ class Editor {
   }
 
   buildToolbar(bar) {
-    this.toolButtons = Object.entries(TOOLS).map(([id, { name, shortcut, about }]) => {
+    this.toolButtons = this.tools.map((id) => {
+      const { name, shortcut, about } = TOOLS[id];
       const title = `${name}${about ? `: ${about}` : ""} (${shortcut.toUpperCase()})`;
       const button = makeIconButton(bar, id, name, title, () => this.use(id));
       button.dataset.tool = id;
@@ -62,7 +65,7 @@ class Editor {
     this.root.dataset.using = tool;
     this.undo.disabled = !view.can_undo;
     this.redo.disabled = !view.can_redo;
-    this.hint.textContent = this.message || this.advice();
+    this.hint.textContent = this.hint.title = this.message || this.advice();
     this.hint.classList.toggle("gw-danger", Boolean(this.message));
     this.surface.decorate();
     this.ruleBar.update([view.rule, view.nonterminals], (bar) => buildRuleBar(bar, this));
@@ -73,6 +76,7 @@ class Editor {
 
   advice() {
     const blank = this.tool === "select" && !Object.keys(this.view.items).length;
+    if (blank && this.view.graph_only) return "Choose Node, then click to start a graph.";
     if (blank) return "This right side is empty. Choose Node, then click to the right of the arrow.";
     if (!this.keyboard) return TOOLS[this.tool].hint(this);
     const item = this.item(this.selected);
@@ -138,11 +142,12 @@ class Editor {
   onKey(event) {
     const typing = event.target.matches("input:not([type=range]), select");
     const plain = !(event.ctrlKey || event.metaKey || event.altKey || typing);
-    const tool = Object.keys(TOOLS).find((id) => TOOLS[id].shortcut === event.key.toLowerCase());
+    const tool = this.tools.find((id) => TOOLS[id].shortcut === event.key.toLowerCase());
     const step = { PageUp: -1, PageDown: 1 }[event.key];
     if (historyKey(event) && event.target.type !== "text") this.send({ do: historyKey(event) });
     else if (event.key === "Escape") this.escape(typing);
     else if (plain && tool) this.use(tool);
+    else if (this.view.graph_only) return;
     else if (plain && step) this.send({ do: "show", place: this.view.rule.place + step });
     else if (plain && event.key === "r") this.send({ do: "add_rule" });
     else return;

@@ -38,16 +38,19 @@ function makeField(bar, editor, label, value, commit) {
 
 function buildLabel(bar, editor, title, key, label, suggestions) {
   const relabel = (text) => editor.send({ do: "label", key, label: text });
-  makeField(bar, editor, title, label, relabel).placeholder = "label";
+  const field = Object.assign(makeField(bar, editor, title, label, relabel), { placeholder: "label" });
   if (label) makeButton(bar, "×", `Remove ${title.toLowerCase()}`, () => relabel("")).className = "gw-chip";
   else for (const text of suggestions) makeButton(bar, text, `Label it ${text}`, () => relabel(text)).className = "gw-chip";
+  return field;
 }
 
 function buildNode(bar, editor, key, node) {
   const { rule, suggestions } = editor.view;
   node.labels.forEach((own, index) => buildLabel(bar, editor, index ? `Label ${index + 1}` : "Label", own.key, own.label));
-  if (node.labels.length) buildLabel(bar, editor, "Another label", key, "", []);
+  if (node.labels.length) buildLabel(bar, editor, "Another label", key, "", []).placeholder = "another";
   else buildLabel(bar, editor, "Label", key, "", suggestions.node);
+  makeButton(bar, "Loop", "Add a loop", () => editor.send({ do: "add_edge", nodes: [node.name, node.name] }));
+  if (editor.view.graph_only) return;
   make("span", "gw-word", bar, "external");
   const numbers = Array.from({ length: rule.marked + (node.external ? 1 : 2) }, (_, n) => [n, n || "no"]);
   const renumber = (number) => editor.send({ do: "set_external", node: node.name, number });
@@ -55,7 +58,6 @@ function buildNode(bar, editor, key, node) {
   make("span", "gw-word", bar, "name");
   const rename = (to) => editor.send({ do: "rename_node", node: node.name, to });
   makeField(bar, editor, "Name in the text", node.name, rename).className = "gw-short";
-  makeButton(bar, "Loop", "Add a loop", () => editor.send({ do: "add_edge", nodes: [node.name, node.name] }));
 }
 
 function buildTentacles(bar, editor, key, item) {

@@ -1,6 +1,7 @@
 // The drawing surface: it shows the rule, and turns pointer and keys into uses of the current tool.
 
 const GRID = 10;
+const LEFT_SIDE_WIDTH = 190;
 const AREA_HEIGHT = 190;
 const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 
@@ -29,10 +30,14 @@ class Surface {
   draw(text, afresh) {
     const svg = parseSvg(text);
     const { x, y, width, height } = boundsOf(svg);
-    const area = { x: -190, y: -AREA_HEIGHT / 2, width: 190 + this.editor.view.area_width, height: AREA_HEIGHT };
+    const { graph_only, area_width } = this.editor.view;
+    const margin = graph_only ? 0 : LEFT_SIDE_WIDTH;
+    const area = { x: -margin, y: -AREA_HEIGHT / 2, width: margin + area_width, height: AREA_HEIGHT };
+    this.leftmost = graph_only ? -Infinity : GRID;
     const old = afresh ? area : this.frame;
     const seen = this.viewport.svg && !afresh && boundsOf(this.viewport.svg);
-    const inSight = seen && x >= seen.x && y >= seen.y && x + width <= seen.x + seen.width && y + height <= seen.y + seen.height;
+    const inSight =
+      seen && x >= seen.x && y >= seen.y && x + width <= seen.x + seen.width && y + height <= seen.y + seen.height;
     if (afresh || !(inSight || this.drag)) {
       const [left, top] = [Math.min(old.x, x), Math.min(old.y, y)];
       const [right, bottom] = [Math.max(old.x + old.width, x + width), Math.max(old.y + old.height, y + height)];
@@ -43,8 +48,8 @@ class Surface {
       "afterbegin",
       `<pattern id="dots" x="-10" y="-10" width="20" height="20" patternUnits="userSpaceOnUse">
          <circle cx="10" cy="10" r="0.7" fill="var(--border)"/></pattern>
-       <rect class="gw-left-side" x="-1e4" y="-1e4" width="9995" height="2e4"/>
-       <rect x="-5" y="-1e4" width="2e4" height="2e4" fill="url(#dots)"/>`,
+       <rect x="-1e4" y="-1e4" width="2e4" height="2e4" fill="url(#dots)"/>
+       <rect class="gw-left-side" x="-1e4" y="-1e4" width="${graph_only ? 0 : 9995}" height="2e4"/>`,
     );
     this.groups = new Map([...svg.querySelectorAll("[data-id]")].map((group) => [group.dataset.id, group]));
     this.overlay = makeShape(svg, "g", { class: "gw-overlay" });
@@ -97,7 +102,7 @@ class Surface {
       const again = picked.slice(0, place).filter((other) => other === key).length;
       if (tool !== "edge") makeShape(this.overlay, "text", { x: x1 + 10 * again, y: y1 - 18 }).textContent = place + 1;
     });
-    if (!(x > 0) || this.drag) return;
+    if (!(x >= this.leftmost) || this.drag) return;
     if (tool === "node") makeShape(this.overlay, "circle", { cx: x, cy: y, r: 8 });
     if (tool === "box") makeShape(this.overlay, "rect", { x: x - 14, y: y - 14, width: 28, height: 28, rx: 3 });
   }
@@ -105,7 +110,7 @@ class Surface {
   // The dragged shape follows at once. Its lines follow with each preview, of which one is asked for at a time.
   dragTo([x, y]) {
     const { key, sent } = this.drag;
-    const at = (this.drag.at = [Math.max(GRID, x), y]);
+    const at = (this.drag.at = [Math.max(this.leftmost, x), y]);
     if (!this.groups.has(key)) return;
     const [fromX, fromY] = this.centre(key);
     for (const shape of this.groups.get(key).querySelectorAll(isNode(this.editor, key) ? "rect, text" : "rect, rect ~ text")) {
@@ -137,7 +142,7 @@ class Surface {
     const movable = isNode(editor, key) || hasTentacles(editor, key);
     const click = (event) => {
       const at = this.spotAt(event);
-      if (at[0] > 0 || key || editor.tool === "select") TOOLS[editor.tool].click(editor, key, at);
+      if (at[0] >= this.leftmost || key || editor.tool === "select") TOOLS[editor.tool].click(editor, key, at);
       else editor.say("The left side draws itself. Draw to the right of the arrow.");
     };
     let gesture = { move: (_, right, down) => this.viewport.pan(right, down) };
@@ -146,7 +151,7 @@ class Surface {
         const [x, y] = this.spotAt(event);
         const to = this.keyAt(event);
         // Barely leaving the node is a shaky click, and not a loop.
-        if (to !== key && (to || x > 0)) connect(editor, key, to, [x, y]);
+        if (to !== key && (to || x >= this.leftmost)) connect(editor, key, to, [x, y]);
         else if (to !== key) editor.pick([]);
       };
       gesture = { move: () => editor.picked[0] === key || editor.pick([key]), drop };
@@ -159,7 +164,7 @@ class Surface {
     if (this.editor.tool !== "select") return;
     const at = this.spotAt(event);
     if (this.keyAt(event)) this.editor.focusInspector();
-    else if (at[0] > 0) this.editor.send({ do: "add_node", at });
+    else if (at[0] >= this.leftmost) this.editor.send({ do: "add_node", at });
   }
 
   // Goes through everything that the tool can act on, in reading order from the left.

@@ -48,7 +48,7 @@ const TOOLS = {
     hint: (editor) =>
       editor.picked.length
         ? "Now the other end: a node, the same node for a loop, or empty space for a new node."
-        : "Drag from node to node, or click one and then the other. From a box, this adds a tentacle.",
+        : `Drag from node to node, or click one and then the other.${editor.view.graph_only ? "" : " From a box, this adds a tentacle."}`,
     keys: "Arrows choose a node · Space picks each end · Esc cancels",
     visits: ["node", "box", "hyperedge"],
     click(editor, key, at) {
@@ -60,6 +60,7 @@ const TOOLS = {
   box: {
     name: "Box",
     shortcut: "b",
+    rulesOnly: true,
     about: "a nonterminal",
     hint(editor) {
       const rank = editor.view.nonterminals.find(([name]) => name === editor.boxName())?.[1];
@@ -93,6 +94,7 @@ const TOOLS = {
   external: {
     name: "External",
     shortcut: "x",
+    rulesOnly: true,
     about: "the nodes where a rule is glued in",
     hint: () => "Click nodes in order to mark where the rule is glued in. Click again to unmark.",
     keys: "Arrows choose a node · Space marks or unmarks it",
@@ -105,7 +107,7 @@ const TOOLS = {
   erase: {
     name: "Erase",
     shortcut: "d",
-    hint: () => "Click a node, an edge or a box to delete it.",
+    hint: () => "Click anything to delete it.",
     keys: "Arrows choose · Space deletes",
     click: (editor, key) => editor.remove(key),
   },

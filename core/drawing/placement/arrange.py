@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from core.drawing.diagram import EDGE_LABEL_SIZE, Diagram, Positions, Wire
 from core.drawing.placement.layered import layered
 from core.drawing.placement.piece import Piece, connected_pieces
+from core.drawing.placement.settle import settle
 from core.drawing.placement.stress import stress
 from core.drawing.scene import text_width
 
@@ -16,10 +17,13 @@ _PIECE_GAP = 22
 _Points = dict[str, complex]
 
 
-def layout(diagram: Diagram, *, fixed: Positions | None = None) -> dict[str, tuple[float, float]]:
+def layout(
+    diagram: Diagram, *, fixed: Positions | None = None, room: float = 1
+) -> dict[str, tuple[float, float]]:
     """Place every node and box. Those in ``fixed``, such as an earlier result, stay exactly there.
 
-    Flows run left to right, rooted trees downwards, and anything else spreads out evenly.
+    Flows run left to right, rooted trees downwards, and anything else spreads out evenly. ``room``
+    multiplies the gaps where nothing is fixed: about 3 leaves a derivation space to grow between old nodes.
     """
     held = {key: complex(*point) for key, point in (fixed or {}).items()}
     external = [node.id for node in sorted(diagram.nodes, key=lambda node: node.external) if node.external]
@@ -27,13 +31,13 @@ def layout(diagram: Diagram, *, fixed: Positions | None = None) -> dict[str, tup
     placed: _Points = {}
     loose: list[_Points] = []
     for piece in connected_pieces(diagram):
-        room = max((text_width(captions.get(w.id, ""), EDGE_LABEL_SIZE) for w in piece.wires), default=0)
-        gap = max(40, room + 24)
+        widest = max((text_width(captions.get(w.id, ""), EDGE_LABEL_SIZE) for w in piece.wires), default=0)
+        gap = max(40, widest + 24)
         if any(key in held for key in piece.sizes):
             placed |= _extend(piece, held, gap)
         else:
             ends = [key for key in external if key in piece.sizes]
-            loose.append(_arrange(piece, ends, diagram.directed, gap))
+            loose.append(_arrange(piece, ends, diagram, room * gap))
     placed |= _pack(loose, placed, diagram)
     return {key: (point.real, point.imag) for key, point in placed.items()}
 
@@ -41,7 +45,7 @@ def layout(diagram: Diagram, *, fixed: Positions | None = None) -> dict[str, tup
 def _extend(piece: Piece, held: _Points, gap: float) -> _Points:
     points = {key: held[key] for key in piece.sizes if key in held}
     if len(points) < len(piece.sizes):
-        points = stress(piece, gap, fixed=points)
+        points = settle(piece, stress(piece, gap, fixed=points), held, gap)
     for wire in piece.wires:
         number = 0
         while (key := wire.bend_key(number)) in held:
@@ -50,9 +54,10 @@ def _extend(piece: Piece, held: _Points, gap: float) -> _Points:
     return points
 
 
-def _arrange(piece: Piece, ends: Sequence[str], directed: bool, gap: float) -> _Points:
+def _arrange(piece: Piece, ends: Sequence[str], diagram: Diagram, gap: float) -> _Points:
     if len(piece.sizes) == 1:
         return dict.fromkeys(piece.sizes, 0j)
+    directed = diagram.directed
     heads, tails = {wire.head for wire in piece.wires}, {wire.tail for wire in piece.wires}
     sources = [key for key in piece.sizes if key not in heads]
     sinks = [key for key in piece.sizes if key not in tails]
@@ -63,7 +68,10 @@ def _arrange(piece: Piece, ends: Sequence[str], directed: bool, gap: float) -> _
         branching = len(piece.wires) < len(piece.sizes) and len(sinks) > len(sources) == 1
         return layered(piece, sources, gap, downwards=branching)
     if len(piece.sizes) <= _STRESS_LIMIT:
-        return stress(piece, gap, ends=ends)
+        molecular = not directed and all(
+            diagram.labels.get(key) and len(others) <= 4 for key, others in piece.neighbours.items()
+        )
+        return stress(piece, gap, ends=ends, zigzag=molecular)
     root = next(iter(piece.sizes))
     depth = piece.distances(root)
     outwards = [Wire(w.id, w.tail, w.head) for w in piece.wires if depth[w.tail] + 1 == depth[w.head]]

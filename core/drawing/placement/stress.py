@@ -14,9 +14,17 @@ _MOST_PAIRS = 500_000
 
 
 def stress(
-    piece: Piece, gap: float, *, fixed: Mapping[str, complex] | None = None, ends: Sequence[str] = ()
+    piece: Piece,
+    gap: float,
+    *,
+    fixed: Mapping[str, complex] | None = None,
+    ends: Sequence[str] = (),
+    zigzag: bool = False,
 ) -> dict[str, complex]:
-    """Positions whose distances follow those along the wires. ``ends`` are turned to run left to right."""
+    """Positions whose distances follow those along the wires. ``ends`` are turned to run left to right.
+
+    With ``zigzag``, chains bend by 120° at each node, as chemists draw them.
+    """
     keys = list(piece.sizes)
     widths = np.array([piece.sizes[key][0] for key in keys])
     unit = gap + float(widths.mean())
@@ -30,7 +38,8 @@ def stress(
             return dict(zip(keys, points.tolist(), strict=True))
         ideal = unit * _distances(piece, [keys[index] for index in free])
     else:
-        ideal = unit * _distances(piece, keys)
+        steps = _distances(piece, keys)
+        ideal = unit * (np.sqrt(0.75 * steps**2 + 0.25 * (steps % 2)) if zigzag else steps)
         points = _classical_scaling(ideal)
         if len(piece.wires) >= len(keys) or max(map(len, piece.neighbours.values())) > 2:
             points += 0.12 * unit * nudges  # Twins start on one spot, and would never part.

@@ -1,13 +1,19 @@
 """The page's parts in the browser. Each shows a view from ``views``, and sends actions back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 import param
 from panel.custom import JSComponent
 
+from core.errors import InputError
+from core.grammar.analysis import Problem
 from workbench.canvas.base import bundle
+from workbench.pages.grammar.model import drawing
 from workbench.pages.grammar.model.actions import Action
+from workbench.pages.grammar.model.document import Document
+from workbench.pages.grammar.model.draft import Sketch
+from workbench.pages.grammar.views import editor_view
 
 
 def _script(*names: str) -> str:
@@ -31,9 +37,46 @@ class _Part(JSComponent):
 
 
 class RuleEditor(_Part):
+    """The canvas and its tools. ``act`` should ``perform`` the action on the document, then call ``show``.
+
+    With ``graph_only``, it draws a plain graph: the right side of the one rule of ``EMPTY_GRAMMAR``.
+    """
+
     _esm = _script(
         "viewport.js", *(f"editor/{name}.js" for name in ("tools", "inspector", "surface", "editor"))
     )
+
+    def __init__(
+        self, document: Document, act: Callable[[Action], None], *, graph_only: bool = False, **params: Any
+    ) -> None:
+        super().__init__(act, **params)
+        self._document, self._graph_only = document, graph_only
+        self._problems: Sequence[Problem] = ()
+        self._drawings_shown = 0
+        self.show()
+
+    def show(
+        self, problems: Sequence[Problem] = (), *, made: str | None = None, afresh: bool = False
+    ) -> None:
+        """Show the current rule and select ``made``. ``afresh`` is for another drawing than before."""
+        self._problems = problems
+        self._drawings_shown += afresh
+        self._send(drawing.placed(self._document.sketch), made=made)
+
+    def _send(self, sketch: Sketch, *, made: str | None = None, refusal: str = "") -> None:
+        state = {"done": self.done, "shown": self._drawings_shown, "made": made, "refusal": refusal}
+        self.view = editor_view(self._document, sketch, self._problems, self._graph_only) | state
+
+    def _handle_msg(self, action: Action) -> None:
+        if action["do"] == "preview":
+            self.done = action["serial"]
+            self._send(drawing.move(drawing.placed(self._document.sketch), action["key"], action["at"]))
+            return
+        try:
+            super()._handle_msg(action)
+        except InputError as error:
+            refusal = f"{error.cause[:1].upper()}{error.cause[1:]}."
+            self._send(drawing.placed(self._document.sketch), refusal=refusal)
 
 
 class NonterminalList(_Part):

@@ -16,7 +16,6 @@ from workbench.pages.base import Page
 from workbench.pages.grammar import views
 from workbench.pages.grammar.checkup import Checkup
 from workbench.pages.grammar.components import GrammarText, NonterminalList, RuleEditor
-from workbench.pages.grammar.model import drawing
 from workbench.pages.grammar.model.actions import Action, perform
 from workbench.pages.grammar.model.document import EMPTY_GRAMMAR, Document
 from workbench.pages.grammar.model.draft import Draft
@@ -24,6 +23,8 @@ from workbench.widgets.controls import button, choice, download
 from workbench.widgets.layout import card, column, row, toolbar
 from workbench.widgets.upload import Upload
 
+_GALLERY_WIDTH = 236
+_TEXT_WIDTH = 372
 _STRIP_HEIGHT = 146
 # After these, the canvas holds another drawing even if its place in the list is the same.
 _NEW_DRAWING = {"delete_rule", "delete_nonterminal", "set_start", "tidy", "discard_mistake"}
@@ -38,8 +39,8 @@ class GrammarPage(Page):
     def build(self) -> Any:
         store = self.store
         self.document = Document(store.grammar_text or EMPTY_GRAMMAR, store.drawing, store.grammar_name)
-        self._drawings_shown = self._refusals = 0
-        self.editor = RuleEditor(self._act_on_canvas, sizing_mode="stretch_both")
+        self._refusals = 0
+        self.editor = RuleEditor(self.document, self.act, sizing_mode="stretch_both")
         self.nonterminals = NonterminalList(self.act, sizing_mode="stretch_width")
         self.text = GrammarText(self._act_on_text, sizing_mode="stretch_both")
         self.rules = Gallery(
@@ -65,13 +66,21 @@ class GrammarPage(Page):
         add_nonterminal = button(
             "Add nonterminal", lambda: self.act({"do": "add_nonterminal"}), variant="text"
         )
-        left = card("Rules", self.rules, actions=(add_rule,), width=236)
+        left = card("Rules", self.rules, actions=(add_rule,), width=_GALLERY_WIDTH)
+
+        def widen() -> None:
+            """The text takes the gallery's room, so that the canvas keeps its size."""
+            left.visible = not left.visible
+            right.width = _TEXT_WIDTH + (0 if left.visible else _GALLERY_WIDTH + 8)
+            wider.label = "Wider" if left.visible else "Narrower"
+
+        wider = button("Wider", widen, variant="text")
         right = column(
             self._file_buttons(),
-            card("Text", self.text, actions=(self.direction,)),
+            card("Text", self.text, actions=(wider, self.direction)),
             card("Nonterminals", self.nonterminals, actions=(add_nonterminal,), sizing_mode="stretch_width"),
             self.checkup.health_card(height=_STRIP_HEIGHT),
-            width=372,
+            width=_TEXT_WIDTH,
         )
         return row(column(row(left, self.editor), self.checkup.samples_card(height=_STRIP_HEIGHT)), right)
 
@@ -128,15 +137,6 @@ class GrammarPage(Page):
         finally:
             self._publish(afresh=self.document.place != place or action["do"] in _NEW_DRAWING, made=made)
 
-    def _act_on_canvas(self, action: Action) -> None:
-        if action["do"] == "preview":
-            self._show_editor(dragged=action)
-            return
-        try:
-            self.act(action)
-        except InputError as error:
-            self._show_editor(refusal=f"{error.cause[:1].upper()}{error.cause[1:]}.")
-
     def _act_on_text(self, action: Action) -> None:
         if "line" not in action:
             self.act(action)
@@ -168,8 +168,7 @@ class GrammarPage(Page):
 
     def _publish(self, *, afresh: bool = False, made: str | None = None) -> None:
         document = self.document
-        self._drawings_shown += afresh
-        self._show_rules(made)
+        self._show_rules(made, afresh)
         self.text.text = document.text
         self.text.view = views.text_view(document) | {"done": self.text.done}
         self.nonterminals.view = views.nonterminals_view(document) | {"refusals": self._refusals}
@@ -179,19 +178,10 @@ class GrammarPage(Page):
         )
         self.checkup.follow(document.draft)
 
-    def _show_rules(self, made: str | None = None) -> None:
-        self._show_editor(made=made)
+    def _show_rules(self, made: str | None = None, afresh: bool = False) -> None:
         draft, problems = self.document.draft, self.checkup.problems
+        self.editor.show(problems, made=made, afresh=afresh)
         self.rules.show(
             len(draft.sketches), lambda place: views.rule_card(draft, place, problems), keep_place=True
         )
         self.rules.selected = self.document.place
-
-    def _show_editor(
-        self, *, made: str | None = None, refusal: str = "", dragged: Action | None = None
-    ) -> None:
-        sketch = drawing.placed(self.document.sketch)
-        if dragged and dragged["key"] in sketch.positions:
-            sketch = drawing.move(sketch, dragged["key"], dragged["at"])
-        state = {"done": self.editor.done, "shown": self._drawings_shown, "made": made, "refusal": refusal}
-        self.editor.view = views.editor_view(self.document, sketch, self.checkup.problems) | state

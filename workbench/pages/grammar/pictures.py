@@ -30,7 +30,7 @@ def _thumbnail(rule: Rule, colours: tuple[tuple[str, str], ...], directed: bool)
     return to_svg(draw_production(rule, dict(colours), directed))
 
 
-def canvas_svg(draft: Draft, sketch: Sketch) -> str:
+def canvas_svg(draft: Draft, sketch: Sketch, graph_only: bool) -> str:
     """A placed sketch, with its node names, and its left side before x = 0."""
     rule = sketch.rule
     unfit = {
@@ -40,6 +40,8 @@ def canvas_svg(draft: Draft, sketch: Sketch) -> str:
     }
     diagram = rule_diagram(rule, draft.colours, draft.directed, atom_styles=unfit)
     right = draw_diagram(diagram, sketch.positions)
+    if graph_only:
+        return to_svg(right)
     left = draw_left_side(rule.left, draft.ranks[rule.left], Style(fill=draft.colours[rule.left]))
     x, _, width, _ = left.bounds
     left = left.moved(_LEFT_SIDE_END - x - width, "left:")

@@ -61,11 +61,12 @@ def rule_card(draft: Draft, place: int, problems: Sequence[Problem]) -> Card:
     )
 
 
-def editor_view(document: Document, sketch: Sketch, problems: Sequence[Problem]) -> View:
+def editor_view(document: Document, sketch: Sketch, problems: Sequence[Problem], graph_only: bool) -> View:
     """``sketch`` is the current one with all its positions."""
     draft = document.draft
     return {
-        "svg": pictures.canvas_svg(draft, sketch),
+        "svg": pictures.canvas_svg(draft, sketch, graph_only),
+        "graph_only": graph_only,
         "items": pictures.canvas_items(draft, sketch),
         "atoms": len(sketch.rule.atoms),
         "area_width": AREA_WIDTH,
