@@ -1,39 +1,17 @@
 """GXL graphs, and the CXL lists in which the IAM database names them and their classes."""
 
-import math
 from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 from typing import Any
-from xml.etree.ElementTree import Element, TreeBuilder
-from xml.parsers import expat
+from xml.etree.ElementTree import Element
 
 import networkx as nx
 
 from core.errors import InputError
-from core.formats.node_link import graph_from_record
+from core.formats.records import Item, assemble
+from core.formats.xml_tree import one_direction, parse_xml, required
 
 _LISTS = {"seq", "tup", "set", "bag"}
-
-
-def parse_xml(content: bytes) -> Element:
-    """Parse XML. Nothing outside the file is read, and entities, which can grow without end, are refused."""
-    builder, parser = TreeBuilder(), expat.ParserCreate()
-
-    def refuse(*_: object) -> None:
-        raise InputError("XML entity declarations are not allowed", line=parser.CurrentLineNumber)
-
-    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
-    parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse
-    try:
-        parser.Parse(content, True)
-    except expat.ExpatError as error:
-        cause = f"this is not valid XML ({expat.ErrorString(error.code)})"
-        raise InputError(cause, line=error.lineno, column=error.offset + 1) from None
-    except InputError:
-        raise
-    except (LookupError, ValueError):
-        raise InputError("this XML declares an encoding that cannot be read; save it as UTF-8") from None
-    return builder.close()
 
 
 def read_gxl(content: bytes) -> Iterator[nx.Graph | InputError]:
@@ -54,7 +32,7 @@ def read_gxl(content: bytes) -> Iterator[nx.Graph | InputError]:
             yield error
 
 
-def read_cxl(content: bytes, read_listed: Callable[[str], bytes]) -> Iterator[nx.Graph | InputError]:
+def read_cxl(content: bytes, read_listed: Callable[[str], bytes]) -> Iterator[Item]:
     """Yield the graphs that a CXL list names. ``read_listed`` reads a path relative to the list.
 
     IAM's fingerprints are undirected, but are stored as directed with each edge written both ways. A list in
@@ -62,7 +40,9 @@ def read_cxl(content: bytes, read_listed: Callable[[str], bytes]) -> Iterator[nx
     """
     records = list(_listed_graphs(content, read_listed))
     graphs = [record for record in records if not isinstance(record, InputError)]
-    both_ways = all(map(_has_each_edge_both_ways, graphs))
+    both_ways = all(map(_has_each_edge_both_ways, graphs)) and any(graph.edges for graph in graphs)
+    if both_ways:
+        yield "Every edge is written both ways, so the graphs are read as undirected, with one copy of each."
     for record in records:
         yield _one_way(record) if both_ways and not isinstance(record, InputError) else record
 
@@ -116,38 +96,24 @@ def _graph(element: Element) -> nx.Graph:
     by_default = "false" if mode.endswith("undirected") else "true"
     edges = element.findall("edge")
     directions = {edge.get("isdirected", by_default).strip().lower() == "true" for edge in edges}
-    if len(directions) > 1:
-        raise InputError("this graph mixes directed and undirected edges")
     attributes = ({"name": element.get("id")} if "id" in element.attrib else {}) | _attributes(element)
     if relations := element.findall("rel"):
         attributes["hyperedges"] = [
-            _attributes(rel) | {"nodes": [_required(end, "target") for end in rel.findall("relend")]}
+            _attributes(rel) | {"nodes": [required(end, "target") for end in rel.findall("relend")]}
             for rel in relations
         ]
-    return graph_from_record(
-        {
-            "directed": directions.pop() if directions else by_default == "true",
-            "multigraph": False,
-            "graph": attributes,
-            "nodes": [_attributes(node) | {"id": _required(node, "id")} for node in element.findall("node")],
-            "edges": [
-                _attributes(edge) | {"source": _required(edge, "from"), "target": _required(edge, "to")}
-                for edge in edges
-            ],
-        }
+    return assemble(
+        ((required(node, "id"), _attributes(node)) for node in element.findall("node")),
+        ((required(edge, "from"), required(edge, "to"), _attributes(edge)) for edge in edges),
+        directed=one_direction(directions, by_default == "true"),
+        about=attributes,
     )
-
-
-def _required(element: Element, name: str) -> str:
-    if name not in element.attrib:
-        raise InputError(f'a <{element.tag}> has no "{name}"')
-    return element.attrib[name].strip()
 
 
 def _attributes(element: Element) -> dict[str, Any]:
     attributes = {}
     for attr in element.findall("attr"):
-        name = _required(attr, "name")
+        name = required(attr, "name")
         for value in attr:
             if value.tag.lower() in _LISTS:
                 leaves = (item for item in value.iter() if item.tag.lower() not in _LISTS)
@@ -165,9 +131,8 @@ def _value(element: Element, name: str) -> Any:
     if tag not in ("int", "integer", "long", "float", "double"):
         return element.get("xlink:href", text)
     try:
-        number = int(text) if tag not in ("float", "double") and text.lstrip("+-").isdigit() else float(text)
+        return int(text) if tag not in ("float", "double") and text.lstrip("+-").isdigit() else float(text)
     except ValueError:
         if not text or text.isalpha():
-            return text or None
+            return text
         raise InputError(f"{text[:40]!r} in the attribute {name!r} is not a number") from None
-    return number if isinstance(number, int) or math.isfinite(number) else text

@@ -12,7 +12,7 @@ from core.mixture.training import learn_mixtures
 from core.progress import Progress, silent
 
 COMPILING = "Compiling the mixture samplers. This happens once, and takes some seconds."
-_KERNELS = 14
+_KERNELS = 18
 
 
 @contextmanager

@@ -88,6 +88,8 @@ def test_a_list_with_every_edge_written_both_ways_is_undirected():
         "swapped": gxl(NODES + edge("a", "b", 2) + edge("b", "a", -1), "directed"),
         "one": gxl(NODES + edge("a", "b"), "directed"),
     }
-    for graph in read_cxl(listing("both", "swapped"), files.get):
+    notice, *graphs = read_cxl(listing("both", "swapped"), files.get)
+    assert "read as undirected" in notice and len(graphs) == 2
+    for graph in graphs:
         assert not graph.is_directed() and list(graph.edges(data="angle")) == [("a", "b", 2)]
     assert all(graph.is_directed() for graph in read_cxl(listing("both", "one"), files.get))

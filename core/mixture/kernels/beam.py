@@ -6,13 +6,13 @@ Each correspondence comes with 1 / (its chance of surviving), so the weighted su
 import math
 
 import numpy as np
-from numba import njit
 
 from core.mixture.kernels.arrays import Graphs, Tables
+from core.mixture.kernels.caching import kernel, part
 from core.mixture.kernels.lookahead import TINY, edge_factors, node_factors, propagate
 
 
-@njit(cache=True, error_model="numpy")
+@part
 def _connected_order(graphs: Graphs, g: int, beliefs: np.ndarray, order: np.ndarray) -> None:
     """Next comes the node with the most placed neighbours; ties go to the most confident."""
     node_start, edge_start, source, outgoing_start, outgoing, _, _, _ = graphs
@@ -32,7 +32,7 @@ def _connected_order(graphs: Graphs, g: int, beliefs: np.ndarray, order: np.ndar
             priority[source[2 * edge_start[g] + (outgoing[slot] ^ 1)]] += 1.0
 
 
-@njit(cache=True, error_model="numpy")
+@part
 def _threshold(values: np.ndarray, count: int, total: float, width: int) -> float:
     """The c with Σ min(1, value / c) = width, raised so that hopeless children do not fill the beam."""
     floor = total * 0.01 / width**2
@@ -51,7 +51,7 @@ def _threshold(values: np.ndarray, count: int, total: float, width: int) -> floa
     return max(threshold, floor)
 
 
-@njit(cache=True, error_model="numpy")
+@part
 def _run_beam(
     graphs: Graphs,
     g: int,
@@ -150,7 +150,7 @@ def _run_beam(
             matches[row, first + h] = placed[old + row, h]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def search(
     graphs: Graphs,
     tables: Tables,

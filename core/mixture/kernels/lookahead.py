@@ -6,9 +6,9 @@ Nothing here has to be exact: it only steers, and the beam corrects for whatever
 import math
 
 import numpy as np
-from numba import njit
 
 from core.mixture.kernels.arrays import NEVER, Graphs, Tables
+from core.mixture.kernels.caching import approximate_part, part
 from core.mixture.kernels.weights import edge_score
 
 KEPT = 0.3  # The share of its old value that a message keeps.
@@ -17,12 +17,12 @@ SURE = 14.0  # No presence is taken to be surer than this many nats.
 TINY = 1e-200
 
 
-@njit(cache=True, inline="always")
+@part
 def _bounded_exp(value: float) -> float:
     return math.exp(min(max(value, -120.0), 60.0))
 
 
-@njit(cache=True, error_model="numpy")
+@part
 def node_factors(tables: Tables, first: int, n: int) -> np.ndarray:
     """[graph node, model node]: the odds of a match against leaving the model node absent."""
     node, absent, _, _, _, _ = tables
@@ -38,7 +38,7 @@ def node_factors(tables: Tables, first: int, n: int) -> np.ndarray:
     return unary
 
 
-@njit(cache=True, error_model="numpy")
+@part
 def edge_factors(graphs: Graphs, tables: Tables, g: int) -> np.ndarray:
     """[kind of edge, model node, model node]: the odds of such an edge, over an external one's."""
     _, edge_start, _, _, _, edge_kind, _, features = graphs
@@ -65,7 +65,7 @@ def edge_factors(graphs: Graphs, tables: Tables, g: int) -> np.ndarray:
     return factors
 
 
-@njit(cache=True, error_model="numpy", fastmath=True)
+@approximate_part
 def _update_field(no_edge: np.ndarray, filled: np.ndarray, n: int, field: np.ndarray) -> None:
     """What using a model node costs in missing edges, if the others are ``filled`` as expected."""
     m = len(filled)
@@ -82,7 +82,7 @@ def _update_field(no_edge: np.ndarray, filled: np.ndarray, n: int, field: np.nda
     field[m] = 1.0 + externals
 
 
-@njit(cache=True, error_model="numpy", fastmath=True)
+@approximate_part
 def propagate(
     graphs: Graphs, tables: Tables, g: int, unary: np.ndarray, factors: np.ndarray, sweeps: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

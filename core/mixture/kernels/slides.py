@@ -3,13 +3,13 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from core.mixture.kernels.arrays import Graphs, Tables
+from core.mixture.kernels.caching import kernel, part
 from core.mixture.kernels.lookahead import SURE, TINY, edge_factors
 
 
-@njit(cache=True, error_model="numpy")
+@part
 def _condition(matrix: np.ndarray, j: int, h: int, factors: np.ndarray) -> None:
     """Graph node h is taken: scale model node j's other choices by how well they agree with that."""
     n = len(factors)
@@ -22,7 +22,7 @@ def _condition(matrix: np.ndarray, j: int, h: int, factors: np.ndarray) -> None:
         matrix[j, other] /= total
 
 
-@njit(cache=True, error_model="numpy")
+@kernel
 def draw(
     graphs: Graphs,
     tables: Tables,

@@ -3,14 +3,14 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from core.mixture.kernels.arrays import NEVER, Graphs, Tables
+from core.mixture.kernels.caching import kernel, part
 
 NEGLIGIBLE = 1e-6
 
 
-@njit(cache=True, inline="always")
+@part
 def edge_score(weights: np.ndarray, i: int, j: int, features: np.ndarray, edge: int) -> float:
     total = 0.0
     for f in range(features.shape[1]):
@@ -18,7 +18,7 @@ def edge_score(weights: np.ndarray, i: int, j: int, features: np.ndarray, edge: 
     return total
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def weigh(graphs: Graphs, tables: Tables, chosen: np.ndarray, matches: np.ndarray, out: np.ndarray) -> None:
     """Add log(k! · w(σ)) to each finite ``out[graph, row]``, leaving out the constant log(1 − θ̄)."""
     node_start, edge_start, source, _, _, _, _, features = graphs
@@ -59,7 +59,7 @@ def weigh(graphs: Graphs, tables: Tables, chosen: np.ndarray, matches: np.ndarra
             out[g, row] += total if total > NEVER / 2 else -np.inf
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def accumulate(
     graphs: Graphs,
     matches: np.ndarray,
@@ -101,7 +101,7 @@ def accumulate(
                     edges[i, j, f] = edges[j, i, f] = edges[i, j, f] + share * edge_features[e, f]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def removal_ratios(graphs: Graphs, tables: Tables, matches: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """Estimate P(g | the component without node i) / P(g | the component), as [graph, i].
 
