@@ -1,23 +1,51 @@
-"""Spreading independent tasks over processes."""
+"""Spreading independent tasks over processes, here or on a cluster."""
+
+from __future__ import annotations
 
 import multiprocessing
 import signal
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from typing import TypeVar
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
+
+from core import cluster
+from core.errors import InputError
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+Jobs: TypeAlias = "int | Client"
+"""Where work runs: in so many processes of this machine, or on the cluster of a Dask client."""
 
-def ordered_map(function: Callable[[Task], Result], tasks: Iterable[Task], jobs: int = 1) -> Iterator[Result]:
+
+def worker_count(jobs: Jobs) -> int:
+    """How many tasks can run at once."""
+    return jobs if isinstance(jobs, int) else cluster.thread_count(jobs)
+
+
+def at_most(jobs: Jobs, useful: int) -> Jobs:
+    """Start no more processes than are ``useful``. A cluster's are running already."""
+    return max(1, min(jobs, useful)) if isinstance(jobs, int) else jobs
+
+
+def ordered_map(
+    function: Callable[[Task], Result], tasks: Iterable[Task], jobs: Jobs = 1
+) -> Iterator[Result]:
     """Yield ``function(task)`` in order. With one job it runs in this process."""
+    if not isinstance(jobs, int):
+        yield from cluster.ordered_map(jobs, function, tasks)
+        return
     if jobs == 1:
         yield from map(function, tasks)
         return
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _ignore_interrupts)
     try:
         yield from pool.map(function, tasks)
+    except BrokenProcessPool:
+        raise InputError("a process ended early, perhaps out of memory; try fewer", source="--jobs") from None
     finally:
         pool.shutdown(cancel_futures=True)
 

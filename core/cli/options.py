@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
+
+from core.cluster import connect
 
 INPUT = click.Path(path_type=Path)
 
@@ -40,6 +43,23 @@ seed_option = click.option("--seed", type=click.IntRange(min=0), help="Make the 
 jobs_option = click.option(
     "--jobs", type=click.IntRange(min=1), default=1, help="Processes to use. Results do not depend on it."
 )
+
+
+def workers_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add ``--jobs`` and ``--scheduler``. The command gets one argument for both: ``jobs``, a ``Jobs``."""
+
+    @jobs_option
+    @click.option("--scheduler", metavar="ADDRESS", help="Use the Dask cluster with this scheduler instead.")
+    @wraps(command)
+    def with_workers(*, jobs: int, scheduler: str | None, **arguments: Any) -> None:
+        if scheduler is None:
+            return command(jobs=jobs, **arguments)
+        if jobs > 1:
+            raise click.UsageError("give --jobs or --scheduler, not both: a cluster uses all its workers.")
+        with connect(scheduler) as client:
+            return command(jobs=client, **arguments)
+
+    return with_workers
 
 
 def output_option(description: str) -> Callable[[Any], Any]:
