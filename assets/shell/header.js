@@ -9,6 +9,8 @@ export function render({ model }) {
   }
   marks.graftwork = model.session;
   document.title = "Graftwork";
+  document.addEventListener("pointerdown", () => { marks.reachedBy = "pointer"; }, true);
+  document.addEventListener("keydown", ({ key }) => { if (key === "Tab") marks.reachedBy = "keyboard"; }, true);
   document.cookie = `${model.cookie}; max-age=${YEAR_SECONDS}; path=/; samesite=lax`;
 
   const tabs = model.tabs.map(({ key, title, summary, starts_group }) => element(

@@ -40,19 +40,31 @@ export function render({ model }) {
     status.textContent = status.title = model.status;
   });
 
-  // Arrow keys step from anywhere on the page, as a presenter's remote expects, unless something else uses them.
   const root = element("div", { class: "transport" }, reset, back, step, run, slider, status);
-  const keys = { ArrowLeft: back, PageUp: back, ArrowRight: step, PageDown: step };
-  const onKey = (event) => {
+  model.on("remove", listenToKeys(root, { ArrowLeft: back, PageUp: back, ArrowRight: step, PageDown: step }));
+  return root;
+}
+
+// The keys press their buttons from anywhere on the page, as a presenter's remote expects, unless something else
+// uses them. A gallery or a tab keeps them only when it was reached by keyboard. Returns a function that stops it.
+function listenToKeys(root, buttons) {
+  const press = (event) => {
     const path = event.composedPath();
     const inNotebook = !document.documentElement.dataset.graftwork;
-    const taken = path[0].matches?.("input, textarea, select, [role=combobox], [role=option], [role=menuitem], [role=tab]");
-    if (!(event.key in keys) || event.defaultPrevented || taken || event.altKey || event.ctrlKey || event.metaKey) return;
+    const taken = event.defaultPrevented || path[0].matches?.("input, textarea, select, [role=combobox], .MuiMenuItem-root");
+    if (!(event.key in buttons) || taken || event.altKey || event.ctrlKey || event.metaKey) return;
     if (!root.isConnected || root.offsetParent === null || (inNotebook && !path.includes(root))) return;
     event.preventDefault();
-    keys[event.key].click();
+    event.stopPropagation();
+    buttons[event.key].click();
   };
-  document.addEventListener("keydown", onKey);
-  model.on("remove", () => document.removeEventListener("keydown", onKey));
-  return root;
+  const pressFirst = (event) => {
+    const roving = event.composedPath()[0].closest?.("[role=listbox], [role=tab]");
+    if (roving && document.documentElement.dataset.reachedBy === "pointer") press(event);
+  };
+  const listening = new AbortController();
+  const { signal } = listening;
+  document.addEventListener("keydown", pressFirst, { capture: true, signal });
+  document.addEventListener("keydown", press, { signal });
+  return () => listening.abort();
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TypeAlias
 
 import networkx as nx
 
@@ -22,7 +23,7 @@ from core.grammar.rules import Grammar
 from core.mixture.model import Mixture, MixtureModel
 from core.numbers import plural
 
-Drawable = Grammar | Derivation | Fit | MixtureModel | Mixture | nx.Graph | list[nx.Graph] | Scene
+Drawable: TypeAlias = Grammar | Derivation | Fit | MixtureModel | Mixture | nx.Graph | list[nx.Graph] | Scene
 
 
 def figure(value: Drawable) -> Scene:

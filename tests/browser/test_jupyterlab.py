@@ -64,4 +64,4 @@ def test_a_rule_drawn_in_one_cell_is_read_in_the_next(context, notebook_url):
     run_cell(page, 1)
     output = page.locator(".jp-Cell").nth(1).locator(".jp-OutputArea")
     expect(output).to_contain_text("drawn: <S>(a, b) -> edge(a, b)")
-    page.screenshot(path="/tmp/scratch/lab.png")
+    expect(output.locator("img")).to_be_visible()

@@ -49,8 +49,8 @@ class ExportMenu:
             self._form,
             button("Save the file", self._export, primary=True),
             Label(
-                "TikZ is for LaTeX. A derivation or an EM run can also be one HTML file that plays by itself. "
-                "Each plot has its own CSV button.",
+                "TikZ is for LaTeX. A derivation or an EM run can also be one HTML file that plays "
+                "by itself. Each plot has its own CSV button.",
                 "muted",
             ),
         )

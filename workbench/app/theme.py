@@ -15,6 +15,12 @@ _BUTTON = {
     "whiteSpace": "nowrap",
     "boxShadow": "none",
 }
+_TOOLTIP = {
+    "defaultProps": {"describeChild": True, "disableInteractive": True},  # A button keeps its own name.
+    "styleOverrides": {
+        "tooltip": {"width": "max-content", "fontSize": _BUTTON["fontSize"], "fontWeight": 400}
+    },
+}
 _COLOURS = {
     "light": {
         "ink": "#1f2933",
@@ -61,7 +67,8 @@ def material_theme(scale: float = 1) -> dict[str, Any]:
             "components": {
                 name: {"styleOverrides": {"root": {"&&&": _BUTTON}}}
                 for name in ("MuiButton", "MuiToggleButton")
-            },
+            }
+            | {"MuiTooltip": _TOOLTIP},
         }
         for scheme, colours in _COLOURS.items()
     }
