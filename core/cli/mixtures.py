@@ -10,10 +10,11 @@ from core.cli.console import notice, progress_bar
 from core.cli.inputs import blaming
 from core.errors import InputError
 from core.formats.mixture_file import read_mixture
-from core.mixture.compilation import COMPILING, is_cached, on_compilation, warm_up
+from core.mixture.compilation import COMPILING, warm_up
 from core.mixture.model import MixtureModel
 from core.mixture.sampling import sample_from_mixture
 from core.mixture.scoring import score_with_mixture
+from core.parallel import Jobs
 from core.progress import Progress
 from core.scores import Score
 
@@ -25,21 +26,17 @@ def load_mixture(path: Path) -> MixtureModel:
 
 
 @contextmanager
-def compiled_work(description: str, unit: str, jobs: int) -> Iterator[Progress]:
-    """A progress bar, and a notice if the kernels have to be compiled first."""
-
-    def announce(begun: int) -> None:
-        if begun == 0:
-            notice(COMPILING)
-
-    with on_compilation(announce), progress_bar(description, unit) as progress:
-        if jobs > 1 and not is_cached():  # Or each worker would compile them, unannounced.
-            warm_up()
+def compiled_work(description: str, unit: str, jobs: Jobs) -> Iterator[Progress]:
+    """A progress bar for the work, after one for compiling the kernels if they are not cached yet."""
+    if isinstance(jobs, int):  # A cluster's workers compile for themselves.
+        with progress_bar("Compiling", "kernels") as compiling:
+            warm_up(compiling, announce=lambda: notice(COMPILING))
+    with progress_bar(description, unit) as progress:
         yield progress
 
 
 def score_mixture(
-    model_path: Path, graphs: Sequence[nx.Graph], *, class_name: str | None, seed: int | None, jobs: int
+    model_path: Path, graphs: Sequence[nx.Graph], *, class_name: str | None, seed: int | None, jobs: Jobs
 ) -> list[Score]:
     """An error about a graph names no file, so that the caller can."""
     with blaming(model_path):

@@ -14,6 +14,7 @@ from core.mixture.model import MixtureModel
 from core.mixture.samplers import log_sum, normalised
 from core.mixture.scoring import Chunk, map_chunks
 from core.mixture.training import class_of
+from core.parallel import Jobs
 from core.progress import Progress, silent
 
 SAMPLES = 32
@@ -152,7 +153,7 @@ def classify_graphs(
     *,
     samples: int = SAMPLES,
     seed: int = 0,
-    jobs: int = 1,
+    jobs: Jobs = 1,
     progress: Progress = silent,
 ) -> Classification:
     """Weigh every graph against every component, with one beam of width ``samples``."""

@@ -1,23 +1,24 @@
 """Compiles the kernels ahead of their first use. numba caches them, so this is slow once an install."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Callable
 
 import networkx as nx
 
-from core.mixture.correspondences import correspond
-from core.mixture.learning import LearningOptions
-from core.mixture.training import learn_mixtures
+from core.mixture.attributes import Attribute, Schema
+from core.mixture.batch import encode, stream
+from core.mixture.em import Trainer
+from core.mixture.model import Mixture
+from core.mixture.pruning import node_savings
+from core.mixture.samplers import slides
+from core.mixture.starting import start
 from core.progress import Progress, silent
 
 COMPILING = "Compiling the mixture samplers. This happens once, and takes some seconds."
-_KERNELS = 18
+_FUNCTIONS = 17
 
 
-@contextmanager
-def on_compilation(started: Callable[[int], None]) -> Iterator[None]:
-    """Call ``started`` with 0, 1, 2, … as each kernel that is not in the cache begins to compile."""
+def warm_up(progress: Progress = silent, *, announce: Callable[[], None] = lambda: None) -> None:
+    """Compile or load every kernel. Only if any has to be compiled are the callbacks called."""
     from numba.core import event
 
     class Listener(event.Listener):
@@ -25,27 +26,23 @@ def on_compilation(started: Callable[[int], None]) -> Iterator[None]:
 
         def on_start(self, happening: event.Event) -> None:
             if happening.data["dispatcher"].py_func.__module__.startswith(__package__):
-                started(self.begun)
+                if not self.begun:
+                    announce()
+                progress(min(self.begun, _FUNCTIONS - 1), _FUNCTIONS)
                 self.begun += 1
 
         def on_end(self, happening: event.Event) -> None:
             """Only starts are reported."""
 
     with event.install_listener("numba:compile", Listener()):
-        yield
+        _use_every_kernel()
 
 
-def is_cached() -> bool:
-    """Whether numba has ever stored the beam. This is a hint: what it stored may be out of date."""
-    from core.mixture.kernels.beam import search
-
-    return any(Path(search.stats.cache_path).glob("beam.search-*.nbi"))
-
-
-def warm_up(progress: Progress = silent) -> None:
-    """Compile or load every kernel, by learning from a tiny graph."""
-    graph = nx.path_graph(2)
-    with on_compilation(lambda begun: progress(min(begun, _KERNELS - 1), _KERNELS)):
-        model = learn_mixtures([graph], LearningOptions(tolerance=1.0))
-        correspond(model.mixture(), 0, graph, method="slides", samples=2, runs=1)
-    progress(_KERNELS, _KERNELS)
+def _use_every_kernel() -> None:
+    graph = nx.Graph()
+    graph.add_node(0, x=0.0)
+    schema = Schema((Attribute("node", "x", "gaussian", (), (0.0,), (1.0,)),))
+    batch, rng = encode([graph], schema), stream(0)
+    state = start(Trainer(batch, batch.uniforms(0), 1), Mixture(schema, ()), rng, 1, 1)
+    node_savings(state, 0)
+    slides(batch, state.matchings[0].factors.tables(batch), rng, 2)

@@ -14,7 +14,7 @@ from core.mixture.correspondences import no_score
 from core.mixture.factors import factors_of
 from core.mixture.model import Mixture
 from core.mixture.samplers import EXACT_LIMIT, combine_runs, correspondence_count, log_sum
-from core.parallel import ordered_map
+from core.parallel import Jobs, at_most, ordered_map, worker_count
 from core.progress import Progress, silent
 from core.scores import Score
 
@@ -26,12 +26,13 @@ _CHUNK_NODES = 1500
 
 
 def map_chunks(
-    work: Callable[[Chunk], Result], graphs: Sequence[nx.Graph], jobs: int, progress: Progress
+    work: Callable[[Chunk], Result], graphs: Sequence[nx.Graph], jobs: Jobs, progress: Progress
 ) -> Iterator[Result]:
     size = max(1, _CHUNK_NODES * len(graphs) // max(1, sum(len(graph) + 1 for graph in graphs)))
-    size = min(size, math.ceil(len(graphs) / (4 * jobs)) or 1) if jobs > 1 else size
+    if jobs != 1:
+        size = min(size, math.ceil(len(graphs) / (4 * worker_count(jobs))) or 1)
     chunks = [(first, graphs[first : first + size]) for first in range(0, len(graphs), size)]
-    for done, result in enumerate(ordered_map(work, chunks, min(jobs, len(chunks) or 1)), 1):
+    for done, result in enumerate(ordered_map(work, chunks, at_most(jobs, len(chunks))), 1):
         progress(min(done * size, len(graphs)), len(graphs))
         yield result
 
@@ -43,7 +44,7 @@ def score_with_mixture(
     samples: int = 32,
     runs: int = 4,
     seed: int = 0,
-    jobs: int = 1,
+    jobs: Jobs = 1,
     progress: Progress = silent,
 ) -> list[Score]:
     """Exact where each component has at most 50,000 correspondences; otherwise from ``runs`` beams."""

@@ -13,8 +13,10 @@ from core.mixture.choosing import as_label, choose_attributes
 from core.mixture.learning import Figures, LearningOptions, Lesson, Step, better
 from core.mixture.model import Mixture, MixtureModel
 from core.numbers import plural
-from core.parallel import ordered_map
+from core.parallel import Jobs, at_most, ordered_map, worker_count
 from core.progress import Progress, silent
+
+_USUAL_STEPS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,21 +134,33 @@ def _never() -> bool:
 
 
 def run_plan(
-    plan: Plan, *, jobs: int = 1, progress: Progress = silent, should_stop: Callable[[], bool] = _never
+    plan: Plan, *, jobs: Jobs = 1, progress: Progress = silent, should_stop: Callable[[], bool] = _never
 ) -> Learned:
-    """Learn every class. Once ``should_stop``, which must be picklable, each keeps its best so far."""
+    """Learn every class. Once ``should_stop``, which must be picklable, each keeps its best so far.
+
+    Progress counts steps. Their total is an estimate, from the restarts that have finished.
+    """
     options = plan.lessons[0].options
     tasks = [(lesson, restart) for lesson in plan.lessons for restart in range(options.restarts)]
-    processes = min(jobs, len(tasks))
+    workers = at_most(jobs, len(tasks))
     results: list[tuple[Step | None, list[Figures]]] = []
 
     def show(iteration: int) -> None:
-        progress(len(results) * options.iterations + iteration, len(tasks) * options.iterations)
+        done = sum(len(trace) for _, trace in results)
+        each = done // len(results) if results else min(_USUAL_STEPS, options.iterations)
+        to_come = each * (len(tasks) - len(results))
+        progress(done + iteration, done + max(to_come, iteration + (len(results) < len(tasks))))
 
-    run = partial(_run, threads=jobs // processes, should_stop=should_stop)
-    for result in ordered_map(partial(run, show=show) if processes == 1 else run, tasks, processes):
+    if isinstance(jobs, int):
+        run = partial(_run, threads=jobs // worker_count(workers), should_stop=should_stop)
+    else:  # A cluster cannot be asked to stop, so its remaining tasks are dropped.
+        run = partial(_run, threads=1, should_stop=_never)
+    for result in ordered_map(partial(run, show=show) if workers == 1 else run, tasks, workers):
         results.append(result)
         show(0)
+        if not isinstance(jobs, int) and should_stop():
+            break
+    results += [_run(task, threads=1, should_stop=should_stop) for task in tasks[len(results) :]]
     by_class = [results[at : at + options.restarts] for at in range(0, len(tasks), options.restarts)]
     kept = [reduce(better, (step for step, _ in runs if step)) for runs in by_class]
     return Learned(
@@ -181,7 +195,7 @@ def learn_mixtures(
     *,
     attributes: Mapping[str, str] | None = None,
     resume: MixtureModel | None = None,
-    jobs: int = 1,
+    jobs: Jobs = 1,
     progress: Progress = silent,
 ) -> MixtureModel:
     """Learn one mixture for each ``graph.graph["class"]``, or a single one if there are no classes."""

@@ -40,13 +40,14 @@ def test_seeds_repeat_and_attributes_can_be_overridden(command_json, tmp_path):
     assert [(m["class"], m["converged"]) for m in result["mixtures"]] == [(None, False)]
 
 
-def test_ctrl_c_writes_a_model_that_can_be_resumed(run_command, command_json, tmp_path, monkeypatch):
+@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_can_be_resumed(run_command, command_json, tmp_path, monkeypatch, interrupt):
     steps, model = Lesson.steps, tmp_path / "model.json"
 
     def interrupted(*arguments, **options):
         for step in steps(*arguments, **options):
             if step.figures.iteration == 3:
-                signal.raise_signal(signal.SIGINT)
+                signal.raise_signal(interrupt)
             yield step
 
     with monkeypatch.context() as patch:

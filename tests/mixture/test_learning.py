@@ -11,7 +11,6 @@ from core.errors import InputError
 from core.formats.mixture_file import mixture_to_text
 from core.mixture import edits
 from core.mixture.batch import encode
-from core.mixture.compilation import is_cached, warm_up
 from core.mixture.em import Trainer, message_length, parameter_cost
 from core.mixture.examples import demonstrate_bias, line_drawings, planted_mixture
 from core.mixture.learning import LearningOptions
@@ -202,8 +201,9 @@ def test_classes_get_priors_and_unclassed_graphs_a_notice():
         plan_learning(graphs[:2], resume=run_plan(plan).model)
 
 
-def test_warming_up_reports_its_end_and_fills_the_cache():
+def test_progress_counts_the_steps_taken():
     calls = []
-    warm_up(lambda done, total: calls.append(done / total))
-    assert calls == sorted(calls) and calls[-1] == 1
-    assert is_cached()
+    learned = run_plan(plan_learning(line_drawings(6)), progress=lambda *call: calls.append(call))
+    done = [count for count, _ in calls]
+    assert done == sorted(done) and all(count < total for count, total in calls[:-1])
+    assert calls[-1] == (sum(map(len, learned.traces)),) * 2

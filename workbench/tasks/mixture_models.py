@@ -15,6 +15,7 @@ from core.files import decode
 from core.formats.mixture_file import mixture_from_text, mixture_to_text
 from core.mixture.compilation import warm_up
 from core.mixture.model import Mixture, MixtureModel
+from core.progress import Progress
 from workbench.jobs.worker import stage
 
 Parts = tuple[str, ...]
@@ -65,4 +66,8 @@ def read_model(filename: str, content: bytes) -> dict[str, Any]:
 
 @cache
 def load_samplers() -> None:
-    warm_up(stage("loading the samplers, which the very first use has to compile"))
+    compiling: list[Progress] = []
+    warm_up(
+        lambda done, total: compiling[0](done, total),
+        announce=lambda: compiling.append(stage("compiling the samplers, which happens only once")),
+    )

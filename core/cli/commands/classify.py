@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from core.cli.collector import rare_collections
-from core.cli.options import INPUT, jobs_option, json_option, seed_option
+from core.cli.options import INPUT, json_option, seed_option, workers_options
+from core.parallel import Jobs
 
 
 @click.command("classify")
@@ -20,11 +21,11 @@ from core.cli.options import INPUT, jobs_option, json_option, seed_option
     help="Correspondences kept for each graph and component.",
 )
 @seed_option
-@jobs_option
+@workers_options
 @json_option
 @rare_collections()
 def command(
-    model_path: Path, graphs_path: Path, samples: int, seed: int | None, jobs: int, as_json: bool
+    model_path: Path, graphs_path: Path, samples: int, seed: int | None, jobs: Jobs, as_json: bool
 ) -> None:
     """Give each graph its most probable class, under a model from `learn`."""
     from core.cli.console import notice, report

@@ -13,10 +13,19 @@ import click
 
 from core.cli.collector import rare_collections
 from core.cli.console import notice, report
-from core.cli.options import INPUT, OUTPUT, NonNegative, jobs_option, json_option, output_option, seed_option
+from core.cli.options import (
+    INPUT,
+    OUTPUT,
+    NonNegative,
+    json_option,
+    output_option,
+    seed_option,
+    workers_options,
+)
 from core.errors import InputError
 from core.files import write_text
 from core.numbers import format_number, plural
+from core.parallel import Jobs
 from core.tables import csv_text
 
 if TYPE_CHECKING:
@@ -53,7 +62,7 @@ _LIKELIHOODS = ("log_likelihood", "validation_log_likelihood", "message_length")
     "--best-match", is_flag=True, help="Use only each graph's best correspondence, which is biased."
 )
 @seed_option
-@jobs_option
+@workers_options
 @json_option
 @rare_collections()
 def command(
@@ -63,7 +72,7 @@ def command(
     trace: Path | None,
     resume: Path | None,
     attributes: tuple[str, ...],
-    jobs: int,
+    jobs: Jobs,
     as_json: bool,
     **settings: Any,
 ) -> None:
@@ -84,7 +93,7 @@ def command(
         plan = plan_learning(graphs, options, attributes=overrides, resume=start, validation=validation)
         for message in plan.notices:
             notice(message)
-        with _stopping_on_interrupt() as interrupted, compiled_work("Learning", "steps", jobs) as progress:
+        with compiled_work("Learning", "steps", jobs) as progress, _stopping_on_interrupt() as interrupted:
             learned = run_plan(plan, jobs=jobs, progress=progress, should_stop=interrupted)
             stopped = interrupted()
     write_mixture(learned.model, output)
@@ -107,22 +116,26 @@ def _overrides(pairs: tuple[str, ...]) -> dict[str, str]:
 
 @contextmanager
 def _stopping_on_interrupt() -> Iterator[Callable[[], bool]]:
-    """The first Ctrl-C leaves a file, which workers can see as well. A second one aborts."""
+    """The first Ctrl-C or SIGTERM leaves a file, which workers can see as well. A second one aborts."""
     with tempfile.TemporaryDirectory() as folder:
         flag = Path(folder, "stop")
         if threading.current_thread() is not threading.main_thread():
             yield flag.exists
             return
 
+        def restore() -> None:
+            for number, handler in previous.items():
+                signal.signal(number, handler)
+
         def stop(*_: object) -> None:
             flag.touch()
-            signal.signal(signal.SIGINT, previous)
+            restore()
 
-        previous = signal.signal(signal.SIGINT, stop)
+        previous = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
         try:
             yield flag.exists
         finally:
-            signal.signal(signal.SIGINT, previous)
+            restore()
 
 
 def _trace_text(learned: "Learned") -> str:

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -36,14 +37,17 @@ class _KernelCache(FunctionCache):
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile a function that Python calls. It releases the GIL."""
-    compiled = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    if hasattr(compiled, "_cache"):  # NUMBA_DISABLE_JIT leaves the plain function.
+    """Compile a function that Python calls. It releases the GIL.
+
+    The code is cached beside its source or, if that is read-only, in the user's cache folder.
+    """
+    compiled = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    with suppress(RuntimeError):  # No folder is writable, so each process has to compile for itself.
         compiled._cache = _KernelCache(function)
     return compiled
 
 
 # Only kernels can call their parts: leaving out the wrappers for Python saves compile time.
 _PART = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-part = njit(**_PART)
-approximate_part = njit(fastmath=True, **_PART)
+part = njit(fastmath=False, **_PART)  # Left unsaid, it would be inherited from the first caller.
+approximate_part = njit(fastmath={"reassoc", "contract", "arcp", "nsz"}, **_PART)
