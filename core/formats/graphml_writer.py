@@ -30,6 +30,7 @@ class _Keys:
         elements = []
         for name, value in item.items():
             if name not in _STRUCTURE[owner] and value is not None:
+                value = value.tolist() if hasattr(value, "tolist") else value  # NumPy's numbers and arrays.
                 key = self._ids.setdefault((owner, name), f"d{len(self._ids)}")
                 self._types.setdefault((owner, name), set()).add(_TYPES.get(type(value), "string"))
                 text = value if isinstance(value, str) else json.dumps(value, default=str)

@@ -83,7 +83,7 @@ def unknown_kind(file: File) -> InputError:
 def read_file(file: File, kind: str, progress: Progress) -> Iterator[Item]:
     match kind:
         case "jsonl":
-            return read_jsonl(file.text(), progress)
+            return _read_lines(file.text(), progress)
         case "tu":
             return tu.read_tu(file)
         case "json":
@@ -98,6 +98,14 @@ def read_file(file: File, kind: str, progress: Progress) -> Iterator[Item]:
             return _read_xml(file, kind)
         case _:
             return _read_notation(file.text(), kind, progress)
+
+
+def _read_lines(text: str, progress: Progress) -> Iterator[Item]:
+    if not re.match(_SIGNS["json"], text):
+        return read_jsonl(text, progress)
+    from core.formats.networkx_json import read_json
+
+    return read_json(text)  # What json.dump wrote, under the ending .jsonl.
 
 
 def _read_xml(file: File, kind: str) -> Iterator[Item]:

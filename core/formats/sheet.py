@@ -15,6 +15,8 @@ _HEADER_WITHIN = 50
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "—"}
 _PLAIN = re.compile(r"[+-]?(?:(?:0|[1-9]\d{0,40})(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_SPACED = re.compile(r"[+-]?[1-9]\d{0,2}(?:[\s'’]\d{3})+(?:[.,]\d+)?")
+_NARROW = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
 
 
 class Row(NamedTuple):
@@ -47,9 +49,7 @@ class Sheet:
         return result
 
     def _typed(self, name: str, cells: list[str], notices: list[str]) -> list[Any]:
-        given = {
-            row: cell.replace("−", "-") for row, cell in enumerate(cells) if cell.lower() not in _MISSING
-        }
+        given = {row: _ascii_number(cell) for row, cell in enumerate(cells) if cell.lower() not in _MISSING}
         with_commas = [row for row, cell in given.items() if "," in cell]
         grouped = all(_GROUPED.fullmatch(given[row]) for row in with_commas)
         if with_commas and grouped and self.separator != ";" and not any("." in c for c in given.values()):
@@ -68,6 +68,12 @@ class Sheet:
             return cells
         kind = int if all(cell.lstrip("+-").isdigit() for cell in plain.values()) else float
         return [kind(plain[row]) if row in plain else None for row in range(len(cells))]
+
+
+def _ascii_number(cell: str) -> str:
+    """Without typographic minus signs, wide digits, or the spaces and apostrophes that group thousands."""
+    cell = cell.replace("−", "-").translate(_NARROW)
+    return re.sub(r"[\s'’]", "", cell) if _SPACED.fullmatch(cell) else cell
 
 
 def _from_decimal_comma(cell: str) -> str:

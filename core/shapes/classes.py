@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path, PurePath, PurePosixPath
 
@@ -49,7 +50,7 @@ def _pattern_rule(text: str) -> ClassRule:
 def _table_rule(text: str) -> ClassRule:
     classes: dict[str, str] = {}
     for line, file, name in _entries(text):
-        key = PurePosixPath(file.replace("\\", "/").casefold()).as_posix()
+        key = PurePosixPath(_folded(file.replace("\\", "/"))).as_posix()
         if classes.setdefault(key, name) != name:
             raise InputError(f"{file} is given two classes, {classes[key]!r} and {name!r}", line=line)
     # A table may also give longer paths than the folder does, if their endings leave no doubt.
@@ -68,7 +69,12 @@ def _table_rule(text: str) -> ClassRule:
 
 
 def _endings(file: PurePath) -> list[str]:
-    return ["/".join(file.parts[start:]).casefold() for start in range(len(file.parts))]
+    return [_folded("/".join(file.parts[start:])) for start in range(len(file.parts))]
+
+
+def _folded(name: str) -> str:
+    """macOS stores an accent apart from its letter, and tables do not."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _entries(text: str) -> list[tuple[int, str, str]]:

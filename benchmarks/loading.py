@@ -1,0 +1,100 @@
+"""How loading scales from 5,000 molecules to 50,000, and whether the language banks load whole.
+
+    python -m benchmarks.loading DATA [--only molecules|language]
+
+DATA holds nci_5k.smi and language.tar.xz. docs/formats.md has the results.
+"""
+
+import sys
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from itertools import cycle, islice
+from pathlib import Path
+
+import click
+import conllu
+import penman
+
+from benchmarks.yardstick import measure_python
+from core.formats.collection import read_collection
+
+SMALL, LARGE, MOST_RATIO = 5_000, 50_000, 12
+LOADERS = {
+    "NetworkX graphs, for commands": "len(read_collection(path).graphs)",
+    "the Data page's reader": "len(read_files({path.name: path.read_bytes()}))",
+}
+_TIMED = """
+import pathlib, sys, time, rdkit.Chem
+from core.formats.collection import read_collection
+from workbench.tasks.data import read_files
+path, started = pathlib.Path(sys.argv[1]), time.process_time()
+print({}, time.process_time() - started)
+"""
+"""Imports stay off the clock: they would flatter the ratio."""
+
+Counts = tuple[int, int, int]
+
+
+def molecules(data: Path, scratch: Path) -> bool:
+    """The larger file repeats the smaller, so that both hold the same mix. The reader caches nothing."""
+    lines, met = (data / "nci_5k.smi").read_text().splitlines(), True
+    for title, expression in LOADERS.items():
+        seconds = {}
+        for count in (SMALL, LARGE):
+            path = scratch / f"{count}.smi"
+            path.write_text("\n".join(islice(cycle(lines), count)))
+            run = measure_python("-c", _TIMED.format(expression), path)
+            read, seconds[count] = map(float, run.output.split())
+            print(f"{title}: {read:,.0f} of {count:,} in {seconds[count]:.2f} s, {run.peak_megabytes:.0f} MB")
+        ratio = seconds[LARGE] / seconds[SMALL]
+        print(f"{title}: {ratio:.1f} times as long (at most {MOST_RATIO})", flush=True)
+        met &= ratio <= MOST_RATIO
+    return met
+
+
+def _penman_counts(path: Path) -> Iterator[Counts]:
+    """A constant is a node of its own, at the end of an edge."""
+    for graph in penman.load(path):
+        constants = len(graph.attributes())
+        yield 1, len(graph.instances()) + constants, len(graph.edges()) + constants
+
+
+def _conllu_counts(path: Path) -> Iterator[Counts]:
+    for sentence in conllu.parse(path.read_text(encoding="utf-8")):
+        words = [word for word in sentence if isinstance(word["id"], int)]
+        yield 1, len(words), sum(word["head"] != 0 for word in words)
+
+
+def language(data: Path, scratch: Path) -> bool:
+    """Counts are compared graph by graph."""
+    with tarfile.open(data / "language.tar.xz") as archive:
+        archive.extractall(scratch, filter="data")
+    banks = [(path, _penman_counts) for path in scratch.rglob("amr-bank*.txt")]
+    banks += [(path, _conllu_counts) for path in sorted(scratch.rglob("*.conllu"))]
+    met = bool(banks)
+    for path, library in banks:
+        collection = read_collection(path)
+        ours = [(1, len(graph), graph.number_of_edges()) for graph in collection.graphs]
+        same = ours == list(library(path)) and not collection.problems
+        graphs, nodes, edges = map(sum, zip(*ours, strict=True))
+        verdict = "the same as the library's" if same else "NOT THE SAME as the library's"
+        print(f"{path.name}: {graphs:,} graphs, {nodes:,} nodes, {edges:,} edges; {verdict}")
+        met &= same
+    return met
+
+
+PARTS = {"language": language, "molecules": molecules}
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--only", type=click.Choice(list(PARTS)), help="Run just this.")
+def main(data: Path, only: str | None) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        met = [PARTS[name](data, Path(scratch)) for name in ([only] if only else PARTS)]
+    sys.exit(not all(met))
+
+
+if __name__ == "__main__":
+    main()
