@@ -147,10 +147,9 @@ def marginals(matches: np.ndarray, shares: np.ndarray, m: int) -> np.ndarray:
 
 def first_guess(tables: Tables) -> np.ndarray:
     """The slides' first M for one graph: how well each model node alone explains each graph node."""
-    external = tables.node[:, -1:]
-    relative = tables.node[:, :-1] - np.where(
-        external > NEVER / 2, external, tables.node.max(1)[:, None] - 10
-    )
+    # Capped odds: if "absent" were hardly ever drawn, the estimate would rest on rare draws of it.
+    rival = np.maximum(tables.node[:, -1:], tables.node.max(1, keepdims=True) - 1)
+    relative = np.where(tables.node[:, :-1] > NEVER / 2, tables.node[:, :-1] - rival, NEVER)
     log_guess = np.column_stack([relative.T, tables.absent])
     return np.where(log_guess > NEVER / 2, np.maximum(normalised(log_guess), 1e-100), 0.0)
 

@@ -23,7 +23,7 @@ from core.mixture.kernels.caching import kernel
 def double(x):
     return 2 * x
 
-double.__module__ = "core.mixture.trial"
+compilation.__package__ = "__main__"
 compilation._use_every_kernel = lambda: print(kernel(double)(21))
 compilation.warm_up(lambda done, total: print("step", done), announce=lambda: print("compiling"))
 """

@@ -143,3 +143,8 @@ def test_the_split_adds_up_and_its_remainder_is_the_entropy():
     pinned = correspond(mixture, 0, graph, pinned=[(3, 0), (3, 1), (3, 2)])
     other = split_correspondences(mixture, 0, graph, pinned).other
     assert other["choice of correspondence"] == pytest.approx(math.log(6))
+
+
+def test_the_slides_sampler_settles_quickly_when_nodes_compete_for_one_match():
+    found = correspond(bias_truth(), 0, nx.empty_graph(1), method="slides", runs=16)
+    assert found.score.log_probability == pytest.approx(math.log(0.44), abs=0.1)
