@@ -15,6 +15,7 @@ _BUTTON = {
     "whiteSpace": "nowrap",
     "boxShadow": "none",
 }
+_AS_WIDE_AS_ITS_TEXT = {"width": "auto", "flex": "1 0 auto"}
 _TOOLTIP = {
     "defaultProps": {"describeChild": True, "disableInteractive": True},  # A button keeps its own name.
     "styleOverrides": {
@@ -65,10 +66,10 @@ def material_theme(scale: float = 1) -> dict[str, Any]:
                 "button": {"textTransform": "none"},
             },
             "components": {
-                name: {"styleOverrides": {"root": {"&&&": _BUTTON}}}
-                for name in ("MuiButton", "MuiToggleButton")
-            }
-            | {"MuiTooltip": _TOOLTIP},
+                "MuiButton": {"styleOverrides": {"root": {"&&&": _BUTTON}}},
+                "MuiToggleButton": {"styleOverrides": {"root": {"&&&": _BUTTON | _AS_WIDE_AS_ITS_TEXT}}},
+                "MuiTooltip": _TOOLTIP,
+            },
         }
         for scheme, colours in _COLOURS.items()
     }

@@ -5,7 +5,9 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from core.drawing import draw_graph, draw_note, draw_rule, to_svg
+from core.drawing.mixture import draw_components
 from core.files import read_text
+from core.formats.mixture_file import read_mixture
 from core.formats.node_link import graph_to_record
 from core.grammar.notation import grammar_from_text
 from core.samples import example_path, examples
@@ -31,6 +33,8 @@ def bundled_offers() -> list[Offer]:
 def _cover(unit: Unit) -> str:
     step = unit.lesson.steps[0]
     setup = step.setup or Setup()
+    if setup.mixture:
+        return to_svg(draw_components(read_mixture(example_path(setup.mixture)).mixtures[0]))
     graphs = [*step.check.graphs[-1:], *filter(None, [setup.graph]), *setup.graphs]
     if graphs:
         return to_svg(draw_graph(graphs[0]))

@@ -11,7 +11,7 @@ from workbench.resources import asset
 from workbench.widgets.controls import button
 
 GAP = "8px"
-Tone = Literal["plain", "heading", "muted", "empty", "figure", "error", "good", "code"]
+Tone = Literal["plain", "heading", "muted", "empty", "figure", "large", "error", "good", "code"]
 
 _LABEL_CSS = asset("widgets/label.css")
 _NO_SCROLL_BUTTON = ".scroll-button { display: none; }"  # Unseen, but it would take a gap of its own.

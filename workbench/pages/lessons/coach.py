@@ -19,7 +19,8 @@ _CARD_WIDTH, _WIDEST_STRIP = 124, 470
 
 class Coach:
     def __init__(self, check: Callable[[], None], advance: Callable[[], None], *actions: Any) -> None:
-        self._title, self._task, self._feedback = Label(tone="heading"), Label(), Label()
+        self._title, self._task = Label(tone="heading"), Label(tone="large")
+        self._feedback = Label(align="center")
         self._typed = pmui.TextInput(label="Answer", size="small", width=120, margin=0)
         self._typed.param.watch(lambda _: check(), "enter_pressed")
         self._choices = pmui.RadioBoxGroup(options=[], inline=True, margin=0)

@@ -34,8 +34,8 @@ class LessonsPage(Page):
         self._bench: Bench | None = None
         self._offers: list[Offer] = []
         self._gallery = Gallery(
-            card_width=300,
-            card_height=130,
+            card_width=380,
+            card_height=140,
             label="Lessons and exercises",
             sizing_mode="stretch_both",
             margin=0,
