@@ -10,7 +10,7 @@ from core.drawing.scene import Box, Curve, Element, Polygon, Scene, Shape
 
 _POINTS_PER_PIXEL = 0.75
 _ENCODER = UnicodeToLatexEncoder(
-    replacement_latex_protection="braces-all", unknown_char_policy="unihex", unknown_char_warning=False
+    replacement_latex_protection="braces-all", unknown_char_policy="keep", unknown_char_warning=False
 )
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[T1]{fontenc}

@@ -3,6 +3,7 @@ import re
 
 from playwright.sync_api import expect
 
+from core.resources import SAMPLE_DATA
 from core.samples import example_path
 from tests.browser.drawing import grammar_text
 from tests.browser.harness import downloaded, go_to, upload, wait_until_loaded
@@ -38,7 +39,7 @@ def answer(page, text):
 
 def advance(page, step):
     shows(page, "✓ ")
-    press(page, "Next")
+    press(page, "Next step")
     shows(page, f": step {step} of")
 
 
@@ -163,7 +164,7 @@ def test_summing_over_correspondences(visit):
 
 
 def test_an_exercise_goes_from_the_teacher_to_the_marks(visit, run_command, tmp_path):
-    teachers, students = example_path("exercises/cycles.toml"), tmp_path / "cycles.exercise"
+    teachers, students = SAMPLE_DATA / "exercises/cycles.toml", tmp_path / "cycles.exercise"
     run_command("hand-out", teachers, "-o", students)
     page = visit("lessons")
     upload(page, "Open a lesson or exercise", students)

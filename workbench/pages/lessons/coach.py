@@ -25,7 +25,7 @@ class Coach:
         self._typed.param.watch(lambda _: check(), "enter_pressed")
         self._choices = pmui.RadioBoxGroup(options=[], inline=True, margin=0)
         self._check = button("Check", check, primary=True)
-        self._next = button("Next", advance, primary=True)
+        self._next = button("Next step", advance, primary=True)
         self._graphs = Gallery(
             arrangement="strip",
             card_width=_CARD_WIDTH,
@@ -63,7 +63,7 @@ class Coach:
 
     def _offer_next(self, offered: bool) -> None:
         self._check.visible = not offered
-        self._next.param.update(visible=offered, label=self._next_label or "Next")
+        self._next.param.update(visible=offered, label=self._next_label or "Next step")
 
     def _draw(self, counterexample: Hypergraph | None) -> None:
         graphs = [*filter(None, [counterexample]), *self._step.check.graphs]

@@ -143,7 +143,7 @@ class LessonsPage(Page):
         self._coach.pose(
             title,
             self._step,
-            None if exercise else "Next" if number + 1 < len(lesson.steps) else "Finish lesson",
+            None if exercise else "Next step" if number + 1 < len(lesson.steps) else "Finish lesson",
         )
         self._hand_in.visible = exercise is not None
         self._offer_return()
