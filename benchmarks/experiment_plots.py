@@ -13,7 +13,7 @@ PLAIN = "plain"
 
 
 def title_of(name: str) -> str:
-    return "Mixture, untuned" if name == PLAIN else method_title(name)
+    return "Mixture, defaults of learn" if name == PLAIN else method_title(name)
 
 
 def plot_experiment(title: str, result: Evaluation, path: Path) -> None:

@@ -84,10 +84,9 @@ def load(name: str, data: Path, jobs: int) -> tuple[list[nx.Graph], list[nx.Grap
 
 def run(graphs: Sequence[nx.Graph], test: Sequence[nx.Graph], jobs: int) -> Evaluation:
     """Every method, and also the mixture with the plain defaults of `learn`."""
-    options = {"test": test, "seed": SEED, "jobs": jobs} | (
-        {} if test else {"splits": SPLITS, "sizes": SIZES}
-    )
-    result = evaluate(graphs, **options)
+    options = {"test": test, "seed": SEED, "jobs": jobs}
+    options |= {} if test else {"splits": SPLITS, "sizes": SIZES}
+    result = evaluate(graphs, matchers=["rrwm"] if test else None, **options)
     plain = evaluate(graphs, matchers=[], tune_mixture=False, **options).decisions["mixture"]
     return replace(result, decisions={"mixture": (), PLAIN: plain} | result.decisions)
 
@@ -110,9 +109,7 @@ def show(name: str, result: Evaluation) -> None:
             f"Mixture against {rival['name']}: {100 * lead.mean():+.1f} points; "
             f"splits won {(lead > 0).sum()}, tied {(lead == 0).sum()}, lost {(lead < 0).sum()}"
         )
-    print(
-        f"The mixture was unpruned in {sum('unpruned' in setting for setting in mixture['settings'])} splits."
-    )
+    print("The mixture's components in each split:", *(text.split()[0] for text in mixture["settings"]))
     if name == "letter":
         rival = methods["nn-rrwm"]
         speedup = rival["seconds_per_graph"] / mixture["seconds_per_graph"]

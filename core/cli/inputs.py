@@ -11,6 +11,7 @@ from core.errors import InputError
 from core.formats.collection import read_collection
 from core.formats.grammar_file import read_grammar
 from core.grammar.rules import Grammar
+from core.graphs.label_hints import label_hints
 from core.numbers import plural
 
 _LISTED_PROBLEMS = 10
@@ -56,11 +57,12 @@ def _read_any_grammar(path: Path) -> tuple[Grammar, list[str]]:
     return import_grammar(path)
 
 
-def load_graphs(path: Path) -> list[nx.Graph]:
+def load_graphs(path: Path, *, labels_only: bool = True) -> list[nx.Graph]:
+    """``labels_only`` says that the model will see no other attribute, as a grammar does not."""
     with progress_bar("Reading", "records") as progress:
         collection = read_collection(path, progress=progress)
     refuse_unreadable(collection.problems)
-    for message in collection.notices:
+    for message in (*collection.notices, *label_hints(collection.graphs if labels_only else ())):
         notice(message)
     return collection.graphs
 

@@ -20,6 +20,7 @@ from core.mixture.batch import require_usable
 from core.mixture.choosing import choose_attributes
 from core.mixture.training import class_of
 from core.numbers import plural
+from core.parallel import Jobs
 from core.progress import Progress, silent
 
 MOST_PAIRS = 3_000_000
@@ -38,7 +39,7 @@ def evaluate(
     attributes: Mapping[str, str] | None = None,
     tune_mixture: bool = True,
     seed: int = 0,
-    jobs: int = 1,
+    jobs: Jobs = 1,
     stage: Stages = lambda _: silent,
 ) -> Evaluation:
     """Compare a mixture with nearest neighbour and nearest prototype under each of the ``matchers``.
@@ -143,7 +144,7 @@ def _baseline_decisions(
     graphs: Sequence[Encoded],
     labels: np.ndarray,
     trials: Sequence[Trial],
-    jobs: int,
+    jobs: Jobs,
     stage: Stages,
 ) -> dict[str, Sequence[Decision]]:
     title, tables = MATCHER_TITLES[matcher], [MatchTable(graphs, matcher, aim) for aim in range(len(AIMS))]

@@ -3,8 +3,9 @@
 import math
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -19,12 +20,15 @@ from core.mixture.learning import LearningOptions
 from core.mixture.model import MixtureModel
 from core.mixture.training import learn_mixtures
 from core.numbers import plural
-from core.parallel import ordered_map
+from core.parallel import Jobs, at_most, ordered_map
 from core.progress import Progress
 
 FOLDS = 3
-MOST_COMPONENTS = 8
-_UNPRUNED_ITERATIONS = 8
+SHARES = (0.0, 0.25, 0.5)
+"""The sizes to try, in components for each training graph of a class. There is always one."""
+_MOST_COUNTED = 16
+_ITERATIONS = 6
+_BEAM = 8
 
 load_kernels = cache(warm_up)
 
@@ -42,8 +46,8 @@ class Contender:
     """``kinds`` names each attribute's model.
 
     A short message is not the same as a good classifier: with few graphs, pruning leaves one component where
-    several tell classes apart better. So a ``tuned`` contender also tries one unpruned component for every
-    two graphs, and keeps whichever does better in cross-validation.
+    several tell classes apart better. So a ``tuned`` contender does not prune, and chooses the number of
+    components by cross-validation.
     """
 
     kinds: Mapping[str, str]
@@ -55,7 +59,7 @@ class Contender:
         graphs: Sequence[nx.Graph],
         labels: np.ndarray,
         trials: Sequence[Trial],
-        jobs: int,
+        jobs: Jobs,
         progress: Progress,
     ) -> list[Decision]:
         tasks = [
@@ -63,7 +67,7 @@ class Contender:
             for t in trials
         ]
         decisions = []
-        for decision in ordered_map(self._decide, tasks, min(jobs, len(tasks))):
+        for decision in ordered_map(self._decide, tasks, at_most(jobs, len(tasks))):
             decisions.append(decision)
             progress(len(decisions), len(tasks))
         return decisions
@@ -71,33 +75,46 @@ class Contender:
     def _decide(self, task: _Task) -> Decision:
         load_kernels()
         started, seed = time.process_time(), self.seed + task.split
-        prune = True
-        if self.tuned and np.bincount(task.labels).max() >= FOLDS:
-            prune = self._validated(task, True, seed) >= self._validated(task, False, seed)
-        model = self._learn(task.training, task.labels, prune, seed)
+        share = self._best_share(task, seed) if self.tuned else None
+        model = self._learn(task.training, task.labels, share, seed)
         learned = time.process_time()
-        costs = -classify_graphs(model, task.test, seed=seed).log_posteriors
+        costs = self._costs(model, task.test, seed)
         components = plural(sum(len(mixture.components) for mixture in model.mixtures), "component")
-        setting = f"{components}, {'pruned by message length' if prune else 'unpruned'}"
+        setting = f"{components}, {'by cross-validation' if self.tuned else 'pruned by message length'}"
         return Decision(costs, setting, learned - started, time.process_time() - learned)
 
-    def _learn(self, graphs: Sequence[nx.Graph], labels: np.ndarray, prune: bool, seed: int) -> MixtureModel:
+    def _learn(
+        self, graphs: Sequence[nx.Graph], labels: np.ndarray, share: float | None, seed: int
+    ) -> MixtureModel:
         options = LearningOptions(seed=seed)
-        if not prune:
-            components = min(math.ceil(np.median(np.bincount(labels)) / 2), MOST_COMPONENTS)
-            options = LearningOptions(
-                components=components, prune=False, iterations=_UNPRUNED_ITERATIONS, seed=seed
-            )
+        if share is not None:
+            size = _component_count(labels, share)
+            options = replace(options, components=size, prune=False, iterations=_ITERATIONS, samples=_BEAM)
         present = {note.key: self.kinds[note.key] for note in choose_attributes(graphs).notes}
         return learn_mixtures(graphs, options, attributes=present)
 
-    def _validated(self, task: _Task, prune: bool, seed: int) -> float:
+    def _costs(self, model: MixtureModel, graphs: Sequence[nx.Graph], seed: int) -> np.ndarray:
+        narrow: dict[str, Any] = {"samples": _BEAM} if self.tuned else {}
+        return -classify_graphs(model, graphs, seed=seed, **narrow).log_posteriors
+
+    def _best_share(self, task: _Task, seed: int) -> float:
+        """Of equals, the fewest components win."""
+        if np.bincount(task.labels).max() < FOLDS:
+            return SHARES[0]
+        distinct = {_component_count(task.labels, share): share for share in reversed(SHARES)}
+        return max(sorted(distinct.values()), key=lambda share: self._validated(task, share, seed))
+
+    def _validated(self, task: _Task, share: float, seed: int) -> float:
         labels = task.labels
         folds = (np.arange(len(labels)) - labels.searchsorted(labels)) % FOLDS
         folds[np.bincount(labels)[labels] == 1] = -1  # The only graph of a class always trains.
         costs = np.zeros((len(labels), labels.max() + 1))
         for fold in range(FOLDS):
             kept, held = (np.flatnonzero(mask) for mask in (folds != fold, folds == fold))
-            model = self._learn([task.training[g] for g in kept], labels[kept], prune, seed)
-            costs[held] = -classify_graphs(model, [task.training[g] for g in held], seed=seed).log_posteriors
+            model = self._learn([task.training[g] for g in kept], labels[kept], share, seed)
+            costs[held] = self._costs(model, [task.training[g] for g in held], seed)
         return merit(costs[folds >= 0], labels[folds >= 0])
+
+
+def _component_count(labels: np.ndarray, share: float) -> int:
+    return max(1, math.ceil(share * min(np.median(np.bincount(labels)), _MOST_COUNTED)))

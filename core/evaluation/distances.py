@@ -14,7 +14,7 @@ import numpy as np
 
 from core.evaluation.encoding import Encoded
 from core.evaluation.matchers import AIMS, LIKENESSES, match
-from core.parallel import ordered_map
+from core.parallel import Jobs, at_most, ordered_map
 from core.progress import Progress, silent
 
 _BATCH_ENTRIES = 4_000_000
@@ -41,7 +41,7 @@ class Metric(NamedTuple):
 
 METRICS = tuple(
     Metric(*choice)
-    for choice in product(range(len(AIMS)), range(len(LIKENESSES)), (0.3, 1.0, 0.1, 3.0), (True, False))
+    for choice in product(range(len(AIMS)), range(len(LIKENESSES)), (0.3, 1.0, 0.1, 3.0, 0.03), (True, False))
 )
 
 
@@ -74,7 +74,7 @@ class MatchTable:
         return np.minimum.outer(rows, columns) * len(self._graphs) + np.maximum.outer(rows, columns)
 
     def fill(
-        self, blocks: Sequence[tuple[np.ndarray, np.ndarray]], jobs: int = 1, progress: Progress = silent
+        self, blocks: Sequence[tuple[np.ndarray, np.ndarray]], jobs: Jobs = 1, progress: Progress = silent
     ) -> None:
         """Match every row with every column of each block, unless that has been done."""
         wanted = self._keys
@@ -87,7 +87,7 @@ class MatchTable:
         common[:, old], seconds[old] = self._common, self._seconds
         tasks = ([(self._graphs[a], self._graphs[b]) for a, b in pairs.tolist()] for _, pairs in batches)
         new = len(wanted) - len(old)
-        results, done = ordered_map(self._match, tasks, min(jobs, 1 + new // _PAIRS_A_PROCESS)), 0
+        results, done = ordered_map(self._match, tasks, at_most(jobs, 1 + new // _PAIRS_A_PROCESS)), 0
         for (keys, _), (found, spent) in zip(batches, results, strict=True):
             at = wanted.searchsorted(keys)
             common[:, at], seconds[at] = found.swapaxes(0, 1), spent / len(keys)

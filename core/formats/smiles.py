@@ -31,7 +31,7 @@ def read_molecules(rows: Iterable[tuple[int, str, Mapping[str, Any]]]) -> Iterat
     try:
         from rdkit import Chem, rdBase
     except ImportError:
-        raise InputError("reading SMILES needs RDKit. Install it with: pip install rdkit") from None
+        raise InputError('reading SMILES needs RDKit; run: pip install "graftwork[molecules]"') from None
     for line, smiles, about in rows:
         with rdBase.BlockLogs():
             item = attempt(_graph, Chem, smiles, about, line=line)

@@ -7,10 +7,11 @@ import networkx as nx
 import numpy as np
 from scipy import ndimage
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.spatial.distance import cdist
 
 MOST_TIPS = 24
+_STRIDE = 8
 _SHORT = 0.8
 """A branch between two forks is no part of its own if it is shorter than this many of its radii."""
 
@@ -36,7 +37,8 @@ def trace_skeleton(cells: np.ndarray, depth: np.ndarray, least_reach: float, bul
     """Join tips to the deepest of ``cells`` along the deepest paths, the most prominent tip first.
 
     A tip counts if its ball reaches past the ball where it would join by ``least_reach``, and by ``bulge``
-    times that ball's radius more. This follows TEASAR (Sato et al., 2000).
+    times that ball's radius more. This follows TEASAR (Sato et al., 2000). It must also be an extremity,
+    or a flat part such as a wing would sprout tips all along its edge.
     """
     points, radii = np.argwhere(cells), depth[cells]
     first, second, lengths = _neighbours(points, cells.shape)
@@ -46,10 +48,11 @@ def trace_skeleton(cells: np.ndarray, depth: np.ndarray, least_reach: float, bul
     # Of several cells that are about the deepest, the most central is the steadiest root.
     root = int((radii - 0.1 * np.linalg.norm(points - np.argwhere(depth).mean(0), axis=1)).argmax())
     _, towards_root = dijkstra(tolls, directed=False, indices=root, return_predecessors=True)
+    extreme = _extremities(dijkstra(steps, directed=False, indices=root), first, second, least_reach / 4)
     position, parents = {root: 0}, [0]
     for _ in range(MOST_TIPS):
         away, _, nearest = dijkstra(steps, False, list(position), return_predecessors=True, min_only=True)
-        reach = np.where(np.isfinite(away), away + radii - (1 + bulge) * radii[nearest.clip(0)], 0)
+        reach = np.where(extreme, away + radii - (1 + bulge) * radii[nearest.clip(0)], 0)
         if reach.max() <= least_reach:
             break
         path = [int(reach.argmax())]
@@ -59,6 +62,19 @@ def trace_skeleton(cells: np.ndarray, depth: np.ndarray, least_reach: float, bul
             position[cell] = len(parents)
             parents.append(position[towards_root[cell]])
     return Skeleton(points[list(position)].astype(float), radii[list(position)], np.array(parents))
+
+
+def _extremities(away: np.ndarray, first: np.ndarray, second: np.ndarray, dip: float) -> np.ndarray:
+    """Mark the cells from which none ``away`` farther can be reached without first coming ``dip`` nearer."""
+    extreme = np.isfinite(away)
+    extreme[np.where(away[first] < away[second], first, second)] = False
+    lower = np.minimum(away[first], away[second])
+    for cell in np.flatnonzero(extreme):
+        kept = lower >= away[cell] - dip
+        links = csr_array((np.ones(kept.sum()), (first[kept], second[kept])), shape=(len(away),) * 2)
+        _, parts = connected_components(links, directed=False)
+        extreme[cell] = away[cell] >= away[parts == parts[cell]].max()
+    return extreme
 
 
 def _neighbours(points: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, ...]:
@@ -87,9 +103,17 @@ def branch_graph(skeleton: Skeleton, solid: np.ndarray, size: float) -> tuple[nx
             distance=round(float(np.linalg.norm(points[end] - centre) / size), 5),
         )
     for parent, child in links:
-        length = np.linalg.norm(points[ends[parent]] - points[ends[child]])
-        graph.add_edge(parent, child, length=round(float(length / size), 5))
+        graph.add_edge(parent, child, length=round(_length(skeleton, ends[child], ends[parent]) / size, 5))
     return graph, points[ends]
+
+
+def _length(skeleton: Skeleton, cell: int, ancestor: int) -> float:
+    """Along the skeleton, so that a limb is as long bent as straight. Strides smooth the grid's steps."""
+    path = [cell]
+    while path[-1] != ancestor:
+        path.append(skeleton.parents[path[-1]])
+    corners = skeleton.points[[*path[:-1:_STRIDE], ancestor]]
+    return float(np.linalg.norm(np.diff(corners, axis=0), axis=1).sum())
 
 
 def _branches(skeleton: Skeleton) -> tuple[np.ndarray, list[int], list[tuple[int, int]]]:

@@ -115,10 +115,7 @@ def extract_folder(
     jobs: int = 1,
     progress: Progress = silent,
 ) -> Collection:
-    """A graph for each file, named by its path inside the folder. A bad file is listed in ``problems``.
-
-    ``classes`` is a CSV table, a regular expression on file names, or None for the names of subfolders.
-    """
+    """A graph for each file, named by its path inside the folder. A bad file is listed in ``problems``."""
     folder, rule = Path(folder), class_rule(classes)
     files = shape_files(folder, kind)
     if not files:
@@ -139,6 +136,20 @@ def extract_folder(
         progress(done, len(files))
     collection.notices += _notices(collection.graphs, sorted({*_visible_files(folder)} - {*files}))
     return collection
+
+
+def extract_graphs(
+    folder: PathLike, kind: str, *, classes: PathLike | None = None, corners: int = CORNERS, jobs: int = 1
+) -> list[nx.Graph]:
+    """Turn silhouettes ("shock"), meshes ("skeleton") or photographs ("corners") into graphs.
+
+    ``classes`` is a CSV table, a regular expression on file names, or None for the names of subfolders.
+    A file that gives no graph raises ``InputError``.
+    """
+    collection = extract_folder(folder, kind, classes=classes, corners=corners, jobs=jobs)
+    if collection.problems:
+        raise collection.problems[0]
+    return collection.graphs
 
 
 def _graph_or_problem(kind: str, corners: int, file: Path) -> nx.Graph | InputError:

@@ -4,11 +4,13 @@ import subprocess
 from xml.etree import ElementTree
 
 import networkx as nx
+import numpy as np
 import pytest
 
 from core import InputError, read_graphs
 from core.formats.writers import write_graphs
 from core.graphs.hypergraph import Hypergraph
+from core.resources import SAMPLE_DATA
 from tests.formats.specimens import JSONL
 
 AWKWARD = ["<b>x</b>", "=1+1", r"$\alpha_1$", "Zoë", 'say "hi" \\', r"\N &amp; ]]>", "a -> b; }"]
@@ -111,3 +113,32 @@ def test_any_other_bad_record_stops_a_command_and_names_the_way_out(
 def test_an_unknown_ending_is_refused(run_command, write, tmp_path):
     result = run_command("convert", write({"g.jsonl": JSONL}), "-o", tmp_path / "o.xlsx")
     assert (result.exit_code, ".graphml or .dot" in result.stderr) == (2, True)
+
+
+def test_numpy_values_are_written_to_graphml_as_numbers(tmp_path):
+    graph = nx.Graph()
+    graph.add_node("a", count=np.int64(3), x=np.float32(0.5))
+    write_graphs([graph], tmp_path / "g.graphml")
+    assert nx.read_graphml(tmp_path / "g.graphml").nodes["a"] == {"count": 3, "x": 0.5}
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_list_saved_as_jsonl(one, indent):
+    assert one("g.jsonl", json.dumps([json.loads(JSONL)], indent=indent)).size() == 1
+
+
+@pytest.mark.parametrize(
+    ("attribute", "values", "hint"),
+    [
+        ("element", "CCOCCN", "To use the attribute 'element'"),
+        ("label", "abcdef", '--node-label ""'),
+        ("label", "CCOCCN", ""),
+        ("name", "abcdef", ""),
+    ],
+)
+def test_labels_that_a_grammar_would_misread_are_pointed_out(run_command, tmp_path, attribute, values, hint):
+    graph = nx.path_graph(6, nx.DiGraph)
+    nx.set_node_attributes(graph, dict(enumerate(values)), attribute)
+    nx.write_graphml(graph, tmp_path / "g.graphml")
+    said = run_command("score", SAMPLE_DATA / "series_parallel.grammar", tmp_path / "g.graphml").stderr
+    assert hint in said if hint else said == ""

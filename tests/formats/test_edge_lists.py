@@ -17,6 +17,8 @@ def described(graphs):
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", ";").replace(".", ",").replace("1234", "1.234"),
         CLEAN.replace("1234.25", '"1,234.25"'),
+        CLEAN.replace(",", ";").replace(".", ",").replace("1234", "1\u202f234"),
+        CLEAN.replace(",", ";").replace("1234", "1'234"),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", ", "),
         CLEAN.replace("graph,source,target,weight", "Graph ID,Source,TARGET,Weight"),
@@ -26,7 +28,7 @@ def described(graphs):
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("g2", "graph,source,target,weight\ng2"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_a_table_as_people_save_it(collect, text):
     assert described(collect("e.csv", text).graphs) == [
@@ -74,3 +76,9 @@ def test_a_stray_word_among_numbers_is_pointed_out(collect):
 def test_mistakes_are_named(collect, text, cause):
     with pytest.raises(InputError, match=cause):
         collect("e.csv", text)
+
+
+def test_odd_labels_stay_text(one):
+    labels = ["<b>x</b>", "=1+1", r"$\alpha_1$", "Zoë", "007", "NA"]
+    graph = one("e.csv", "source,target,label\n" + "".join(f"a,b,{label}\n" for label in labels))
+    assert [label for *_, label in graph.edges(data="label")] == labels

@@ -42,3 +42,8 @@ def test_a_pattern_gives_its_first_group_or_its_whole_match():
     ]
     with pytest.raises(InputError, match="regular expression"):
         class_rule("obj(")
+
+
+def test_a_table_finds_a_name_whose_accent_macos_stored_apart(tmp_path):
+    (tmp_path / "t.csv").write_text("file,class\nZoë.png,cat\n", encoding="utf-8")
+    assert class_rule(tmp_path / "t.csv")(PurePath("Zoe\u0308.png")) == "cat"

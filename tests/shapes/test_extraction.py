@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from core import read_graphs
 from core.errors import InputError
 from core.shapes.corners import delaunay_edges
-from core.shapes.extraction import extract_folder, extract_graph, picture_of
+from core.shapes.extraction import extract_folder, extract_graph, extract_graphs, picture_of
 
 
 def star(arms, *, side=160, turn=0.0, mode="L", ink=0, paper=255):
@@ -181,3 +181,20 @@ def test_the_command_writes_the_good_files_and_names_the_bad(run_command, comman
     assert [len(graph) for graph in read_graphs(output)] == [4, 5]
     assert run_command("extract", "shock", tmp_path / "star5_a.png", "-o", output).exit_code == 2
     assert len(read_graphs(output)) == 2
+
+
+def test_a_flat_wing_has_one_tip_and_no_spurs_along_its_edge(tmp_path):
+    wing = trimesh.creation.icosphere(3).apply_scale([2, 0.6, 0.06])
+    trimesh.util.concatenate([wing, trimesh.creation.icosphere(2, 0.3)]).export(tmp_path / "a.off")
+    (graph,) = extract_graphs(tmp_path, "skeleton")
+    assert nx.is_isomorphic(graph, nx.star_graph(2))
+
+
+def test_a_limb_is_as_long_bent_as_straight(tmp_path):
+    for name, hand in (("bent", (230, 40)), ("straight", (350, 160))):
+        image = Image.new("L", (400, 260), 255)
+        ImageDraw.Draw(image).ellipse((20, 110, 120, 210), fill=0)
+        ImageDraw.Draw(image).line([(70, 160), (230, 160), hand], fill=0, width=20, joint="curve")
+        saved(image, tmp_path / f"{name}.png")
+    bent, straight = (graph.size("length") for graph in extract_graphs(tmp_path, "shock"))
+    assert bent == pytest.approx(straight, rel=0.05)

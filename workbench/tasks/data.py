@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from core.formats.collection import Collection, Source, stream_graphs
 from core.formats.jsonl import graph_to_line, record_to_line
 from core.graphs.conversions import Record
+from core.graphs.label_hints import LOOKED_AT, label_hints
 from core.samples import Example
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
@@ -25,14 +26,15 @@ def read_files(files: Mapping[str, bytes]) -> Dataset:
 
 
 def upload_name(files: Mapping[str, bytes]) -> str:
-    """The one file's or folder's name, or else how many files there are."""
-    tops = {next(iter(PurePosixPath(name).parts), "upload") for name in files}
-    return tops.pop() if len(tops) == 1 else f"{len(files):,} files"
+    """The one file's or folder's name, or else the first and how many more."""
+    first, *others = dict.fromkeys(next(iter(PurePosixPath(name).parts), "upload") for name in files)
+    return f"{first} and {len(others):,} more" if others else first
 
 
 def _read(name: str, source: Source) -> Dataset:
     report = Collection()
     lines = tuple(map(graph_to_line, stream_graphs(source, report, stage("reading"))))
+    report.notices += label_hints(Dataset(name, lines[:LOOKED_AT]).graphs())
     return Dataset(name, lines, notes=notes_of(report))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from core.cli.console import notice, progress_bar, report
-from core.cli.options import INPUT, jobs_option, json_option, seed_option
+from core.cli.options import INPUT, json_option, seed_option, workers_options
 from core.evaluation.methods import MATCHER_TITLES, format_seconds, format_share, method_title
 from core.numbers import plural
 from core.progress import Progress
@@ -40,7 +40,7 @@ from core.progress import Progress
     help="Choose the mixture's size by cross-validation, or just use the defaults of `learn`.",
 )
 @seed_option
-@jobs_option
+@workers_options
 @json_option
 def command(
     graphs_path: Path,
@@ -56,7 +56,8 @@ def command(
     from core.evaluation.comparison import evaluate
     from core.mixture.batch import require_usable
 
-    graphs, held_out = load_graphs(graphs_path), load_graphs(test) if test else []
+    graphs = load_graphs(graphs_path, labels_only=False)
+    held_out = load_graphs(test, labels_only=False) if test else []
     with blaming(test or graphs_path):
         require_usable(held_out)
     kinds = dict(pair.rpartition("=")[::2] for pair in attributes)

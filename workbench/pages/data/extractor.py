@@ -65,7 +65,7 @@ class Extractor:
         self._waiting = shapes, folder
         best = max(shapes.counts, key=shapes.counts.__getitem__)
         noun = ("mesh", "meshes") if best == "skeleton" else ("image",)
-        self._title.text = f"{plural(shapes.counts[best], *noun)} from {shapes.name}"
+        self._title.text = f"{plural(shapes.counts[best], *noun)}: {shapes.name}"
         kinds = {KINDS[kind].title: kind for kind, count in shapes.counts.items() if count}
         self.kind.param.update(options=kinds, value=best)
         rules = {_SUBFOLDERS: _SUBFOLDERS, _PATTERN: _PATTERN} | shapes.tables

@@ -42,8 +42,13 @@ class Overview:
         self._summary = summary or Summary()
         self.facts.text = _facts(summary) if summary and summary.graphs else "Counting…"
         self._bars.data = _histogram(self._summary.node_counts)
+        if self._summary.graphs and not self._has_rows(self.topic.value):
+            self.topic.value = next(filter(self._has_rows, _COUNTED), _ATTRIBUTES)
         self._fill_table()
         push(self.view)
+
+    def _has_rows(self, topic: str) -> bool:
+        return topic == _ATTRIBUTES or bool(self._summary.values(*_COUNTED[topic]))
 
     def _sizes_csv(self) -> str:
         parts = {"nodes": self._summary.node_counts, "edges": self._summary.edge_counts}
