@@ -11,6 +11,7 @@ from core.drawing.mixture import Plane, captioned, describe_record, draw_placed
 from core.drawing.palette import ACCENT, DANGER, MUTED
 from core.drawing.placement import layout
 from core.drawing.scene import Box, Curve, Element, Polygon, Scene, Style
+from core.drawing.spreading import spread
 from core.graphs.hypergraph import PLAIN_EDGE
 from core.mixture.costs import Split
 from core.mixture.model import Mixture
@@ -18,6 +19,7 @@ from core.numbers import format_number
 
 _NOTABLE_COST = 0.7
 """In nats. A missing edge or an absent node is drawn if it costs more: the model expected it."""
+_NODE_ROOM = (46, 26)
 _LEAST_SPAN = 4.0
 _MOST_NUMBERED_EDGES = 40
 _HEAT = np.array([(255, 247, 222), (253, 187, 99), (222, 90, 24), (140, 30, 20)])
@@ -48,15 +50,19 @@ class _Painter:
 
     def scene(self) -> Scene:
         graph, nodes, edges = self.graph, list(self._nodes()), list(self._edges())
-        plane = Plane.of(self.mixture.schema, len(graph) + 3)
+        plane = Plane.of(self.mixture.schema, len(graph) + 6)
         model = self.mixture.component_graph(self.split.component, least_presence=0.5)
         own = plane.positions({f"g{h}": graph.nodes[n] for h, n in enumerate(graph)}) if plane else None
         means = plane.positions({f"m{i}": model.nodes[i] for i in model}) if plane and own else None
         if own is None:  # From the graph alone, so that it has the same shape under every class.
             roomy = [(key, "−00.0", Style()) for key, _, _ in nodes]
             own = layout(captioned(roomy, [edge._replace(label="−0.0") for edge in edges]))
-        diagram = captioned([*nodes, *self._absent_nodes()], [*edges, *self._missing_edges()])
-        scene = draw_placed(diagram, {**own, **(means or {})})
+        absent = list(self._absent_nodes())
+        diagram = captioned([*absent, *nodes], [*edges, *self._missing_edges()])
+        if means:  # The graph is spread first, so that absent nodes make way for it.
+            own = spread(own, dict.fromkeys(own, _NODE_ROOM))
+            own = spread({**own, **{key: means[key] for key, _, _ in absent}}, diagram.sizes, fixed=own)
+        scene = draw_placed(diagram, own)
         if not means:
             return scene
         return replace(

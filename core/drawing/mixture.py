@@ -19,6 +19,7 @@ from core.drawing.palette import INK, MUTED, SURFACE, rule_colour
 from core.drawing.placement import layout
 from core.drawing.render import draw_diagram
 from core.drawing.scene import Element, Polygon, Scene, Style, Text
+from core.drawing.spreading import spread
 from core.graphs.hypergraph import PLAIN_EDGE
 from core.mixture.attributes import Schema, as_numbers
 from core.mixture.model import Mixture
@@ -65,12 +66,15 @@ def captioned(nodes: Sequence[tuple[str, str, Style]], edges: Sequence[Link]) ->
 
 
 def draw_placed(diagram: Diagram, positions: Positions | None) -> Scene:
-    """Draw at the given coordinates with straight edges, or else lay out."""
+    """Draw at the given coordinates with straight edges, or else lay out. No node hides another."""
     if not diagram.nodes:
         return draw_note("no nodes")
     if len(diagram.nodes) + len(diagram.wires) > MOST_DRAWN:
         return draw_note("too large to draw")
-    return draw_diagram(diagram, positions, detours=positions is None)
+    if positions is None:
+        return draw_diagram(diagram)
+    nodes = {key: point for key, point in positions.items() if key in diagram.sizes}
+    return draw_diagram(diagram, {**positions, **spread(nodes, diagram.sizes)}, detours=False)
 
 
 def describe_record(record: Mapping[str, Any]) -> list[str]:
@@ -129,8 +133,9 @@ def draw_component(
     edges, skeleton = [], []
     for i, j, record in sorted(strongest[: _EDGES_PER_NODE * len(graph)], key=lambda edge: edge[:2]):
         presence, title = record["presence"], f"edge {component.node_ids[i] + 1}–{component.node_ids[j] + 1}"
-        tooltip = _describe_parameters(title, record)
-        style = Style(opacity=presence, size=0.6 + 1.2 * presence, tooltip=tooltip, click=f"{index},{i},{j}")
+        tooltip = _describe_parameters(f"{title}, if both nodes are there", record)
+        opacity = presence * min(nodes[i][2].opacity, nodes[j][2].opacity)
+        style = Style(opacity=opacity, size=0.6 + 1.2 * presence, tooltip=tooltip, click=f"{index},{i},{j}")
         edges.append(Link(f"{keys[i]}-{keys[j]}", PLAIN_EDGE, (keys[i], keys[j]), False, style))
         skeleton += edges[-1:] * (presence >= _LAID_OUT_EDGE)
     plane = Plane.of(mixture.schema, component.size)

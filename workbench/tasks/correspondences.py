@@ -182,15 +182,6 @@ def terms_of(mixture: Mixture, graph: nx.Graph, split: Split) -> list[Term]:
     ]
 
 
-def find_graph(dataset: Dataset, name: str) -> int:
-    titles = [dataset.title(index).casefold() for index in range(len(dataset))]
-    exact = (index for index, title in enumerate(titles) if title == name.casefold())
-    partial = (index for index, title in enumerate(titles) if name.casefold() in title)
-    if (found := next(exact, next(partial, None))) is None:
-        raise InputError(f"no graph is named “{name}”; give a name, or a number from 1 to {len(dataset):,}")
-    return found
-
-
 def bias_paths(presences: tuple[float, float]) -> dict[str, list]:
     """The ``truth``, and both presences by iteration of EM when ``summed`` and with the ``best`` match."""
     load_samplers()

@@ -9,9 +9,10 @@ from core.errors import InputError
 from core.mixture.classification import Classification, Comparison, classify_graphs, compare
 from core.mixture.costs import split_log_probability
 from core.mixture.model import Mixture
+from core.numbers import format_number
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
-from workbench.tasks.correspondences import terms_of
+from workbench.tasks.correspondences import Term, terms_of
 from workbench.tasks.mixture_learning import Setup, learned_parts
 from workbench.tasks.mixture_models import Parts, load_samplers, mixture_of, model_of
 
@@ -106,7 +107,7 @@ def explain(line: str, sides: Sequence[Side]) -> list[Account]:
         accounts[at] = Account(
             sides[at].title,
             split.total,
-            f"{worst.part}, {'as ' * worst.part.startswith('node')}{worst.role}" if worst else "",
+            _costliest(worst) if worst else "",
             split.subtotals,
             to_svg(scene),
             mixture.class_name,
@@ -114,3 +115,8 @@ def explain(line: str, sides: Sequence[Side]) -> list[Account]:
             sides[at].prior,
         )
     return [accounts[at] for at in range(len(sides))]
+
+
+def _costliest(term: Term) -> str:
+    role = f"as {term.role}" if term.part.startswith("node") else term.role
+    return f"Costliest, at {format_number(term.value, 1)}: {term.part}, {role}"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import PurePath
 
 import networkx as nx
 
@@ -27,6 +28,19 @@ def thumbnail(graph: nx.Graph) -> str:
     if len(graph) + graph.number_of_edges() > _LARGEST_THUMBNAIL:
         return to_svg(draw_note(f"{plural(len(graph), 'node')}, {plural(graph.number_of_edges(), 'edge')}"))
     return to_svg(draw_graph(graph, edge_labels=False))
+
+
+def find_graph(dataset: Dataset, text: str) -> int:
+    """The index of the graph with this number, or else with this name, file name or part of a name."""
+    if text.isdecimal() and len(text) < 10 and 1 <= int(text) <= len(dataset):
+        return int(text) - 1
+    titles = [dataset.title(index).casefold() for index in range(len(dataset))]
+    for name in (text.casefold(), PurePath(text).stem.casefold()):
+        if name in titles:
+            return titles.index(name)
+    if (found := next((at for at, title in enumerate(titles) if text.casefold() in title), None)) is None:
+        raise InputError(f"no graph is named “{text}”; give a name, or a number from 1 to {len(dataset):,}")
+    return found
 
 
 @dataclass(frozen=True)
@@ -83,6 +97,7 @@ class ModelView:
 
     classes: tuple[ClassCard, ...]
     chosen: int
+    part: str
     mixture: Mixture
     svg: str
     samples: tuple[str, ...]
@@ -105,5 +120,10 @@ def model_view(parts: Parts, chosen: int, seed: int) -> ModelView:
     except InputError:  # An edit can make draws endless, and the model must stay on show to be mended.
         samples = (to_svg(draw_note("too large to draw")),)
     return ModelView(
-        tuple(map(_class_card, parts)), chosen, mixture, to_svg(draw_components(mixture)), samples
+        tuple(map(_class_card, parts)),
+        chosen,
+        parts[chosen],
+        mixture,
+        to_svg(draw_components(mixture)),
+        samples,
     )

@@ -1,5 +1,6 @@
 """``graftwork classify``"""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -58,4 +59,7 @@ def command(
         fields["accuracy"] = result.accuracy
         known = sum(name is not None for name in result.actual)
         lines.append(f"Accuracy: {result.accuracy:.1%} of {plural(known, 'graph')}")
+        if result.accuracy < 1:
+            serve = shlex.join(["graftwork", "serve", str(model_path), str(graphs_path)])
+            lines.append(f"To see why, open the Debug page of: {serve}")
     report(as_json, fields, "\n".join(lines))

@@ -52,7 +52,7 @@ _LIKELIHOODS = ("log_likelihood", "validation_log_likelihood", "message_length")
 @click.option("--restarts", type=int, help="Starts to try for each class.  [default: 1]")
 @click.option("--iterations", type=int, help="The most steps of one start.  [default: 200]")
 @click.option(
-    "--tolerance", type=NonNegative(), help="The gain a node at which EM settles.  [default: 0.005]"
+    "--tolerance", type=NonNegative(), help="The gain per node at which EM settles.  [default: 0.005]"
 )
 @click.option(
     "--samples", type=int, help="Correspondences kept for each graph and component.  [default: 8 or 32]"

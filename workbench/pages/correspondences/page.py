@@ -5,8 +5,6 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-import panel_material_ui as pmui
-
 from core.errors import InputError
 from core.mixture.attributes import label_key
 from workbench.canvas import Picture
@@ -15,11 +13,12 @@ from workbench.pages.correspondences.bias import BiasDemonstration
 from workbench.pages.correspondences.choices import Choices
 from workbench.pages.correspondences.player import Player
 from workbench.pages.mixture.base import TRAINING, VALIDATION, MixtureBasePage, sentence
+from workbench.pages.mixture.finder import graph_finder
 from workbench.pages.mixture.latest import Latest
 from workbench.pages.mixture.learner import steps_of_model
 from workbench.pages.mixture.menus import Menu
 from workbench.pages.mixture.models import ModelPicker, open_example
-from workbench.tasks.correspondences import Inspection, Query, find_graph, inspect
+from workbench.tasks.correspondences import Inspection, Query, inspect
 from workbench.tasks.mixture_learning import parts_at
 from workbench.widgets.controls import button, choice, download, integer, select
 from workbench.widgets.data_picker import DataPicker
@@ -43,6 +42,7 @@ class CorrespondencesPage(MixtureBasePage):
     def arrange(self) -> tuple[Any, Any]:
         self.choices = Choices.from_json(self.recall("choices", {}))
         self.found: Inspection | None = None
+        self._shown_about = ""
         self._job = Latest(self.visitor, "correspondences", "Matching", self._show, self._fail)
         wide = {"sizing_mode": "stretch_width"}
         self._effort = {
@@ -86,7 +86,7 @@ class CorrespondencesPage(MixtureBasePage):
         menus = toolbar(
             self._class.widget, self._component.widget, self._step.widget, styles={"padding-top": "4px"}
         )
-        return card("Model", menus, self.model_picture)
+        return card("Model component", menus, self.model_picture)
 
     def _matrix_card(self) -> Any:
         self.headline, self.remark = Label("", "figure"), Label("", "muted")
@@ -106,10 +106,13 @@ class CorrespondencesPage(MixtureBasePage):
 
     def _graph_card(self) -> Any:
         self._graph_title = Label("Graph", "heading")
-        self._finder = pmui.TextInput(
-            label="Graph number or name", size="small", margin=0, sizing_mode="stretch_width", min_width=80
+        self._finder = graph_finder(
+            self.visitor,
+            lambda: self.graphs(self.choices.graphs),
+            self._open_graph,
+            sizing_mode="stretch_width",
+            min_width=80,
         )
-        self._finder.param.watch(lambda _: self._find(self._finder.value_input.strip()), "enter_pressed")
         self._set = Menu(select("From", [], width=110), lambda which: self._open_graph(0, graphs=which))
         turns = [
             button(text, partial(self._turn, by), variant="text")
@@ -134,7 +137,7 @@ class CorrespondencesPage(MixtureBasePage):
         self.terms = Table("Terms of log P", sort=2, on_pick=self._light_term)
         save = download("CSV", lambda: ("terms.csv", self.terms.csv()), description="Save this table")
         return row(
-            card("The sampler, one match at a time", self.player.transport, self.narration, grow=1.25),
+            card("The sampler, one match at a time", self.player.transport, self.narration, grow=1.2),
             card("How the estimates converge", self.plot, actions=(self.plot.csv_button("convergence.csv"),)),
             card("What each node and edge costs", self.terms, actions=(save,)),
             height=215,
@@ -169,9 +172,8 @@ class CorrespondencesPage(MixtureBasePage):
         self._job.request(partial(inspect, query, choices.position))
         self._method.offer(report.METHODS, choices.method)
         self._step.offer({"current": _CURRENT} | {str(at): at for at in range(len(steps))}, step)
-        self._set.offer(
-            {name: name for name in (TRAINING, VALIDATION)[: 1 + bool(self.store.validation)]}, choices.graphs
-        )
+        self._set.offer({name: name for name in (TRAINING, VALIDATION)}, choices.graphs)
+        self._set.widget.visible = bool(self.store.validation)
         self._finder.value = self._finder.value_input = str(graph + 1)
         self._graph_title.text = dataset.title(graph)
         self._clear.disabled = not (choices.pinned or choices.forbidden)
@@ -185,18 +187,6 @@ class CorrespondencesPage(MixtureBasePage):
 
     def _turn(self, by: int) -> None:
         self._open_graph((self.choices.graph + by) % len(self.graphs(self.choices.graphs)))
-
-    def _find(self, text: str) -> None:
-        dataset = self.graphs(self.choices.graphs)
-        if text.isdecimal() and len(text) < 10 and 1 <= int(text) <= len(dataset):
-            self._open_graph(int(text) - 1)
-        elif text:
-            self.jobs.start(
-                "correspondences.find",
-                "Finding the graph",
-                partial(find_graph, dataset, text),
-                on_done=self._open_graph,
-            )
 
     def _mark(self, i: int, h: int, *, forbid: bool) -> None:
         self.heatmap.selected = []
@@ -231,9 +221,8 @@ class CorrespondencesPage(MixtureBasePage):
 
     def _fail(self, error: InputError) -> None:
         self.found = None
-        self.model_picture.svg = self.graph_picture.svg = self.headline.text = self.remark.text = (
-            self.narration.text
-        ) = ""
+        self.model_picture.svg = self.graph_picture.svg = ""
+        self.headline.text = self.remark.text = self.narration.text = ""
         self.heatmap.empty_text = sentence(error)
         self.heatmap.show(None)
         self.plot.show([])

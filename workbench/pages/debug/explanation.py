@@ -16,7 +16,9 @@ from workbench.widgets.controls import button, download, select
 from workbench.widgets.layout import Label, card, column, row, toolbar
 from workbench.widgets.table import Column, Table
 
-_KEY = "Each number adds to log P, and darker costs more. What the model expected but missed is dashed."
+_KEY = (
+    "Each number adds to log P; darker costs more. The model lies underneath, and what it misses is dashed."
+)
 
 
 class _Panel:
@@ -31,15 +33,13 @@ class _Panel:
 
     def show(self, account: Account) -> None:
         self.picture.param.update(svg=account.svg, empty_text=account.worst.capitalize())
-        self.caption.text = (
-            f"Costliest: {account.worst}" if account.total is not None and account.worst else ""
-        )
+        self.caption.text = "" if account.total is None else account.worst
 
 
 class Explanation:
     """``inspect`` gets the account whose correspondences the user wants to see."""
 
-    def __init__(self, visitor: Visitor, inspect: Callable[[Account], None]) -> None:
+    def __init__(self, visitor: Visitor, inspect: Callable[[Account], None], finder: Any) -> None:
         self._job = Latest(
             visitor,
             "debug.explain",
@@ -59,7 +59,14 @@ class Explanation:
         save = download("CSV", lambda: ("terms.csv", self.table.csv()), description="Save this table")
         pictures = row(*(panel.view for panel in self.panels), styles={"padding-top": "8px", "gap": "20px"})
         self.view = card(
-            self.heading, self.verdict, pictures, self._key, self.table, actions=(save,), grow=1.3
+            self.heading,
+            self.verdict,
+            pictures,
+            self._key,
+            self.table,
+            actions=(finder, save),
+            grow=1.3,
+            styles={"padding-top": "9px"},
         )
 
     def show(self, heading: str, line: str, offer: Offer) -> None:
@@ -103,10 +110,11 @@ def _verdict(accounts: Sequence[Account]) -> str:
     loser, winner = sorted(possible, key=lambda account: account.total or 0)
     gaps = {name: value - loser.subtotals[name] for name, value in winner.subtotals.items()}
     widest = max(gaps, key=gaps.__getitem__)
-    lead = format_number(sum(gaps.values()))
-    gain = f"gains most on {widest} ({format_number(gaps[widest])})"
-    priors = f" Its prior is lower, though: {winner.prior:.2g} against {loser.prior:.2g}."
-    return f"“{winner.title}” fits better by {lead} nats, and {gain}.{priors * (winner.prior < 0.99 * loser.prior)}"
+    lead, gain = format_number(sum(gaps.values())), format_number(gaps[widest])
+    verdict = f"“{winner.title}” fits better by {lead} nats, and gains most on {widest} ({gain})."
+    if winner.prior < 0.99 * loser.prior:
+        verdict += f" Its prior is lower, though: {winner.prior:.2g} against {loser.prior:.2g}."
+    return verdict
 
 
 def _columns(accounts: Sequence[Account]) -> list[Column]:

@@ -84,7 +84,8 @@ def graph_card(verdicts: Verdicts, g: int, figure: float) -> Card:
         thumbnail(verdicts.dataset.graph(g)),
         verdicts.titles[g],
         detail=format_number(figure, 1),
-        tooltip=f"{verdicts.titles[g]}: log P = {format_number(found.own_log_likelihoods[g])}",
+        tooltip=f"{verdicts.titles[g]}: log P = {format_number(found.own_log_likelihoods[g])}, "
+        f"a misfit of {format_number(found.misfit[g], 1)} nats for each node and edge",
         note=note,
         tone="danger" if wrong else "muted",
         link=f"member:{g}",

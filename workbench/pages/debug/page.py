@@ -19,6 +19,7 @@ from workbench.pages.debug import matrices, sides
 from workbench.pages.debug.comparison import ComparisonPane
 from workbench.pages.debug.explanation import Explanation
 from workbench.pages.mixture.base import TRAINING, VALIDATION, MixtureBasePage, sentence
+from workbench.pages.mixture.finder import graph_finder
 from workbench.pages.mixture.latest import Latest
 from workbench.pages.mixture.menus import Menu
 from workbench.pages.mixture.models import ModelPicker
@@ -29,7 +30,7 @@ from workbench.widgets.data_picker import DataPicker
 from workbench.widgets.heatmap import Heatmap
 from workbench.widgets.layout import Label, card, column, row, toolbar
 
-CONFUSION, RESPONSIBILITIES, COMPARE = "Confusion", "Responsibilities", "Compare models"
+CONFUSION, RESPONSIBILITIES, COMPARE = "Confusion", "Responsibilities", "Compare"
 _ALL, _WRONG = "all", "misclassified"
 
 
@@ -40,21 +41,32 @@ class DebugPage(MixtureBasePage):
     def arrange(self) -> tuple[Any, Any]:
         self.verdicts: Verdicts | None = None
         self.listed: Sequence[int] = ()
+        self._members: list[int] = []
         self._asked: tuple[Any, ...] = ()
         self._job = Latest(self.visitor, "debug", "Classifying", self._classified, self._fail)
-        self._set = Menu(select("Graphs", [], width=120), partial(self._choose, "graphs"))
-        self._view = Menu(choice([], width=370), partial(self._choose, "view"))
-        self._class = Menu(select("Class", [], width=110, visible=False), partial(self._choose, "class"))
+        self._set = Menu(select("Look at", [], width=115), partial(self._choose, "graphs"))
+        self._view = Menu(choice([]), partial(self._choose, "view"))
+        self._class = Menu(select("Class", [], width=100, visible=False), partial(self._choose, "class"))
         self.score = Label(tone="figure", align="center", styles={"text-align": "right"})
         self.heatmap = Heatmap("Matrix of graphs", link_group="debug", on_pick=self._pick_cell)
         self.comparison = ComparisonPane(self, self._list_changes, self.open_graph)
-        self.explanation = Explanation(self.visitor, self._inspect)
+        finder = graph_finder(self.visitor, lambda: self.graphs(self._set.value), self.open_graph, width=170)
+        self.explanation = Explanation(self.visitor, self._inspect, finder)
         self._overview = column(self.heatmap)
         save = download("CSV", self._overview_csv, description="Save this view's data")
         overview = card(
-            Label(width=0), self._overview, actions=(self._view.widget, Label(), self._class.widget, save)
+            Label(width=0),
+            self._overview,
+            actions=(self._view.widget, Label(), self._class.widget, save),
+            styles={"padding-top": "9px"},
         )
-        controls = toolbar(DataPicker(self.visitor), ModelPicker(self.visitor), self._set.widget, self.score)
+        controls = toolbar(
+            DataPicker(self.visitor, width=185),
+            DataPicker(self.visitor, "validation", label="Validation", width=160),
+            ModelPicker(self.visitor),
+            self._set.widget,
+            self.score,
+        )
         return controls, row(column(overview, self._list_card()), self.explanation.view)
 
     def _list_card(self) -> Any:
@@ -84,6 +96,7 @@ class DebugPage(MixtureBasePage):
     def refresh(self) -> None:
         sets = (VALIDATION, TRAINING) if self.store.validation else (TRAINING,)
         asked = self.parts, self.graphs(self._set.offer({name: name for name in sets}, self.recall("graphs")))
+        self._set.widget.visible = len(sets) > 1
         if asked != self._asked:
             self._asked = asked
             self._blank("Classifying…")
@@ -109,10 +122,8 @@ class DebugPage(MixtureBasePage):
 
     def _classified(self, verdicts: Verdicts) -> None:
         self.verdicts, accuracy, kept = verdicts, verdicts.found.accuracy, self.recall("graph", {})
-        wrong = f"{len(matrices.wrong_graphs(verdicts)):,} misclassified"
-        self.score.text = plural(len(verdicts.titles), "graph") + (
-            "" if accuracy is None else f", {accuracy:.1%} right, {wrong}"
-        )
+        count, wrong = plural(len(verdicts.titles), "graph"), len(matrices.wrong_graphs(verdicts))
+        self.score.text = count if accuracy is None else f"{accuracy:.1%} right, {wrong:,} wrong"
         self.gallery.empty_text = "There are no such graphs."
         self._show_view(verdicts)
         if kept.get("data") == verdicts.dataset.fingerprint:
@@ -169,7 +180,7 @@ class DebugPage(MixtureBasePage):
 
     def _list(self, kind: str, graphs: Sequence[int]) -> None:
         if verdicts := self.verdicts:
-            title = f"{plural(len(graphs), 'graph')}, by misfit (nats a part)"
+            title = f"{plural(len(graphs), 'graph')}, worst fit first"
             self._fill_list(
                 verdicts, kind, title, matrices.worst_first(verdicts, graphs), verdicts.found.misfit
             )

@@ -42,10 +42,12 @@ class MixtureBasePage(Page):
             self.visitor, f"{self.key}.check", "Checking the graphs", self._warn, self._refuse
         )
         self.mismatch = Mismatch(self.visitor)
+        self.mismatch.view.styles = self.mismatch.view.styles | {"flex": "1 1 0"}
         self._learn = button("Learn from these graphs", lambda: self.visitor.open("mixture", learn=True))
         example = button("Open the line drawings", lambda: open_example(self.store))
-        self._banner = toolbar(self.mismatch, self._learn, example, visible=False)
+        self._banner = toolbar(self.mismatch.view, self._learn, example, visible=False)
         controls, body = self.arrange()
+        controls.styles = controls.styles | {"min-height": "38px"}  # Room for the menus' labels.
         self.follow(self._store_changed, "dataset", "validation", "mixture")
         self._store_changed()
         return column(controls, self._banner, body)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from core.drawing import rule_colour
-from workbench.tasks.mixture_learning import RunStep
+from workbench.tasks.mixture_learning import KEPT_BEST, RunStep
 from workbench.widgets.layout import card, column, row
 from workbench.widgets.plot import TRAINING, VALIDATION, Curve, LivePlot
 
@@ -15,7 +15,7 @@ class Curves:
     def __init__(self, on_hover: Callable[[str], None], on_seek: Callable[[int], None]) -> None:
         self.presences = LivePlot("step", "chance", on_hover=on_hover, on_seek=on_seek, from_zero=True)
         self.weights = LivePlot("step", "weight", on_hover=on_hover, on_seek=on_seek, from_zero=True)
-        self.likelihood = LivePlot("step", "nats a graph", on_seek=on_seek)
+        self.likelihood = LivePlot("step", "nats per graph", on_seek=on_seek)
         self.message = LivePlot("step", "nats", on_seek=on_seek)
         self._plots = {
             "Node presences": self.presences,
@@ -65,7 +65,11 @@ class Curves:
             )
         self.likelihood.show(likelihoods)
         events = zip(xs, figure("message_length"), figure("move"), strict=True)
-        marks = [(x, length, move) for x, length, move in events if move and length is not None]
+        marks = [
+            (x, length, move)
+            for x, length, move in events
+            if move not in (None, KEPT_BEST) and length is not None
+        ]
         self.message.show([Curve("message length", figure("message_length"), TRAINING, xs)], marks)
 
     def point_at(self, position: int) -> None:

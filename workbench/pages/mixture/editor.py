@@ -22,6 +22,7 @@ class Editor:
     def __init__(self, apply: Callable[[Edit, str], None], light: Callable[[list[str]], None]) -> None:
         self._apply, self._light = apply, light
         self._mixture: Mixture | None = None
+        self._values: dict[str, tuple[tuple[str, ...], Any]] = {}
         self._component, self._node, self._other = (
             Menu(select(label, [], width=92), self._fill) for label in ("Component", "Node", "Edge to")
         )
@@ -65,9 +66,8 @@ class Editor:
             return
         c, i, j = (wanted or [menu.value for menu in (self._component, self._node, self._other)])[:3]
         components = self._mixture.components
-        component = components[
-            self._component.offer({str(x.id + 1): at for at, x in enumerate(components)}, c)
-        ]
+        c = self._component.offer({str(item.id + 1): at for at, item in enumerate(components)}, c)
+        component = components[c]
         external = component.size
         nodes = {str(node + 1): at for at, node in enumerate(component.node_ids)} | {"external": external}
         i = self._node.offer({"none": _NONE} | nodes, i)
@@ -86,27 +86,20 @@ class Editor:
         if not nodes:
             return {"weight": (("weight",), component.weight)}
         if len(nodes) == 1:
-            presence, described = (
-                component.presence[nodes],
-                component.nodes[nodes].describe(mixture.schema.nodes),
-            )
+            presence, values, layout = component.presence, component.nodes, mixture.schema.nodes
         else:
-            presence, described = (
-                component.edge_presence[nodes],
-                component.edges[nodes].describe(mixture.schema.edges),
-            )
-        return {"presence": (("presence",), presence)} | {
+            presence, values, layout = component.edge_presence, component.edges, mixture.schema.edges
+        return {"presence": (("presence",), presence[nodes])} | {
             f"{attribute}: {name}": ((attribute, name), value)
-            for attribute, values in described.items()
-            for name, value in values.items()
+            for attribute, parameters in values[nodes].describe(layout).items()
+            for name, value in parameters.items()
         }
 
     @property
     def _part(self) -> str:
         component, node, other = (menu.text for menu in (self._component, self._node, self._other))
-        return ["", f"node {node} of ", f"edge {node}–{other} of "][
-            len(self._nodes)
-        ] + f"component {component}"
+        within = ("", f"node {node} of ", f"edge {node}–{other} of ")[len(self._nodes)]
+        return f"{within}component {component}"
 
     def _set(self) -> None:
         text, name = self._value.value_input, self._parameter.value

@@ -32,13 +32,9 @@ class Latest:
         self._waiting: Task | None = None
         self._stop_waiting: Callable[[], None] = lambda: None
 
-    @property
-    def busy(self) -> bool:
-        return self._name in self._visitor.jobs
-
     def request(self, task: Task) -> None:
         first, self._waiting = self._waiting is None, task
-        if not self.busy:
+        if self._name not in self._visitor.jobs:
             self._start_waiting()
         elif first:
             self._stop_waiting = self._visitor.later(_PATIENCE_SECONDS, self._start_waiting)

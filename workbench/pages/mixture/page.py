@@ -1,6 +1,7 @@
 """Learn mixtures step by step, look at their components, and edit them."""
 
 import json
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -23,6 +24,14 @@ from workbench.widgets.layout import Label, card, column, drawer, row, toolbar
 from workbench.widgets.transport import run_controls
 
 _CURVES, _ATTRIBUTES = "Curves", "Attributes"
+_GUIDE = """\
+A component is a graph whose nodes and edges are each present by chance: the fainter, the rarer. \
+With coordinates, a node stands at its mean, in a halo one deviation wide.
+
+Run starts each class with too many components and nodes. EM fits them, and then whatever does not \
+shorten the message (the cost of the model plus that of the data) is pruned.
+
+Afterwards, the Debug page shows which graphs the model gets wrong, and why."""
 
 
 class MixturePage(MixtureBasePage):
@@ -36,6 +45,7 @@ class MixturePage(MixtureBasePage):
         self.survey: Survey | None = None
         self._surveyed: tuple[Any, ...] = ()
         self._real: tuple[Any, ...] = ()
+        self._members: Sequence[int] = ()
         self._sample_seed = 0
         self._options = option_widgets(self, self.refresh)
         self.learner = Learner(self.visitor, self._setup)
@@ -127,7 +137,10 @@ class MixturePage(MixtureBasePage):
         self.attributes = AttributeList(self._override)
         panes = {
             _CURVES: self.curves.view,
-            _ATTRIBUTES: card("Attribute models for the next run", self.attributes.view),
+            _ATTRIBUTES: column(
+                card("Attribute models for the next run", self.attributes.view),
+                card("Reading this page", Label(_GUIDE, "muted"), height=250),
+            ),
         }
         self._tab = choice(list(panes), value=_CURVES if self.run.steps else _ATTRIBUTES)
         holder = column(panes[self._tab.value])
@@ -215,13 +228,9 @@ class MixturePage(MixtureBasePage):
         if not self.model or self._real == (self.survey, self.model.classes[self.model.chosen].key):
             return
         self._real = self.survey, self.model.classes[self.model.chosen].key
-        dataset, members = (
-            self.store.dataset,
-            self.survey.members.get(self._real[1], []) if self.survey else [],
-        )
-        self._members = shown = (
-            range(len(dataset)) if self.survey and self.model.mixture.class_name is None else members
-        )
+        dataset, members = self.store.dataset, self.survey.members if self.survey else {}
+        classless = self.survey and self.model.mixture.class_name is None
+        self._members = shown = range(len(dataset)) if classless else members.get(self._real[1], [])
         self.real.show(
             len(shown), lambda at: Card(thumbnail(dataset.graph(shown[at])), tooltip=dataset.title(shown[at]))
         )
@@ -250,7 +259,7 @@ class MixturePage(MixtureBasePage):
             self.editor.choose("0,0")
 
     def _edit(self, edit: Edit, words: str) -> None:
-        if self.run.running or self._drawing.busy:
+        if self.run.running or not self.model or self.model.part != self._shown_parts[self._class]:
             self.run.pause()
             raise InputError("the model was still changing; look at it again, and repeat the edit")
         self.learner.edit(self._shown_parts, self._class, edit, words)

@@ -32,7 +32,7 @@ def option_widgets(page: Page, changed: Callable[[], None]) -> dict[str, Any]:
         "nodes": integer("Nodes in each (0: automatic)", 0, start=0, end=500, **wide),
         "restarts": integer("Restarts", default.restarts, start=1, end=1000, **wide),
         "iterations": integer("Most steps in a restart", default.iterations, start=0, **wide),
-        "tolerance": number("Tolerance, in nats a node", default.tolerance, start=0, step=0.001, **wide),
+        "tolerance": number("Tolerance, in nats per node", default.tolerance, start=0, step=0.001, **wide),
         "samples": integer("Samples for a graph (0: automatic)", 0, start=0, end=4096, **wide),
         "seed": integer("Seed", default.seed, start=0, **wide),
         "prune": pmui.Checkbox(label="Prune by message length", value=default.prune, size="small", margin=0),
@@ -65,10 +65,8 @@ class AttributeList:
     def show(self, survey: Survey, overrides: dict[str, str]) -> None:
         used = [note.key for note in survey.notes if note.kind != "ignore"]
         left_out = len(survey.notes) - len(used)
-        listed = ", ".join(used) if len(used) < 5 else f"{len(used)} attributes"
-        self.summary.text = (
-            f"Learns structure{' and ' * bool(used)}{listed}" + f"; leaves out {left_out}" * bool(left_out)
-        )
+        listed = ", ".join(["structure", *(used if len(used) < 5 else [f"{len(used)} attributes"])])
+        self.summary.text = f"Learns {listed}" + (f"; leaves out {left_out}" if left_out else "")
         rows = [
             Label(
                 _STRUCTURE if survey.notes else "These graphs have only structure, and no attributes.",
