@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import partial
-from importlib.metadata import PackageNotFoundError, version
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from core.errors import InputError
 
@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from distributed import Client, Future
 
 Task = TypeVar("Task")
+Value = TypeVar("Value")
 Result = TypeVar("Result")
 
 _PATIENCE_SECONDS = 10
+_WATCH_SECONDS = 0.5
 _SOURCE = "--scheduler"
 
 
@@ -46,6 +48,8 @@ def connect(address: str) -> Iterator[Client]:
 
 
 def _require_same_version(client: Client) -> None:
+    from importlib.metadata import PackageNotFoundError, version
+
     wanted = version("graftwork")
     for worker, found in client.run(version, "graftwork", on_error="return").items():
         if isinstance(found, PackageNotFoundError) or (isinstance(found, str) and found != wanted):
@@ -56,13 +60,13 @@ def thread_count(client: Client) -> int:
     return max(1, sum(client.nthreads().values()))
 
 
-def submit(client: Client, function: Callable[[Task], Result], task: Task) -> Future:
+def _submit(client: Client, function: Callable[[Task], Result], task: Task) -> Future:
     """The task is bound to the function, or Dask would search it for futures and hash it."""
     return client.submit(partial(function, task), pure=False)
 
 
 @contextmanager
-def failures_explained() -> Iterator[None]:
+def _failures_explained() -> Iterator[None]:
     """Dask redoes the tasks of a lost worker by itself. These are the losses that it cannot make good."""
     from distributed import KilledWorker
     from distributed.client import ClosedClientError
@@ -83,9 +87,79 @@ def ordered_map(
     """Dropping a future cancels its task, or frees its result."""
     futures: deque[Future] = deque()
     try:
-        with failures_explained():
-            futures.extend(submit(client, function, task) for task in tasks)
+        with _failures_explained():
+            futures.extend(_submit(client, function, task) for task in tasks)
             while futures:
                 yield futures.popleft().result()
     finally:
         futures.clear()
+
+
+class HeldOnCluster(Generic[Value]):
+    """Values that are futures. If a worker is lost, Dask makes its values again on the others.
+
+    A question is restricted to the worker that has its values, or an idle one might steal it and copy them.
+    Such a task would wait for ever for a lost worker, so it is sent again when the values have moved.
+    """
+
+    def __init__(
+        self,
+        make: Callable[[Task], Value],
+        tasks: Sequence[Task],
+        client: Client,
+        finished: Callable[[Task], None],
+    ) -> None:
+        from distributed import as_completed
+
+        self._client = client
+        with _failures_explained():
+            futures = {_submit(client, make, task): task for task in tasks}
+            for future in as_completed(futures, loop=client.loop):
+                _raise_if_failed(future)
+                finished(futures[future])
+            self._futures = list(futures)
+            self._homes = self._find_homes()
+
+    def _find_homes(self) -> dict[str, list[int]]:
+        """The numbers of the values on each worker, once all exist."""
+        while True:
+            holders = self._client.who_has(self._futures)
+            homes = defaultdict(list)
+            for number, future in enumerate(self._futures):
+                _raise_if_failed(future)
+                homes[min(holders.get(future.key, ()), default="")].append(number)
+            if "" not in homes:
+                return homes
+            time.sleep(_WATCH_SECONDS)
+
+    def ask(self, question: Callable[[Value], Result]) -> list[Result]:
+        with _failures_explained():
+            while (answers := self._try_asking(question)) is None:
+                pass
+        return [answers[number] for number in range(len(answers))]
+
+    def _try_asking(self, question: Callable[[Value], Result]) -> dict[int, Result] | None:
+        homes, answer = self._homes, partial(_answer, question)
+        asked = [
+            self._client.submit(answer, [self._futures[at] for at in numbers], workers=[worker], pure=False)
+            for worker, numbers in homes.items()
+        ]
+        answers: dict[int, Result] = {}
+        for numbers, future in zip(homes.values(), asked, strict=True):
+            while numbers[0] not in answers:
+                try:
+                    answers.update(zip(numbers, future.result(_WATCH_SECONDS), strict=True))
+                except TimeoutError:
+                    self._homes = self._find_homes()
+                    if self._homes != homes:
+                        return None
+        return answers
+
+
+def _answer(question: Callable[[Value], Result], values: list[Value]) -> list[Result]:
+    return [question(value) for value in values]
+
+
+def _raise_if_failed(future: Future) -> None:
+    if future.status in ("error", "cancelled"):
+        future.result()

@@ -45,9 +45,13 @@ def ordered_map(
     try:
         yield from pool.map(function, tasks)
     except BrokenProcessPool:
-        raise InputError("a process ended early, perhaps out of memory; try fewer", source="--jobs") from None
+        raise lost_process() from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def lost_process() -> InputError:
+    return InputError("a process ended early, perhaps out of memory; try fewer", source="--jobs")
 
 
 def _ignore_interrupts() -> None:

@@ -10,7 +10,10 @@ from core.cli.console import progress_bar
 from core.cli.inputs import blaming
 from core.grammar.api import parse_graphs
 from core.grammar.forest import DEFAULT_BUDGET, Forest
+from core.grammar.forest.shards import ShardedForest
 from core.grammar.rules import Grammar
+from core.graphs.hypergraph import Hypergraph
+from core.parallel import Jobs
 
 budget_option = click.option(
     "--budget",
@@ -24,6 +27,13 @@ budget_option = click.option(
 def parse_with_progress(grammar: Grammar, graphs: Sequence[nx.Graph], source: Path, budget: int) -> Forest:
     with blaming(source), progress_bar("Parsing", "graphs") as progress:
         return parse_graphs(grammar, graphs, budget=budget, progress=progress)
+
+
+def parse_in_shards(
+    grammar: Grammar, graphs: Sequence[Hypergraph], source: Path, budget: int, jobs: Jobs
+) -> ShardedForest:
+    with blaming(source), progress_bar("Parsing", "graphs") as progress:
+        return ShardedForest(grammar, graphs, budget, jobs, progress)
 
 
 def aligned(rows: Sequence[Sequence[str]], right: Sequence[int]) -> str:

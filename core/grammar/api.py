@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 from core.errors import InputError
 from core.grammar.em import EMOptions, EMStep, EStep, best_run, em_steps, starting_weights
 from core.grammar.forest import DEFAULT_BUDGET, Forest, build_forest
+from core.grammar.forest.shards import ShardedForest
 from core.grammar.rules import Grammar
 from core.graphs.hypergraph import Hypergraph
+from core.parallel import Jobs
 from core.progress import Progress, silent
 from core.scores import Score
 
@@ -49,15 +51,20 @@ def parse_graphs(
     grammar: Grammar, graphs: Iterable[nx.Graph], *, budget: int = DEFAULT_BUDGET, progress: Progress = silent
 ) -> Forest:
     """Parse once, to score under many weights with ``Forest.scores``."""
+    return build_forest(grammar, hypergraphs(graphs), budget=budget, progress=progress)
+
+
+def hypergraphs(graphs: Iterable[nx.Graph]) -> list[Hypergraph]:
     if hasattr(graphs, "is_directed"):
         raise InputError("this needs a list of graphs; put a single graph in one: [graph]")
-    hypergraphs = [Hypergraph.from_networkx(graph) for graph in graphs]
-    return build_forest(grammar, hypergraphs, budget=budget, progress=progress)
+    return [Hypergraph.from_networkx(graph) for graph in graphs]
 
 
-def score(grammar: Grammar, graphs: Iterable[nx.Graph], *, budget: int = DEFAULT_BUDGET) -> list[Score]:
+def score(
+    grammar: Grammar, graphs: Iterable[nx.Graph], *, budget: int = DEFAULT_BUDGET, jobs: Jobs = 1
+) -> list[Score]:
     """For each graph, the chance that one draw from the grammar is isomorphic to it."""
-    return parse_graphs(grammar, graphs, budget=budget).scores()
+    return ShardedForest(grammar, hypergraphs(graphs), budget, jobs).scores()
 
 
 def fit(
@@ -67,9 +74,13 @@ def fit(
     *,
     validation: Iterable[nx.Graph] | None = None,
     budget: int = DEFAULT_BUDGET,
+    jobs: Jobs = 1,
 ) -> Fit:
-    """Fit the weights by EM (Oates, Doshi and Huang 2003), leaving out graphs that have no probability."""
-    training = _training(grammar, graphs, options, validation, budget)
+    """Fit the weights by EM (Oates, Doshi and Huang 2003), leaving out graphs that have no probability.
+
+    ``jobs`` is a number of processes or a Dask client, and does not change the result.
+    """
+    training = _training(grammar, graphs, options, validation, budget, jobs)
     return Fit.from_steps(grammar, list(training.steps()), training.skipped)
 
 
@@ -80,15 +91,16 @@ def fit_steps(
     *,
     validation: Iterable[nx.Graph] | None = None,
     budget: int = DEFAULT_BUDGET,
+    jobs: Jobs = 1,
 ) -> Iterator[EMStep]:
     """As ``fit``, but each iteration is computed when it is asked for."""
-    return _training(grammar, graphs, options, validation, budget).steps()
+    return _training(grammar, graphs, options, validation, budget, jobs).steps()
 
 
 class Training:
     """EM on parsed graphs. Those with no probability under the starting weights are ``skipped``."""
 
-    def __init__(self, forest: Forest, options: EMOptions) -> None:
+    def __init__(self, forest: Forest | ShardedForest, options: EMOptions) -> None:
         self.grammar = forest.grammar
         self.options = options
         self._start = next(starting_weights(self.grammar, options))
@@ -97,7 +109,7 @@ class Training:
         self._e_step = forest.e_step(self._start)
         self._validation: EStep | None = None
 
-    def validate_on(self, forest: Forest) -> None:
+    def validate_on(self, forest: Forest | ShardedForest) -> None:
         self.skipped_validation = _unusable(forest.scores(self._start), "validate on")
         self._validation = forest.e_step(self._start)
 
@@ -119,8 +131,9 @@ def _training(
     options: EMOptions | None,
     validation: Iterable[nx.Graph] | None,
     budget: int,
+    jobs: Jobs,
 ) -> Training:
-    training = Training(parse_graphs(grammar, graphs, budget=budget), options or EMOptions())
+    training = Training(ShardedForest(grammar, hypergraphs(graphs), budget, jobs), options or EMOptions())
     if validation is not None:
-        training.validate_on(parse_graphs(grammar, validation, budget=budget))
+        training.validate_on(ShardedForest(grammar, hypergraphs(validation), budget, jobs))
     return training

@@ -5,10 +5,21 @@ from typing import Any, get_args
 
 import click
 
+from core.cli.collector import rare_collections
 from core.cli.console import notice, progress_bar, report
-from core.cli.inputs import blaming, load_grammar, load_graphs
-from core.cli.options import INPUT, OUTPUT, NonNegative, json_option, output_option, seed_option
-from core.cli.parsing import aligned, budget_option, parse_with_progress
+from core.cli.inputs import blaming, load_grammar
+from core.cli.options import (
+    INPUT,
+    OUTPUT,
+    NonNegative,
+    json_option,
+    output_option,
+    seed_option,
+    workers_options,
+)
+from core.cli.parsing import aligned, budget_option, parse_in_shards
+from core.cli.structures import load_structures
+from core.errors import InputError
 from core.files import write_text
 from core.formats.grammar_file import write_grammar
 from core.grammar.api import Fit, Training
@@ -16,6 +27,7 @@ from core.grammar.em import EMOptions, EMStep, Maximiser, Start, best_run
 from core.grammar.notation import rule_to_text
 from core.grammar.rules import Grammar
 from core.numbers import format_number, format_probability, plural
+from core.parallel import Jobs
 from core.scores import Score
 from core.tables import csv_text
 
@@ -56,14 +68,17 @@ def _rule_numbers(ctx: click.Context, param: click.Parameter, values: tuple[str,
 @click.option("--trace", type=OUTPUT, help="Save every iteration in this CSV file.")
 @budget_option
 @seed_option
+@workers_options
 @output_option("The .grammar file to write.")
 @json_option
+@rare_collections()
 def command(
     grammar_path: Path,
     graphs: Path,
     validate: Path | None,
     trace: Path | None,
     budget: int,
+    jobs: Jobs,
     output: Path,
     as_json: bool,
     **settings: Any,
@@ -75,17 +90,18 @@ def command(
     grammar, options = load_grammar(grammar_path), EMOptions(**settings)
     with blaming(grammar_path):
         Maximiser(grammar, options)  # Refuses a bad --freeze before the long work.
-    data, held_out = load_graphs(graphs), load_graphs(validate) if validate else []
+    data = load_structures(graphs, jobs).graphs
+    held_out = load_structures(validate, jobs).graphs if validate else []
     started = time.perf_counter()
     with blaming(graphs):
-        training = Training(parse_with_progress(grammar, data, graphs, budget), options)
+        training = Training(parse_in_shards(grammar, data, graphs, budget, jobs), options)
     _report_skipped(training.skipped, graphs)
     if validate:
         with blaming(validate):
-            training.validate_on(parse_with_progress(grammar, held_out, validate, budget))
+            training.validate_on(parse_in_shards(grammar, held_out, validate, budget, jobs))
         _report_skipped(training.skipped_validation, validate)
     parsed = time.perf_counter()
-    steps, interrupted = _run(training)
+    steps, stop = _run(training)
     seconds = {"parse": parsed - started, "em": time.perf_counter() - parsed}
 
     fit = Fit.from_steps(grammar, steps, training.skipped)
@@ -97,16 +113,16 @@ def command(
             f"the fitted weights make {plural(lost, 'validation graph')} impossible, and the validation "
             "log-likelihood leaves those out. --prior keeps every rule alive."
         )
-    if interrupted:
+    if stop:
         notice(f"interrupted. {output} holds the best weights so far; fit that file to carry on.")
-    fields = {**_fields(fit), "interrupted": interrupted, "seconds": seconds}
+    fields = {**_fields(fit), "interrupted": stop is not None, "seconds": seconds}
     report(as_json, fields, "" if as_json else _summary(grammar, fit, len(data), output))
-    if interrupted:
-        raise click.exceptions.Exit(_INTERRUPTED)
+    if stop:
+        raise stop if isinstance(stop, InputError) else click.exceptions.Exit(_INTERRUPTED)
 
 
-def _run(training: Training) -> tuple[list[EMStep], bool]:
-    """The steps, and whether Ctrl-C cut them short."""
+def _run(training: Training) -> tuple[list[EMStep], BaseException | None]:
+    """The steps, and what cut them short: Ctrl-C, or the loss of a process or the cluster."""
     steps: list[EMStep] = []
     each, runs = training.options.iterations, training.options.restarts + 1
     try:
@@ -114,11 +130,11 @@ def _run(training: Training) -> tuple[list[EMStep], bool]:
             for step in training.steps():
                 steps.append(step)
                 progress(step.restart * each + step.iteration, runs * each)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, InputError) as stop:
         if not steps:
             raise
-        return steps, True
-    return steps, False
+        return steps, stop
+    return steps, None
 
 
 def _report_skipped(skipped: dict[int, Score], source: Path) -> None:

@@ -1,16 +1,19 @@
 import math
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import fields
 from pathlib import Path
 
 import click
 
+from core.cli.collector import rare_collections
 from core.cli.console import report
 from core.cli.inputs import blaming, is_mixture_file, load_grammar, load_graphs
-from core.cli.options import INPUT, jobs_option, json_option, seed_option
-from core.cli.parsing import aligned, budget_option, parse_with_progress
+from core.cli.options import INPUT, json_option, seed_option, workers_options
+from core.cli.parsing import aligned, budget_option, parse_in_shards
+from core.cli.structures import load_structures
 from core.errors import InputError
 from core.numbers import format_log_probability, format_number, plural
+from core.parallel import Jobs
 from core.scores import Score
 
 
@@ -20,27 +23,39 @@ from core.scores import Score
 @click.option("--class", "class_name", help="Score with this class's mixture alone.")
 @budget_option
 @seed_option
-@jobs_option
+@workers_options
 @json_option
+@rare_collections()
 def command(
-    model: Path, graphs: Path, class_name: str | None, budget: int, seed: int | None, jobs: int, as_json: bool
+    model: Path,
+    graphs: Path,
+    class_name: str | None,
+    budget: int,
+    seed: int | None,
+    jobs: Jobs,
+    as_json: bool,
 ) -> None:
     """Give each graph's probability under a grammar or a mixture."""
     if is_mixture_file(model):
         from core.cli.mixtures import score_mixture
 
         data = load_graphs(graphs)
+        names = [str(graph.name) for graph in data]
         with blaming(graphs):
             scores = score_mixture(model, data, class_name=class_name, seed=seed, jobs=jobs)
     elif class_name is not None:
         raise InputError("--class picks a mixture, but this is a grammar", source=str(model))
     else:
         grammar = load_grammar(model)
-        data = load_graphs(graphs)
-        scores = parse_with_progress(grammar, data, graphs, budget).scores()
-    names = [str(graph.name) for graph in data]
+        structures = load_structures(graphs, jobs)
+        names = structures.names
+        scores = parse_in_shards(grammar, structures.graphs, graphs, budget, jobs).scores()
     total = math.fsum(score.log_probability or 0 for score in scores)
-    rows = [{"name": name or None, **asdict(score)} for name, score in zip(names, scores, strict=True)]
+    columns = [field.name for field in fields(Score)]
+    rows = [
+        {"name": name or None} | {column: getattr(score, column) for column in columns}
+        for name, score in zip(names, scores, strict=True)
+    ]
     report(
         as_json, {"graphs": rows, "log_likelihood": total}, "" if as_json else _table(names, scores, total)
     )

@@ -37,35 +37,57 @@ def build_forest(
     A graph that needs more than ``budget`` units of work is ``too_hard``, and the others are not affected.
     This is the chart of Oates, Doshi and Huang (2003), kept by isomorphism class.
     """
-    grammar.require_defined()
-    failures.require_same_direction(grammar, graphs)
+    distinct, copies = without_copies(graphs)
+    forest = Parser(grammar, graphs, budget).parse(
+        distinct, lambda done, total: progress(done * len(graphs) // total, len(graphs))
+    )
+    return forest.select(copies)
+
+
+def without_copies(graphs: Sequence[Hypergraph]) -> tuple[list[Hypergraph], Indices]:
+    """The graphs that are written differently, and where each given graph is among them."""
     distinct: dict[Hypergraph, int] = {}
     copies = [distinct.setdefault(graph, len(distinct)) for graph in graphs]
-    split = SplitGrammar(grammar, failures.terminals_of(list(distinct)))
-    builder = _Builder(ShapedGrammar(split), budget)
-    with collector_paused():
-        for done, (graph, copy) in enumerate(zip(graphs, copies, strict=True), 1):
-            if copy == builder.added:
-                builder.add(graph)
-            progress(done, len(graphs))
-        circuit, roots = builder.finish()
-    roots = roots[copies]
-    underived = np.flatnonzero(roots == 0).tolist()
-    known = failures.grammar_terminals(grammar) if underived else set()
-    hard = {
-        index: builder.too_hard[copies[index]] for index in underived if copies[index] in builder.too_hard
-    }
-    scores = {
-        index: failures.too_hard(budget, hard[index])
-        if index in hard
-        else failures.impossible(graphs[index], known)
-        for index in underived
-    }
-    return Forest(grammar, split, circuit, roots, scores, {index: at for index, at in hard.items() if at})
+    return list(distinct), np.array(copies, dtype=np.intp)
+
+
+class Parser:
+    """A grammar, made ready for any of these graphs. It can be pickled."""
+
+    def __init__(self, grammar: Grammar, graphs: Sequence[Hypergraph], budget: int) -> None:
+        grammar.require_defined()
+        failures.require_same_direction(grammar, graphs)
+        self.grammar = grammar
+        self.budget = budget
+        self.shaped = ShapedGrammar(SplitGrammar(grammar, failures.terminals_of(graphs)))
+        self.refiner = Refiner(self.shaped)
+
+    def parse(
+        self, graphs: Sequence[Hypergraph], progress: Progress = silent, pace: Sequence[int] = ()
+    ) -> Forest:
+        """The forest ends before graph ``i`` if the work up to that graph's end would pass ``pace[i]``."""
+        builder = _Builder(self)
+        with _collector_paused():
+            for index, graph in enumerate(graphs):
+                allowed = min(self.budget, pace[index] - builder.work) if index < len(pace) else self.budget
+                if not builder.add(graph, allowed):
+                    break
+                progress(index + 1, len(graphs))
+            circuit, roots = builder.finish()
+        underived, hard = np.flatnonzero(roots == 0).tolist(), builder.too_hard
+        known = failures.grammar_terminals(self.grammar) if underived else set()
+        scores = {
+            index: failures.too_hard(self.budget, hard[index])
+            if index in hard
+            else failures.impossible(graphs[index], known)
+            for index in underived
+        }
+        obstacles = {index: obstacle for index, obstacle in hard.items() if obstacle}
+        return Forest(self.grammar, self.shaped.split, circuit, roots, scores, obstacles)
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
+def _collector_paused() -> Iterator[None]:
     """A chart is millions of small containers that all stay alive, so collecting garbage is wasted work."""
     enabled = gc.isenabled()
     gc.disable()
@@ -77,35 +99,41 @@ def collector_paused() -> Iterator[None]:
 
 
 class _Builder:
-    def __init__(self, grammar: ShapedGrammar, budget: int) -> None:
-        self.grammar = grammar
-        self.budget = budget
-        self.refiner = Refiner(grammar)
-        self.added = 0
+    def __init__(self, parser: Parser) -> None:
+        self.parser = parser
+        self.work = 0
         self.too_hard: dict[int, Obstacle | None] = {}
-        self._chart = Chart(grammar)
+        self._added = 0
+        self._chart = Chart(parser.shaped)
         self._chart_roots: list[int] = []
         self._steps: list[Steps] = []
         self._layers = [np.zeros(1, dtype=np.intp)]
         self._roots: list[Indices] = []
 
-    def add(self, graph: Hypergraph) -> None:
+    def add(self, graph: Hypergraph, allowed: int) -> bool:
+        """False if the graph needs more than is ``allowed`` but may be within the budget. Finish then."""
+        chart = self._chart
+        before = chart.meter.spent
         try:
-            self._chart_roots.append(self._chart.add(graph, self.budget))
-            full = self._chart.meter.spent > _CHART_WORK
+            self._chart_roots.append(chart.add(graph, self.parser.budget, allowed))
+            full = chart.meter.spent > _CHART_WORK
         except OverBudget:
+            if allowed < self.parser.budget:
+                return False
             self._chart_roots.append(0)
-            self.too_hard[self.added] = failures.find_obstacle(self._chart.host)
+            self.too_hard[self._added] = failures.find_obstacle(chart.host)
             full = True
-        self.added += 1
+        self._added += 1
+        self.work += chart.meter.spent - before
         if full:
             self._pack()
-            self._chart = Chart(self.grammar)
+            self._chart = Chart(self.parser.shaped)
+        return True
 
     def _pack(self) -> None:
         chart_roots = np.array(self._chart_roots, dtype=np.intp)
         self._chart.forget_graphs()
-        refined = self.refiner.refine(self._chart, chart_roots)
+        refined = self.parser.refiner.refine(self._chart, chart_roots)
         number = np.arange(len(refined.slots)) + sum(map(len, self._layers)) - 1
         number[0] = 0
         self._steps.append(refined.steps.renumbered(number))

@@ -16,7 +16,7 @@ _LOWEST = np.finfo(float).min
 _SMALLEST = np.finfo(float).smallest_subnormal
 
 
-class _Layer(NamedTuple):
+class Layer(NamedTuple):
     """``starts`` says where each item's steps begin among the layer's."""
 
     items: slice
@@ -32,13 +32,13 @@ class Circuit:
     to ``first_step[i + 1]``, and is ``cyclic[i]`` if it can take part in its own derivation.
     """
 
-    def __init__(self, steps: Steps, first_step: Indices, cyclic: np.ndarray, layers: list[_Layer]) -> None:
+    def __init__(self, steps: Steps, first_step: Indices, cyclic: np.ndarray, layers: list[Layer]) -> None:
         self.steps = steps
         self.first_step = first_step
         self.cyclic = cyclic
         self.item_count = len(cyclic)
-        self._layers = layers
-        self._has_cycles = bool(cyclic.any())
+        self.layers = layers
+        self.has_cycles = bool(cyclic.any())
 
     @classmethod
     def arrange(cls, steps: Steps, rough_layer: Indices) -> tuple[Circuit, Indices]:
@@ -64,12 +64,12 @@ class Circuit:
             size = cycle_size[order[start]]
             items = np.arange(start, end).reshape(-1, size or 1)
             cycles = Cycles(items, steps.select(span), span.start) if size else None
-            layers.append(_Layer(slice(start, end), span, first_step[start:end] - span.start, cycles))
+            layers.append(Layer(slice(start, end), span, first_step[start:end] - span.start, cycles))
         return cls(steps, first_step, cycle[order] >= 0, layers), number
 
     def evaluate(self, weights: Values) -> tuple[Values, Values]:
         """``inside`` and ``shares``, given each step's weight. It works in logarithms only if it must."""
-        if not self._has_cycles:
+        if not self.has_cycles:
             with suppress(FloatingPointError):
                 return self._evaluate_plainly(weights)
         with np.errstate(divide="ignore"):
@@ -81,7 +81,7 @@ class Circuit:
         inside, terms = np.ones(self.item_count), weights.copy()
         parent, _, left, right = self.steps
         with np.errstate(under="raise", over="raise", divide="ignore"):
-            for items, span, starts, _ in self._layers:
+            for items, span, starts, _ in self.layers:
                 part = terms[span]
                 part *= inside[left[span]]
                 part *= inside[right[span]]
@@ -95,7 +95,7 @@ class Circuit:
         inside[0] = 0
         left, right = self.steps.left, self.steps.right
         with np.errstate(divide="ignore"):
-            for items, span, starts, cycles in self._layers:
+            for items, span, starts, cycles in self.layers:
                 terms = inside[left[span]]
                 terms += inside[right[span]]
                 terms += log_weights[span]
@@ -114,7 +114,7 @@ class Circuit:
         posteriors = arriving.astype(float)
         parent, _, left, right = self.steps
         with np.errstate(divide="ignore"):
-            for items, span, _, cycles in reversed(self._layers):
+            for items, span, _, cycles in reversed(self.layers):
                 if cycles:
                     cycles.settle_posteriors(posteriors, shares)
                     settled = posteriors[items].copy()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from core.errors import InputError
 from core.grammar.em import EStep, Expectation
 from core.grammar.forest.circuit import Circuit
 from core.grammar.forest.layers import Indices, Values, ranges
+from core.grammar.forest.tally import Tally
 from core.grammar.parsing.productions import HIDDEN, Part, SplitGrammar
 from core.grammar.rules import Grammar
 from core.scores import Score
@@ -61,6 +62,13 @@ class Forest:
     def __len__(self) -> int:
         return len(self.roots)
 
+    def select(self, graphs: Indices) -> Forest:
+        """The forest of these graphs, which may repeat."""
+        chosen = list(enumerate(graphs.tolist()))
+        failures = {new: self.failures[old] for new, old in chosen if old in self.failures}
+        obstacles = {new: self.obstacles[old] for new, old in chosen if old in self.obstacles}
+        return replace(self, roots=self.roots[graphs], failures=failures, obstacles=obstacles)
+
     def log_probabilities(self, weights: Weights = None) -> Values:
         """By graph. Both impossible and too hard graphs get minus infinity: ``scores`` tells them apart."""
         return self._at_roots(self.inside(weights))
@@ -91,7 +99,17 @@ class Forest:
 
     def e_step(self, weights: Weights = None) -> EStep:
         """The E step for EM, over the graphs that are possible under these starting weights."""
-        return partial(self.expect, graphs=np.flatnonzero(self.log_probabilities(weights) > -np.inf))
+        graphs = np.flatnonzero(self.log_probabilities(weights) > -np.inf)
+        if self.circuit.has_cycles:
+            return partial(self.expect, graphs=graphs)
+        tally = Tally(self.circuit, self.step_rules, len(self.grammar.rules), self.roots[graphs])
+        return partial(self._expect_quickly, tally, graphs)
+
+    def _expect_quickly(self, tally: Tally, graphs: Indices, weights: Values) -> Expectation:
+        try:
+            return Expectation(*tally.count(weights))
+        except FloatingPointError:
+            return self.expect(weights, graphs=graphs)
 
     def inside(self, weights: Weights = None) -> Values:
         """By item: the log-probability that its nonterminal derives its subgraph."""

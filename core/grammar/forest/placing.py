@@ -50,7 +50,7 @@ class Placer:
         self.graph = graph
         self.shaped = ShapedGrammar(parsed.split)
         self.chart = chart = Chart(self.shaped, lazy=False)
-        chart_roots = np.array([chart.add(graph, _NO_LIMIT)])
+        chart_roots = np.array([chart.add(graph, _NO_LIMIT, _NO_LIMIT)])
         assert chart.host
         self.host = chart.host
         refiner = Refiner(self.shaped)

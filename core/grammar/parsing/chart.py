@@ -84,8 +84,11 @@ class Chart:
         opener = Opener(shape, pieces, pieces.meter, lazy=False) if shape.opens else None
         self._viability.add_shape(shape.parent, Outlets(frozenset(terminals), matcher.routes, opener))
 
-    def add(self, graph: Hypergraph, budget: int) -> int:
-        """Explore a graph, and return its root item, or ``NOTHING`` if it plainly has no derivation."""
+    def add(self, graph: Hypergraph, budget: int, allowed: int) -> int:
+        """Explore a graph, and return its root item, or ``NOTHING`` if it plainly has no derivation.
+
+        ``budget`` limits all the work that the graph needs, and ``allowed`` what is new to the chart.
+        """
         self.host = None
         if graph.node_count**2 // 128 > budget:  # The bit masks alone would take this much room.
             raise OverBudget
@@ -95,8 +98,8 @@ class Chart:
             return NOTHING
         if not self.grammar.shapes or self.host.too_dense(self.grammar.width):
             return NOTHING
-        self.meter.allow(budget)
-        self.pieces.meter.allow(budget)
+        self.meter.allow(allowed)
+        self.pieces.meter.allow(allowed)
         bag = self._whole(self.host)
         if bag is None:
             return NOTHING

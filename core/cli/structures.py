@@ -1,0 +1,75 @@
+"""Reads a collection as grammars see it, without holding all its NetworkX graphs at once."""
+
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from core.cli.console import notice, progress_bar
+from core.cli.inputs import blaming, refuse_unreadable
+from core.errors import InputError
+from core.files import read_bytes
+from core.formats.collection import Collection, Source, stream_graphs
+from core.graphs.hypergraph import Edge, Hypergraph
+from core.parallel import Jobs, at_most, ordered_map
+from core.progress import Progress, silent
+
+_CHUNK_BYTES = 500_000
+_LONG_FILE_BYTES = 4_000_000
+"""A shorter file is read before other processes would have started."""
+
+
+@dataclass
+class Structures:
+    graphs: list[Hypergraph] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    report: Collection = field(default_factory=Collection)
+
+
+def load_structures(path: Path, jobs: Jobs) -> Structures:
+    with blaming(path), progress_bar("Reading", "records") as progress:
+        found = None
+        if (
+            jobs != 1
+            and path.suffix == ".jsonl"
+            and path.is_file()
+            and path.stat().st_size > _LONG_FILE_BYTES
+        ):
+            with suppress(InputError):  # Reading it whole will name the right lines.
+                found = _read_in_chunks(path, jobs, progress)
+        found = found or _read(path, progress)
+    refuse_unreadable(found.report.problems)
+    for message in dict.fromkeys(found.report.notices):
+        notice(message)
+    return found
+
+
+def _read(source: Source, progress: Progress = silent) -> Structures:
+    """Equal edges become one object, which saves memory, and time when they are sent to a worker."""
+    found = Structures()
+    known: dict[Edge, Edge] = {}
+    for graph in stream_graphs(source, found.report, progress):
+        read = Hypergraph.from_networkx(graph)
+        edges = tuple(map(known.setdefault, read.edges, read.edges))
+        found.graphs.append(Hypergraph(read.node_count, edges, read.directed))
+        found.names.append(str(graph.name))
+    return found
+
+
+def _read_in_chunks(path: Path, jobs: Jobs, progress: Progress) -> Structures:
+    chunks = [{path.name: chunk} for chunk in _whole_lines(read_bytes(path))]
+    found = Structures()
+    for done, part in enumerate(ordered_map(_read, chunks, at_most(jobs, len(chunks))), 1):
+        refuse_unreadable(part.report.problems)
+        found.graphs += part.graphs
+        found.names += part.names
+        found.report.notices += part.report.notices
+        progress(len(found.graphs), len(found.graphs) * len(chunks) // done)
+    return found
+
+
+def _whole_lines(content: bytes) -> Iterator[bytes]:
+    file = io.BytesIO(content)
+    while chunk := file.read(_CHUNK_BYTES):
+        yield chunk + file.readline()

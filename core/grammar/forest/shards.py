@@ -1,0 +1,130 @@
+"""A forest in shards, each of which stays where it was parsed.
+
+The shards depend on the grammar and the graphs alone, and their sums are added in order. So every digit of a
+result is the same for any number of processes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from itertools import accumulate
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from core.grammar.em import EStep, Expectation
+from core.grammar.forest.build import Parser, without_copies
+from core.grammar.forest.forest import Forest, Weights
+from core.grammar.forest.layers import Indices, Values
+from core.grammar.rules import Grammar
+from core.graphs.hypergraph import Hypergraph
+from core.holding import hold
+from core.parallel import Jobs
+from core.progress import Progress, silent
+from core.scores import Score
+
+Answer = TypeVar("Answer")
+
+_SHORT_WORK = 600_000
+"""Up to this much work, about two seconds, one chart is best: it shares the most between graphs."""
+_TRIAL_WORK = 40_000
+_FEWEST_SHARDS, _MOST_SHARDS = 12, 256
+_EDGES_A_SHARD = 100_000
+_BYTES_A_STEP = 100
+
+
+class _Batch(NamedTuple):
+    """Different graphs, and which of them each graph of a shard is."""
+
+    graphs: Sequence[Hypergraph]
+    copies: Indices
+
+
+class _Shard:
+    def __init__(self, forest: Forest) -> None:
+        self.forest = forest
+        self._e_step: tuple[Values, EStep] | None = None
+
+    def __sizeof__(self) -> int:
+        """Dask asks, to manage its workers' memory."""
+        return _BYTES_A_STEP * len(self.forest.circuit.steps.parent)
+
+    def scores(self, weights: Weights) -> list[Score]:
+        return self.forest.scores(weights)
+
+    def expect(self, start: Values, weights: Values) -> Expectation:
+        """Each question is whole, since a shard that is lost is parsed again and remembers nothing."""
+        if self._e_step is None or not np.array_equal(self._e_step[0], start):
+            self._e_step = start, self.forest.e_step(start)
+        return self._e_step[1](weights)
+
+
+def _parse(parser: Parser, batch: _Batch, progress: Progress = silent) -> _Shard:
+    return _Shard(parser.parse(batch.graphs, progress).select(batch.copies))
+
+
+class ShardedForest:
+    """Scores and counts as a ``Forest`` does.
+
+    Parsing begins here, and goes on while the whole promises to be short. The graphs that are left are dealt
+    into shards. Their processes end when this object is dropped.
+    """
+
+    def __init__(
+        self,
+        grammar: Grammar,
+        graphs: Sequence[Hypergraph],
+        budget: int,
+        jobs: Jobs,
+        progress: Progress = silent,
+    ) -> None:
+        self.grammar = grammar
+        parser = Parser(grammar, graphs, budget)
+        distinct, copies = without_copies(graphs)
+        parsed = 0
+
+        def advance(count: int) -> None:
+            nonlocal parsed
+            parsed += count
+            progress(parsed * len(graphs) // len(distinct), len(graphs))
+
+        first = parser.parse(distinct, lambda *_: advance(1), _pace(distinct))
+        rest, turn = distinct[len(first) :], copies - len(first)
+        count = _shard_count(rest)
+        members = [np.flatnonzero((turn >= 0) & (turn % count == shard)) for shard in range(count)]
+        batches = [_Batch(rest[shard::count], turn[at] // count) for shard, at in enumerate(members)]
+        self._order = np.argsort(np.concatenate([np.flatnonzero(turn < 0), *members])).tolist()
+        self._first = _Shard(first.select(copies[turn < 0]))
+        if jobs == 1:
+            self._others = hold(partial(_parse, parser, progress=lambda *_: advance(1)), batches)
+        else:
+            self._others = hold(
+                partial(_parse, parser), batches, jobs, lambda batch: advance(len(batch.graphs))
+            )
+
+    def _ask(self, question: Callable[[_Shard], Answer]) -> list[Answer]:
+        return [question(self._first), *self._others.ask(question)]
+
+    def scores(self, weights: Weights = None) -> list[Score]:
+        found = [score for scores in self._ask(partial(_Shard.scores, weights=weights)) for score in scores]
+        return [found[at] for at in self._order]
+
+    def e_step(self, weights: Weights = None) -> EStep:
+        return partial(self._expect, np.array(self.grammar.weights if weights is None else weights))
+
+    def _expect(self, start: Values, weights: Values) -> Expectation:
+        parts = self._ask(partial(_Shard.expect, start=start, weights=weights))
+        log_likelihoods, counts, lost = zip(*parts, strict=True)
+        return Expectation(sum(log_likelihoods), reduce(np.add, counts), sum(lost))
+
+
+def _pace(graphs: Sequence[Hypergraph]) -> list[int]:
+    """The work by the end of each graph at which the whole would still be short. The last has no limit."""
+    sizes = list(accumulate(len(graph.edges) + 1 for graph in graphs))
+    return [_TRIAL_WORK + _SHORT_WORK * size // sizes[-1] for size in sizes[:-1]]
+
+
+def _shard_count(graphs: Sequence[Hypergraph]) -> int:
+    wanted = sum(len(graph.edges) for graph in graphs) // _EDGES_A_SHARD
+    return min(len(graphs), max(_FEWEST_SHARDS, wanted), _MOST_SHARDS)
