@@ -8,7 +8,7 @@ import statistics
 import tarfile
 import tempfile
 import time
-from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.yardstick import Measurement, argument_parser, measure_command, yardstick_seconds
@@ -16,8 +16,9 @@ from core.mixture.compilation import warm_up
 from core.mixture.correspondences import correspond
 from core.mixture.examples import planted_mixture
 from core.mixture.learning import LearningOptions
+from core.mixture.model import MixtureModel
 from core.mixture.sampling import sample_from_mixture
-from core.mixture.training import learn_mixtures
+from core.mixture.training import plan_learning, run_plan
 
 IAM = {"Letter LOW": "Letter/LOW", "Letter HIGH": "Letter/HIGH", "GREC": "GREC/data"}
 
@@ -34,43 +35,59 @@ def learn_and_classify(data: Path, seed: int = 0) -> tuple[Measurement, Measurem
     return learned, measure_command("classify", model, data / "test.cxl", "--seed", seed)
 
 
-def iam_accuracy(folder: Path) -> None:
+def iam_accuracy(materials: Path) -> None:
     print("| Data | Test accuracy, seed 0 | Seeds 0 to 4 |\n|---|---|---|")
-    for name, path in IAM.items():
-        found = [json.loads(learn_and_classify(folder / path, s)[1].output)["accuracy"] for s in range(5)]
-        print(f"| {name} | {found[0]:.1%} | {min(found):.1%} to {max(found):.1%} |")
+    with tempfile.TemporaryDirectory() as folder:
+        unpack_iam(materials, Path(folder))
+        for name, path in IAM.items():
+            runs = (learn_and_classify(Path(folder, path), seed)[1] for seed in range(5))
+            found = [json.loads(run.output)["accuracy"] for run in runs]
+            print(f"| {name} | {found[0]:.1%} | {min(found):.1%} to {max(found):.1%} |")
 
 
-def speed(materials: Path, folder: Path) -> None:
-    ratios, peak = [], 0.0
+def letter_high(materials: Path) -> tuple[float, float, float]:
+    """CPU seconds, peak megabytes and test accuracy of learning and classifying Letter HIGH."""
+    warm_up()
+    with tempfile.TemporaryDirectory() as folder:
+        unpack_iam(materials, Path(folder))
+        runs = learn_and_classify(Path(folder, IAM["Letter HIGH"]))
+    accuracy = json.loads(runs[1].output)["accuracy"]
+    return sum(run.cpu_seconds for run in runs), max(run.peak_megabytes for run in runs), accuracy
+
+
+def speed(materials: Path) -> None:
+    ratios, peaks = [], []
     for _ in range(5):
-        yardstick, runs = yardstick_seconds(materials), learn_and_classify(folder / IAM["Letter HIGH"])
-        ratios.append(sum(run.cpu_seconds for run in runs) / yardstick)
-        peak = max(peak, *(run.peak_megabytes for run in runs))
+        seconds, peak, _ = letter_high(materials)
+        ratios.append(seconds / yardstick_seconds(materials))
+        peaks.append(peak)
     print(
         f"Letter HIGH, learn and classify: {statistics.median(ratios):.1f} yardsticks "
-        f"({min(ratios):.1f} to {max(ratios):.1f}), {peak:.0f} MB"
+        f"({min(ratios):.1f} to {max(ratios):.1f}), {max(peaks):.0f} MB"
     )
 
 
 def planted_recovery() -> None:
-    print("| Attributes | Graphs | Options | Sizes recovered | Count recovered |\n|---|---|---|---|---|")
+    """The last column tells a search that failed from a criterion that prefers another model."""
+    print("| Attributes | Graphs | Options | Count | Count and sizes | Missed a shorter truth |")
+    print("|---|---|---|---|---|---|")
     trials = [(True, 30, {}), (True, 150, {}), (True, 300, {}), (False, 300, {})]
     for attributes, count, settings in [*trials, (False, 2000, {"tolerance": 0.0002})]:
-        tally: Counter[str] = Counter()
-        for seed in range(10):
-            graphs = sample_from_mixture(planted_mixture(attributes=attributes, seed=seed), count, seed=seed)
-            sizes = learn_mixtures(graphs, LearningOptions(seed=seed, **settings)).mixture().component_sizes
-            tally.update(sizes=sorted(sizes) == [5, 6, 7], count=len(sizes) == 3)
+        outcomes = [_recover(attributes, count, LearningOptions(seed=seed, **settings)) for seed in range(10)]
         options = " ".join(f"--{name} {value}" for name, value in settings.items()) or "defaults"
-        cells = (
-            "x, y" if attributes else "none",
-            count,
-            options,
-            f"{tally['sizes']} of 10",
-            f"{tally['count']} of 10",
-        )
-        print("|", " | ".join(map(str, cells)), "|")
+        tallies = " | ".join(f"{sum(column)} of 10" for column in zip(*outcomes, strict=True))
+        print(f"| {'x, y' if attributes else 'none'} | {count:,} | {options} | {tallies} |")
+
+
+def _recover(attributes: bool, count: int, options: LearningOptions) -> tuple[bool, bool, bool]:
+    truth = planted_mixture(attributes=attributes, seed=options.seed)
+    graphs = sample_from_mixture(truth, count, seed=options.seed)
+    (found,) = run_plan(plan_learning(graphs, options)).figures
+    if sorted(found.component_sizes) == [5, 6, 7]:
+        return True, True, False
+    from_truth = plan_learning(graphs, replace(options, prune=False), resume=MixtureModel((truth,)))
+    (refitted,) = run_plan(from_truth).figures
+    return len(found.component_sizes) == 3, False, refitted.message_length < found.message_length
 
 
 def sampler_errors() -> None:
@@ -104,18 +121,15 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     arguments = parser.parse_args()
     warm_up()
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        unpack_iam(arguments.materials, folder)
-        runners = {
-            "iam": lambda: iam_accuracy(folder),
-            "speed": lambda: speed(arguments.materials, folder),
-            "planted": planted_recovery,
-            "samplers": sampler_errors,
-        }
-        for part in arguments.only:
-            runners[part]()
-            print()
+    runners = {
+        "iam": lambda: iam_accuracy(arguments.materials),
+        "speed": lambda: speed(arguments.materials),
+        "planted": planted_recovery,
+        "samplers": sampler_errors,
+    }
+    for part in arguments.only:
+        runners[part]()
+        print()
 
 
 if __name__ == "__main__":

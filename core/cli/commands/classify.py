@@ -40,7 +40,7 @@ def command(
     if not model.classes:
         cause = "this model has no classes; learn it from graphs that have a class, or use `graftwork score`"
         raise InputError(cause, source=str(model_path))
-    graphs = load_graphs(graphs_path)
+    graphs = load_graphs(graphs_path, labels_only=False)
     with blaming(graphs_path), compiled_work("Classifying", "graphs", jobs) as progress:
         result = classify_graphs(model, graphs, samples=samples, seed=seed or 0, jobs=jobs, progress=progress)
     if unknown := [name for name in result.confusion.actual[len(model.classes) :] if name is not None]:

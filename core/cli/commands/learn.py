@@ -86,7 +86,8 @@ def command(
 
     options = LearningOptions(**{name: value for name, value in settings.items() if value is not None})
     overrides, start = _overrides(attributes), load_mixture(resume) if resume else None
-    graphs, validation = load_graphs(graphs_path), load_graphs(validate) if validate else []
+    graphs = load_graphs(graphs_path, labels_only=False)
+    validation = load_graphs(validate, labels_only=False) if validate else []
     with blaming(validate or graphs_path):
         require_usable(validation)
     with blaming(graphs_path):
