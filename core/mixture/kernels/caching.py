@@ -48,6 +48,5 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 # Only kernels can call their parts: leaving out the wrappers for Python saves compile time.
-_PART = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-part = njit(fastmath=False, **_PART)  # Left unsaid, it would be inherited from the first caller.
-approximate_part = njit(fastmath={"reassoc", "contract", "arcp", "nsz"}, **_PART)
+# No fastmath: with it, freshly compiled and cached code round differently, so results would depend on --jobs.
+part = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from core.mixture.kernels.arrays import NEVER, Graphs, Tables
-from core.mixture.kernels.caching import approximate_part, part
+from core.mixture.kernels.caching import part
 from core.mixture.kernels.weights import edge_score
 
 KEPT = 0.3  # The share of its old value that a message keeps.
@@ -65,7 +65,7 @@ def edge_factors(graphs: Graphs, tables: Tables, g: int) -> np.ndarray:
     return factors
 
 
-@approximate_part
+@part
 def _update_field(no_edge: np.ndarray, filled: np.ndarray, n: int, field: np.ndarray) -> None:
     """What using a model node costs in missing edges, if the others are ``filled`` as expected."""
     m = len(filled)
@@ -82,7 +82,7 @@ def _update_field(no_edge: np.ndarray, filled: np.ndarray, n: int, field: np.nda
     field[m] = 1.0 + externals
 
 
-@approximate_part
+@part
 def propagate(
     graphs: Graphs, tables: Tables, g: int, unary: np.ndarray, factors: np.ndarray, sweeps: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
