@@ -29,3 +29,7 @@ class CommandGroup(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             raise _BadInput(str(error)) from None
+        except click.UsageError as error:
+            if error.ctx and "GRAPHS" in error.ctx.get_usage() and "unexpected extra" in error.message:
+                error.message += "\nGRAPHS is one file, folder or zip: for several files, name their folder."
+            raise

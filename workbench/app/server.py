@@ -4,6 +4,7 @@ import gc
 import logging
 import secrets
 import socket
+import warnings
 import webbrowser
 from dataclasses import dataclass
 from typing import Any
@@ -46,6 +47,8 @@ def serve(site: Site, door: Door, *, open_browser: bool) -> None:
     pn.config.param.update(exception_handler=report_to_visitor, reconnect=True)
     logging.getLogger("asyncio").addFilter(_is_not_a_closed_tab)
     logging.getLogger("bokeh.server.views.ws").setLevel(logging.ERROR)
+    # The browser sends a whole model, not its id, the first time that a later page's control is used.
+    warnings.filterwarnings("ignore", "reference already known")
     server = _listen(site, door, _free_port(door.host, door.port))
     page_classes()
     server.io_loop.run_in_executor(None, site.scheduler.pool.warm_up)

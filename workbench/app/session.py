@@ -2,7 +2,6 @@
 
 import re
 import secrets
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import panel as pn
+from tornado.ioloop import IOLoop
 
 from core.errors import InputError
 from workbench.app.frame import Frame
@@ -45,7 +45,7 @@ class Session:
         self._shelf = Shelf(site.autosave_folder, self._secret)
         self.frame = Frame(f"{_COOKIE}={self._secret}", self._make_menu)
         self._early: list[Callable[[], None]] | None = []
-        self._early_lock = threading.Lock()
+        self._loop = IOLoop.current()
         pn.state.onload(self._loaded)
         _sessions[self._document] = self
         self._document.on_session_destroyed(self._end)
@@ -102,18 +102,20 @@ class Session:
         self.frame.seat(visitor)
 
     def _dispatch(self, callback: Callable[[], None]) -> None:
-        with self._early_lock:
-            if self._early is not None:
-                self._early.append(callback)
-                return
-        self._document.add_next_tick_callback(callback)
+        """A document may lose a callback that another thread adds while Panel holds its events."""
+        self._loop.add_callback(self._schedule, callback)
+
+    def _schedule(self, callback: Callable[[], None]) -> None:
+        if self._early is not None:
+            self._early.append(callback)
+        elif self._document in _sessions:
+            self._document.add_next_tick_callback(callback)
 
     def _loaded(self) -> None:
         """Until the page has loaded, Panel defers its updates, and they could overwrite newer ones."""
-        with self._early_lock:
-            early, self._early = self._early or [], None
+        early, self._early = self._early or [], None
         for callback in early:
-            self._document.add_next_tick_callback(callback)
+            self._dispatch(callback)
 
     def _connected(self) -> bool:
         context = self._document.session_context
