@@ -2,8 +2,8 @@
 
     python -m benchmarks.classroom [--seconds 90]
 
-Visitors arrive one a second, and then act about every two seconds. A response is timed from the message that a
-click sends until the reply that completes it; for a new sample, that is when the pictures have come.
+Visitors arrive one a second, and then act about every two seconds. A response is timed from the message
+that a click sends until the reply that completes it; for a new sample, that is when the pictures have come.
 """
 
 import asyncio

@@ -1,4 +1,4 @@
-const QUIET_MS = 300; // Work that ends sooner than this never shows.
+const QUIET_MS = 150; // A run that is being stepped works in bursts, which should not flicker.
 const NOTICE_MS = 7000;
 
 export function render({ model, view }) {

@@ -44,7 +44,7 @@ def test_cancelling_or_leaving_ends_the_worker(visitor, pump, leaves):
     task = partial(job_tasks.work_for_ever)
     visitor.jobs.start("long", "Working", task, on_items=pids.extend, on_cancel=lambda: cancelled.append(1))
     pump(lambda: pids)
-    assert [job["stage"] for job in visitor.jobs.activity] == ["waiting"]
+    pump(lambda: [job["stage"] for job in visitor.jobs.activity] == ["waiting"])
     visitor.close() if leaves else visitor.jobs.cancel("long")
     pump(lambda: not psutil.pid_exists(pids[0]))
     assert len(cancelled) == (not leaves)

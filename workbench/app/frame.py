@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import panel_material_ui as pmui
+from panel.util import edit_readonly
 
 from workbench.app.export_menu import ExportMenu
 from workbench.app.header import Header
@@ -27,6 +28,8 @@ class Frame:
         self.view = pmui.Page(
             header=[self.header], main=[self._body], meta_title="Graftwork", busy_indicator=None
         )
+        with edit_readonly(self.view):
+            self.view.busy = False  # It follows the whole server, so each click would redraw every tab.
         self.view.param.watch(self._remember_theme, "dark_theme")
 
     def seat(self, visitor: Visitor) -> None:

@@ -109,7 +109,7 @@ class Session:
         if self._early is not None:
             self._early.append(callback)
         elif self._document in _sessions:
-            self._document.add_next_tick_callback(callback)
+            self._document.add_next_tick_callback(pn.io.hold()(callback))
 
     def _loaded(self) -> None:
         """Until the page has loaded, Panel defers its updates, and they could overwrite newer ones."""

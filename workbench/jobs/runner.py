@@ -13,6 +13,8 @@ from workbench.jobs.job import Job
 from workbench.jobs.scheduler import Scheduler
 from workbench.jobs.worker import Task
 
+_QUIET_SECONDS = 0.3  # Work that ends sooner than this never shows.
+
 Dispatch = Callable[[Callable[[], None]], None]
 """Takes a callback from any thread, and runs it soon where it may touch the page."""
 
@@ -27,6 +29,7 @@ class _Entry:
     on_cancel: Callable[[], None] | None
     stage: str | None = "waiting for a turn"
     fraction: float | None = None
+    slow: bool = False
     items: list[Any] = field(default_factory=list)
 
 
@@ -43,15 +46,12 @@ class JobRunner(param.Parameterized):
         on_error: Callable[[InputError], None],
     ) -> None:
         super().__init__()
-        self._scheduler, self._visitor, self._dispatch, self._on_error = (
-            scheduler,
-            visitor,
-            dispatch,
-            on_error,
-        )
+        self._scheduler, self._visitor = scheduler, visitor
+        self._dispatch, self._on_error = dispatch, on_error
         self._entries: dict[str, _Entry] = {}
         self._inbox: list[tuple[str, Job, str, Any]] = []
         self._inbox_lock = threading.Lock()
+        self._delivery_due = False
 
     def __contains__(self, name: str) -> bool:
         return name in self._entries
@@ -72,7 +72,9 @@ class JobRunner(param.Parameterized):
         self.discard(name)
         job = Job(task, self._scheduler, self._visitor, lambda *event: self._post(name, *event), credit)
         self._entries[name] = _Entry(job, title, on_done, on_items, on_error or self._on_error, on_cancel)
-        self._publish()
+        timer = threading.Timer(_QUIET_SECONDS, self._post, [name, job, "slow", None])
+        timer.daemon = True
+        timer.start()
 
     def allow(self, name: str, items: float, *, more: bool = False) -> None:
         """Let a stream deliver this many items, or this many ``more``. 0 pauses it."""
@@ -98,24 +100,31 @@ class JobRunner(param.Parameterized):
 
     @property
     def busy(self) -> bool:
-        return bool(self._inbox) or any(not entry.job.paused for entry in self._entries.values())
+        return self._delivery_due or any(not entry.job.paused for entry in self._entries.values())
 
     def _post(self, name: str, job: Job, kind: str, value: Any) -> None:
+        entry = self._entries.get(name)
+        if kind == "slow" and (entry is None or entry.job is not job):
+            return
+        urgent = kind != "progress" or (entry is not None and entry.slow)
         with self._inbox_lock:
             self._inbox.append((name, job, kind, value))
-            first = len(self._inbox) == 1
-        if first:
+            due = urgent and not self._delivery_due
+            self._delivery_due |= urgent
+        if due:
             self._dispatch(self._deliver)
 
     def _deliver(self) -> None:
         with self._inbox_lock:
-            events, self._inbox = self._inbox, []
+            events, self._inbox, self._delivery_due = self._inbox, [], False
         endings = []
         for name, job, kind, value in events:
             if (entry := self._entries.get(name)) is None or entry.job is not job:
                 continue
             if kind == "progress":
                 entry.stage, entry.fraction = value
+            elif kind == "slow":
+                entry.slow = True
             elif kind == "item":
                 entry.items.append(value)
             else:
@@ -146,5 +155,5 @@ class JobRunner(param.Parameterized):
         self.activity = [
             {"name": name, "title": entry.title, "stage": entry.stage, "fraction": entry.fraction}
             for name, entry in self._entries.items()
-            if not entry.job.paused
+            if entry.slow and not entry.job.paused
         ]
