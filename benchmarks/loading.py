@@ -1,6 +1,6 @@
 """How loading scales from 5,000 molecules to 50,000, and whether the language banks load whole.
 
-    python -m benchmarks.loading DATA [--only molecules|language]
+    python -m benchmarks.loading DATA [--only language|molecules|page]
 
 DATA holds nci_5k.smi and language.tar.xz. docs/formats.md has the results.
 """
@@ -22,7 +22,7 @@ from core.formats.collection import read_collection
 SMALL, LARGE, MOST_RATIO = 5_000, 50_000, 12
 LOADERS = {
     "NetworkX graphs, for commands": "len(read_collection(path).graphs)",
-    "the Data page's reader": "len(read_files({path.name: path.read_bytes()}))",
+    "the Data page's reader": "len(read_files({path.name: path.read_bytes()}).dataset)",
 }
 _TIMED = """
 import pathlib, sys, time, rdkit.Chem
@@ -36,15 +36,25 @@ print({}, time.process_time() - started)
 Counts = tuple[int, int, int]
 
 
+def _smiles_file(data: Path, scratch: Path, count: int) -> Path:
+    """A larger file repeats the smaller, so that both hold the same mix. The reader caches nothing."""
+    path = scratch / f"{count}.smi"
+    path.write_text("\n".join(islice(cycle((data / "nci_5k.smi").read_text().splitlines()), count)))
+    return path
+
+
+def page(data: Path, scratch: Path) -> bool:
+    from benchmarks.loading_page import use_page
+
+    return use_page(_smiles_file(data, scratch, LARGE))
+
+
 def molecules(data: Path, scratch: Path) -> bool:
-    """The larger file repeats the smaller, so that both hold the same mix. The reader caches nothing."""
-    lines, met = (data / "nci_5k.smi").read_text().splitlines(), True
+    met = True
     for title, expression in LOADERS.items():
         seconds = {}
         for count in (SMALL, LARGE):
-            path = scratch / f"{count}.smi"
-            path.write_text("\n".join(islice(cycle(lines), count)))
-            run = measure_python("-c", _TIMED.format(expression), path)
+            run = measure_python("-c", _TIMED.format(expression), _smiles_file(data, scratch, count))
             read, seconds[count] = map(float, run.output.split())
             print(f"{title}: {read:,.0f} of {count:,} in {seconds[count]:.2f} s, {run.peak_megabytes:.0f} MB")
         ratio = seconds[LARGE] / seconds[SMALL]
@@ -84,7 +94,7 @@ def language(data: Path, scratch: Path) -> bool:
     return met
 
 
-PARTS = {"language": language, "molecules": molecules}
+PARTS = {"language": language, "molecules": molecules, "page": page}
 
 
 @click.command(help=__doc__)

@@ -9,6 +9,7 @@ from core.errors import InputError
 from core.files import PathLike
 from core.formats import tu
 from core.formats.kinds import kind_of, read_file, unknown_kind
+from core.formats.parts import TRAINING, class_folder, part_of
 from core.formats.records import Item
 from core.formats.sources import File, PastLimit, open_path, open_upload, unpacked
 from core.numbers import plural
@@ -18,8 +19,10 @@ Source = PathLike | Mapping[str, bytes]
 """A path, or uploaded files by name."""
 
 MOST_PROBLEMS = 10_000
-
-_SPLIT_FOLDERS = {"train", "training", "test", "testing", "val", "valid", "validation", "dev", "raw"}
+PARTS_JOINED = (
+    "This holds separate parts for training and testing, which are read as one collection. "
+    "To learn from the training part alone, name its file or folder."
+)
 
 
 @dataclass
@@ -99,7 +102,11 @@ def _items(source: Source, progress: Progress) -> Iterator[Item]:
     if others:
         names = ", ".join(others[:5]) + ", …" * (len(others) > 5)
         yield f"Passed over {plural(len(others), 'file')} of other kinds: {names}."
-    yield from _read_all(kinds if alone else _without_companions(kinds), progress)
+    kinds = kinds if alone else _without_companions(kinds)
+    lists = {file.path.parent for file, kind in kinds.items() if kind == "cxl"}
+    if unlisted := {file for file, kind in kinds.items() if kind == "gxl" and file.path.parent in lists}:
+        yield f"Passed over {plural(len(unlisted), 'GXL file')} that no CXL list names."
+    yield from _read_all({file: kind for file, kind in kinds.items() if file not in unlisted}, progress)
 
 
 def _without_companions(kinds: dict[File, str]) -> dict[File, str]:
@@ -131,7 +138,10 @@ def _listed_names(file: File) -> list[str]:
 
 def _read_all(kinds: dict[File, str], progress: Progress) -> Iterator[Item]:
     several = len(kinds) > 1
-    by_folder = len({_subfolder(file) for file in kinds}) > 1
+    by_folder = len({class_folder(file.path) for file in kinds}) > 1
+    parts = {part_of(file.path) for file in kinds}
+    if in_parts := TRAINING in parts and len(parts) > 1 and None not in parts:
+        yield PARTS_JOINED
     for done, (file, kind) in enumerate(kinds.items(), 1):
         number = 0
         for item in _read_one(file, kind, silent if several else progress):
@@ -139,17 +149,14 @@ def _read_all(kinds: dict[File, str], progress: Progress) -> Iterator[Item]:
                 number += 1
                 item.graph.setdefault("name", file.path.stem + f" ({number})" * (number > 1))
                 item.graph.setdefault("file", str(file.path))
-                if by_folder and "class" not in item.graph and (folder := _subfolder(file)):
+                if in_parts:
+                    item.graph["part"] = part_of(file.path)
+                if by_folder and "class" not in item.graph and (folder := class_folder(file.path)):
                     item.graph["class"] = folder
                     yield "Graphs without a class take their folder's name as one."
             yield item
         if several:
             progress(done, len(kinds))
-
-
-def _subfolder(file: File) -> str | None:
-    folders = file.path.parts[-2::-1]
-    return next((name for name in folders if name.lower() not in _SPLIT_FOLDERS), None)
 
 
 def _read_one(file: File, kind: str, progress: Progress) -> Iterator[Item]:

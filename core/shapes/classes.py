@@ -9,29 +9,25 @@ from pathlib import Path, PurePath, PurePosixPath
 
 from core.errors import InputError
 from core.files import PathLike, read_text
+from core.formats.parts import class_folder
 
 ClassRule = Callable[[PurePath], str | None]
 """From a file's path inside its folder to its class."""
 
 _FILE_COLUMNS = ("file", "filename", "filepath", "path", "image", "mesh", "shape", "name", "id")
 _CLASS_COLUMNS = ("classname", "class", "label", "category", "classid")
-_SPLIT_FOLDERS = {"train", "training", "test", "testing", "val", "valid", "validation"}
 
 
 def class_rule(classes: PathLike | None = None) -> ClassRule:
     """``classes`` is a table of files and classes, a regular expression, or None for subfolders."""
     if classes is None:
-        return _subfolder
+        return class_folder
     if isinstance(classes, str) and not classes.lower().endswith((".csv", ".tsv", ".txt")):
         return _pattern_rule(classes)
     try:
         return _table_rule(read_text(classes))
     except InputError as error:
         raise error.within(classes) from None
-
-
-def _subfolder(file: PurePath) -> str | None:
-    return next((name for name in file.parts[-2::-1] if name.lower() not in _SPLIT_FOLDERS), None)
 
 
 def _pattern_rule(text: str) -> ClassRule:

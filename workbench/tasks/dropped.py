@@ -14,7 +14,7 @@ from core.formats.sources import File, open_upload, unpacked
 from core.shapes.extraction import KINDS, extract_folder, picture_of
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
-from workbench.tasks.data import notes_of, read_files, upload_name
+from workbench.tasks.data import Data, notes_of, read_files, upload_name
 
 TABLES = ".tables"
 """Tables wait in this hidden folder, so that extraction does not report them as strays."""
@@ -34,7 +34,7 @@ class Shapes(NamedTuple):
     notes: tuple[str, ...]
 
 
-def open_dropped(files: Mapping[str, bytes], folder: str) -> Dataset | Shapes:
+def open_dropped(files: Mapping[str, bytes], folder: str) -> Data | Shapes:
     """If the files are mostly images or meshes, put them in the empty ``folder``. Otherwise read them."""
     stage("unpacking")
     opened = open_upload(files)

@@ -4,7 +4,6 @@ import base64
 import gzip
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple
 
 from core.errors import InputError
 from core.formats.jsonl import record_to_line
@@ -13,14 +12,7 @@ from core.graphs.recipe import Recipe
 from core.graphs.selection import split
 from core.graphs.summary import Summary
 from workbench.state.dataset import Dataset
-from workbench.tasks.data import records_of
-
-
-class Data(NamedTuple):
-    """The store's two collections."""
-
-    dataset: Dataset
-    validation: Dataset | None = None
+from workbench.tasks.data import Data, records_of
 
 
 def summarise(data: Data) -> Summary:

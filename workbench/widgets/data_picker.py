@@ -11,7 +11,7 @@ from core.samples import examples
 from workbench.jobs.worker import Task
 from workbench.state.dataset import Dataset
 from workbench.state.visitor import Visitor
-from workbench.tasks.data import NOT_READ, read_example, read_files
+from workbench.tasks.data import NOT_READ, Data, read_example, read_files
 from workbench.widgets.controls import select
 from workbench.widgets.layout import toolbar
 from workbench.widgets.upload import Upload
@@ -69,14 +69,21 @@ class DataPicker(pn.viewable.Viewer):
                 self._refresh()  # The menu names what is loaded, not what is on its way.
 
     def _uploaded(self, files: dict[str, bytes]) -> None:
-        self._read(partial(read_files, files))
+        task = partial(read_files, files)
+        self._visitor.jobs.start(f"read.{self._field}", "Opening graphs", task, on_done=self._adopt_upload)
+
+    def _adopt_upload(self, data: Data) -> None:
+        if self._field == "dataset":
+            self._adopt(*data)
+        else:
+            self._adopt(data.validation or data.dataset)
 
     def _read(self, task: Task) -> None:
         self._visitor.jobs.start(f"read.{self._field}", "Opening graphs", task, on_done=self._adopt)
 
-    def _adopt(self, dataset: Dataset | None) -> None:
+    def _adopt(self, dataset: Dataset | None, held_out: Dataset | None = None) -> None:
         if self._field == "dataset":
-            self._visitor.store.set_data(dataset)
+            self._visitor.store.set_data(dataset, held_out)
         else:
             self._visitor.store.validation = dataset
         if dataset and dataset.notes:

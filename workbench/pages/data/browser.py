@@ -8,8 +8,7 @@ from typing import Any
 from workbench.canvas import Card, Gallery, Picture
 from workbench.jobs.runner import JobRunner
 from workbench.state.dataset import Dataset
-from workbench.tasks.data import NOT_READ
-from workbench.tasks.preparing import Data
+from workbench.tasks.data import NOT_READ, Data
 from workbench.tasks.previews import Preview, draw_previews
 from workbench.widgets.controls import button, choice, download
 from workbench.widgets.layout import Label, card, column, row, toolbar

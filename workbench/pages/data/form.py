@@ -27,7 +27,7 @@ class RecipeForm:
         self.widgets = fields = {
             "node_label": select("Node label", [], **_WIDE),
             "edge_label": select("Edge label", [], **_WIDE),
-            "graph_class": select("Class", [], **_WIDE),
+            "graph_class": select("Graph class", [], **_WIDE),
             "undirected": pmui.Checkbox(label="Forget directions", **_COMPACT),
             "simple": pmui.Checkbox(label="Drop loops and parallel edges", **_COMPACT),
             "least_nodes": integer("Fewest nodes", 0, start=0, **_WIDE),

@@ -20,9 +20,9 @@ from workbench.pages.data.form import RecipeForm
 from workbench.pages.data.overview import Overview
 from workbench.pages.data.saver import Saver
 from workbench.state.dataset import Dataset
-from workbench.tasks.data import NOT_READ, read_example
+from workbench.tasks.data import NOT_READ, Data, read_example
 from workbench.tasks.dropped import Shapes, open_dropped
-from workbench.tasks.preparing import Data, prepare, summarise
+from workbench.tasks.preparing import prepare, summarise
 from workbench.widgets.layout import Label, column, row
 from workbench.widgets.upload import Upload
 
@@ -57,7 +57,7 @@ class DataPage(Page):
         self._source_summary: Summary | None = None
         self._in_store: tuple[Dataset | None, Dataset | None] = (None, None)
         self.form, self.overview = RecipeForm(self.apply), Overview()
-        self.extractor = Extractor(self.jobs, self._adopt)
+        self.extractor = Extractor(self.jobs, lambda made, pictures: self._adopt(Data(made), pictures))
         self.message = Label(tone="error", visible=False)
         saver = Saver(self.jobs)
         self.browser: Browser = Browser(
@@ -86,7 +86,7 @@ class DataPage(Page):
     def open_files(self, files: dict[str, bytes]) -> None:
         folder = TemporaryDirectory(prefix="graftwork-", ignore_cleanup_errors=True)
 
-        def opened(result: Dataset | Shapes) -> None:
+        def opened(result: Data | Shapes) -> None:
             if isinstance(result, Shapes):
                 self._say("")
                 self.extractor.open(result, folder)
@@ -106,7 +106,8 @@ class DataPage(Page):
 
     def open_example(self, example: Example) -> None:
         self.extractor.close()
-        self.jobs.start("data.open", "Opening graphs", partial(read_example, example), on_done=self._adopt)
+        task = partial(read_example, example)
+        self.jobs.start("data.open", "Opening graphs", task, on_done=lambda read: self._adopt(Data(read)))
 
     def apply(self, recipe: Recipe) -> None:
         self.jobs.discard("data.prepare")
@@ -157,16 +158,17 @@ class DataPage(Page):
             self._start_from(Data(dataset))
             self._say(f"An example: {dataset.name}. Drop your own files at the left.", "muted")
 
-    def _adopt(self, dataset: Dataset, backgrounds: dict[str, str] | None = None) -> None:
+    def _adopt(self, data: Data, backgrounds: dict[str, str] | None = None) -> None:
         self.keep("backgrounds", backgrounds)
-        self._start_from(Data(dataset))
+        self._start_from(data)
         self._publish()
-        if unread := sum(note.startswith(NOT_READ) for note in dataset.notes):
+        notes = data.dataset.notes
+        if unread := sum(note.startswith(NOT_READ) for note in notes):
             self._say(
                 f"{plural(unread, 'record')} could not be read. “Not read” lists the places and causes."
             )
-        elif dataset.notes:
-            self._say(dataset.notes[0], "muted")
+        elif notes:
+            self._say("\n".join(notes[:2]), "muted")
 
     def _start_from(self, source: Data, data: Data | None = None, recipe: Recipe | None = None) -> None:
         self.jobs.discard("data.prepare")
