@@ -20,7 +20,7 @@ def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
         if Path(path).stat().st_size > limit:
             raise too_large
         with Path(path).open("rb") as file:
-            content = file.read(limit + 1)  # A pipe has no size to check first.
+            content = file.read(-1 if Path(path).is_file() else limit + 1)  # A pipe has no size to check.
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}", source=str(path)) from None
     if len(content) > limit:

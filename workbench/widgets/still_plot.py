@@ -62,8 +62,10 @@ def _blend_in(plot: Any) -> None:
     plot.update(sizing_mode="stretch_both", toolbar_location=None, width=None, height=None, min_border=6)
     plot.toolbar.active_drag = plot.toolbar.active_scroll = None
     plot.update(background_fill_alpha=0, border_fill_alpha=0, outline_line_alpha=0)
-    plot.grid.update(visible=True, grid_line_color=REFERENCE, grid_line_alpha=0.2)
-    plot.axis.update(minor_tick_line_alpha=0, axis_label_text_font_style="normal")
+    for grid in plot.grid:
+        grid.update(visible=True, grid_line_color=REFERENCE, grid_line_alpha=0.2)
+    for axis in plot.axis:
+        axis.update(minor_tick_line_alpha=0, axis_label_text_font_style="normal")
     for legend in plot.legend:
         legend.update(
             background_fill_alpha=0, border_line_alpha=0, label_text_color=REFERENCE, padding=2, margin=2
