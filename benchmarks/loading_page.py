@@ -54,16 +54,16 @@ def use_page(molecules: Path) -> bool:
             page.get_by_role("textbox", name="Most nodes").fill("20")
             page.keyboard.press("Enter")
 
-        last = molecules.read_text().split()[-1]
+        def go_to_the_end() -> None:
+            cards.first.click()
+            page.keyboard.press("End")
+
+        last = cards.get_by_text(molecules.read_text().split()[-1], exact=True)
         for title, action, outcome in (
             ("Open", lambda: upload(page, "Drop files", molecules), page.get_by_text("could not be read")),
             ("Draw the gallery", lambda: None, cards.first.locator("svg")),
             ("Sum up", lambda: None, page.get_by_text("undirected graphs")),
-            (
-                "Last page",
-                lambda: (cards.first.click(), page.keyboard.press("End")),
-                cards.get_by_text(last, exact=True),
-            ),
+            ("Last page", go_to_the_end, last),
             ("Filter", filter_by_size, page.get_by_text(" to 20, ")),
         ):
             _timed(title, action, outcome, waits)

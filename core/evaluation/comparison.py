@@ -108,7 +108,7 @@ def _usable_matchers(
     asked: Sequence[str] | None, graphs: Sequence[nx.Graph], notices: list[str]
 ) -> list[str]:
     nodes, edges = max(map(len, graphs)), max(graph.number_of_edges() for graph in graphs)
-    usable = []
+    usable, obstacles = [], {}
     for name in dict.fromkeys(MATCHERS if asked is None else asked):
         if name not in MATCHERS:
             raise InputError(f"{name!r} is not a matcher; choose from {', '.join(MATCHERS)}")
@@ -123,9 +123,11 @@ def _usable_matchers(
         else:
             usable.append(name)
             continue
-        if asked is not None:
-            raise InputError(f"the {MATCHER_TITLES[name]} matcher {obstacle}")
-        notices.append(f"The {MATCHER_TITLES[name]} matcher is left out: it {obstacle}")
+        obstacles[MATCHER_TITLES[name]] = obstacle
+    for title, obstacle in obstacles.items():
+        if asked is not None and not usable:
+            raise InputError(f"the {title} matcher {obstacle}")
+        notices.append(f"The {title} matcher is left out: it {obstacle}")
     return usable
 
 

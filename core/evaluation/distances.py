@@ -35,7 +35,7 @@ class Metric(NamedTuple):
         width, power = LIKENESSES[self.likeness]
         return (
             f"{'relative' if self.relative else 'total'} cost, {'linear' if power == 1 else 'quadratic'} "
-            f"up to {width:g} deviations, edge weight {self.edge_weight:g}, matching {self.aim + 1}"
+            f"up to {width:g} σ, edge weight {self.edge_weight:g}, {('loose', 'strict')[self.aim]} matching"
         )
 
 

@@ -36,7 +36,7 @@ class Aim(NamedTuple):
 LIKENESSES = tuple(Likeness(*pair) for pair in product((1.0, 2.0, 0.5, 4.0, 0.25), (1, 2)))
 AIMS = (Aim(Likeness(2.5, 1), 0.5), Aim(Likeness(1.0, 1), 0.2))
 _RRWM_ITERATIONS = {"max_iter": 20, "sk_iter": 10}
-"""A fifth of the work of the library's defaults. Its matchings scored within 0.5% of theirs."""
+"""Under a third of the work of the library's defaults, for matchings that score the same."""
 
 
 @dataclass(frozen=True, eq=False)

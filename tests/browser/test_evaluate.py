@@ -7,21 +7,21 @@ from core.formats.jsonl import write_jsonl
 from core.mixture.examples import line_drawings
 from tests.browser.harness import choose, downloaded, upload, wait_until_loaded
 
+COMPILING_MS = 180_000
+
 
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
-def test_from_stopping_the_example_to_one_graph_of_an_upload(visit, tmp_path):
+def test_from_the_example_to_one_graph_of_an_upload(visit, tmp_path):
     graphs = [nx.DiGraph(graph) for graph in line_drawings(6, noise=0.1)[:12]]
     for graph in graphs[6:]:
         graph.graph["class"] = "<b>x</b>"
     write_jsonl(graphs, tmp_path / "mine.jsonl")
 
     page = visit("evaluate")
-    expect(page.get_by_text("Evaluating Line drawings")).to_be_visible()
-    button(page, "Stop").click()
-    expect(page.get_by_text("Choose graphs with classes")).to_be_visible()
+    expect(page.get_by_text("108 of 240 graphs, 3 splits")).to_be_visible(timeout=COMPILING_MS)
 
     upload(page, "Upload", tmp_path / "mine.jsonl")
     expect(page.get_by_role("combobox", name="Data")).to_have_text("mine.jsonl")
@@ -37,7 +37,7 @@ def test_from_stopping_the_example_to_one_graph_of_an_upload(visit, tmp_path):
     expect(cards.first.locator("svg")).to_be_visible()
     cards.first.click()
     expect(page.get_by_text("and its nearest graphs")).to_be_visible()
-    expect(cards).to_have_count(7)
+    expect(cards).to_have_count(5)
     button(page, "Back").click()
     expect(page.get_by_text("<b>x</b>, classified right")).to_be_visible()
 

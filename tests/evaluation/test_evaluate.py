@@ -93,6 +93,7 @@ def test_a_missing_matcher_is_named_with_its_install_command(drawings, monkeypat
     assert 'pip install "graftwork[matchers]"' in result.notices[0]
     with pytest.raises(InputError, match="RRWM matcher needs pygmtools"):
         evaluate(drawings, matchers=["rrwm"])
+    assert "np-bipartite" in evaluate(drawings, splits=1, matchers=["ipfp", "bipartite"]).decisions
 
 
 @pytest.mark.parametrize(

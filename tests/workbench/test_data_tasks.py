@@ -10,9 +10,8 @@ from workbench.widgets.data_picker import DataPicker
 
 
 def listing(*names):
-    return (
-        "<list>" + "".join(f'<print file="{name}.gxl" class="A"/>' for name in names) + "</list>"
-    ).encode()
+    entries = "".join(f'<print file="{name}.gxl" class="A"/>' for name in names)
+    return f"<list>{entries}</list>".encode()
 
 
 IAM = {f"HIGH/{name}.gxl": GXL.encode() for name in "abcde"} | {

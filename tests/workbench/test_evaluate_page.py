@@ -55,3 +55,11 @@ def test_held_out_graphs_are_numbered_after_the_training_graphs():
     training, test = (Dataset.from_graphs("d", line_drawings(3, seed=seed)[:6]) for seed in (0, 1))
     report = Report(*evaluate_data(training, test, OPTIONS))
     assert [report.graphs.lines[g] for g in report.level["tests"][0]] == list(test.lines)
+
+
+def test_the_button_stops_a_run_and_the_page_then_says_what_to_do(visitor):
+    page = PAGE(visitor)
+    assert (page.run.label, page.status.text) == ("Stop", "Evaluating Line drawings (training)…")
+    page.run.param.trigger("clicks")
+    assert (page.run.label, visitor.jobs.activity) == ("Evaluate", [])
+    assert page.status.text.startswith("Choose graphs with classes")

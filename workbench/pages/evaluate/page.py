@@ -19,7 +19,8 @@ from workbench.widgets.mismatch import Mismatch
 EXAMPLE = "mixtures/drawings_train.jsonl"
 _JOB = "evaluate"
 _THIRD, _HELD_OUT = "a third of each class", "the held-out graphs"
-_ALL = "all"
+_QUICK, _ALL = "quick", "all"
+_MATCHER_SETS = {_QUICK: ["ipfp", "bipartite"], _ALL: None}
 
 
 class EvaluatePage(Page):
@@ -37,7 +38,8 @@ class EvaluatePage(Page):
         self.run = button("Evaluate", self._run_or_cancel, primary=True, width=100)
         self.test_on = self.remembered("test_on", select("Test on", [_THIRD, _HELD_OUT], width=185))
         wide: dict[str, Any] = {"sizing_mode": "stretch_width"}
-        matchers = {"all three": _ALL} | {title: name for name, title in MATCHER_TITLES.items()}
+        matchers = {"IPFP and bipartite": _QUICK, "all three, with RRWM (slow)": _ALL}
+        matchers |= {f"only {title}": name for name, title in MATCHER_TITLES.items()}
         self.matcher = self.remembered("matcher", select("Matchers", matchers, **wide))
         numbers = {
             "per_class": integer("Most graphs of a class", 18, start=2, end=10_000, **wide),
@@ -53,7 +55,7 @@ class EvaluatePage(Page):
         bar = toolbar(
             DataPicker(self.visitor), self.test_on, self.run, self.status, self.results.size, advanced
         )
-        return column(bar, self.mismatch, self.results)
+        return column(bar, self.mismatch, self.results, styles={"padding-top": "6px"})
 
     def _restore(self) -> None:
         data, graphs = self.recall("report"), self.recall("graphs")
@@ -93,7 +95,7 @@ class EvaluatePage(Page):
 
     def _start(self, data: Dataset | Example, test: Dataset | None) -> None:
         options = {name: widget.value for name, widget in self.numbers.items() if widget.value is not None}
-        options["matchers"] = None if self.matcher.value == _ALL else [self.matcher.value]
+        options["matchers"] = _MATCHER_SETS.get(self.matcher.value, [self.matcher.value])
         self.mismatch.clear()
         self.jobs.start(
             _JOB,
