@@ -39,7 +39,7 @@ def command(
     if is_mixture_file(model):
         from core.cli.mixtures import score_mixture
 
-        data = load_graphs(graphs)
+        data = load_graphs(graphs, labels_only=False)
         names = [str(graph.name) for graph in data]
         with blaming(graphs):
             scores = score_mixture(model, data, class_name=class_name, seed=seed, jobs=jobs)

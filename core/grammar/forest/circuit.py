@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.grammar.forest.cycles import Cycles
-from core.grammar.forest.layers import Indices, Values, layer_items, run_bounds
+from core.grammar.forest.layers import Indices, Values, layer_items, run_bounds, stable_order
 from core.grammar.forest.refine import Steps
 
 _LOWEST = np.finfo(float).min
@@ -56,7 +56,7 @@ class Circuit:
         number = np.empty(count, dtype=np.intp)
         number[order] = np.arange(count)
         steps = steps.renumbered(number)
-        steps = steps.select(np.argsort(steps.parent, kind="stable"))
+        steps = steps.select(stable_order(steps.parent))
         first_step = np.concatenate([[0], np.bincount(steps.parent, minlength=count).cumsum()])
         layers = []
         for start, end in pairwise(run_bounds(turn[order])[1:]):

@@ -39,7 +39,7 @@ def layer_items(count: int, parents: Indices, children: Indices) -> Layering:
 
 def _heights(count: int, parents: Indices, children: Indices) -> Indices | None:
     """Kahn's algorithm, a layer at a time. None if there is a cycle."""
-    users = parents[np.argsort(children)]
+    users = parents[stable_order(children)]
     uses = np.bincount(children, minlength=count)
     first_use = np.cumsum(uses) - uses
     waiting = np.bincount(parents, minlength=count)
@@ -54,6 +54,15 @@ def _heights(count: int, parents: Indices, children: Indices) -> Indices | None:
         claim[above] = turn = np.arange(len(above))  # One of an item's repeats wins, with no sorting.
         ready, height = above[claim[above] == turn], height + 1
     return None if waiting.any() else heights
+
+
+def stable_order(keys: Indices) -> Indices:
+    """A stable argsort of numbers below 2³¹. It is much faster to sort them with their places attached."""
+    placed = keys << 32
+    placed |= np.arange(len(keys))
+    placed.sort()
+    placed &= (1 << 32) - 1
+    return placed
 
 
 def ranges(starts: Indices, lengths: Indices) -> Indices:

@@ -12,7 +12,7 @@ import numpy as np
 from core.grammar.forest.circuit import Circuit
 from core.grammar.forest.forest import Forest
 from core.grammar.forest.refine import Refiner
-from core.grammar.parsing.bags import SHIFT, Bag, Memo
+from core.grammar.parsing.bags import SHIFT, Memo
 from core.grammar.parsing.bounds import mask_of, members
 from core.grammar.parsing.chart import Chart
 from core.grammar.parsing.host import Nodes
@@ -154,22 +154,21 @@ class Placer:
         if not Counter(terminals) <= counts:
             return
         counts -= Counter(terminals)
-        for bags in matcher.share(tuple(sorted(counts.elements()))):
-            items = [
-                self._item(symbol, bag) for (symbol, _), bag in zip(production.children, bags, strict=True)
-            ]
+        shared: list[int] = []
+        matcher.share(shared, 0, tuple(sorted(counts.elements())))
+        for chart_items in zip(shared[1::3], shared[2::3], strict=True):
+            items = list(map(self._item, (symbol for symbol, _ in production.children), chart_items))
             left, right, *_ = *items, 0, 0
             if (step := steps.get((left, right))) is not None:
-                taken: Counter[int | None] = Counter(bags[0] if bags else ())
+                taken: Counter[int | None] = Counter(self.chart.bags[chart_items[0]])
                 first = [
                     (code, taken[moved]) for code in counts if (moved := matcher.routes[0][code]) in taken
                 ]
                 ways = _choices(alike, [*((code, 1) for code in terminals), *first])
                 yield step, (self._place(production, step, nodes, items, pieces, way) for way in ways)
 
-    def _item(self, symbol: int, bag: Bag) -> int:
-        chart_item = self.chart.items[self.shaped.group_of[symbol]].get(bag)
-        if chart_item is None:
+    def _item(self, symbol: int, chart_item: int) -> int:
+        if chart_item >= len(self._first_slot):  # The chart never needed it.
             return -1
         return self._item_at.get(self._first_slot[chart_item] + self._member[symbol], -1)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.grammar.forest.layers import Indices, layer_items, ranges, run_bounds
+from core.grammar.forest.layers import Indices, layer_items, ranges, run_bounds, stable_order
 from core.grammar.parsing.chart import Chart
 from core.grammar.parsing.shapes import ShapedGrammar
 
@@ -66,13 +66,13 @@ class Refiner:
     def refine(self, chart: Chart, roots: Indices) -> Refined:
         count = len(chart.groups)
         parents = np.arange(1, count).repeat(np.diff(chart.ends) // 3)
-        coarse = Steps(parents, *np.array(chart.steps, dtype=np.intp).reshape(-1, 3).T)
+        coarse = Steps(parents, *np.fromiter(chart.steps, np.intp, len(chart.steps)).reshape(-1, 3).T)
         layer, cycle = layer_items(count, np.tile(parents, 2), np.concatenate([coarse.left, coarse.right]))
         sizes = self.group_sizes[chart.groups]
         first_slot = sizes.cumsum() - sizes
         # Within a layer, the steps of cycles come last, so that only they are repeated.
         turn = (2 * layer + (cycle >= 0))[parents]
-        order = np.argsort(turn, kind="stable")
+        order = stable_order(turn)
         coarse, turn = coarse.select(order).renumbered(first_slot), turn[order]
 
         derivable = np.zeros(sizes.sum(), dtype=bool)

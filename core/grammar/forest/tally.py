@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.grammar.forest.circuit import Circuit
-from core.grammar.forest.layers import Indices, Values
+from core.grammar.forest.layers import Indices, Values, stable_order
 
 _SMALLEST = np.finfo(float).smallest_subnormal
 
@@ -41,7 +41,7 @@ class Tally:
         factors = np.stack([circuit.steps.left, circuit.steps.right, items + step_rules])
         used = np.concatenate([factors.ravel(), np.arange(items + rule_count)])
         flows = np.concatenate([*[np.arange(steps)] * 3, steps + np.arange(items + rule_count)])
-        users = flows[_stable_order(used)]
+        users = flows[stable_order(used)]
         first = np.concatenate([[0], np.bincount(used).cumsum()])
 
         def users_of(start: int, end: int) -> tuple[Indices, Indices]:
@@ -81,8 +81,3 @@ class Tally:
                 terms *= outside.repeat(step_counts)
         users, user_starts = self._rule_users
         return log_likelihood, total(flows.take(users, mode="wrap"), user_starts)
-
-
-def _stable_order(keys: Indices) -> Indices:
-    """A stable argsort of small numbers. Sorting them with their places attached is several times faster."""
-    return np.sort(keys << 32 | np.arange(len(keys))) & (1 << 32) - 1

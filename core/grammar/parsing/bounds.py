@@ -95,6 +95,18 @@ class Bounds:
         self.possible: dict[int, Possible] = {}
         _settle(grammar.productions, self.certain, self._certain, Certain.either)
         _settle(grammar.productions, self.possible, self._possible, Possible.either)
+        self.dangling = self._dangling(grammar.productions)
+
+    def _dangling(self, productions: Sequence[Production]) -> set[int]:
+        """The symbols from which some derivation reaches a bulky piece with other than two ends."""
+        users = defaultdict(list)
+        for production in productions:
+            for symbol, _ in production.children:
+                users[symbol].append(production.parent)
+        found = [s for s, facts in self.possible.items() if any(m.bit_count() != 2 for m in facts.bulky)]
+        for symbol in found:
+            found += users.pop(symbol, ())
+        return set(found)
 
     def certain_inside(self, production: Production) -> Certain:
         """The same facts for a right side, with its new node as one more position."""

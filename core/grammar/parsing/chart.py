@@ -8,7 +8,8 @@ from __future__ import annotations
 from core.grammar.parsing.bags import SHIFT, Bag, Codes, Memo
 from core.grammar.parsing.budget import Meter, OverBudget
 from core.grammar.parsing.host import Alphabet, Host
-from core.grammar.parsing.matching import NOTHING, Matcher
+from core.grammar.parsing.items import NOTHING, Items
+from core.grammar.parsing.matching import Matcher
 from core.grammar.parsing.opening import Opener
 from core.grammar.parsing.pieces import UNDERIVABLE, Pieces
 from core.grammar.parsing.routes import Route
@@ -21,21 +22,6 @@ _PRODUCTIONS_PER_UNIT = 16
 _CROWD = 6
 _PATIENCE = 5_000
 """After this much work on bags of ``_CROWD`` pieces or more, a graph's pieces are judged one by one."""
-
-
-class _Items(dict[Bag, int]):
-    """One group's items. Looking up a new bag puts it on the agenda."""
-
-    __slots__ = ("bags", "group", "groups")
-
-    def __init__(self, group: int, groups: list[int], bags: list[Bag]) -> None:
-        self.group, self.groups, self.bags = group, groups, bags
-
-    def __missing__(self, bag: Bag) -> int:
-        item = self[bag] = len(self.bags)
-        self.bags.append(bag)
-        self.groups.append(self.group)
-        return item
 
 
 class Chart:
@@ -57,11 +43,11 @@ class Chart:
         self.bags: list[Bag] = [()]
         self.steps: list[int] = []
         self.ends = [0]
-        self.items = [_Items(group, self.groups, self.bags) for group in range(len(grammar.groups))]
+        self.items = [Items(group, self.groups, self.bags) for group in range(len(grammar.groups))]
         self._spent_after = [0]
         self._viability = Viability(self.pieces.meter)
         self._routes: Memo[tuple[int, tuple[int, ...]], Route] = Memo(
-            lambda use: Route(grammar, *use, self.pieces)
+            lambda use: Route(grammar, self.items[use[0]], use[1], self.pieces)
         )
         self.matcher_of: dict[int, Matcher] = {}  # By variant.
         self._matchers: list[list[tuple[float, float, Matcher, int]]] = [[] for _ in grammar.groups]
@@ -71,8 +57,8 @@ class Chart:
     def _add_shape(self, shape: Shape) -> None:
         grammar, pieces = self.grammar, self.pieces
         opener = Opener(shape, pieces, self.meter, lazy=self.lazy) if shape.opens else None
-        children = [(self._routes[use], self.items[use[0]]) for use in shape.children]
-        matcher = Matcher(shape, self.codes, opener, children, self.meter, self._viability)
+        routes = [self._routes[use] for use in shape.children]
+        matcher = Matcher(shape, self.codes, opener, routes, self.meter, self._viability)
         self.matcher_of.update(dict.fromkeys(shape.variants.values(), matcher))
         productions = max(len(grammar.variants[variant]) for variant in shape.variants.values())
         symbols = sum(len(grammar.groups[group].symbols) for group, _ in shape.children)
@@ -146,7 +132,7 @@ class Chart:
             if not viability.active or size < 3 or all(viability[group, code] for code in set(bag)):
                 for fewest, most, matcher, cost in self._matchers[group]:
                     if fewest <= size <= most:
-                        matcher.match(bag, steps)
+                        matcher.match(steps, bag)
                         start, end = end, len(steps)
                         meter.spent += (end - start) // 3 * cost + 1 + size // 16
             if meter.spent > meter.limit:

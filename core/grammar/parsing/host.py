@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Hashable
+from functools import cached_property
 from typing import NamedTuple
 
 from core.grammar.parsing.bags import Codes, Memo
@@ -48,8 +51,6 @@ class Host:
     The first two hold codes, with u at position 0 and v at 1. ``classes`` remembers the class of each
     (interior, boundary) that has been named.
     """
-
-    __slots__ = ("_suited", "bare", "classes", "graph", "kinds", "neighbours", "own", "pairs", "wide")
 
     def __init__(self, graph: Hypergraph, alphabet: Alphabet) -> None:
         count = graph.node_count
@@ -110,11 +111,37 @@ class Host:
 
     def without_twins(self, nodes: int) -> int:
         """Keep one of any nodes that have the same edges to the same neighbours."""
-        kept = {}
-        for node in members(nodes):
-            edges = frozenset((other, *sorted(codes)) for other, codes in self.pairs[node].items())
-            kept[node if node in self.wide else (edges, *sorted(self.own[node]))] = node
-        return mask_of(kept.values())
+        for twins in self._twins:
+            present = nodes & twins
+            nodes ^= present & (present - 1)
+        return nodes
+
+    @cached_property
+    def _twins(self) -> list[int]:
+        alike: dict[Hashable, int] = defaultdict(int)
+        for node, pairs in enumerate(self.pairs):
+            if node not in self.wide:
+                edges = frozenset((other, *sorted(codes)) for other, codes in pairs.items())
+                alike[edges, *sorted(self.own[node])] |= 1 << node
+        return [twins for twins in alike.values() if twins & (twins - 1)]
+
+    @cached_property
+    def dead_ends(self) -> list[int]:
+        """The smallest sets of nodes that one other node cuts off from the rest."""
+        everything = (1 << len(self.neighbours)) - 1
+        cut_nodes, cut_off = 0, []
+        for whole in self.components(everything, everything):
+            for node in members(whole):
+                parts = self.components(whole ^ 1 << node, self.neighbours[node])
+                if len(parts) > 1:
+                    cut_nodes |= 1 << node
+                    cut_off += parts
+        return [part for part in cut_off if not part & cut_nodes]
+
+    @cached_property
+    def is_tree(self) -> bool:
+        """Only a guess, if the graph is disconnected."""
+        return sum(map(int.bit_count, self.neighbours)) < 2 * len(self.neighbours)
 
     def too_dense(self, width: int) -> bool:
         """Whether it has more adjacent pairs than productions of ``width`` nodes could make."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from core.grammar.parsing.bags import Bag, Codes
@@ -10,76 +11,56 @@ from core.grammar.parsing.budget import Meter
 from core.grammar.parsing.opening import Opener
 from core.grammar.parsing.routes import Route
 from core.grammar.parsing.shapes import Shape
-from core.grammar.parsing.sharing import Sharer
+from core.grammar.parsing.sharing import Sharer, share_with_none, share_with_one
 from core.grammar.parsing.viability import Viability
-
-NOTHING = 0
-"""The item that stands in for a missing child."""
-
-Items = Mapping[Bag, int]
 
 
 class Matcher:
-    """Appends each match to ``steps`` as three numbers: the variant, and the two children's items."""
+    """``match`` appends the steps for a bag, which must have from ``fewest`` to ``most`` pieces."""
 
     def __init__(
         self,
         shape: Shape,
         codes: Codes,
         opener: Opener | None,
-        children: Sequence[tuple[Route, Items]],
+        routes: Sequence[Route],
         meter: Meter,
         viability: Viability,
     ) -> None:
         self.opener = opener
-        self.routes = [route for route, _ in children]
-        self.items = [items for _, items in children]
-        self.sharer = Sharer(self.routes[0], self.routes[1], meter, viability) if len(children) == 2 else None
-        self.terminal_count = len(shape.terminals)
+        self.routes = routes
+        self.share: Callable[[list[int], int, Bag], None] = share_with_none
+        if len(routes) == 2:
+            self.share = Sharer(routes[0], routes[1], meter, viability).share
+        elif routes:
+            self.share = partial(share_with_one, routes[0])
         self.variants = _variant_trie(shape, codes)
-        self.fewest = (
-            1 if shape.opens else self.terminal_count + sum(route.sizes.start for route in self.routes)
-        )
+        self.fewest = 1 if shape.opens else len(shape.terminals) + sum(route.sizes.start for route in routes)
         bounded = shape.possible.pieces <= 1
-        self.most = (
-            shape.possible.pieces if bounded else float("inf") if children else len(shape.terminals) + 1
-        )
+        self.most = shape.possible.pieces if bounded else float("inf") if routes else len(shape.terminals) + 1
+        self._has_terminals = bool(shape.terminals)
 
-    def match(self, bag: Bag, steps: list[int]) -> None:
-        sharer, items = self.sharer, self.items
-        for opened in self.opener.open_any(bag) if self.opener else (bag,):
-            ways = self._without_terminals(opened) if self.terminal_count else ((self.variants, opened),)
-            for variant, rest in ways:
-                if sharer:
-                    for left, right in sharer.share(rest):
-                        steps += variant, items[0][left], items[1][right]
+    def match(self, steps: list[int], bag: Bag) -> None:
+        place = self._take_terminal if self._has_terminals else self.share
+        if self.opener:
+            for opened in self.opener.open_any(bag):
+                place(steps, self.variants, opened)
+        else:
+            place(steps, self.variants, bag)
+
+    def _take_terminal(self, steps: list[int], trie: Any, bag: Bag) -> None:
+        """The recursion is no deeper than a rule is long."""
+        previous = 0
+        for index, code in enumerate(bag):
+            if code >= 0:
+                break
+            if code != previous and code in trie:
+                below, rest = trie[code], bag[:index] + bag[index + 1 :]
+                if type(below) is dict:
+                    self._take_terminal(steps, below, rest)
                 else:
-                    for only in self.share(rest):
-                        steps += variant, items[0][only[0]] if only else NOTHING, NOTHING
-
-    def share(self, bag: Bag) -> Sequence[tuple[Bag, ...]]:
-        """Each way to give all of these pieces to the children."""
-        if self.sharer:
-            return self.sharer.share(bag)
-        if self.routes:
-            child = self.routes[0].take(bag)
-            return () if child is None else ((child,),)
-        return () if bag else ((),)
-
-    def _without_terminals(self, bag: Bag) -> list[tuple[Any, Bag]]:
-        states = [(self.variants, bag)]
-        for _ in range(self.terminal_count):
-            following = []
-            for trie, rest in states:
-                previous = 0
-                for index, code in enumerate(rest):
-                    if code >= 0:
-                        break
-                    if code != previous and code in trie:
-                        following.append((trie[code], rest[:index] + rest[index + 1 :]))
-                    previous = code
-            states = following
-        return states
+                    self.share(steps, below, rest)
+            previous = code
 
 
 def _variant_trie(shape: Shape, codes: Codes) -> Any:

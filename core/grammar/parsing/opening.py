@@ -11,7 +11,7 @@ from core.grammar.parsing.budget import Meter
 from core.grammar.parsing.pieces import UNDERIVABLE, Piece, Pieces
 from core.grammar.parsing.shapes import Shape
 
-_FEW_NODES = 32
+_FEW_NODES, _MANY_NODES = 8, 32
 _MOST_OPENINGS = 50_000
 
 
@@ -107,12 +107,24 @@ class Opener:
         self.meter.spend(len(found) * (1 + count // 32))
         return nodes
 
+    def _promising(self, number: int, nodes: int) -> int:
+        """Drop nodes by tests that pay when there are many to try."""
+        piece = self.pieces.listed[number]
+        host = piece.host
+        if not self.shape.dangles:  # A dead end with no pinned node in it would have to dangle.
+            for end in host.dead_ends:
+                if end & piece.interior == end:
+                    nodes &= end
+        if nodes and self.pieces.narrow and len(piece.boundary) == 1 and not host.is_tree:
+            nodes &= self.pieces.partners[number]
+        return host.without_twins(nodes) if nodes.bit_count() > _MANY_NODES else nodes
+
     def _open_nodes(self, number: int, nodes: int, allowed: Memo[int, bool]) -> dict[Bag, None]:
         pieces = self.pieces
         piece = pieces.listed[number]
         host, size = piece.host, piece.interior.bit_count()
         if nodes.bit_count() > _FEW_NODES:
-            nodes = host.without_twins(nodes)
+            nodes = self._promising(number, nodes)
         count = nodes.bit_count()
         self.meter.spend(count * (2 + size // 8))
         alone = self.lazy and count == 1 and size == host.graph.node_count

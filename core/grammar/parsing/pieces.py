@@ -8,13 +8,14 @@ preserve. BLISS is the fallback when there are no such nodes.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Generator, Hashable
-from typing import TypeVar
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
 
 from core.grammar.parsing.bags import SHIFT, Bag, Memo, Numbering
 from core.grammar.parsing.bounds import members
-from core.grammar.parsing.budget import Meter
+from core.grammar.parsing.budget import Meter, OverBudget
 from core.grammar.parsing.host import Alphabet, Host, Nodes, Series
+from core.grammar.parsing.pairs import partners
 from core.grammar.parsing.productions import Positions
 from core.graphs.canonical import canonical_key
 
@@ -23,13 +24,25 @@ UNDERIVABLE = -1
 
 _MOST_TIES = 6
 _LARGEST_CUT_BOUNDARY = 3
-
-_Result = TypeVar("_Result")
-_Naming = Generator[tuple[int, Nodes], int, _Result]
-"""Work that yields each smaller piece whose class it needs, so that depth costs no recursion."""
+_DEEPEST = 60
 
 Cut = tuple[list[int], list[tuple[int, Nodes, int]]]
 """The codes of the edges that pinning a node sets free, and each smaller piece with its placement."""
+
+
+class _TooDeep(Exception):
+    """Carries a piece that must be named first, from an empty stack."""
+
+
+class _Pinning(NamedTuple):
+    """How edges' codes move when a node is pinned after a boundary: its ``own``, and those to each position.
+
+    ``placements`` are by the mask of the boundary positions that a smaller piece touches.
+    """
+
+    own: Callable[[int], int]
+    pairs: list[Callable[[int], int]]
+    placements: Memo[int, int]
 
 
 class Piece:
@@ -78,8 +91,10 @@ class Pieces:
         self.both_ends = codes.placements[0, 1]
         self.reordered: Memo[tuple[int, Positions], int] = Memo(self._reorder)
         self.boundary_kinds = Memo(self._boundary_kinds)
+        self.partners = Memo(self._partners)
         self.openings: dict[tuple[int, int], Bag] = {}  # By (class, node). Only recent ones are kept.
         self._around_cut = [codes.moves[target].__getitem__ for target in ((0, 2), (2,), (2, 1))]
+        self._pinnings = Memo(self._pinning)
         self._by_links: dict[tuple[int, ...], int] = {}
         self._by_key: dict[Hashable, int] = {}
 
@@ -99,17 +114,16 @@ class Pieces:
         found = host.classes.get((interior, boundary))
         if found is not None:
             return found
-        stack = [((interior, boundary), self._name(host, interior, boundary))]
+        stack = [(interior, boundary)]
         while True:
             try:
-                wanted = stack[-1][1].send(found)  # type: ignore[arg-type]  # None starts a generator.
-            except StopIteration as finished:
-                found = host.classes[stack.pop()[0]] = finished.value
-                if not stack:
-                    return finished.value
-            else:
-                found = None
-                stack.append((wanted, self._name(host, *wanted)))
+                found = host.classes[stack[-1]] = self._name(host, *stack[-1], 0)
+            except _TooDeep as first:
+                stack.append(first.args)
+                continue
+            stack.pop()
+            if not stack:
+                return found
 
     def unnamed(self, host: Host, interior: int, boundary: Nodes) -> int:
         """A class of its own, for a piece that is never compared with another."""
@@ -118,28 +132,37 @@ class Pieces:
 
     def cut(self, host: Host, interior: int, boundary: Nodes, node: int) -> Cut:
         """Pin ``node``, as the position after the boundary."""
-        rank, codes, neighbours = len(boundary), self.codes, host.neighbours
+        own, moves, placements = self._pinnings[len(boundary)]
+        neighbours, pairs = host.neighbours, host.pairs[node]
         interior ^= 1 << node
-        move = codes.moves[rank,]
-        edges = [move[code] for code in host.own[node]]
-        pairs = host.pairs[node]
-        for position, other in enumerate(boundary):
+        edges = list(map(own, host.own[node]))
+        for other in boundary:
             if other in pairs:
-                edges += map(codes.moves[rank, position].__getitem__, pairs[other])
+                edges += map(moves[boundary.index(other)], pairs[other])
         if host.wide:
             for mask, (label, nodes) in host.wide.get(node, ()):
                 if not mask & interior:
-                    edges.append(codes.edge(label, tuple(map((*boundary, node).index, nodes))))
+                    edges.append(self.codes.edge(label, tuple(map((*boundary, node).index, nodes))))
         parts = []
-        for part in host.components(interior, neighbours[node] & interior):
-            attached: Nodes = ()
-            positions: Positions = ()
-            for position, other in enumerate(boundary):
-                if neighbours[other] & part:
-                    attached += (other,)
-                    positions += (position,)
-            parts.append((part, (*attached, node), codes.placements[(*positions, rank)]))
+        if interior:
+            for part in host.components(interior, neighbours[node] & interior):
+                attached: Nodes = ()
+                touched, bit = 0, 1
+                for other in boundary:
+                    if neighbours[other] & part:
+                        attached += (other,)
+                        touched |= bit
+                    bit <<= 1
+                parts.append((part, (*attached, node), placements[touched]))
         return edges, parts
+
+    def _pinning(self, rank: int) -> _Pinning:
+        moves, placements = self.codes.moves, self.codes.placements
+        return _Pinning(
+            moves[rank,].__getitem__,
+            [moves[rank, position].__getitem__ for position in range(rank)],
+            Memo(lambda touched: placements[(*members(touched), rank)]),
+        )
 
     def open_cut(self, piece: Piece, index: int) -> Bag:
         """The bag from pinning a cut of a piece in series. Its boundary starts at cut 0."""
@@ -181,28 +204,36 @@ class Pieces:
             found.append(kinds)
         return found
 
+    def _partners(self, number: int) -> int:
+        piece = self.listed[number]
+        return partners(piece.host, piece.interior, *piece.boundary)
+
     def _reorder(self, request: tuple[int, Positions]) -> int:
         piece = self.listed[request[0]]
         return self.classify(piece.host, piece.interior, tuple([piece.boundary[i] for i in request[1]]))
 
-    def _name(self, host: Host, interior: int, boundary: Nodes) -> _Naming[int]:
+    def _name(self, host: Host, interior: int, boundary: Nodes, depth: int) -> int:
+        if depth > _DEEPEST:
+            raise _TooDeep(interior, boundary)
+        if self.meter.spent > self.meter.limit:
+            raise OverBudget
         if len(boundary) == 2:
             if host.classes.get((interior, boundary[::-1])) == UNDERIVABLE:
                 return UNDERIVABLE
-            self.meter.spend(1 + interior.bit_count() // 8)
+            self.meter.spent += 1 + interior.bit_count() // 8
             series = host.series(interior, *boundary)
             if series and not (host.wide and host.has_edge_on(series.cuts)):
-                return (yield from self._name_series(host, series))
+                return self._name_series(host, series, depth)
             if self.narrow and not series:  # With an edge across its boundary, the piece has K4 as a minor.
                 return UNDERIVABLE
         best: Bag | None = None
         for node in _pivots(host, interior, boundary):
             bag, parts = self.cut(host, interior, boundary, node)
-            self.meter.spend(len(parts))
+            self.meter.spent += len(parts)
             for part, attached, placement in parts:
                 number = host.classes.get((part, attached))
                 if number is None:
-                    number = yield part, attached
+                    number = host.classes[part, attached] = self._name(host, part, attached, depth + 1)
                 if number == UNDERIVABLE:
                     return UNDERIVABLE
                 bag.append(number << SHIFT | placement)
@@ -221,21 +252,21 @@ class Pieces:
                 piece.pivot, piece.opened = 1 << pivot, best
         return number
 
-    def _name_series(self, host: Host, series: Series) -> _Naming[int]:
+    def _name_series(self, host: Host, series: Series, depth: int) -> int:
         cuts, neighbours, bags = series.cuts, host.neighbours, self.bags
         chain = Chain(cuts)
         links: list[int] = []
         passed = 0
         for index, stretch in enumerate(series.stretches):
             start, end = cuts[index], cuts[index + 1]
-            between, hanging = list(host.pairs[start].get(end, ())), list(host.own[start])
+            between, hanging = [*host.pairs[start].get(end, ())], [*host.own[start]]
             spanned = 0
             for part in host.components(stretch, neighbours[start] & stretch) if stretch else ():
                 spans = neighbours[end] & part
                 wanted = part, (start, end) if spans else (start,)
                 number = host.classes.get(wanted)
                 if number is None:
-                    number = yield wanted
+                    number = host.classes[wanted] = self._name(host, *wanted, depth + 1)
                 if number == UNDERIVABLE:
                     return UNDERIVABLE
                 if spans:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import sys
 
-from core.grammar.parsing.bags import PLACEMENT, SHIFT, Bag, Memo
+from core.grammar.parsing.bags import PLACEMENT, SHIFT, Memo
 from core.grammar.parsing.bounds import attaches, mask_of
+from core.grammar.parsing.items import Items
 from core.grammar.parsing.pieces import Pieces
 from core.grammar.parsing.productions import Positions
 from core.grammar.parsing.shapes import ShapedGrammar
@@ -14,9 +15,10 @@ from core.grammar.parsing.shapes import ShapedGrammar
 class Route(dict[int, int | None]):
     """Maps a code of the parent to the same piece's code in one child, or to None if it cannot go there."""
 
-    def __init__(self, grammar: ShapedGrammar, number: int, positions: Positions, pieces: Pieces) -> None:
-        group = grammar.groups[number]
-        self.group = number
+    def __init__(self, grammar: ShapedGrammar, items: Items, positions: Positions, pieces: Pieces) -> None:
+        group = grammar.groups[items.group]
+        self.group = items.group
+        self.items = items
         self.possible = group.possible
         self.single = group.possible.pieces <= 1
         self.sizes = range(group.certain.nonempty, 2 if self.single else sys.maxsize)
@@ -64,10 +66,3 @@ class Route(dict[int, int | None]):
             if kinds & ~self.allowed_kinds[position]:
                 return False
         return True
-
-    def take(self, bag: Bag) -> Bag | None:
-        """The whole bag, for an only child."""
-        if len(bag) not in self.sizes:
-            return None
-        moved = list(map(self.__getitem__, bag))
-        return None if None in moved else tuple(sorted(moved))  # type: ignore[arg-type, type-var]

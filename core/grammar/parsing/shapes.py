@@ -29,6 +29,7 @@ class Shape:
     """Productions that differ only in labels and in members of groups.
 
     ``variants`` numbers each tuple of terminal labels. ``certain`` and ``possible`` describe the right side.
+    It ``dangles`` unless every bulky piece in it, and in all that it derives, has exactly two ends.
     """
 
     parent: int
@@ -39,6 +40,7 @@ class Shape:
     variants: dict[tuple[str, ...], int]
     certain: Certain
     possible: Possible
+    dangles: bool
 
 
 class ShapedGrammar:
@@ -70,6 +72,7 @@ class ShapedGrammar:
                 self.variants.append([])
             self.variants[variants[labels]].append(number)
         first = productions[0]
+        children = {symbol for production in productions for symbol, _ in production.children}
         return Shape(
             self.group_of[first.parent],
             first.rank,
@@ -79,6 +82,7 @@ class ShapedGrammar:
             variants,
             reduce(Certain.either, set(map(self.bounds.certain_inside, productions))),
             reduce(Possible.either, set(map(self.bounds.possible_inside, productions))),
+            not children.isdisjoint(self.bounds.dangling),
         )
 
 

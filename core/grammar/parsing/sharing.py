@@ -1,17 +1,32 @@
-"""Shares the pieces of a bag out between a production's two children."""
+"""Shares the pieces of a bag out among a production's children.
+
+Each way is appended to ``steps`` as three numbers: the variant, and the two children's items.
+"""
 
 from __future__ import annotations
 
-from itertools import groupby
-
 from core.grammar.parsing.bags import Bag, Memo
 from core.grammar.parsing.budget import Meter
+from core.grammar.parsing.items import NOTHING
 from core.grammar.parsing.routes import Route
 from core.grammar.parsing.viability import Viability
 
 
+def share_with_none(steps: list[int], variant: int, bag: Bag) -> None:
+    if not bag:
+        steps += variant, NOTHING, NOTHING
+
+
+def share_with_one(route: Route, steps: list[int], variant: int, bag: Bag) -> None:
+    if len(bag) in route.sizes:
+        moved = list(map(route.__getitem__, bag))
+        if None not in moved:
+            moved.sort()
+            steps += variant, route.items[tuple(moved)], NOTHING  # type: ignore[arg-type]
+
+
 class Sharer:
-    """Pieces with the same code are interchangeable, so only their number in each child is chosen."""
+    """Pieces with the same code are interchangeable, so only their number in each of two children is chosen."""
 
     def __init__(self, left: Route, right: Route, meter: Meter, viability: Viability) -> None:
         self.viability = viability
@@ -36,71 +51,67 @@ class Sharer:
             right if right is not None and self.viability[self.right.group, right] else None,
         )
 
-    def share(self, bag: Bag) -> list[tuple[Bag, Bag]]:
-        lefts, rights, free = [], [], []
+    def share(self, steps: list[int], variant: int, bag: Bag) -> None:
+        """Some pieces can go to only one child. The others are *free*, and have a code for each."""
+        lefts: Bag = ()
+        rights: Bag = ()
+        free_left, free_right = [], []
         choices = self.viable_choices if self.viability.active and len(bag) > 2 else self.choices
-        for left, right in map(choices.__getitem__, bag):
+        for code in bag:
+            left, right = choices[code]
             if left is None:
                 if right is None:
-                    return []
-                rights.append(right)
+                    return
+                rights += (right,)
             elif right is None:
-                lefts.append(left)
+                lefts += (left,)
             else:
-                free.append((left, right))
-        lefts.sort()
-        rights.sort()
-        if not free:
-            fits = len(lefts) in self.left.sizes and len(rights) in self.right.sizes
-            return [(tuple(lefts), tuple(rights))] if fits else []
-        if self.left.single:
-            return self._one_at_most(self.left, self.right, lefts, rights, free)
-        if self.right.single:
-            swapped = self._one_at_most(self.right, self.left, rights, lefts, [pair[::-1] for pair in free])
-            return [way[::-1] for way in swapped]
-        return self._any_number(lefts, rights, free)
+                free_left.append(left)
+                free_right.append(right)
+        first, second = self.left, self.right
+        if not free_left:
+            if len(lefts) in first.sizes and len(rights) in second.sizes:
+                steps += variant, first.items[_sorted(lefts)], second.items[_sorted(rights)]
+        elif first.single:
+            for one, other in self._one_at_most(first, second, lefts, rights, free_left, free_right):
+                steps += variant, one, other
+        elif second.single:
+            for one, other in self._one_at_most(second, first, rights, lefts, free_right, free_left):
+                steps += variant, other, one
+        else:
+            steps += self._any_number(variant, lefts, rights, tuple(free_left), tuple(free_right))
 
     def _one_at_most(
-        self, single: Route, other: Route, few: list[int], many: list[int], free: list[tuple[int, int]]
-    ) -> list[tuple[Bag, Bag]]:
-        for _, code in free:
-            many.append(code)
-        many.sort()
-        rest = tuple(many)
-        ways = [(tuple(few), rest)] if len(few) in single.sizes and len(rest) in other.sizes else []
-        if not few and len(rest) - 1 in other.sizes:
-            if len(rest) > 16:
-                self.meter.spend(len(set(free)) * len(rest) // 16)
+        self, single: Route, other: Route, few: Bag, many: Bag, free_single: list[int], free_other: list[int]
+    ) -> list[tuple[int, int]]:
+        rest = tuple(sorted([*many, *free_other]))
+        size, ones, others = len(rest), single.items, other.items
+        ways = [(ones[few], others[rest])] if len(few) in single.sizes and size in other.sizes else []
+        if not few and size - 1 in other.sizes:
+            if size > 16:
+                self.meter.spend(len(set(free_other)) * size // 16)
             previous = None
-            for chosen, code in free:
+            for chosen, code in zip(free_single, free_other, strict=True):
                 if code != previous:
                     index = rest.index(code)
-                    ways.append(((chosen,), rest[:index] + rest[index + 1 :]))
+                    ways.append((ones[chosen,], others[rest[:index] + rest[index + 1 :]]))
                     previous = code
         return ways
 
     def _any_number(
-        self, lefts: list[int], rights: list[int], free: list[tuple[int, int]]
-    ) -> list[tuple[Bag, Bag]]:
-        runs = [(pair, len(list(run))) for pair, run in groupby(free)]
+        self, variant: int, lefts: Bag, rights: Bag, free_left: Bag, free_right: Bag
+    ) -> list[int]:
         count = 1
-        for _, copies in runs:
-            count *= copies + 1
-        self.meter.spend(count * (len(free) + len(lefts) + len(rights)) // 8)
-        ways = [(tuple(lefts), tuple(rights))]
-        for (left, right), copies in runs:
-            shares = [((left,) * taken, (right,) * (copies - taken)) for taken in range(copies + 1)]
-            ways = [(first + more, second + rest) for first, second in ways for more, rest in shares]
-        if len(ways[-1][1]) not in self.right.sizes:
-            del ways[-1]
-        if len(ways[0][0]) not in self.left.sizes:
-            del ways[0]
-        if _in_order(lefts + [pair[0] for pair, _ in runs]) and _in_order(
-            rights + [pair[1] for pair, _ in runs]
-        ):
-            return ways
-        return [(tuple(sorted(first)), tuple(sorted(second))) for first, second in ways]
+        for code in set(free_left):
+            count *= free_left.count(code) + 1
+        self.meter.spend(count * (len(free_left) + len(lefts) + len(rights)) // 32)
+        needs_left, needs_right = len(lefts) not in self.left.sizes, len(rights) not in self.right.sizes
+        ways = [variant] * (3 * (count - needs_left - needs_right))
+        if ways:
+            ways[1::3] = self.left.items.family(lefts, free_left, needs_left, count - needs_right)
+            ways[-1::-3] = self.right.items.family(rights, free_right, needs_right, count - needs_left)
+        return ways
 
 
-def _in_order(codes: list[int]) -> bool:
-    return codes == sorted(codes)
+def _sorted(codes: Bag) -> Bag:
+    return codes if len(codes) < 2 else tuple(sorted(codes))
