@@ -26,7 +26,7 @@ def share_with_one(route: Route, steps: list[int], variant: int, bag: Bag) -> No
 
 
 class Sharer:
-    """Pieces with the same code are interchangeable, so only their number in each of two children is chosen."""
+    """For two children. Pieces with the same code are interchangeable, so only their numbers are chosen."""
 
     def __init__(self, left: Route, right: Route, meter: Meter, viability: Viability) -> None:
         self.viability = viability
