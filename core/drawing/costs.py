@@ -28,7 +28,7 @@ _HEAT = np.array([(255, 247, 222), (253, 187, 99), (222, 90, 24), (140, 30, 20)]
 def draw_costs(graph: nx.Graph, splits: Sequence[tuple[Mixture, Split]]) -> list[Scene]:
     """Paint the graph once for each split, on one colour scale and in one frame.
 
-    Darker nodes and heavier edges cost more, and what the model expected in vain is dashed. With
+    Redder nodes and heavier edges cost more, and what the model expected in vain is dashed. With
     coordinates, the component lies faintly underneath. Graph node h has the link key ``"graph:{h}"``.
     """
     terms = np.concatenate([[0.0], *(part for _, s in splits for part in (s.nodes, s.edges, s.absent))])
@@ -110,7 +110,8 @@ class _Painter:
             yield self._line(h, k, gaps[h, k], Style(dashed=True, tooltip=tooltip))
 
     def _line(self, h: int, k: int, term: float, style: Style) -> Link:
-        numbered = len(self.split.edges) <= _MOST_NUMBERED_EDGES or term < -3 * _NOTABLE_COST
+        few = len(self.split.edges) <= _MOST_NUMBERED_EDGES
+        numbered = abs(term) >= 0.05 if few else term < -3 * _NOTABLE_COST
         style = replace(style, stroke=DANGER if term < -_NOTABLE_COST else MUTED, link=f"pair:{h},{k}")
         return Link(
             f"e{h}-{k}", format_number(term, 1) if numbered else PLAIN_EDGE, (f"g{h}", f"g{k}"), False, style

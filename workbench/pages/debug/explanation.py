@@ -16,7 +16,7 @@ from workbench.widgets.controls import button, download, select
 from workbench.widgets.layout import Label, card, column, row, toolbar
 from workbench.widgets.table import Column, Table
 
-_KEY = "Numbers add to log P, and darker costs more. Dashed parts were expected, but are not in the graph."
+_KEY = "Numbers add to log P, and redder costs more. Dashed parts were expected, but are not in the graph."
 
 
 class _Panel:

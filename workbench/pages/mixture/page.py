@@ -73,6 +73,7 @@ class MixturePage(MixtureBasePage):
             width=320,
         )
         transport = run_controls(self.run, self.learner.status)
+        transport.align = "center"
         return toolbar(DataPicker(self.visitor), transport, advanced), body
 
     def _class_list(self) -> Any:

@@ -1,0 +1,113 @@
+import json
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from core.formats.jsonl import write_jsonl
+from core.formats.mixture_file import mixture_from_text
+from core.mixture.classification import classify_graphs
+from core.mixture.correspondences import correspond
+from core.mixture.examples import line_drawings
+from core.mixture.training import learn_mixtures
+from core.numbers import format_number
+from core.samples import example_path
+from tests.browser.harness import Server, downloaded, go_to, open_tab, upload
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def see(page, text):
+    page.get_by_text(text).first.wait_for()
+
+
+def picture_node(page, link):
+    return page.locator(f"""svg .gw-node[data-link^='["{link}"']""")
+
+
+def values_of(grid):
+    return grid.get_by_role("gridcell").evaluate_all("cells => cells.map((cell) => +cell.dataset.value || 0)")
+
+
+def test_from_learning_to_a_pinned_match_of_a_misclassified_graph(visit, tmp_path):
+    graphs = line_drawings(12, noise=0.7)[:24]
+    write_jsonl(graphs, tmp_path / "mine.jsonl")
+    page = visit("mixture")
+    see(page, "house: 1 component")
+    upload(page, "Upload", tmp_path / "mine.jsonl")
+    expect(page.get_by_role("combobox", name="Data")).to_have_text("mine.jsonl")
+    button(page, "Run").click()
+    see(page, ", converged")
+    model = mixture_from_text(downloaded(page, "Download"))
+    verdict = classify_graphs(model, graphs)
+    assert verdict.joint[0] == pytest.approx(classify_graphs(learn_mixtures(graphs), graphs).joint[0])
+
+    go_to(page, "Debug")
+    row, column = next(cell for cell in [(1, 0), (0, 1)] if verdict.confusion.counts[cell])
+    graph = graphs[max(verdict.confusion.members[row][column], key=verdict.misfit.__getitem__)]
+    actual, predicted = model.classes[row], model.classes[column]
+    page.locator(f'[data-cell="{row},{column}"]').click()
+    expect(page.get_by_role("combobox", name="Show")).to_have_text(f"{actual} → {predicted}")
+    see(page, f"{graph.name} is of class {actual}, but is taken for {predicted}")
+    free = correspond(model.mixture(actual), 0, graph)
+    page.get_by_role("row", name="log P, in all").get_by_text(
+        format_number(free.score.log_probability)
+    ).wait_for()
+
+    button(page, "Correspondences").first.click()
+    see(page, f"log P = {format_number(free.score.log_probability, 3)}")
+    grid = page.get_by_role("grid", name="Correspondence matrix M")
+    assert values_of(grid) == pytest.approx(free.matrix.ravel())
+    i, h = np.unravel_index(abs(free.matrix[:-1, :-1] - 0.3).argmin(), free.matrix[:-1, :-1].shape)
+    picture_node(page, f"graph:{h}").hover()
+    expect(page.locator(".columns > .gw-lit")).to_have_text([str(list(graph)[h])])
+    expect(picture_node(page, f"model:{free.matrix[:-1, h].argmax()}")).to_contain_class("gw-lit")
+    cell = grid.locator(f'[data-cell="{i},{h}"]')
+    cell.hover()
+    for link in (f"model:{i}", f"graph:{h}"):
+        expect(picture_node(page, link)).to_contain_class("gw-lit")
+
+    cell.click()
+    pinned = correspond(model.mixture(actual), 0, graph, pinned=[(i, h)])
+    see(page, f"log P = {format_number(pinned.score.log_probability, 3)}")
+    grid.locator(".pinned").wait_for()
+    assert values_of(grid) == pytest.approx(pinned.matrix.ravel())
+    assert pinned.score.log_probability == pytest.approx(
+        free.score.log_probability + np.log(free.matrix[i, h])
+    )
+
+    page.keyboard.press("Shift+Enter")
+    forbidden = correspond(model.mixture(actual), 0, graph, forbidden=[(i, h)])
+    see(page, f"log P = {format_number(forbidden.score.log_probability, 3)}")
+    button(page, "Step").click()
+    see(page, "drawn with chance")
+    button(page, "Best-match bias").click()
+    see(page, "Best match: 0.92 and 0.48")
+    page.locator(".bk-Figure").wait_for()
+
+
+def test_a_served_model_can_be_edited_and_compared_with_its_original(context):
+    model, graphs = (example_path(f"mixtures/{name}") for name in ("drawings.json", "drawings_test.jsonl"))
+    with Server(model, graphs) as server:
+        page = open_tab(context, server.url)
+        page.get_by_role("button", name="node 2: presence").click()
+        value = page.get_by_role("textbox", name="Value")
+        before = json.loads(model.read_text())["classes"][0]["components"][0]["nodes"][1]["presence"]
+        expect(value).to_have_value(f"{before:.4g}")
+        value.fill("0.02")
+        value.press("Enter")
+        page.get_by_role("button", name="node 2: presence 0.02").wait_for()
+
+        go_to(page, "Debug")
+        see(page, "fits better")
+        button(page, "Compare").click()
+        expect(page.get_by_role("combobox", name="Other model")).to_have_text("drawings")
+        see(page, "“house, other model” fits better")
+        page.locator(".bk-Figure").wait_for()
+        finder = page.get_by_role("textbox", name="Graph number or name")
+        finder.fill("kite 7")
+        finder.press("Enter")
+        see(page, "kite 7 is")
+        assert "Traceback" not in server.log
