@@ -33,7 +33,7 @@ def test_a_component_stands_at_its_means_and_fades_with_presence():
         for name, value in (("x", x), ("y", y)):
             mixture = edits.set_attribute(mixture, 0, node, name, "mean", value)
     origin, right, above = elements(draw_component(mixture, 0), "node")
-    assert above.anchor - origin.anchor == pytest.approx(-1j * (right.anchor - origin.anchor))
+    assert above.centre - origin.centre == pytest.approx(-1j * (right.centre - origin.centre))
     assert origin.style.opacity > right.style.opacity > above.style.opacity
 
 

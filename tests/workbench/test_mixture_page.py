@@ -76,7 +76,9 @@ def test_a_run_learns_what_the_library_does_and_plots_it(page, settle):
 
 def test_a_paused_run_goes_on_after_a_reload(page, settle, scheduler, callbacks):
     take_steps(page, settle, 2)
-    returned = Visitor(workspace_from_text(workspace_to_text(page.store)), scheduler, callbacks.put)
+    returned = Visitor(
+        workspace_from_text(workspace_to_text(page.store.sections())), scheduler, callbacks.put
+    )
     settle(again := PAGE(returned))
     for each in (page, again):
         take_steps(each, settle, 1)

@@ -8,6 +8,7 @@ import networkx as nx
 
 from core.drawing import draw_graph, draw_note, to_svg
 from core.drawing.mixture import draw_component, draw_components
+from core.drawing.scene import Style
 from core.errors import InputError
 from core.mixture.attributes import label_key
 from core.mixture.batch import require_usable
@@ -22,12 +23,14 @@ from workbench.tasks.mixture_models import Parts, class_title, mixture_of
 
 _SAMPLES = 4
 _LARGEST_THUMBNAIL = 300
+_BOLD_NODE, _BOLD_EDGE = Style(size=1.2), Style(size=2)
 
 
 def thumbnail(graph: nx.Graph) -> str:
     if len(graph) + graph.number_of_edges() > _LARGEST_THUMBNAIL:
         return to_svg(draw_note(f"{plural(len(graph), 'node')}, {plural(graph.number_of_edges(), 'edge')}"))
-    return to_svg(draw_graph(graph, edge_labels=False))
+    nodes, edges = dict.fromkeys(graph, _BOLD_NODE), dict.fromkeys(graph.edges(), _BOLD_EDGE)
+    return to_svg(draw_graph(graph, node_styles=nodes, edge_styles=edges, edge_labels=False))
 
 
 def find_graph(dataset: Dataset, text: str) -> int:
