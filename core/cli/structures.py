@@ -6,12 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import networkx as nx
+
 from core.cli.console import notice, progress_bar
 from core.cli.inputs import blaming, refuse_unreadable
 from core.errors import InputError
 from core.files import read_bytes
 from core.formats.collection import Collection, Source, stream_graphs
 from core.graphs.hypergraph import Edge, Hypergraph
+from core.graphs.label_hints import LOOKED_AT, label_hints
 from core.parallel import Jobs, at_most, ordered_map
 from core.progress import Progress, silent
 
@@ -24,6 +27,7 @@ _LONG_FILE_BYTES = 4_000_000
 class Structures:
     graphs: list[Hypergraph] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
+    hints: list[str] = field(default_factory=list)
     report: Collection = field(default_factory=Collection)
 
 
@@ -40,7 +44,7 @@ def load_structures(path: Path, jobs: Jobs) -> Structures:
                 found = _read_in_chunks(path, jobs, progress)
         found = found or _read(path, progress)
     refuse_unreadable(found.report.problems)
-    for message in dict.fromkeys(found.report.notices):
+    for message in dict.fromkeys(found.report.notices + found.hints):
         notice(message)
     return found
 
@@ -49,11 +53,15 @@ def _read(source: Source, progress: Progress = silent) -> Structures:
     """Equal edges become one object, which saves memory, and time when they are sent to a worker."""
     found = Structures()
     known: dict[Edge, Edge] = {}
+    first: list[nx.Graph] = []
     for graph in stream_graphs(source, found.report, progress):
+        if len(first) < LOOKED_AT:
+            first.append(graph)
         read = Hypergraph.from_networkx(graph)
         edges = tuple(map(known.setdefault, read.edges, read.edges))
         found.graphs.append(Hypergraph(read.node_count, edges, read.directed))
         found.names.append(str(graph.name))
+    found.hints += label_hints(first)
     return found
 
 
@@ -62,6 +70,8 @@ def _read_in_chunks(path: Path, jobs: Jobs, progress: Progress) -> Structures:
     found = Structures()
     for done, part in enumerate(ordered_map(_read, chunks, at_most(jobs, len(chunks))), 1):
         refuse_unreadable(part.report.problems)
+        if done == 1:
+            found.hints = part.hints
         found.graphs += part.graphs
         found.names += part.names
         found.report.notices += part.report.notices

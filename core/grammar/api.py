@@ -98,29 +98,36 @@ def fit_steps(
 
 
 class Training:
-    """EM on parsed graphs. Those with no probability under the starting weights are ``skipped``."""
+    """EM on parsed graphs. Those with no probability under the starting weights are ``skipped``.
 
-    def __init__(self, forest: Forest | ShardedForest, options: EMOptions) -> None:
+    The graphs' ``names`` are for messages.
+    """
+
+    def __init__(self, forest: Forest | ShardedForest, options: EMOptions, names: Sequence[str] = ()) -> None:
         self.grammar = forest.grammar
         self.options = options
         self._start = next(starting_weights(self.grammar, options))
-        self.skipped = _unusable(forest.scores(self._start), "fit to")
+        self.skipped = _unusable(forest.scores(self._start), "fit to", names)
         self.skipped_validation: dict[int, Score] = {}
         self._e_step = forest.e_step(self._start)
         self._validation: EStep | None = None
 
-    def validate_on(self, forest: Forest | ShardedForest) -> None:
-        self.skipped_validation = _unusable(forest.scores(self._start), "validate on")
+    def validate_on(self, forest: Forest | ShardedForest, names: Sequence[str] = ()) -> None:
+        self.skipped_validation = _unusable(forest.scores(self._start), "validate on", names)
         self._validation = forest.e_step(self._start)
 
     def steps(self) -> Iterator[EMStep]:
         return em_steps(self.grammar, self._e_step, self.options, validation=self._validation)
 
 
-def _unusable(scores: list[Score], purpose: str) -> dict[int, Score]:
+def graph_title(index: int, names: Sequence[str]) -> str:
+    return f"graph {index + 1}" + (f" ({names[index]})" if names and names[index] else "")
+
+
+def _unusable(scores: list[Score], purpose: str, names: Sequence[str]) -> dict[int, Score]:
     unusable = {index: score for index, score in enumerate(scores) if score.log_probability is None}
     if len(unusable) == len(scores):
-        example = f" (graph 1: {scores[0].reason})" if scores else ""
+        example = f"; for {graph_title(0, names)}, {scores[0].reason}" if scores else ""
         raise InputError(f"there is nothing to {purpose}, since no graph has a probability{example}")
     return unusable
 

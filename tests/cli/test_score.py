@@ -1,7 +1,10 @@
 import json
 from pathlib import Path
 
+import networkx as nx
 import pytest
+
+from core.formats.writers import write_graphs
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 
@@ -43,3 +46,15 @@ def test_a_grammar_has_no_classes(run_command):
     result = run_command("score", *files("small/trees"), "--class", "A")
     assert result.exit_code == 2
     assert "this is a grammar" in result.stderr
+
+
+def test_the_worst_fits_are_named_and_are_not_just_the_largest(run_command, tmp_path):
+    (grammar := tmp_path / "paths.grammar").write_text(
+        "<S>(a) -> [0.09]\n<S>(a) -> edge(a, b) <S>(b) [0.9]\n<S>(a) -> rare(a, b) <S>(b) [0.01]"
+    )
+    shapes = {"long": nx.path_graph(90).edges, "odd": [(0, 1, {"label": "rare"})], "Zoë": [(0, 1), (1, 0)]}
+    write_graphs([nx.DiGraph(list(edges), name=name) for name, edges in shapes.items()], tmp_path / "g.jsonl")
+    worst = run_command("score", grammar, tmp_path / "g.jsonl").stdout.splitlines()[-1]
+    assert worst.endswith("graph 3 (Zoë), impossible; graph 2 (odd), 2.34; graph 1 (long), 0.07.")
+    fitted = run_command("fit", grammar, tmp_path / "g.jsonl", "-o", tmp_path / "fitted.grammar")
+    assert "graph 3 (Zoë): no derivation" in fitted.stderr

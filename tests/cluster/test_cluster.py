@@ -64,6 +64,7 @@ def test_learn_classify_score_and_evaluate_with_mixtures(both_ways, tmp_path):
         ("learn", data, "-o", model),
         ("classify", model, data),
         ("score", model, data),
+        ("evaluate", data, "--splits", 2, "--matcher", "bipartite", "--no-tune-mixture"),
     ):
         here, there = both_ways(*command, "--seed", 1)
         assert here == there

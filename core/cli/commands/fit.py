@@ -22,7 +22,7 @@ from core.cli.structures import load_structures
 from core.errors import InputError
 from core.files import write_text
 from core.formats.grammar_file import write_grammar
-from core.grammar.api import Fit, Training
+from core.grammar.api import Fit, Training, graph_title
 from core.grammar.em import EMOptions, EMStep, Maximiser, Start, best_run
 from core.grammar.notation import rule_to_text
 from core.grammar.rules import Grammar
@@ -90,16 +90,17 @@ def command(
     grammar, options = load_grammar(grammar_path), EMOptions(**settings)
     with blaming(grammar_path):
         Maximiser(grammar, options)  # Refuses a bad --freeze before the long work.
-    data = load_structures(graphs, jobs).graphs
-    held_out = load_structures(validate, jobs).graphs if validate else []
+    data = load_structures(graphs, jobs)
+    held_out = load_structures(validate, jobs) if validate else None
     started = time.perf_counter()
     with blaming(graphs):
-        training = Training(parse_in_shards(grammar, data, graphs, budget, jobs), options)
-    _report_skipped(training.skipped, graphs)
-    if validate:
+        training = Training(parse_in_shards(grammar, data.graphs, graphs, budget, jobs), options, data.names)
+    _report_skipped(training.skipped, graphs, data.names)
+    if validate and held_out:
         with blaming(validate):
-            training.validate_on(parse_in_shards(grammar, held_out, validate, budget, jobs))
-        _report_skipped(training.skipped_validation, validate)
+            forest = parse_in_shards(grammar, held_out.graphs, validate, budget, jobs)
+            training.validate_on(forest, held_out.names)
+        _report_skipped(training.skipped_validation, validate, held_out.names)
     parsed = time.perf_counter()
     steps, stop = _run(training)
     seconds = {"parse": parsed - started, "em": time.perf_counter() - parsed}
@@ -116,7 +117,7 @@ def command(
     if stop:
         notice(f"interrupted. {output} holds the best weights so far; fit that file to carry on.")
     fields = {**_fields(fit), "interrupted": stop is not None, "seconds": seconds}
-    report(as_json, fields, "" if as_json else _summary(grammar, fit, len(data), output))
+    report(as_json, fields, "" if as_json else _summary(grammar, fit, len(data.graphs), output))
     if stop:
         raise stop if isinstance(stop, InputError) else click.exceptions.Exit(_INTERRUPTED)
 
@@ -137,9 +138,9 @@ def _run(training: Training) -> tuple[list[EMStep], BaseException | None]:
     return steps, None
 
 
-def _report_skipped(skipped: dict[int, Score], source: Path) -> None:
+def _report_skipped(skipped: dict[int, Score], source: Path, names: list[str]) -> None:
     if skipped:
-        lines = [f"  graph {index + 1}: {score.reason}" for index, score in skipped.items()]
+        lines = [f"  {graph_title(index, names)}: {score.reason}" for index, score in skipped.items()]
         more = [f"  and {len(lines) - _MOST_LISTED:,} more; `score` lists all"] * (len(lines) > _MOST_LISTED)
         notice(
             "\n".join([f"left out {plural(len(lines), 'graph')} of {source}:", *lines[:_MOST_LISTED], *more])

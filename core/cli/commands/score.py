@@ -1,3 +1,4 @@
+import heapq
 import math
 from collections import Counter
 from dataclasses import fields
@@ -12,9 +13,12 @@ from core.cli.options import INPUT, json_option, seed_option, workers_options
 from core.cli.parsing import aligned, budget_option, parse_in_shards
 from core.cli.structures import load_structures
 from core.errors import InputError
+from core.grammar.api import graph_title
 from core.numbers import format_log_probability, format_number, plural
 from core.parallel import Jobs
 from core.scores import Score
+
+_WORST_NAMED = 3
 
 
 @click.command()
@@ -41,6 +45,7 @@ def command(
 
         data = load_graphs(graphs, labels_only=False)
         names = [str(graph.name) for graph in data]
+        sizes = [len(graph) + graph.number_of_edges() for graph in data]
         with blaming(graphs):
             scores = score_mixture(model, data, class_name=class_name, seed=seed, jobs=jobs)
     elif class_name is not None:
@@ -49,6 +54,9 @@ def command(
         grammar = load_grammar(model)
         structures = load_structures(graphs, jobs)
         names = structures.names
+        sizes = [
+            graph.node_count + sum(len(nodes) > 1 for _, nodes in graph.edges) for graph in structures.graphs
+        ]
         scores = parse_in_shards(grammar, structures.graphs, graphs, budget, jobs).scores()
     total = math.fsum(score.log_probability or 0 for score in scores)
     columns = [field.name for field in fields(Score)]
@@ -57,11 +65,13 @@ def command(
         for name, score in zip(names, scores, strict=True)
     ]
     report(
-        as_json, {"graphs": rows, "log_likelihood": total}, "" if as_json else _table(names, scores, total)
+        as_json,
+        {"graphs": rows, "log_likelihood": total},
+        "" if as_json else _table(names, sizes, scores, total),
     )
 
 
-def _table(names: list[str], scores: list[Score], total: float) -> str:
+def _table(names: list[str], sizes: list[int], scores: list[Score], total: float) -> str:
     rows = [("graph", "name", "log P", "P", "status")]
     for number, (name, score) in enumerate(zip(names, scores, strict=True), 1):
         value, error = score.log_probability, score.standard_error
@@ -75,6 +85,21 @@ def _table(names: list[str], scores: list[Score], total: float) -> str:
     lines = [aligned(rows, right=(0, 2)), "", f"{plural(len(scores), 'graph')}: {summary}."]
     if scored:
         lines.append(f"Log-likelihood of {plural(scored, 'graph')}: {format_number(total)}")
+    if scored > 1:
+        lines.append(f"Worst fit, in nats for each node and edge: {_worst(names, sizes, scores)}.")
     if statuses["too_hard"]:
         lines.append("A larger --budget may settle the graphs that are too_hard.")
     return "\n".join(lines)
+
+
+def _worst(names: list[str], sizes: list[int], scores: list[Score]) -> str:
+    """The least probable graph is usually just the largest, so the cost is divided by the size."""
+    costs = {
+        index: math.inf if score.log_probability is None else -score.log_probability / max(size, 1)
+        for index, (size, score) in enumerate(zip(sizes, scores, strict=True))
+        if score.status != "too_hard"
+    }
+    return "; ".join(
+        f"{graph_title(index, names)}, {'impossible' if cost == math.inf else format_number(cost)}"
+        for index, cost in heapq.nlargest(_WORST_NAMED, costs.items(), key=lambda pair: pair[1])
+    )

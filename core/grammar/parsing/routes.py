@@ -18,7 +18,7 @@ class Route(dict[int, int | None]):
     def __init__(self, grammar: ShapedGrammar, items: Items, positions: Positions, pieces: Pieces) -> None:
         group = grammar.groups[items.group]
         self.group = items.group
-        self.items = items
+        self.child = items
         self.possible = group.possible
         self.single = group.possible.pieces <= 1
         self.sizes = range(group.certain.nonempty, 2 if self.single else sys.maxsize)

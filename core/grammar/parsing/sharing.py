@@ -22,7 +22,7 @@ def share_with_one(route: Route, steps: list[int], variant: int, bag: Bag) -> No
         moved = list(map(route.__getitem__, bag))
         if None not in moved:
             moved.sort()
-            steps += variant, route.items[tuple(moved)], NOTHING  # type: ignore[arg-type]
+            steps += variant, route.child[tuple(moved)], NOTHING  # type: ignore[arg-type]
 
 
 class Sharer:
@@ -71,7 +71,7 @@ class Sharer:
         first, second = self.left, self.right
         if not free_left:
             if len(lefts) in first.sizes and len(rights) in second.sizes:
-                steps += variant, first.items[_sorted(lefts)], second.items[_sorted(rights)]
+                steps += variant, first.child[_sorted(lefts)], second.child[_sorted(rights)]
         elif first.single:
             for one, other in self._one_at_most(first, second, lefts, rights, free_left, free_right):
                 steps += variant, one, other
@@ -85,7 +85,7 @@ class Sharer:
         self, single: Route, other: Route, few: Bag, many: Bag, free_single: list[int], free_other: list[int]
     ) -> list[tuple[int, int]]:
         rest = tuple(sorted([*many, *free_other]))
-        size, ones, others = len(rest), single.items, other.items
+        size, ones, others = len(rest), single.child, other.child
         ways = [(ones[few], others[rest])] if len(few) in single.sizes and size in other.sizes else []
         if not few and size - 1 in other.sizes:
             if size > 16:
@@ -108,8 +108,8 @@ class Sharer:
         needs_left, needs_right = len(lefts) not in self.left.sizes, len(rights) not in self.right.sizes
         ways = [variant] * (3 * (count - needs_left - needs_right))
         if ways:
-            ways[1::3] = self.left.items.family(lefts, free_left, needs_left, count - needs_right)
-            ways[-1::-3] = self.right.items.family(rights, free_right, needs_right, count - needs_left)
+            ways[1::3] = self.left.child.family(lefts, free_left, needs_left, count - needs_right)
+            ways[-1::-3] = self.right.child.family(rights, free_right, needs_right, count - needs_left)
         return ways
 
 
