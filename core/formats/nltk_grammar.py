@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from core import limits
 from core.errors import InputError
@@ -32,7 +33,7 @@ def read_nltk_grammar(text: str) -> tuple[Grammar, list[str]]:
         if directive := _START.fullmatch(line):
             start = directive[1]
         else:
-            productions += _productions(line, number)
+            productions += islice(_productions(line, number), limits.RULES + 1)
         if len(productions) > limits.RULES:
             raise InputError(f"there are more rules than the limit of {limits.RULES:,}", line=number)
     if not productions:

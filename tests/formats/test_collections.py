@@ -145,12 +145,12 @@ def test_limits_on_unpacked_size_and_files(collect, monkeypatch):
 
 CAPPED = """
 import resource, sys
-from core import InputError, read_graphs
+from core import InputError, import_grammar, read_graphs
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 resource.setrlimit(resource.RLIMIT_DATA, (400 * 2**20, 400 * 2**20))
 for path in sys.argv[1:]:
     try:
-        read_graphs(path)
+        (import_grammar if path.endswith((".grammar", ".hrg", ".pcfg")) else read_graphs)(path)
     except InputError as error:
         print(error.source, error.cause)
 """
@@ -177,11 +177,21 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_time(write, tmp
         "wide.sentences": "a " * len(many),
         "wide.graphml": "<graphml><graph>" + "<node/>" * 10**6,
         "wide.gml": "graph [" + "node [ ]" * 10**6,
+        "wide.gexf": "<gexf><graph><nodes>" + "<node/>" * 10**6,
+        "wide.gxl": "<gxl><graph>" + "<edge/>" * 10**6,
+        "wide.jsonl": '{"edges": [], "nodes": [' + "{}," * len(many) + "{}]}",
+        "wide.amr": "(a / b" + " :c (d)" * len(many) + ")",
+        "huge.grammar": "",
+        "deep.hrg": "S -> " + "(. :a " * 10**5 + ";",
+        "long.pcfg": "S -> " + "'a' " * 10**6,
+        "wide.pcfg": "S -> " + "'a' | " * 10**6,
+        "swelling.pcfg": "S -> " + "A " * 100 + "[1]\nA -> 'a' [0.5] | [0.5]",
         "wide.conllu": "1\n" * len(many),
         "wide.csv": "source,target\n" + "".join(f"{node},0\n" for node in many),
     }
     write(files)
     os.truncate(tmp_path / "huge.gml", limits.FILE_BYTES + 1)
+    os.truncate(tmp_path / "huge.grammar", limits.MODEL_FILE_BYTES + 1)
     paths = [tmp_path / name for name in files]
     run = subprocess.run([sys.executable, "-c", CAPPED, *paths], capture_output=True, text=True)
     assert run.stderr == ""

@@ -5,6 +5,7 @@ from core.formats.collection import PARTS_JOINED, read_collection
 from core.graphs.recipe import Recipe
 from tests.formats.specimens import GXL, JSONL
 from workbench.tasks.data import read_files
+from workbench.tasks.importing import imported_text
 from workbench.tasks.preparing import prepare
 from workbench.widgets.data_picker import DataPicker
 
@@ -63,3 +64,7 @@ def test_a_filter_keeps_the_parts_apart_and_never_empties_the_data():
     assert (list(map(names, data)), summary.directed) == ([["a", "b"], ["d"]], 0)
     with pytest.raises(InputError, match="No graph passes"):
         prepare(data, Recipe(least_nodes=3))
+
+
+def test_a_string_grammar_arrives_as_text_in_our_notation():
+    assert imported_text("g.pcfg", b"S -> 'a' [1.0]") == ("<S>(a, b) -> a(a, b) [1.0]\n", [])
