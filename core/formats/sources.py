@@ -134,7 +134,9 @@ def _walk(root: Path) -> dict[str, Callable[[], bytes]]:
 
 
 def _read_inside(root: Path, path: Path) -> bytes:
-    if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root)):
+    # Resolving a path costs more than reading a small file, and most files need none.
+    may_leave = path.parent != root or path.is_symlink()
+    if may_leave and not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root)):
         raise InputError("this is a link to something outside the folder, and such links are not followed")
     if not path.is_file():
         raise InputError("this is not an ordinary file")

@@ -15,6 +15,7 @@ from workbench.widgets.layout import Label, card, column, toolbar
 _MOST_OPTIONS = 200
 _WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "min_width": 0, "styles": {"min-width": "0"}}
 _COMPACT = {"size": "small", "margin": 0}
+_WAITING, _READY = {"opacity": "0.5", "pointer-events": "none"}, {"opacity": "1", "pointer-events": "auto"}
 _ROLES = {"node_label": "node", "edge_label": "edge", "graph_class": "graph"}
 
 
@@ -40,7 +41,7 @@ class RecipeForm:
         }
         for widget in fields.values():
             widget.param.watch(self._changed, "value")
-        body = column(
+        self._body = column(
             toolbar(fields["node_label"], fields["edge_label"]),
             toolbar(fields["graph_class"]),
             column(fields["undirected"], fields["simple"], sizing_mode="stretch_width", styles={"gap": "0"}),
@@ -57,12 +58,18 @@ class RecipeForm:
                 "scrollbar-width": "thin",
             },
         )
-        self.view = card("Prepare", body, actions=(button("Reset", self._reset, variant="text"),))
-        self.offer(None, Recipe())
+        self.view = card("Prepare", self._body, actions=(button("Reset", self._reset, variant="text"),))
+        self.offer(Summary(), Recipe())
 
-    def offer(self, summary: Summary | None, recipe: Recipe) -> None:
-        """Show a recipe, with the choices that this summary of the source allows. None greys the form."""
-        self._summary = summary or Summary()
+    def wait(self) -> None:
+        """Grey the form until the next offer. A widget that is briefly disabled can stay so in the browser."""
+        self._summary = Summary()
+        self._body.styles = self._body.styles | _WAITING
+
+    def offer(self, summary: Summary, recipe: Recipe) -> None:
+        """Show a recipe, with the choices that this summary of the source allows."""
+        self._summary = summary
+        self._body.styles = self._body.styles | (_READY if summary.graphs else _WAITING)
         least, most = self._node_range
         values: dict[str, Any] = asdict(recipe) | {
             "classes": list(recipe.classes),
@@ -83,8 +90,7 @@ class RecipeForm:
         try:
             for name, widget in self.widgets.items():
                 choices = {"options": options[name]} if name in options else {}
-                disabled = summary is None or useless.get(name, False)
-                widget.param.update(**choices, value=values[name], disabled=disabled)
+                widget.param.update(**choices, value=values[name], disabled=useless.get(name, False))
         finally:
             self._quiet = False
 
@@ -105,7 +111,7 @@ class RecipeForm:
         }
 
     def _changed(self, event: Any) -> None:
-        if self._quiet:
+        if self._quiet or not self._summary.graphs:
             return
         values = {name: widget.value for name, widget in self.widgets.items()}
         least, most = self._node_range

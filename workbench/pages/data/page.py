@@ -120,7 +120,7 @@ class DataPage(Page):
                 partial(prepare, self.source, recipe),
                 on_done=partial(self._prepared, recipe),
                 on_error=lambda error: self._say(str(error)),
-                on_cancel=lambda: self.form.offer(self._source_summary, self.recipe),
+                on_cancel=lambda: self.form.offer(self._source_summary or Summary(), self.recipe),
             )
 
     def send(self, page: str, **request: Any) -> None:
@@ -175,7 +175,7 @@ class DataPage(Page):
         self.jobs.discard("data.count")
         self.source, self._source_summary = source, None
         self._show(recipe or Recipe(), data or source, None)
-        self.form.offer(None, self.recipe)
+        self.form.wait()
         self.jobs.start(
             "data.survey", "Summing up the data", partial(summarise, source), on_done=self._surveyed
         )
