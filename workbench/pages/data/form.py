@@ -62,7 +62,7 @@ class RecipeForm:
         self.offer(Summary(), Recipe())
 
     def wait(self) -> None:
-        """Grey the form until the next offer. A widget that is briefly disabled can stay so in the browser."""
+        """Grey the form until the next offer. A widget disabled for a moment can stay so on screen."""
         self._summary = Summary()
         self._body.styles = self._body.styles | _WAITING
 
