@@ -1,0 +1,158 @@
+from __future__ import annotations
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from core.cli.console import notice, progress_bar, report
+from core.cli.inputs import blaming, load_grammar, load_graphs
+from core.cli.options import INPUT, OUTPUT, NonNegative, json_option, output_option, seed_option
+from core.files import write_text
+from core.formats.grammar_file import write_grammar
+from core.grammar.induction.options import InductionOptions
+from core.numbers import format_number, plural
+from core.tables import csv_text
+
+if TYPE_CHECKING:
+    from core.grammar.induction.results import Induced, InductionStep
+
+_INTERRUPTED = 130
+_OUTSIDE_SECONDS = 1.2
+"""Set aside for starting Python and for leaving it."""
+_SAVE_SECONDS = 10
+_MOST_LISTED = 8
+_COLUMNS = (
+    "seconds",
+    "attempt",
+    "action",
+    "working_rules",
+    "description_length",
+    "log_likelihood",
+    "validation_log_likelihood",
+    "text",
+)
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("graphs", type=INPUT)
+@click.option(
+    "--seconds", type=NonNegative(), default=InductionOptions.seconds, help="Finish within this time."
+)
+@click.option(
+    "--simplicity",
+    type=NonNegative(),
+    default=InductionOptions.simplicity,
+    help="More gives fewer rules, and less gives a closer fit.",
+)
+@click.option("--start", type=INPUT, metavar="GRAMMAR", help="Refine this grammar.")
+@click.option(
+    "--patience",
+    type=click.IntRange(min=1),
+    default=InductionOptions.patience,
+    help="Stop early after this many tries in a row that do not help.",
+)
+@click.option(
+    "--fallback/--no-fallback",
+    default=None,
+    help="Add rules that can make any graph with the data's labels. By default, only if they seem needed.",
+)
+@click.option("--validate", type=INPUT, help="Also follow the log-likelihood of these graphs.")
+@click.option("--trace", type=OUTPUT, help="Save every move of the search in this CSV file.")
+@seed_option
+@output_option("The .grammar file to write.")
+@json_option
+def command(
+    graphs: Path,
+    start: Path | None,
+    validate: Path | None,
+    trace: Path | None,
+    output: Path,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Learn a grammar's rules from example graphs.
+
+    Ctrl-C writes the best grammar so far. Give that file as --start to carry on.
+    """
+    began, options = time.monotonic(), InductionOptions(**settings)
+    grammar = load_grammar(start) if start else None
+    data, held_out = load_graphs(graphs), load_graphs(validate) if validate else []
+    from core.grammar.induction.api import induce_steps
+
+    left = max(0, options.seconds - (time.monotonic() - began) - _OUTSIDE_SECONDS)
+    with blaming(graphs):
+        steps = induce_steps(data, replace(options, seconds=left), start=grammar, validation=held_out)
+        last, rows = _follow(steps, left, output)
+    best, interrupted = last.best, last.action != "finish"
+    write_grammar(best.grammar, output)
+    if trace:
+        write_text(trace, csv_text(_COLUMNS, rows))
+    _report_unused(best, graphs)
+    if interrupted:
+        notice(f"interrupted. {output} holds the best grammar so far; give it as --start to carry on.")
+    fields = {
+        "rules": len(best.grammar.rules),
+        "fallback_rules": best.fallback_rules,
+        "log_likelihood": best.log_likelihood,
+        "log_likelihood_is_exact": best.exact,
+        "graphs_scored": best.graphs_scored,
+        "description_length": best.description_length,
+        "left_out": [{"graph": index, "reason": reason} for index, reason in best.left_out.items()],
+        "unread": best.unread,
+        "interrupted": interrupted,
+    }
+    if not interrupted and last.validation_log_likelihood is not None:
+        fields["validation_log_likelihood"] = last.validation_log_likelihood
+    report(as_json, fields, _summary(last, output))
+    if interrupted:
+        raise click.exceptions.Exit(_INTERRUPTED)
+
+
+def _follow(
+    steps: Iterator[InductionStep], seconds: float, output: Path
+) -> tuple[InductionStep, list[list[Any]]]:
+    """The last step, and a row for each. The file is kept up to date, in case the process is killed."""
+    step, saved, saved_at, rows = None, None, 0.0, []
+    try:
+        with progress_bar("Searching", "s") as progress:
+            for step in steps:
+                rows.append([getattr(step, column) for column in _COLUMNS])
+                progress(min(int(step.seconds), int(seconds)), int(seconds))
+                if saved is None or (step.best is not saved and step.seconds > saved_at + _SAVE_SECONDS):
+                    saved, saved_at = step.best, step.seconds
+                    write_grammar(saved.grammar, output)
+    except KeyboardInterrupt:
+        if step is None:
+            raise
+    assert step is not None
+    return step, rows
+
+
+def _report_unused(best: Induced, source: Path) -> None:
+    by_reason = defaultdict(list)
+    for index, reason in best.left_out.items():
+        by_reason[reason].append(str(index + 1))
+    for reason, numbers in by_reason.items():
+        listed = ", ".join(numbers[:_MOST_LISTED]) + ", …" * (len(numbers) > _MOST_LISTED)
+        notice(f"left out {plural(len(numbers), 'graph')} of {source} (number {listed}): {reason}.")
+    if best.unread:
+        notice(f"the search used a random part of {source}, without {plural(best.unread, 'graph')}.")
+
+
+def _summary(last: InductionStep, output: Path) -> str:
+    best = last.best
+    bound = "" if best.exact else "at least "
+    lines = [last.text] if last.action == "finish" else []
+    if best.fallback_rules:
+        lines.append(f"{best.fallback_rules:,} of the rules are a fallback, and are marked as such.")
+    lines.append(
+        f"Log-likelihood of {plural(best.graphs_scored, 'graph')}: {bound}{format_number(best.log_likelihood)}"
+    )
+    if last.action == "finish" and last.validation_log_likelihood is not None:
+        lines.append(f"Validation log-likelihood: about {format_number(last.validation_log_likelihood)}")
+    return "\n".join([*lines, f"Wrote {output}."])

@@ -1,0 +1,207 @@
+"""The ways to cut each term in two, which are the steps of a forest."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from itertools import product
+
+from core.grammar.induction.shapes import NOTHING, ROOT, Kind, Shape, Vocabulary
+from core.grammar.induction.terms import Terms
+
+Cut = tuple[int, int, int]
+"""A shape, and its left and right terms."""
+
+GRAPH, NODE, LABEL, FAN, ARM, LINK = range(2, 8)
+_KINDS = (
+    Kind("Graph", 0),
+    Kind("Node", 1),
+    Kind("Label", 1),
+    Kind("Fan", 1),
+    Kind("Arm", 2),
+    Kind("Link", 2),
+)
+_KIND_OF = {"root": ROOT, "graph": GRAPH, "node": NODE, "label": LABEL, "fan": FAN, "arm": ARM}
+_MOST_HALVES = 200
+
+
+def standard_vocabulary() -> Vocabulary:
+    return Vocabulary(*_KINDS)
+
+
+class Peeler:
+    """Takes off one piece at a time: a branch, the first link of a chain, or one link of a bundle."""
+
+    def __init__(self, terms: Terms, vocabulary: Vocabulary) -> None:
+        self.terms, self.vocabulary = terms, vocabulary
+        self._top = self._shape(ROOT, 0, (GRAPH, ()))
+        self._last_component = self._shape(GRAPH, 1, (NODE, (0,)))
+        self._component = self._shape(GRAPH, 1, (NODE, (0,)), (GRAPH, ()))
+        self._labelled = self._shape(NODE, 1, (LABEL, (0,)), (FAN, (0,)))
+        self._no_branch = self._shape(FAN, 1)
+        self._branch = self._shape(FAN, 2, (ARM, (0, 1)), (FAN, (0,)))
+        self._ending = self._shape(ARM, 2, (LINK, (0, 1)), (NODE, (1,)))
+        self._series = self._shape(LINK, 3, (ARM, (0, 2)), (LINK, (2, 1)))
+        self._parallel = self._shape(LINK, 2, (LINK, (0, 1)), (LINK, (0, 1)))
+
+    def _shape(self, kind: int, node_count: int, *children: tuple[int, tuple[int, ...]]) -> int:
+        return self.vocabulary.number(Shape(kind, node_count, (), children))
+
+    def kind(self, term: int) -> int:
+        return _KIND_OF.get(self.terms.parts[term][0], LINK)
+
+    def cuts(self, term: int) -> list[Cut]:
+        parts = self.terms.parts[term]
+        return getattr(self, f"_cut_{parts[0]}")(parts[1:])
+
+    def _cut_root(self, parts: tuple[int]) -> list[Cut]:
+        return [(self._top, parts[0], NOTHING)]
+
+    def _cut_graph(self, components: tuple[int, ...]) -> list[Cut]:
+        if not components:
+            return [(self._shape(GRAPH, 0), NOTHING, NOTHING)]
+        cuts = []
+        for component, others in _each_and_others(components):
+            rest = self.terms.make("graph", *others) if others else NOTHING
+            shape = self._component if others else self._last_component
+            cuts += [(shape, node, rest) for node in self.terms.parts[component][1:]]
+        return cuts
+
+    def _cut_node(self, parts: tuple[int, int]) -> list[Cut]:
+        return [(self._labelled, *parts)]
+
+    def _cut_label(self, labels: tuple[str, ...]) -> list[Cut]:
+        shape = Shape(LABEL, 1, tuple((label, (0,)) for label in labels))
+        return [(self.vocabulary.number(shape), NOTHING, NOTHING)]
+
+    def _cut_edge(self, parts: tuple[str, bool]) -> list[Cut]:
+        label, backwards = parts
+        shape = Shape(LINK, 2, ((label, (1, 0) if backwards else (0, 1)),))
+        return [(self.vocabulary.number(shape), NOTHING, NOTHING)]
+
+    def _cut_fan(self, branches: tuple[int, ...]) -> list[Cut]:
+        if not branches:
+            return [(self._no_branch, NOTHING, NOTHING)]
+        cuts = []
+        for branch, others in _each_and_others(branches):
+            rest, parts = self.terms.make("fan", *others), self.terms.parts[branch]
+            if parts[0] == "loop":
+                shape = Shape(FAN, 1, ((parts[1], (0, 0)),), ((FAN, (0,)),))
+                cuts.append((self.vocabulary.number(shape), rest, NOTHING))
+            else:
+                cuts += [(self._branch, arm, rest) for arm in self._arms(branch)]
+        return cuts
+
+    def _arms(self, branch: int) -> tuple[int, ...]:
+        return self.terms.parts[branch][1:]
+
+    def _cut_arm(self, parts: tuple[int, int]) -> list[Cut]:
+        return [(self._ending, *parts)]
+
+    def _cut_chain(self, members: tuple[int, ...]) -> list[Cut]:
+        return [(self._series, *pieces) for pieces in self._broken(members)]
+
+    def _cut_bundle(self, members: tuple[int, ...]) -> list[Cut]:
+        return [(self._parallel, *pieces) for pieces in self._halves(members)]
+
+    def _broken(self, chain: tuple[int, ...]) -> list[tuple[int, int]]:
+        """An arm and the link that follows it."""
+        return [(self.terms.make("arm", *chain[:2]), self.terms.join("chain", chain[2:]))]
+
+    def _halves(self, bundle: tuple[int, ...]) -> list[tuple[int, int]]:
+        return [(link, self.terms.join("bundle", others)) for link, others in _each_and_others(bundle)]
+
+
+class Halver(Peeler):
+    """Also lets an arm end anywhere, and cuts chains and bundles in every way.
+
+    Its forests are many times larger, and hold the derivations of rules such as ``S -> S S``.
+    """
+
+    def __init__(self, terms: Terms, vocabulary: Vocabulary) -> None:
+        super().__init__(terms, vocabulary)
+        self._arms_in_series = self._shape(ARM, 3, (ARM, (0, 2)), (ARM, (2, 1)))
+        self._arm_in_parallel = self._shape(ARM, 2, (LINK, (0, 1)), (ARM, (0, 1)))
+        self._all_arms: dict[int, tuple[int, ...]] = {}
+
+    def kind(self, term: int) -> int:
+        parts = self.terms.parts[term]
+        return parts[1] if parts[0] == "any" else super().kind(term)
+
+    def _arms(self, branch: int) -> tuple[int, ...]:
+        if branch not in self._all_arms:
+            terms, arms = self.terms, self.terms.block_arms(branch)
+            found = set(arms)
+            for arm in arms:
+                _, link, node = terms.parts[arm]
+                _, label, fan = terms.parts[node]
+                for onward, others in _each_and_others(terms.parts[fan][1:]):
+                    if terms.parts[onward][0] == "branch":
+                        middle = terms.node(label, others)
+                        for _, beyond, end in (terms.parts[far] for far in self._arms(onward)):
+                            found.add(terms.make("arm", terms.in_series(link, middle, beyond), end))
+            self._all_arms[branch] = tuple(sorted(found))
+        return self._all_arms[branch]
+
+    def _cut_arm(self, parts: tuple[int, int]) -> list[Cut]:
+        link, node = parts
+        tag, members = self.terms.parts[link][0], self.terms.parts[link][1:]
+        cuts = [(self._ending, link, node)]
+        if tag != "edge":
+            shape = self._arms_in_series if tag == "chain" else self._arm_in_parallel
+            pieces = self._broken(members) if tag == "chain" else self._halves(members)
+            cuts += [(shape, first, self.terms.make("arm", rest, node)) for first, rest in pieces]
+        return cuts
+
+    def _broken(self, chain: tuple[int, ...]) -> list[tuple[int, int]]:
+        make, join = self.terms.make, self.terms.join
+        return [
+            (make("arm", join("chain", chain[:place]), chain[place]), join("chain", chain[place + 1 :]))
+            for place in range(1, len(chain), 2)
+        ]
+
+    def _halves(self, bundle: tuple[int, ...]) -> list[tuple[int, int]]:
+        copies = Counter(bundle)
+        if math.prod(count + 1 for count in copies.values()) > _MOST_HALVES:
+            return super()._halves(bundle)
+        choices = product(
+            *([(link,) * taken for taken in range(count + 1)] for link, count in copies.items())
+        )
+        halves = [self.terms.join("bundle", sum(choice, ())) for choice in list(choices)[1:-1]]
+        return list(zip(halves, reversed(halves), strict=True))
+
+    def any_graph(self, edges: int) -> int:
+        """A term for all graphs with that many edges. Its inside value is the chance of that size."""
+        return self.terms.make("any", ROOT, edges)
+
+    def _cut_any(self, parts: tuple[int, int]) -> list[Cut]:
+        kind, edges = parts
+        cuts = []
+        for number, shape in enumerate(self.vocabulary.shapes):
+            if shape.kind == kind:
+                left = edges - sum(len(nodes) == 2 for _, nodes in shape.terminals)
+                kinds = [child for child, _ in shape.children]
+                for sizes in _shares(left, kinds):
+                    children = [self.terms.make("any", *child) for child in zip(kinds, sizes, strict=True)]
+                    first, second, *_ = *children, NOTHING, NOTHING
+                    cuts.append((number, first, second))
+        return cuts
+
+
+def _shares(edges: int, kinds: list[int]) -> Iterator[tuple[int, ...]]:
+    """The ways to share edges among children. Lone nodes beside other components are not counted."""
+    if len(kinds) < 2:
+        if edges == 0 or (kinds and edges > 0):
+            yield (edges,) * len(kinds)
+        return
+    least = [int(kind in (ARM, LINK) or GRAPH in kinds) for kind in kinds]
+    most = 0 if kinds[0] == LABEL else edges - least[1]
+    yield from ((first, edges - first) for first in range(least[0], most + 1))
+
+
+def _each_and_others(members: tuple[int, ...]) -> Iterator[tuple[int, tuple[int, ...]]]:
+    """Each different member of a sorted tuple, with what is left without it."""
+    for place, member in enumerate(members):
+        if not place or member != members[place - 1]:
+            yield member, members[:place] + members[place + 1 :]

@@ -1,0 +1,136 @@
+"""EM for working grammars, against the clock."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.grammar.induction import kernels
+from core.grammar.induction.model import Layout, Model
+from core.grammar.induction.packing import Numbers, PackedForest
+
+_UNUSED = 1e-3
+"""A rule with fewer expected uses than this is dropped."""
+_NEGLIGIBLE = 1e-4
+"""A step with fewer expected uses than this is left out of a focused forest."""
+_STRIDE = 0.8
+
+
+class OutOfTime(Exception):
+    """The search must stop."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A model on one forest. ``log_probabilities`` is by root, and minus infinity for a graph that it misses."""
+
+    model: Model
+    forest: PackedForest
+    log_probabilities: Numbers
+    log_likelihood: float
+    masses: Numbers
+
+    def focus(self) -> PackedForest:
+        """The part of the forest that the model uses."""
+        return self.forest.of_steps(self.masses > _NEGLIGIBLE)
+
+
+class Fitter:
+    """``work`` counts what has been done, in units of about a nanosecond, the same on every machine."""
+
+    def __init__(self, simplicity: float, expired: Callable[[], bool]) -> None:
+        self.simplicity, self.expired = simplicity, expired
+        self.work = 0
+        self._buffers = np.zeros((2, 0))
+
+    def length(self, fitted: Fitted) -> float:
+        """What the search minimises."""
+        return self.simplicity * fitted.model.length - fitted.log_likelihood
+
+    def log_probabilities(self, model: Model, forest: PackedForest) -> Numbers:
+        return self._inside(model.layout, model.weights, forest)[0]
+
+    def log_likelihood(self, layout: Layout, weights: Numbers, forest: PackedForest) -> float:
+        return float(np.logaddexp(self._inside(layout, weights, forest)[0], forest.floors).sum())
+
+    def expect(self, layout: Layout, weights: Numbers, forest: PackedForest) -> Fitted:
+        """The E step. The result's counts give the next weights, which fit at least as well as it says."""
+        logs, offsets, values, scales = self._inside(layout, weights, forest, passes=3)
+        floored = np.logaddexp(logs, forest.floors)
+        outer = self._buffers[1, : len(values)]
+        outer[:] = 0
+        derived = logs > forest.floors - 30
+        roots = forest.roots[derived]
+        np.add.at(outer, offsets[roots], np.exp(scales[roots] - floored[derived]))
+        counts, masses = np.zeros(len(weights)), np.zeros(len(forest.steps))
+        kernels.outside(
+            forest.first,
+            forest.steps,
+            *layout.compiled,
+            weights,
+            offsets,
+            values,
+            scales,
+            outer,
+            counts,
+            masses,
+        )
+        return Fitted(Model(layout, counts), forest, logs, float(floored.sum()), masses)
+
+    def fit(
+        self,
+        model: Model,
+        forest: PackedForest,
+        iterations: int,
+        *,
+        tolerance: float = 0.05,
+        thrift: float = 0,
+    ) -> Fitted:
+        """Over-relaxed EM (Salakhutdinov and Roweis 2003), dropping the rules that fall out of use.
+
+        ``thrift`` starves rules that have fewer uses than that, unless some graph needs them.
+        """
+        layout, weights, previous = model.layout, model.weights, -np.inf
+        for iteration in range(iterations):
+            fitted = self.expect(layout, weights, forest)
+            model, gain, previous = fitted.model, fitted.log_likelihood - previous, fitted.log_likelihood
+            used = model.counts > _UNUSED
+            if not used.all() and used.any():
+                model, weights = model.only(used), weights[used]
+            if abs(gain) < tolerance:
+                break
+            layout, counts = model.layout, model.counts
+            if thrift:
+                counts = counts * (counts / (counts + thrift))
+            elif gain > 0 and 0 < iteration < iterations - 2:
+                counts = counts * np.clip(model.weights / np.maximum(weights, 1e-300), 0.2, 5) ** _STRIDE
+            weights = layout.normalised(counts)
+        return Fitted(model, forest, fitted.log_probabilities, fitted.log_likelihood, fitted.masses)
+
+    def _inside(
+        self, layout: Layout, weights: Numbers, forest: PackedForest, passes: int = 1
+    ) -> tuple[Numbers, Numbers, Numbers, Numbers]:
+        if self.expired():
+            raise OutOfTime
+        size = int(forest.kind_counts @ layout.widths[: len(forest.kind_counts)])
+        if size > self._buffers.shape[1]:
+            self._buffers = np.empty((2, size + size // 2))
+        values = self._buffers[0, :size]
+        values[:] = 0
+        offsets, scales = np.empty(len(forest.kinds) + 1, dtype=np.uint32), np.empty(len(forest.kinds))
+        tried = kernels.inside(
+            forest.kinds,
+            forest.first,
+            forest.steps,
+            layout.widths,
+            *layout.compiled,
+            weights,
+            offsets,
+            values,
+            scales,
+        )
+        self.work += passes * (40_000 + 10 * len(forest.steps) + size + int(tried))
+        with np.errstate(divide="ignore"):
+            return np.log(values[offsets[forest.roots]]) + scales[forest.roots], offsets, values, scales

@@ -1,0 +1,129 @@
+"""The user's grammar as a start: its rules are the shapes, and the exact parser supplies the forest."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from core.grammar.forest import Forest, build_forest
+from core.grammar.induction.model import Model
+from core.grammar.induction.packing import UNDERIVED, Packer
+from core.grammar.induction.shapes import NOTHING, ROOT, Kind, Shape, Vocabulary
+from core.grammar.induction.views import Corpus, View, split_view
+from core.grammar.rules import Grammar, Rule
+
+_BUDGET = 500_000
+_STEPS, _STEPS_EACH = 600_000, 100_000
+_FIRST_BATCH, _LARGEST_BATCH = 4, 32
+
+
+class _Shapes:
+    """A rule with more than two nonterminals is a ladder of shapes, with a helper kind for each rung."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self.vocabulary = Vocabulary()
+        self.kinds = {
+            name: self.vocabulary.add_kind(Kind(name, rank)) for name, rank in grammar.ranks.items()
+        }
+        rank = grammar.ranks[grammar.start]
+        self.top = self.vocabulary.number(
+            Shape(ROOT, rank, (), ((self.kinds[grammar.start], tuple(range(rank))),))
+        )
+        self.ladders = [self._ladder(rule) for rule in grammar.rules]
+        self._weights = grammar.weights
+
+    def _ladder(self, rule: Rule) -> list[int]:
+        kind, nodes, terminals = self.kinds[rule.left], rule.nodes, rule.terminals
+        children = [(self.kinds[child.label], child.nodes) for child in rule.children]
+        ladder = []
+        while True:
+            here, children = children[:2], children[1:] if len(children) > 2 else []
+            if children:
+                shared = tuple(dict.fromkeys(node for _, used in children for node in used))
+                here[1] = self.vocabulary.add_kind(Kind(f"{rule.left}Part", len(shared))), shared
+            shape = Shape(
+                kind,
+                len(nodes),
+                tuple((atom.label, tuple(map(nodes.index, atom.nodes))) for atom in terminals),
+                tuple((child, tuple(map(nodes.index, used))) for child, used in here),
+            )
+            ladder.append(self.vocabulary.number(shape))
+            if not children:
+                return ladder
+            (kind, nodes), terminals = here[1], ()
+
+    def model(self) -> Model:
+        shapes = self.vocabulary.shapes
+        numbers = [self.top, *(number for ladder in self.ladders for number in ladder)]
+        weights = [1.0, *(w for ladder, w in zip(self.ladders, self._weights, strict=True) for _ in ladder)]
+        children = ([*(kind for kind, _ in shapes[number].children), NOTHING, NOTHING] for number in numbers)
+        table = [
+            (number, *pair[:2], shapes[number].kind) for number, pair in zip(numbers, children, strict=True)
+        ]
+        kinds = np.arange(len(self.vocabulary.kinds))
+        return Model.of(self.vocabulary, kinds, np.array(table), np.maximum(weights, 1e-9))
+
+
+class _Parsed:
+    """A term is a batch of graphs with a graph's place, an item, or a rung and the items below it."""
+
+    def __init__(self, shapes: _Shapes) -> None:
+        self._shapes = shapes
+        self.batches: list[Forest] = []
+
+    def kind(self, term: Any) -> int:
+        match term:
+            case "item", batch, item:
+                return self._shapes.kinds[self.batches[batch].nonterminal(item) or ""]
+            case "rung", _, rule, rung, _:
+                return self._shapes.vocabulary.shapes[self._shapes.ladders[rule][rung]].kind
+        return ROOT
+
+    def cuts(self, term: Any) -> list[tuple[int, Any, Any]]:
+        match term:
+            case "item", batch, item:
+                steps = self.batches[batch].steps(item)
+                return list(dict.fromkeys(self._cut(batch, rule, 0, children) for rule, children in steps))
+            case "rung", batch, rule, rung, children:
+                return [self._cut(batch, rule, rung, children)]
+        _, batch, graph = term
+        return [
+            (self._shapes.top, ("item", batch, item), NOTHING) for item in self.batches[batch].starts(graph)
+        ]
+
+    def _cut(self, batch: int, rule: int, rung: int, children: tuple[int, ...]) -> tuple[int, Any, Any]:
+        below: list[Any] = [*(("item", batch, item) for item in children[:2]), NOTHING, NOTHING]
+        if len(children) > 2:
+            below[1] = "rung", batch, rule, rung + 1, children[1:]
+        return self._shapes.ladders[rule][rung], below[0], below[1]
+
+
+def given_view(
+    grammar: Grammar, corpus: Corpus, order: Sequence[int], enough: Callable[[], bool]
+) -> View | None:
+    """Parse graphs in that order until there are ``enough``. None if the grammar derives no training graph."""
+    shapes = _Shapes(grammar)
+    parsed = _Parsed(shapes)
+    packer, items, size = Packer(parsed), {}, _FIRST_BATCH
+    while order and not (items and (packer.size > _STEPS or enough())):
+        batch, order, size = order[:size], order[size:], min(2 * size, _LARGEST_BATCH)
+        parsed.batches.append(
+            build_forest(grammar, [corpus.graphs[index] for index in batch], budget=_BUDGET)
+        )
+        for place, (index, score) in enumerate(zip(batch, parsed.batches[-1].scores(), strict=True)):
+            if score.status == "impossible":
+                items[index] = UNDERIVED
+            elif score.status == "exact" and (
+                item := packer.add(("graph", len(parsed.batches) - 1, place), _STEPS_EACH)
+            ):
+                items[index] = item
+    if all(item == UNDERIVED or index >= corpus.training_count for index, item in items.items()):
+        return None
+    items = {
+        index: item for index, item in items.items() if item != UNDERIVED or index not in corpus.left_out
+    }
+    view = split_view("the given grammar", shapes.vocabulary, packer.pack(items), corpus.training_count)
+    return replace(view, given=shapes.model())

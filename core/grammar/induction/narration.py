@@ -1,0 +1,41 @@
+"""Each move in words."""
+
+from core.grammar.induction.moves import Move
+from core.grammar.induction.writing import nonterminal_names
+from core.numbers import plural
+
+
+def narrate(move: Move, view: str) -> str:
+    before, after = move.before, move.after.model
+    rules = plural(len(after), "working rule")
+    match move.action:
+        case "split":
+            names = nonterminal_names(after)
+            return (
+                "Split " + ", ".join(f"<{names[twin]}> from <{names[old]}>" for old, twin in move.pairs) + "."
+            )
+        case "merge":
+            names = nonterminal_names(before)
+            return (
+                "Merged "
+                + ", ".join(f"<{names[gone]}> into <{names[kept]}>" for kept, gone in move.pairs)
+                + "."
+            )
+        case "delete":
+            lost = before.layout.rule_counts - after.layout.rule_counts
+            names = nonterminal_names(before)
+            owners = ", ".join(
+                f"{count} of <{name}>" for name, count in zip(names, lost, strict=True) if count
+            )
+            return f"Deleted {plural(len(before) - len(after), 'rule')}: {owners}."
+        case "add":
+            return f"Offered new rules to EM, which left {rules}."
+        case "start" if before is after:
+            return f"Went back to the best {rules} of those that build from {view}."
+        case "start":
+            return f"Started from {rules} that build from {view}."
+        case "grow":
+            return "Brought in the larger graphs."
+        case "undo":
+            return f"That round did not shorten the description, so back to the {rules} before it."
+    return f"Kept these {rules}."

@@ -1,0 +1,47 @@
+"""The forms that working rules can take.
+
+A *kind* is a family of nonterminals with one rank and one role. A *shape* is a right side whose
+nonterminals, two at most, are known only by kind. A working rule is a shape with its nonterminals filled in.
+"""
+
+from typing import NamedTuple
+
+Positions = tuple[int, ...]
+
+NOTHING = 0
+"""The kind, the nonterminal and the item that stand for a missing child."""
+ROOT = 1
+"""The kind of the start symbol, and the start symbol itself."""
+
+
+class Kind(NamedTuple):
+    name: str
+    rank: int
+
+
+class Shape(NamedTuple):
+    """Nodes are numbered from 0, the external ones first. Each child is a kind and its nodes."""
+
+    kind: int
+    node_count: int
+    terminals: tuple[tuple[str, Positions], ...] = ()
+    children: tuple[tuple[int, Positions], ...] = ()
+
+
+class Vocabulary:
+    """Numbers kinds and shapes as they are met."""
+
+    def __init__(self, *kinds: Kind) -> None:
+        self.kinds = [Kind("", 0), Kind("Start", 0), *kinds]
+        self.shapes: list[Shape] = []
+        self._numbers: dict[Shape, int] = {}
+
+    def add_kind(self, kind: Kind) -> int:
+        self.kinds.append(kind)
+        return len(self.kinds) - 1
+
+    def number(self, shape: Shape) -> int:
+        if shape not in self._numbers:
+            self._numbers[shape] = len(self.shapes)
+            self.shapes.append(shape)
+        return self._numbers[shape]

@@ -1,0 +1,102 @@
+"""Rewrites a grammar with fewer rules and nonterminals. Every graph keeps its probability."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Hashable
+
+from core.grammar.induction.writing import Bodies, Body
+from core.graphs.canonical import canonical_key
+from core.graphs.hypergraph import Edge, Hypergraph
+
+_MOST_PIECES = 24
+"""Inlining makes no rule longer than this."""
+
+
+def tidied(
+    bodies: Bodies, directed: bool, keep: Collection[str] = (), *, movable_start: bool = True
+) -> Bodies:
+    """Inline the nonterminals that have one rule or one use, apart from those to ``keep``."""
+    bodies = _reachable(bodies)
+    while True:
+        size = sum(map(len, bodies.values()))
+        for single_rules_only in (True, False):
+            for name in list(bodies)[1:]:
+                if name not in keep and (len(bodies[name]) == 1 or not single_rules_only):
+                    _inline(bodies, name)
+            if movable_start:
+                bodies = _without_idle_start(bodies)
+        bodies = {name: _pooled(options, directed) for name, options in bodies.items()}
+        if sum(map(len, bodies.values())) == size:
+            return bodies
+
+
+def _calls(body: Body, name: str) -> list[int]:
+    return [place for place, piece in enumerate(body.pieces) if piece.nonterminal and piece.label == name]
+
+
+def _inline(bodies: Bodies, name: str) -> None:
+    inner, longest = bodies[name], max(len(body.pieces) for body in bodies[name])
+    callers = [
+        (caller, body, places)
+        for caller, options in bodies.items()
+        for body in options
+        if (places := _calls(body, name))
+    ]
+    if len(inner) > 1 and sum(len(places) for _, _, places in callers) > 1:
+        return
+    for caller, body, places in callers:
+        if caller == name or (longest > 1 and len(body.pieces) + (longest - 1) * len(places) > _MOST_PIECES):
+            return
+    for caller, body, places in callers:
+        results = [body]
+        for place in reversed(places):
+            results = [result.replaced(place, option) for result in results for option in inner]
+        at = bodies[caller].index(body)
+        bodies[caller][at : at + 1] = results
+    del bodies[name]
+
+
+def _without_idle_start(bodies: Bodies) -> Bodies:
+    """A start symbol that only calls another nonterminal on all its nodes gives way to that one."""
+    start, options = next(iter(bodies.items()))
+    if len(options) == 1 and len(options[0].pieces) == 1:
+        label, nodes, nonterminal = options[0].pieces[0]
+        called = any(_calls(body, start) for others in bodies.values() for body in others)
+        if nonterminal and len(nodes) == options[0].node_count and not called:
+            return {label: bodies[label]} | {name: bodies[name] for name in bodies if name != start}
+    return bodies
+
+
+def _reachable(bodies: Bodies) -> Bodies:
+    found = dict.fromkeys(list(bodies)[:1])
+    pending = list(found)
+    for name in pending:
+        called = (piece.label for body in bodies[name] for piece in body.pieces if piece.nonterminal)
+        fresh = dict.fromkeys(label for label in called if label not in found)
+        pending += fresh
+        found |= fresh
+    return {name: list(options) for name, options in bodies.items() if name in found}
+
+
+def body_key(body: Body, directed: bool) -> Hashable:
+    """The same for right sides that differ only in the names of new nodes and in order."""
+    # A repeated last node keeps a two-node nonterminal ordered in an undirected grammar.
+    edges = tuple(
+        Edge(f"<{label}", nodes + nodes[-1:] * 2) if nonterminal else Edge(f" {label}", nodes)
+        for label, nodes, nonterminal in body.pieces
+    )
+    return canonical_key(Hypergraph(body.node_count, edges, directed), range(body.rank))
+
+
+def _pooled(options: list[Body], directed: bool) -> list[Body]:
+    outlines = [tuple(sorted(piece.label for piece in body.pieces)) for body in options]
+    copies = Counter(outlines)
+    pooled: dict[Hashable, Body] = {}
+    for body, outline in zip(options, outlines, strict=True):
+        key = body_key(body, directed) if copies[outline] > 1 else outline
+        same = pooled.get(key)
+        pooled[key] = (
+            same._replace(weight=same.weight + body.weight, uses=same.uses + body.uses) if same else body
+        )
+    return list(pooled.values())

@@ -1,0 +1,136 @@
+"""The graphs as the search sees them: one forest of cuts for each family of rules that it tries."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.grammar.induction.cuts import Halver, Peeler, standard_vocabulary
+from core.grammar.induction.model import Model
+from core.grammar.induction.packing import Numbers, PackedForest, Packer
+from core.grammar.induction.shapes import Vocabulary
+from core.grammar.induction.terms import TOO_LARGE, LeftOut, Terms
+from core.graphs.hypergraph import Hypergraph
+
+_PEELED_STEPS, _PEELED_STEPS_EACH = 600_000, 40_000
+_HALVED_STEPS, _HALVED_STEPS_EACH, _HALVED_SIZE = 400_000, 60_000, 200
+_SMALL_STEPS, _SMALL_SHARE, _MOST_SMALL_STEPS = 5_000, 0.4, 30_000
+_MOST_COUNTED_EDGES = 40
+_DISTINCT_STEPS = 12_000
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """The search explores on ``small``, which may be all of ``training``. ``given`` is the user's grammar.
+
+    ``distinct`` has one copy of each small graph, so that a start need not be led by the commonest.
+    """
+
+    description: str
+    vocabulary: Vocabulary
+    training: PackedForest
+    small: PackedForest
+    validation: PackedForest
+    distinct: PackedForest | None = None
+    given: Model | None = None
+
+    def with_floors(self, floors: Numbers) -> View:
+        """``floors`` is by graph."""
+        training = self.training.with_floors(floors)
+        return replace(
+            self,
+            training=training,
+            small=training if self.small is self.training else self.small.with_floors(floors),
+            validation=self.validation.with_floors(floors),
+            distinct=self.distinct and self.distinct.with_floors(floors),
+        )
+
+
+def split_view(description: str, vocabulary: Vocabulary, forest: PackedForest, training_count: int) -> View:
+    training = forest.of_roots(forest.graphs < training_count)
+    return View(description, vocabulary, training, training, forest.of_roots(forest.graphs >= training_count))
+
+
+class Corpus:
+    """The training graphs, then the validation graphs. Those that are not ``read`` did not fit in."""
+
+    def __init__(self, graphs: Sequence[Hypergraph], training_count: int) -> None:
+        self.graphs, self.training_count = graphs, training_count
+        self.sizes = np.array([1 + graph.node_count + len(graph.edges) for graph in graphs])
+        self.left_out: dict[int, str] = {}
+        self.read: list[int] = []
+        self._terms, self._vocabulary = Terms(), standard_vocabulary()
+        self._roots: dict[int, int] = {}
+
+    def peeled(self, random: np.random.Generator, enough: Callable[[], bool]) -> View | None:
+        """Read graphs in random order until there are ``enough``. None if no training graph can be used."""
+        packer, items = Packer(Peeler(self._terms, self._vocabulary)), {}
+        known: dict[Hashable, int] = {}
+        usable = False
+        for index in random.permutation(len(self.graphs)).tolist():
+            if usable and (packer.size > _PEELED_STEPS or enough()):
+                break
+            self.read.append(index)
+            graph = self.graphs[index]
+            try:
+                root = known[graph] = known.get(graph) or self._terms.make(
+                    "root", self._terms.of_graph(graph)
+                )
+                if (item := packer.add(root, _PEELED_STEPS_EACH)) is None:
+                    raise LeftOut(TOO_LARGE)
+            except LeftOut as reason:
+                self.left_out[index] = str(reason)
+            else:
+                self._roots[index], items[index] = root, item
+                usable |= index < self.training_count
+        if not usable:
+            return None
+        return split_view("one piece at a time", self._vocabulary, packer.pack(items), self.training_count)
+
+    def halved(self, enough: Callable[[], bool]) -> View | None:
+        """All cuts of the smaller graphs. None if too few graphs are small.
+
+        A graph that is not in a forest still counts there by its number of edges. Otherwise the search would
+        learn that graphs are never large.
+        """
+        halver = Halver(self._terms, self._vocabulary)
+        packer, items, small = Packer(halver), {}, 0
+        order = sorted(self._roots, key=lambda index: (self.sizes[index], index))
+        fewest = math.ceil(_SMALL_SHARE * len(order))
+        for done, index in enumerate(order):
+            if self.sizes[index] > _HALVED_SIZE or packer.size > _HALVED_STEPS or enough():
+                break
+            if packer.size <= _SMALL_STEPS or done < fewest:
+                small = self.sizes[index]
+                if packer.size > _MOST_SMALL_STEPS:
+                    return None
+            if (item := packer.add(self._roots[index], _HALVED_STEPS_EACH)) is None:
+                break
+            items[index] = item
+        if len(items) < fewest or min(items) >= self.training_count:
+            return None
+        edges = {
+            index: sum(len(nodes) == 2 for _, nodes in self.graphs[index].edges)
+            for index in order
+            if index < self.training_count
+        }
+        most = min(_MOST_COUNTED_EDGES, float(np.quantile(list(edges.values()), 0.98)))
+        counted = {
+            index: packer.add(halver.any_graph(count), _HALVED_STEPS) or 1
+            for index, count in edges.items()
+            if count <= most and (self.sizes[index] > small or index not in items)
+        }
+        forest = packer.pack(items, counted)
+        seen = forest.graphs < self.training_count
+        is_small = forest.whole & seen & (self.sizes[forest.graphs] <= small)
+        training = forest.of_roots(seen & (forest.whole | ~np.isin(forest.graphs, list(items))))
+        everything = is_small.sum() in (0, training.whole.sum())
+        explored = training if everything else forest.of_roots(is_small | ~forest.whole)
+        _, firsts = np.unique(training.roots, return_index=True)
+        firsts = firsts[training.whole[firsts]]
+        early = training.first[training.roots[firsts]] <= max(_DISTINCT_STEPS, len(explored.steps))
+        distinct = training.of_roots(firsts[early]) if early.any() else None
+        return View("any two parts", self._vocabulary, training, explored, forest.of_roots(~seen), distinct)
