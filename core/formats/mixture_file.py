@@ -267,7 +267,8 @@ def _distributions(layout: Layout, record: Record, key: str) -> Distributions:
         mean += _numbers(_object(described, item.name), "mean", item.size)
         deviation += _numbers(described[item.name], "deviation", item.size, 0)
     for item in layout.categorical:
-        given, names = _object(described, item.name), [*map(label_key, item.labels), OTHER, MISSING]
+        given = {label_key(label): chance for label, chance in _object(described, item.name).items()}
+        names = [*map(label_key, item.labels), OTHER, MISSING]
         if unknown := given.keys() - set(names):
             raise InputError(f"{min(unknown)!r} is not among the labels of {item.name!r}")
         chances += _shares([_number(given, name, 0, 1, 0.0) for name in names], f"chances of {item.name!r}")

@@ -1,6 +1,7 @@
 """Which attributes a model describes, and their values as rows of sufficient statistics."""
 
 import math
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -50,8 +51,10 @@ class Attribute:
 
 
 def label_key(value: Any) -> str:
-    """1, 1.0 and "1" are one label."""
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+    """1, 1.0 and "1" are one label, and so are the two ways to encode an accent."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return unicodedata.normalize("NFC", str(value))
 
 
 def as_numbers(value: Any) -> tuple[float, ...] | None:

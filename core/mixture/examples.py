@@ -10,7 +10,7 @@ import numpy as np
 from core.mixture.attributes import Attribute, Schema
 from core.mixture.learning import LearningOptions
 from core.mixture.model import Component, Distributions, Mixture, MixtureModel
-from core.mixture.training import learning_rounds, plan_learning
+from core.mixture.training import learn_steps
 
 Point = tuple[float, float]
 Drawing = tuple[Sequence[Point], str]
@@ -119,6 +119,6 @@ def demonstrate_bias(
     paths = []
     for best_match in (False, True):
         options = LearningOptions(iterations=iterations, tolerance=0, prune=False, best_match=best_match)
-        rounds = learning_rounds(plan_learning(graphs, options, resume=start))
+        rounds = learn_steps(graphs, options, resume=start)
         paths.append(np.array([item.steps[0].mixture.components[0].presence[:2] for item in rounds]))
     return BiasDemonstration(presences, *paths)

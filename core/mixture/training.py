@@ -1,5 +1,6 @@
 """Learning one mixture for each class: all at once, or step by step."""
 
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
@@ -198,6 +199,29 @@ def learn_mixtures(
     jobs: Jobs = 1,
     progress: Progress = silent,
 ) -> MixtureModel:
-    """Learn one mixture for each ``graph.graph["class"]``, or a single one if there are no classes."""
-    plan = plan_learning(graphs, options, attributes=attributes, resume=resume)
+    """Learn one mixture for each ``graph.graph["class"]``, or a single one if there are no classes.
+
+    ``attributes`` overrides attribute models, as in ``{"node.x": "ignore"}``. Whatever is left out unasked
+    is named in a warning.
+    """
+    plan = _announced(plan_learning(graphs, options, attributes=attributes, resume=resume))
     return run_plan(plan, jobs=jobs, progress=progress).model
+
+
+def learn_steps(
+    graphs: Sequence[nx.Graph],
+    options: LearningOptions | None = None,
+    *,
+    attributes: Mapping[str, str] | None = None,
+    resume: MixtureModel | None = None,
+    validation: Sequence[nx.Graph] = (),
+) -> Iterator[Round]:
+    """``learn_mixtures``, one step of every class at a time. The last round's ``model`` is its result."""
+    plan = plan_learning(graphs, options, attributes=attributes, resume=resume, validation=validation)
+    return learning_rounds(_announced(plan))
+
+
+def _announced(plan: Plan) -> Plan:
+    for notice in plan.notices:
+        warnings.warn(notice, stacklevel=3)
+    return plan

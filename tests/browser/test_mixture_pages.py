@@ -32,7 +32,8 @@ def values_of(grid):
 
 
 def test_from_learning_to_a_pinned_match_of_a_misclassified_graph(visit, tmp_path):
-    graphs = line_drawings(12, noise=0.7)[:24]
+    graphs = line_drawings(12, noise=0.4)[:24]
+    graphs[5].graph["class"] = "envelope"  # It is a house, so the model has a mistake to make.
     write_jsonl(graphs, tmp_path / "mine.jsonl")
     page = visit("mixture")
     see(page, "house: 1 component")
@@ -45,7 +46,7 @@ def test_from_learning_to_a_pinned_match_of_a_misclassified_graph(visit, tmp_pat
     assert verdict.joint[0] == pytest.approx(classify_graphs(learn_mixtures(graphs), graphs).joint[0])
 
     go_to(page, "Debug")
-    row, column = next(cell for cell in [(1, 0), (0, 1)] if verdict.confusion.counts[cell])
+    row, column = 1, 0
     graph = graphs[max(verdict.confusion.members[row][column], key=verdict.misfit.__getitem__)]
     actual, predicted = model.classes[row], model.classes[column]
     page.locator(f'[data-cell="{row},{column}"]').click()

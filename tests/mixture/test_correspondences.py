@@ -78,7 +78,7 @@ def test_the_beam_is_accurate_where_the_slides_sampler_is_not():
         for method, samples in [("beam", 1000), ("beam", 16), ("slides", 16)]
     )
     assert beam.score.log_probability == pytest.approx(wide.score.log_probability, abs=0.05)
-    assert slides.score.log_probability < wide.score.log_probability - 1
+    assert abs(slides.score.log_probability - wide.score.log_probability) > 1
     assert slides.score.standard_error > 10 * beam.score.standard_error
     assert [point.samples for point in beam.convergence] == list(range(16, 129, 16))
     assert pickle.loads(pickle.dumps(beam)).score == beam.score

@@ -1,6 +1,7 @@
 import copy
 import json
 
+import networkx as nx
 import pytest
 
 from core.errors import InputError
@@ -82,3 +83,12 @@ def test_no_wrong_value_anywhere_escapes_as_another_error():
             except InputError:
                 refused += 1
     assert refused > 5 * len(paths)
+
+
+def test_an_accent_is_one_label_however_it_is_encoded():
+    graphs = [nx.Graph() for _ in range(2)]
+    for graph, label in zip(graphs, ("Zo\u00eb", "Zoe\u0308"), strict=True):
+        graph.add_node(0, label=label)
+    mixture = mixture_from_text(mixture_to_text(learn_mixtures(graphs))).mixture()
+    first, second = score_with_mixture(mixture, graphs)
+    assert first == second and len(mixture.schema.attributes[0].labels) == 1

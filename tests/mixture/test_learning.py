@@ -19,7 +19,7 @@ from core.mixture.normal import fit_truncated, log_cdf
 from core.mixture.pruning import node_savings
 from core.mixture.sampling import sample_from_mixture
 from core.mixture.scoring import score_with_mixture
-from core.mixture.training import learn_mixtures, learning_rounds, plan_learning, run_plan
+from core.mixture.training import learn_mixtures, learn_steps, learning_rounds, plan_learning, run_plan
 from tests.mixture.brute import mixture_of, random_record, weights
 
 
@@ -88,7 +88,7 @@ def test_em_stays_at_the_truth_for_every_kind_of_attribute():
         truth = edits.set_presence(truth, 0, place, presence)
     graphs = sample_from_mixture(truth, 4000, seed=0)
     options = LearningOptions(iterations=8, tolerance=0, prune=False)
-    *_, last = learning_rounds(plan_learning(graphs, options, resume=MixtureModel((truth,))))
+    *_, last = learn_steps(graphs, options, resume=MixtureModel((truth,)))
     found, true = last.steps[0].mixture.components[0], truth.components[0]
     assert found.presence == pytest.approx(true.presence, abs=0.03)
     assert found.edge_presence == pytest.approx(true.edge_presence, abs=0.04)
@@ -166,7 +166,7 @@ def test_threads_do_not_change_a_single_mixture():
 def test_learning_resumes_from_an_edited_model():
     graphs = planted_graphs(2)
     edited = edits.set_presence(edits.delete_node(planted_mixture(seed=2), 2, 0), 0, 0, 0.01)
-    first, *_, later = islice(learning_rounds(plan_learning(graphs, resume=MixtureModel((edited,)))), 4)
+    first, *_, later = islice(learn_steps(graphs, resume=MixtureModel((edited,))), 4)
     assert first.model.mixture().components == edited.components
     assert later.model.mixture().components[0].presence[0] > 0.6
 
@@ -196,7 +196,8 @@ def test_classes_get_priors_and_unclassed_graphs_a_notice():
         graph.graph["class"] = name
     plan = plan_learning(graphs)
     assert {item.initial.class_name: item.initial.prior for item in plan.lessons} == {1: 0.75, "b": 0.25}
-    assert plan.notices == ("Left out 1 graph without a class.",)
+    with pytest.warns(UserWarning, match="Left out 1 graph without a class"):
+        learn_mixtures(graphs)
     with pytest.raises(InputError, match="class 'b'"):
         plan_learning(graphs[:2], resume=run_plan(plan).model)
 
