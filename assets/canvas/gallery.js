@@ -1,6 +1,6 @@
 // The Gallery component.
 
-const CARD_SCALE = 1.15;
+const CARD_SCALE = 1.25;
 
 function makeCard(card) {
   const element = make("div", `gw-card gw-${card.note ? card.tone : "plain"}`);
@@ -11,8 +11,8 @@ function makeCard(card) {
   const svg = parseSvg(card.svg);
   if (svg) {
     const { width, height } = boundsOf(svg);
-    svg.style.maxWidth = `${width * CARD_SCALE}px`;
-    svg.style.maxHeight = `${height * CARD_SCALE}px`;
+    svg.style.maxWidth = `calc(${width * CARD_SCALE}px * var(--gw-scale, 1))`;
+    svg.style.maxHeight = `calc(${height * CARD_SCALE}px * var(--gw-scale, 1))`;
     svg.classList.toggle("gw-far", width > 330 || height > 220);
     frame.append(svg);
   }

@@ -6,7 +6,7 @@ const DRAG_PIXELS = 4;
 class Viewport {
   // `fit` gives the bounds to show and the largest scale for them.
   constructor(root, stage, fit) {
-    Object.assign(this, { root, stage, fit, svg: null, view: null, moved: false });
+    Object.assign(this, { root, stage, fit, svg: null, view: null, moved: false, typeScale: 1 });
     const controls = make("div", "gw-zoom", root);
     makeButton(controls, "+", "Zoom in (+)", () => this.zoom(1.4));
     makeButton(controls, "−", "Zoom out (−)", () => this.zoom(1 / 1.4));
@@ -15,6 +15,7 @@ class Viewport {
     this.size = { width: 1, height: 1 };
     new ResizeObserver(([{ contentRect }]) => {
       this.size = contentRect;
+      this.typeScale = Number(getComputedStyle(stage).getPropertyValue("--gw-scale")) || 1;
       if (this.moved) this.show(this.view);
       else this.reset();
     }).observe(stage);
@@ -24,7 +25,7 @@ class Viewport {
   fitted() {
     const { x, y, width, height, maxScale } = this.fit();
     const room = (pixels) => Math.max(pixels - 2 * PANE_MARGIN, 10);
-    const scale = Math.min(maxScale, room(this.size.width) / width, room(this.size.height) / height);
+    const scale = Math.min(maxScale * this.typeScale, room(this.size.width) / width, room(this.size.height) / height);
     return { x: x + width / 2, y: y + height / 2, scale };
   }
 

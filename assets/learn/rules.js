@@ -2,10 +2,14 @@
 
 const LOCK = "M18 8h-1V6A5 5 0 0 0 7 6v2H6a2 2 0 0 0-2 2v10a2 2 0 0 0 2 2h12a2 2 0 0 0 2-2V10a2 2 0 0 0-2-2zM9 6a3 3 0 0 1 6 0v2H9z";
 const DRAG_MS = 60;
+const THUMBNAIL_SCALE = 1.3;
+const MOST_STACKED = 5;
 
 function thumbnail(markup) {
   const holder = element("div", { class: "thumb" });
   holder.innerHTML = markup; // From core.drawing, which escapes users' text.
+  const svg = holder.firstElementChild;
+  svg.style.maxWidth = `calc(${THUMBNAIL_SCALE * svg.getAttribute("width")}px * var(--gw-scale, 1))`;
   return holder;
 }
 
@@ -73,6 +77,7 @@ export function render({ model }) {
     const { rules = [], first = 0, total = 0, names = [] } = model.sheet;
     rows = rules.map((rule) => ruleRow(model, rule));
     list.replaceChildren(...rows.map(({ row }) => row));
+    list.classList.toggle("stacked", rules.length <= MOST_STACKED);
     list.scrollTo(0, 0);
     only.replaceChildren(new Option("All nonterminals", ""), ...names.map((name) => new Option(`<${name}>`, name)));
     only.value = model.sheet.only ?? "";

@@ -98,10 +98,7 @@ def form_diagram(
 ) -> Diagram:
     """A sentential form: a graph, and nonterminals whose boxes have the id ``b{key}``.
 
-    ``colours`` comes from ``nonterminal_colours``. To keep old nodes in place from step to step::
-
-        positions = layout(diagram, fixed=positions, room=3)
-        scene = draw_diagram(diagram, positions)
+    ``colours`` comes from ``nonterminal_colours``.
     """
     diagram = graph_diagram(terminals, node_styles=node_styles, edge_styles=edge_styles, external=external)
     links = list(diagram.links)

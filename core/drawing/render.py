@@ -50,7 +50,11 @@ def _edge(link: Link, route: Route, directed: bool) -> Element:
         shapes.append(Polygon((tip, base + wing, base + heading * 1.5, base - wing), colour))
         route = (*route[:-2], route[-2] - heading * length * 0.3, tip - heading * length * 0.7)
     if link.caption:
-        shapes.append(Text(middle, link.caption, EDGE_LABEL_SIZE, colour, halo=True))
+        at = middle
+        if link.nodes[0] == link.nodes[1]:  # A loop is too small to be written across.
+            out = direction(middle - (route[0] + route[-1]) / 2)
+            at += complex(out.real * (text_width(link.caption, EDGE_LABEL_SIZE) / 2 + 4), out.imag * 10)
+        shapes.append(Text(at, link.caption, EDGE_LABEL_SIZE, colour, halo=True))
     return Element(link.id, "edge", middle, (Curve(route, colour, width), *shapes), link.style)
 
 

@@ -7,12 +7,15 @@ from collections.abc import Mapping
 from core.drawing.diagram import Diagram, Link, Node, Positions
 from core.drawing.graphs import Styles, draw_note, filled
 from core.drawing.palette import MUTED, nonterminal_colours
+from core.drawing.placement import layout
 from core.drawing.render import draw_diagram
 from core.drawing.scene import PLAIN, Curve, Element, Scene, Style
 from core.grammar.notation import rule_to_text
 from core.grammar.rules import Grammar, Rule
 
-_ARROW_ROOM = 52
+_ARROW_ROOM = 36
+_GAP = 27
+"""Rules are mostly seen as thumbnails, where short lines leave more room for the boxes and labels."""
 
 
 def draw_rule(
@@ -40,7 +43,9 @@ def draw_production(rule: Rule, colours: Mapping[str, str], directed: bool) -> S
 
 
 def _right_side(diagram: Diagram, positions: Positions | None = None) -> Scene:
-    return draw_diagram(diagram, positions) if diagram.sizes else draw_note("nothing")
+    if not diagram.sizes:
+        return draw_note("nothing")
+    return draw_diagram(diagram, layout(diagram, fixed=positions, wide=True, least_gap=_GAP))
 
 
 def rule_diagram(
@@ -70,7 +75,7 @@ def draw_left_side(name: str, rank: int, style: Style) -> Scene:
     """A nonterminal's box, with the id ``box``, in a ring of its numbered nodes."""
     nodes = tuple(Node(str(number), number) for number in range(1, rank + 1))
     diagram = Diagram(nodes, (Link("box", name, tuple(node.id for node in nodes), True, style),))
-    radius = max(diagram.sizes["box"][0] / 2 + 38, 5 * rank)
+    radius = max(diagram.sizes["box"][0] / 2 + 11 + _GAP, 5 * rank)
     ring = {node.id: -cmath.rect(radius, math.tau * (node.external - 1) / rank) for node in nodes}
     return draw_diagram(diagram, {"box": (0, 0)} | {key: (z.real, z.imag) for key, z in ring.items()})
 

@@ -9,7 +9,7 @@ from core.drawing.scene import PLAIN, Box, Curve, Element, Scene, Shape, Style, 
 from core.grammar.rules import Grammar
 from core.numbers import plural
 
-_ROW = 52
+_ROW = 46
 _HEIGHT = 26
 _GAP = 10
 _BADGE_ROOM = 12
@@ -39,7 +39,7 @@ def draw_tree(grammar: Grammar, nodes: Sequence[TreeNode]) -> Scene:
     for node in nodes:
         if node.parent is not None:
             top, bottom = centres[node.parent] + _HEIGHT / 2 * 1j, centres[node.key] - _HEIGHT / 2 * 1j
-            line = Curve((top, top + 14j, bottom - 14j, bottom), MUTED)
+            line = Curve((top, top + 11j, bottom - 11j, bottom), MUTED)
             style = Style(opacity=node.style.opacity)
             branches.append(Element(f"branch{node.key}", "edge", (top + bottom) / 2, (line,), style))
     boxes = [_box(node, centres[node.key], widths[node.key], colours[node.nonterminal]) for node in nodes]

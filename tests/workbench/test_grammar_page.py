@@ -73,8 +73,12 @@ def test_health_and_samples_cope_with_runaway_grammars(page, pump, text, verdict
 def test_problems_show_beside_their_rule_with_a_cure(page, pump):
     page.load("<S>() -> a\n<S>() -> <T>(a)\n<U>() ->", "flawed")
     pump(lambda: page.checkup.problems)
-    assert [card["note"] for card in page.rules.shown["cards"]] == ["", "<T> has no rules", "never used"]
-    page.rules.selected = 1
+    assert [card["note"] for card in page.rules.gallery.shown["cards"]] == [
+        "",
+        "<T> has no rules",
+        "never used",
+    ]
+    page.rules.gallery.selected = 1
     page.act(page.editor.view["problems"][0]["cure"]["action"])
     assert page.document.sketch.body == "<T>(a) ->"
 
@@ -84,4 +88,4 @@ def test_a_large_grammar_is_paged_and_checked_in_a_worker(page, pump):
     pump(lambda: "grammar.health" in page.jobs)
     pump(lambda: page.checkup.size.text == "Expected size: 2.0 nodes, 1.0 edges.")
     page.act({"do": "show", "place": 499})
-    assert [card["badge"] for card in page.rules.shown["cards"]] == [str(n) for n in range(493, 501)]
+    assert [card["badge"] for card in page.rules.gallery.shown["cards"]] == [str(n) for n in range(493, 501)]

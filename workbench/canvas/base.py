@@ -1,9 +1,14 @@
 """What the picture components share: their scripts, and linked hover."""
 
+from typing import Any
+
 import param
 from panel.custom import JSComponent
 
 from workbench.resources import asset
+
+SNUG: dict[str, Any] = {"sizing_mode": None, "align": "center", "styles": {"flex": "none"}}
+"""For a label among controls: it is as wide as its text, at any size of type."""
 
 
 def bundle(*names: str) -> str:

@@ -1,4 +1,4 @@
-"""A rule's thumbnail, number and colour."""
+"""A rule's thumbnail, number and colour, and how often it is used."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -21,6 +21,13 @@ def rule_card(grammar: Grammar, index: int) -> Card:
         link=f"rule:{index}",
         tooltip=rule_to_text(grammar.rules[index]),
     )
+
+
+def times(count: float) -> str:
+    if 0 < count < 0.01:
+        return "under 0.01 times"
+    number = f"{count:,.0f}" if count >= 100 else f"{count:.3g}"
+    return "once" if number == "1" else f"{number} times"
 
 
 def rule_thumbnail(rule: Rule, colours: Mapping[str, str], directed: bool) -> str:

@@ -1,7 +1,6 @@
 // The text view: a plain text area, over a coloured copy of its visible lines.
 
 const TYPING_DELAY_MS = 200;
-const LINE_HEIGHT = 19;
 const TOKENS = /(#.*)|(<(?:"(?:[^"\\]|\\.)*"|[^<>\s]*)>)|"(?:[^"\\]|\\.)*"|(\[[^\]#]*\])|(->|→)/g;
 
 function colourLine(row, line, colours) {
@@ -32,16 +31,17 @@ export function render({ model }) {
   let lines = [];
 
   const caretLine = () => area.value.slice(0, area.selectionStart).split("\n").length;
+  const lineHeight = () => parseFloat(getComputedStyle(area).lineHeight) || 19;
   const focused = () => area.matches(":focus");
 
   function paint() {
     const { line, error } = model.view;
     const colours = new Map(model.view.colours);
-    const first = Math.floor(area.scrollTop / LINE_HEIGHT);
-    const shift = first * LINE_HEIGHT - area.scrollTop;
+    const first = Math.floor(area.scrollTop / lineHeight());
+    const shift = first * lineHeight() - area.scrollTop;
     copy.replaceChildren();
     gutter.replaceChildren();
-    lines.slice(first, first + 2 + area.clientHeight / LINE_HEIGHT).forEach((text, index) => {
+    lines.slice(first, first + 2 + area.clientHeight / lineHeight()).forEach((text, index) => {
       const number = first + index + 1;
       const mark = number === error?.line ? "gw-wrong" : number === line && !error ? "gw-current" : "";
       const row = make("div", mark, copy);
@@ -71,8 +71,8 @@ export function render({ model }) {
     mistake.replaceChildren();
     if (error) make("div", "", mistake, error.message);
     if (error?.excerpt) make("pre", "", mistake, error.excerpt);
-    const top = ((error?.line ?? line) - 1) * LINE_HEIGHT;
-    const hidden = top < area.scrollTop || top + 2 * LINE_HEIGHT > area.scrollTop + area.clientHeight;
+    const top = ((error?.line ?? line) - 1) * lineHeight();
+    const hidden = top < area.scrollTop || top + 2 * lineHeight() > area.scrollTop + area.clientHeight;
     if (hidden && !focused()) area.scrollTop = top - area.clientHeight / 2;
     paint();
   }

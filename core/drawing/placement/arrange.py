@@ -13,17 +13,18 @@ from core.drawing.scene import text_width
 _STRESS_LIMIT = 700
 _WIDEST_FLOW = 40
 _PIECE_GAP = 22
+_ROW, _WIDE_ROW = 160, 420
 
 _Points = dict[str, complex]
 
 
 def layout(
-    diagram: Diagram, *, fixed: Positions | None = None, room: float = 1
+    diagram: Diagram, *, fixed: Positions | None = None, wide: bool = False, least_gap: float = 40
 ) -> dict[str, tuple[float, float]]:
     """Place every node and box. Those in ``fixed``, such as an earlier result, stay exactly there.
 
-    Flows run left to right, rooted trees downwards, and anything else spreads out evenly. ``room``
-    multiplies the gaps where nothing is fixed: about 3 leaves a derivation space to grow between old nodes.
+    Flows run left to right, rooted trees downwards, and anything else spreads out evenly. ``wide`` is
+    for a low frame, such as a rule's: trees then run left to right too, and separate pieces stand in a row.
     """
     held = {key: complex(*point) for key, point in (fixed or {}).items()}
     external = [node.id for node in sorted(diagram.nodes, key=lambda node: node.external) if node.external]
@@ -32,13 +33,13 @@ def layout(
     loose: list[_Points] = []
     for piece in connected_pieces(diagram):
         widest = max((text_width(captions.get(w.id, ""), EDGE_LABEL_SIZE) for w in piece.wires), default=0)
-        gap = max(40, widest + 24)
+        gap = max(least_gap, widest + 24)
         if any(key in held for key in piece.sizes):
             placed |= _extend(piece, held, gap)
         else:
             ends = [key for key in external if key in piece.sizes]
-            loose.append(_arrange(piece, ends, diagram, room * gap))
-    placed |= _pack(loose, placed, diagram)
+            loose.append(_arrange(piece, ends, diagram, gap, wide))
+    placed |= _pack(loose, placed, diagram, _WIDE_ROW if wide else _ROW)
     return {key: (point.real, point.imag) for key, point in placed.items()}
 
 
@@ -54,7 +55,7 @@ def _extend(piece: Piece, held: _Points, gap: float) -> _Points:
     return points
 
 
-def _arrange(piece: Piece, ends: Sequence[str], diagram: Diagram, gap: float) -> _Points:
+def _arrange(piece: Piece, ends: Sequence[str], diagram: Diagram, gap: float, wide: bool) -> _Points:
     if len(piece.sizes) == 1:
         return dict.fromkeys(piece.sizes, 0j)
     directed = diagram.directed
@@ -66,7 +67,7 @@ def _arrange(piece: Piece, ends: Sequence[str], diagram: Diagram, gap: float) ->
     flows = 0 < len(sources) + len(sinks) <= _WIDEST_FLOW and len(piece.wires) <= 3 * len(piece.sizes)
     if directed and len(ends) < 2 and (flows or len(sources) == len(sinks) == 1):
         branching = len(piece.wires) < len(piece.sizes) and len(sinks) > len(sources) == 1
-        return layered(piece, sources, gap, downwards=branching)
+        return layered(piece, sources, gap, downwards=branching and not wide)
     if len(piece.sizes) <= _STRESS_LIMIT:
         molecular = not directed and all(
             diagram.labels.get(key) and len(others) <= 4 for key, others in piece.neighbours.items()
@@ -87,7 +88,7 @@ def _corners(points: _Points, diagram: Diagram) -> tuple[complex, complex]:
     return low, high - low
 
 
-def _pack(pieces: list[_Points], placed: _Points, diagram: Diagram) -> _Points:
+def _pack(pieces: list[_Points], placed: _Points, diagram: Diagram, least_width: float) -> _Points:
     """Set pieces in rows, under what is already placed."""
     if len(pieces) == 1 and not placed:
         return pieces[0]
@@ -97,7 +98,7 @@ def _pack(pieces: list[_Points], placed: _Points, diagram: Diagram) -> _Points:
         origin = corner + (size.imag + _PIECE_GAP) * 1j
     frames = [_corners(points, diagram) for points in pieces]
     area = sum((size.real + _PIECE_GAP) * (size.imag + _PIECE_GAP) for _, size in frames)
-    row_width = max([160, 1.4 * math.sqrt(area), *(size.real for _, size in frames)])
+    row_width = max([least_width, 1.4 * math.sqrt(area), *(size.real for _, size in frames)])
     rows: list[list[int]] = []
     x = math.inf
     for index, (_, size) in enumerate(frames):

@@ -5,28 +5,31 @@ The store keeps ``derive.steps`` as ``[[slot, rule], ...]``, which are the steps
 """
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
 from core.drawing import Positions
+from core.formats.node_link import graph_to_record
 from core.grammar.derivation import Derivation
-from core.numbers import format_log_probability, format_probability, plural
+from core.grammar.rules import Grammar
+from core.numbers import format_log_probability, plural
 from workbench.canvas import Card, Gallery, Picture
 from workbench.jobs.latest import LatestJob
 from workbench.pages.base import Page
 from workbench.pages.derive.player import Player, steps_that_fit
+from workbench.pages.derive.wording import describe, product
 from workbench.tasks.derive import Frame, Placing, draw_frame
 from workbench.widgets.controls import button
 from workbench.widgets.layout import Label, card, column, row, toolbar
-from workbench.widgets.rule_pictures import rule_card
+from workbench.widgets.rule_pictures import rule_card, times
 from workbench.widgets.transport import Transport
 
 NO_RULES = "There are no rules yet. Draw some on the Grammar page."
 _MOST_DRAWN_AT_ONCE = 150
 """A derivation with more nodes, edges and nonterminals than this is drawn in a worker."""
-_MOST_FACTORS = 6
-_POWER = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_MOST_TALL_CARDS = 4
 
 
 class DerivePage(Page):
@@ -43,12 +46,12 @@ class DerivePage(Page):
         self._positions: Positions = self.recall("positions", {})
         self._placing: Placing = "keep"
         self._asked: tuple[Derivation, int] | None = None
-        self._offered: tuple[int, ...] | None = None
+        self._listed: tuple[tuple[int, str], ...] | None = None
         self._drawer = LatestJob(self.jobs, "derive.draw", "Drawing", self.visitor.report)
         self._graph = Picture(empty_text=NO_RULES, max_scale=1.6, **linked)
         self._tree = Picture(max_scale=1.3, **linked)
-        self._rules = Gallery(arrangement="column", card_height=72, label="Rules to apply", **linked)
-        self._rules.on_click(lambda place: self._act("apply", (self._offered or ())[place]))
+        self._rules = Gallery(arrangement="column", label="Rules to apply", **linked)
+        self._rules.on_click(lambda place: self._act("apply", (self._listed or ())[place][0]))
         for picture in (self._graph, self._tree):
             picture.on_click(lambda slot: self._act("choose", int(slot)))
         actions = {
@@ -57,6 +60,9 @@ class DerivePage(Page):
         self._transport = Transport(SimpleNamespace(**actions), run_label="Play")
         self._random = button("Random step", partial(self._act, "random_step"))
         self._finish = button("Finish", partial(self._act, "finish"))
+        self._explain = button(
+            "Explain", self._open_parse, variant="text", description="See every derivation of this graph"
+        )
         tidy = button(
             "Tidy", partial(self._show, "plan"), variant="text", description="Lay the graph out afresh"
         )
@@ -64,12 +70,18 @@ class DerivePage(Page):
         self._probability, self._product = Label("", "figure"), Label("", "muted")
         self.follow(self._take_grammar, "grammar")
         self._take_grammar()
-        chance = card("Probability of these steps", self._probability, self._product, height=112)
+        chance = card(
+            "Probability of these steps",
+            self._probability,
+            self._product,
+            sizing_mode="stretch_width",
+            styles={"flex": "none"},
+        )
         return column(
             toolbar(self._transport, self._random, self._finish),
             row(
-                card(self._rules_title, self._rules, width=290),
-                card(self._graph_title, self._graph, actions=(tidy,), grow=2.1),
+                card(self._rules_title, self._rules, width=310),
+                card(self._graph_title, self._graph, actions=(self._explain, tidy), grow=2.1),
                 column(card(self._tree_title, self._tree), chance),
             ),
         )
@@ -91,7 +103,7 @@ class DerivePage(Page):
     def _take_grammar(self) -> None:
         if self.player:
             self.player.halt()
-        grammar, self._offered, self._asked = self.store.grammar, None, None
+        grammar, self._listed, self._asked = self.store.grammar, None, None
         self.player = grammar and Player(self.visitor, grammar, self._show)
         if self.player is None:
             self._show_nothing()
@@ -116,7 +128,7 @@ class DerivePage(Page):
         self._transport.param.update(
             count=0, position=0, running=False, can_step=False, can_run=False, status=""
         )
-        self._random.disabled = self._finish.disabled = True
+        self._random.disabled = self._finish.disabled = self._explain.disabled = True
 
     def _show(self, placing: Placing) -> None:
         if (player := self.player) is None:
@@ -125,10 +137,11 @@ class DerivePage(Page):
         self._draw(player, placing)
         self._graph.lit = [] if player.chosen is None else [f"open:{player.chosen}"]
         self._offer_rules(player)
-        self._graph_title.text = _describe(stage)
+        self._graph_title.text = describe(stage)
         self._probability.text = format_log_probability(stage.log_probability)
-        self._product.text = _product(stage)
+        self._product.text = product(stage)
         self._random.disabled = self._finish.disabled = stage.finished
+        self._explain.disabled = not stage.finished
         status = f"step {player.position:,} of {total:,}" if total else "the start symbol"
         self._transport.param.update(
             count=total + 1,
@@ -166,43 +179,40 @@ class DerivePage(Page):
             self.keep("positions", frame.positions)
 
     def _offer_rules(self, player: Player) -> None:
+        """The rules for the chosen box, or else those that the finished derivation has used."""
         grammar = player.stage.grammar
-        name = None if player.chosen is None else player.stage.slots[player.chosen].nonterminal
-        offered = () if name is None else grammar.alternatives[name]
-        self._rules_title.text = "Finished" if name is None else f"Replace <{name}> by…"
-        self._rules.empty_text = (
-            "No nonterminal is left. Go back to choose differently, or press Reset."
-            if name is None
-            else f"<{name}> has no rules. Add one on the Grammar page."
-        )
-        if offered != self._offered:
-            self._offered = offered
-            self._rules.show(len(offered), lambda place: rule_card(grammar, offered[place]))
+        if player.chosen is None:
+            uses = Counter(rule for _, rule in player.stage.steps)
+            self._rules_title.text = "Finished, with these rules"
+            self._list_rules(grammar, tuple((rule, f"used {times(uses[rule])}") for rule in sorted(uses)))
+            self._rules.selected = -1
+            return
+        name = player.stage.slots[player.chosen].nonterminal
+        offered = grammar.alternatives[name]
+        self._rules_title.text = f"Replace <{name}> by…"
+        self._rules.empty_text = f"<{name}> has no rules. Add one on the Grammar page."
+        self._list_rules(grammar, tuple((rule, "") for rule in offered))
         coming = None if player.at_end else player.whole.steps[player.position]
-        self._rules.selected = offered.index(coming.rule) if coming and coming.slot == player.chosen else -1
+        if coming and coming.slot == player.chosen:
+            self._rules.selected = offered.index(coming.rule)
+        else:
+            self._rules.selected = -1
+
+    def _list_rules(self, grammar: Grammar, listed: tuple[tuple[int, str], ...]) -> None:
+        """``listed`` has each rule's index and caption."""
+        if listed != self._listed:
+            self._listed = listed
+            self._rules.card_height = 96 if len(listed) <= _MOST_TALL_CARDS else 60
+            self._rules.show(
+                len(listed), lambda at: replace(rule_card(grammar, listed[at][0]), caption=listed[at][1])
+            )
+
+    def _open_parse(self) -> None:
+        assert self.player
+        self.visitor.open("parse", graph=graph_to_record(self.player.stage.to_networkx()))
 
 
 def _shape(derivation: Derivation) -> list[int]:
     """Enough to tell whether stored positions suit these steps."""
     graph = derivation.hypergraph
     return [graph.node_count, len(graph.edges), len(derivation.slots)]
-
-
-def _describe(stage: Derivation) -> str:
-    graph, left = stage.hypergraph, len(stage.slots) - len(stage.steps)
-    edges = sum(len(edge.nodes) > 1 for edge in graph.edges)
-    size = f"{plural(graph.node_count, 'node')}, {plural(edges, 'edge')}"
-    return f"{size}, {plural(left, 'nonterminal')} to replace" if left else f"Finished graph: {size}"
-
-
-def _product(stage: Derivation) -> str:
-    """The weights in the order of their first use, with a power for repeats."""
-    uses = Counter(stage.grammar.weights[rule] for _, rule in stage.steps)
-    factors = [_power(weight, times) for weight, times in list(uses.items())[:_MOST_FACTORS]]
-    factors += ["…"] * (len(uses) > _MOST_FACTORS)
-    return f"= {' × '.join(factors)}" if factors else "Each step multiplies this by its rule's weight."
-
-
-def _power(weight: float, times: int) -> str:
-    base = format_probability(weight)
-    return base if times == 1 else (f"({base})" if "×" in base else base) + str(times).translate(_POWER)

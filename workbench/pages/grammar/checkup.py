@@ -7,11 +7,13 @@ from core.errors import InputError
 from core.grammar.analysis import Analysis, Problem
 from core.numbers import format_number, format_probability, plural
 from workbench.canvas import Card, Gallery
+from workbench.canvas.base import SNUG
+from workbench.pages.grammar.likelihood import LikelihoodLine
 from workbench.pages.grammar.model.draft import Draft
 from workbench.state.visitor import Visitor
 from workbench.tasks.health import Health, examine
 from workbench.widgets.controls import button
-from workbench.widgets.layout import Label, card, column
+from workbench.widgets.layout import Label, column
 
 _JOB = "grammar.health"
 _DELAY_SECONDS = 0.25
@@ -40,13 +42,11 @@ class Checkup:
             margin=0,
         )
         self.strip.on_click(self._replay)
-        self._left_out = Label("", "muted", align="center")
-        lines = column(self.verdict, self.size, self.notes, styles={"gap": "2px", "overflow-y": "auto"})
-        self.health_card = partial(card, "Health", lines)
-        again = button("Draw again", self._draw_again, variant="text")
-        self.samples_card = partial(
-            card, Label("Samples", "heading", width=60), self.strip, actions=(self._left_out, again)
-        )
+        self._left_out = Label("", "muted", **SNUG)
+        self.likelihood = LikelihoodLine(visitor)
+        lines = self.verdict, self.size, self.notes, self.likelihood.label
+        self.findings = column(*lines, styles={"gap": "2px", "overflow-y": "auto"})
+        self.strip_actions = self._left_out, button("Draw again", self._draw_again, variant="text")
 
     def follow(self, draft: Draft) -> None:
         before, self._draft = self._draft, draft

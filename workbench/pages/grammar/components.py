@@ -8,6 +8,7 @@ from panel.custom import JSComponent
 
 from core.errors import InputError
 from core.grammar.analysis import Problem
+from core.grammar.rules import Grammar
 from workbench.canvas.base import bundle
 from workbench.pages.grammar.model import drawing
 from workbench.pages.grammar.model.actions import Action
@@ -39,7 +40,8 @@ class _Part(JSComponent):
 class RuleEditor(_Part):
     """The canvas and its tools. ``act`` should ``perform`` the action on the document, then call ``show``.
 
-    With ``graph_only``, it draws a plain graph: the right side of the one rule of ``EMPTY_GRAMMAR``.
+    With ``graph_for``, it draws a plain graph and offers that grammar's labels. The graph is the right side
+    of the document's one rule.
     """
 
     _esm = _script(
@@ -47,10 +49,15 @@ class RuleEditor(_Part):
     )
 
     def __init__(
-        self, document: Document, act: Callable[[Action], None], *, graph_only: bool = False, **params: Any
+        self,
+        document: Document,
+        act: Callable[[Action], None],
+        *,
+        graph_for: Grammar | None = None,
+        **params: Any,
     ) -> None:
         super().__init__(act, **params)
-        self._document, self._graph_only = document, graph_only
+        self._document, self.graph_for = document, graph_for
         self._problems: Sequence[Problem] = ()
         self._drawings_shown = 0
         self.show()
@@ -65,7 +72,7 @@ class RuleEditor(_Part):
 
     def _send(self, sketch: Sketch, *, made: str | None = None, refusal: str = "") -> None:
         state = {"done": self.done, "shown": self._drawings_shown, "made": made, "refusal": refusal}
-        self.view = editor_view(self._document, sketch, self._problems, self._graph_only) | state
+        self.view = editor_view(self._document, sketch, self._problems, self.graph_for) | state
 
     def _handle_msg(self, action: Action) -> None:
         if action["do"] == "preview":

@@ -11,7 +11,6 @@ from core import limits
 from core.errors import InputError
 from core.files import decode, read_text
 from core.samples import examples
-from workbench.canvas import Gallery
 from workbench.pages.base import Page
 from workbench.pages.grammar import views
 from workbench.pages.grammar.checkup import Checkup
@@ -19,15 +18,20 @@ from workbench.pages.grammar.components import GrammarText, NonterminalList, Rul
 from workbench.pages.grammar.model.actions import Action, perform
 from workbench.pages.grammar.model.document import EMPTY_GRAMMAR, Document
 from workbench.pages.grammar.model.draft import Draft
+from workbench.pages.grammar.rule_gallery import RuleGallery
 from workbench.widgets.controls import button, choice, download
 from workbench.widgets.layout import card, column, row, toolbar
 from workbench.widgets.upload import Upload
 
 _GALLERY_WIDTH = 236
-_TEXT_WIDTH = 372
 _STRIP_HEIGHT = 146
 # After these, the canvas holds another drawing even if its place in the list is the same.
 _NEW_DRAWING = {"delete_rule", "delete_nonterminal", "set_start", "tidy", "discard_mistake"}
+
+
+def _text_width(extra: int) -> dict[str, str]:
+    """The text's column grows a little with the type."""
+    return {"width": f"calc({172 + extra}px + 200px * var(--gw-scale, 1))", "flex": "none"}
 
 
 class GrammarPage(Page):
@@ -43,22 +47,16 @@ class GrammarPage(Page):
         self.editor = RuleEditor(self.document, self.act, sizing_mode="stretch_both")
         self.nonterminals = NonterminalList(self.act, sizing_mode="stretch_width")
         self.text = GrammarText(self._act_on_text, sizing_mode="stretch_both")
-        self.rules = Gallery(
-            arrangement="column",
-            page_size=12,
-            card_height=58,
-            label="Rules",
-            sizing_mode="stretch_both",
-            margin=0,
-        )
+        self.rules = RuleGallery(self.document, lambda place: self.act({"do": "show", "place": place}))
         self.direction = choice({"Directed": True, "Undirected": False}, value=self.document.draft.directed)
         self.checkup = Checkup(self.visitor, self._show_rules)
         self._publish()
-        self.rules.param.watch(self._choose_rule, "selected")
         self.direction.param.watch(self._choose_direction, "value")
         # Not `follow`: each change made on another page is its own undo step, even while this one is hidden.
         store.param.watch(self._take_outside_change, "grammar_text", precedence=1)
         self.follow(self._show_outside_change, "grammar_text")
+        self.follow(self.checkup.likelihood.follow, "grammar", "dataset")
+        self.checkup.likelihood.follow()
         return self._layout()
 
     def _layout(self) -> Any:
@@ -66,12 +64,12 @@ class GrammarPage(Page):
         add_nonterminal = button(
             "Add nonterminal", lambda: self.act({"do": "add_nonterminal"}), variant="text"
         )
-        left = card("Rules", self.rules, actions=(add_rule,), width=_GALLERY_WIDTH)
+        left = card("Rules", self.rules.view, actions=(add_rule,), width=_GALLERY_WIDTH)
 
         def widen() -> None:
             """The text takes the gallery's room, so that the canvas keeps its size."""
             left.visible = not left.visible
-            right.width = _TEXT_WIDTH + (0 if left.visible else _GALLERY_WIDTH + 8)
+            right.styles = right.styles | _text_width(0 if left.visible else _GALLERY_WIDTH + 8)
             wider.label = "Wider" if left.visible else "Narrower"
 
         wider = button("Wider", widen, variant="text")
@@ -79,10 +77,14 @@ class GrammarPage(Page):
             self._file_buttons(),
             card("Text", self.text, actions=(wider, self.direction)),
             card("Nonterminals", self.nonterminals, actions=(add_nonterminal,), sizing_mode="stretch_width"),
-            self.checkup.health_card(height=_STRIP_HEIGHT),
-            width=_TEXT_WIDTH,
+            card("Health", self.checkup.findings, height=_STRIP_HEIGHT),
+            sizing_mode="stretch_height",
+            styles=_text_width(0),
         )
-        return row(column(row(left, self.editor), self.checkup.samples_card(height=_STRIP_HEIGHT)), right)
+        samples = card(
+            "Samples", self.checkup.strip, actions=self.checkup.strip_actions, height=_STRIP_HEIGHT
+        )
+        return row(column(row(left, self.editor), samples), right)
 
     def _file_buttons(self) -> Any:
         bundled = examples("grammar")
@@ -149,10 +151,6 @@ class GrammarPage(Page):
             document.show(bisect_left(list(lines), action["line"]))
         self._publish(afresh=True)
 
-    def _choose_rule(self, event: Any) -> None:
-        if event.new not in (-1, self.document.place):
-            self.act({"do": "show", "place": event.new})
-
     def _choose_direction(self, event: Any) -> None:
         if event.new != self.document.draft.directed:
             self.act({"do": "set_directed", "directed": event.new})
@@ -179,9 +177,5 @@ class GrammarPage(Page):
         self.checkup.follow(document.draft)
 
     def _show_rules(self, made: str | None = None, afresh: bool = False) -> None:
-        draft, problems = self.document.draft, self.checkup.problems
-        self.editor.show(problems, made=made, afresh=afresh)
-        self.rules.show(
-            len(draft.sketches), lambda place: views.rule_card(draft, place, problems), keep_place=True
-        )
-        self.rules.selected = self.document.place
+        self.editor.show(self.checkup.problems, made=made, afresh=afresh)
+        self.rules.show(self.checkup.problems)

@@ -1,13 +1,12 @@
-"""A sketch as the canvas and the gallery show it."""
+"""A sketch as the canvas shows it."""
 
 from collections import Counter
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Iterable
 from typing import Any
 
 from core.drawing import Diagram, Link, Scene, Style, draw_diagram, rule_diagram, to_svg
 from core.drawing.palette import DANGER, MUTED
-from core.drawing.rules import draw_arrow, draw_left_side, draw_production
+from core.drawing.rules import draw_arrow, draw_left_side
 from core.drawing.scene import Element, Text, shortened
 from core.grammar.rules import Rule
 from core.graphs.hypergraph import PLAIN_EDGE
@@ -17,17 +16,6 @@ from workbench.pages.grammar.model.drawing import node_id
 _ARROW_X = -28
 _LEFT_SIDE_END = -54
 _SUGGESTIONS = 5
-
-
-def thumbnail(draft: Draft, sketch: Sketch) -> str:
-    """The same picture as on the other pages."""
-    colours = tuple((name, draft.colours[name]) for name, _ in sketch.arities)
-    return _thumbnail(replace(sketch.rule, weight=None), colours, draft.directed)
-
-
-@lru_cache(maxsize=256)
-def _thumbnail(rule: Rule, colours: tuple[tuple[str, str], ...], directed: bool) -> str:
-    return to_svg(draw_production(rule, dict(colours), directed))
 
 
 def canvas_svg(draft: Draft, sketch: Sketch, graph_only: bool) -> str:
@@ -73,9 +61,9 @@ def _kind(link: Link) -> str:
     return "box" if link.nonterminal else "hyperedge" if link.boxed else "edge"
 
 
-def label_suggestions(draft: Draft) -> dict[str, list[str]]:
-    """The grammar's commonest labels, so that one click is enough to use them again."""
-    counts = Counter((len(a.nodes) == 1, a.label) for sketch in draft.sketches for a in sketch.rule.terminals)
+def label_suggestions(rules: Iterable[Rule]) -> dict[str, list[str]]:
+    """The commonest labels, so that one click is enough to use them again."""
+    counts = Counter((len(atom.nodes) == 1, atom.label) for rule in rules for atom in rule.terminals)
     suggestions = {}
     for kind, on_node, spare in ("node", True, "pqr"), ("edge", False, "xyz"):
         used = [label for (one, label), _ in counts.most_common() if one == on_node and label != PLAIN_EDGE]

@@ -9,6 +9,7 @@ from core.drawing import rule_colour
 from core.drawing.palette import text_colour
 from core.grammar.analysis import Problem
 from core.grammar.notation import label_to_text
+from core.grammar.rules import Grammar
 from core.numbers import format_probability
 from workbench.canvas import Card
 from workbench.pages.grammar import pictures
@@ -16,6 +17,7 @@ from workbench.pages.grammar.model.actions import Action
 from workbench.pages.grammar.model.document import Document
 from workbench.pages.grammar.model.draft import Draft, Sketch
 from workbench.pages.grammar.model.drawing import AREA_WIDTH
+from workbench.widgets.rule_pictures import rule_thumbnail
 
 View = dict[str, Any]
 
@@ -45,7 +47,7 @@ def _probability(draft: Draft, place: int) -> float | None:
 
 def rule_card(draft: Draft, place: int, problems: Sequence[Problem]) -> Card:
     sketch, index = draft.sketches[place], draft.indices[place]
-    svg, caption = pictures.thumbnail(draft, sketch), f"<{sketch.rule.left}>"
+    svg, caption = rule_thumbnail(sketch.rule, draft.colours, draft.directed), f"<{sketch.rule.left}>"
     if index is None:
         return Card(svg, caption, "…", note="unfinished", tone="danger", tooltip=sketch.body)
     notes = (_BRIEFLY[problem.kind].format(problem.nonterminal) for problem in _concerning(sketch, problems))
@@ -61,9 +63,11 @@ def rule_card(draft: Draft, place: int, problems: Sequence[Problem]) -> Card:
     )
 
 
-def editor_view(document: Document, sketch: Sketch, problems: Sequence[Problem], graph_only: bool) -> View:
-    """``sketch`` is the current one with all its positions."""
-    draft = document.draft
+def editor_view(
+    document: Document, sketch: Sketch, problems: Sequence[Problem], graph_for: Grammar | None
+) -> View:
+    """``sketch`` is the current one with all its positions. ``graph_for`` is as in ``RuleEditor``."""
+    draft, graph_only = document.draft, graph_for is not None
     return {
         "svg": pictures.canvas_svg(draft, sketch, graph_only),
         "graph_only": graph_only,
@@ -72,7 +76,9 @@ def editor_view(document: Document, sketch: Sketch, problems: Sequence[Problem],
         "area_width": AREA_WIDTH,
         "rule": _rule_view(draft, document.place),
         "nonterminals": [list(entry) for entry in draft.ranks.items()],
-        "suggestions": pictures.label_suggestions(draft),
+        "suggestions": pictures.label_suggestions(
+            graph_for.rules if graph_for else (other.rule for other in draft.sketches)
+        ),
         "directed": draft.directed,
         "problems": _problem_rows(document, problems)[:3],
         "paused": document.error is not None,

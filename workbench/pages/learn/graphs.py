@@ -8,7 +8,6 @@ from typing import Any
 from core.numbers import format_log_probability, plural
 from workbench.canvas import Picture
 from workbench.jobs.latest import LatestJob
-from workbench.pages import page_classes
 from workbench.pages.base import Page
 from workbench.pages.learn.fitting import Corpus
 from workbench.pages.learn.wording import format_count
@@ -36,7 +35,7 @@ class GraphPanel:
         self._title, self._name, self._reason = Label("", "heading"), Label("", "heading"), Label("", "error")
         self._only = choice(["All", "Skipped"], visible=False)
         self._only.param.watch(lambda _: self._fill_table(), "value")
-        self._explain = button("Explain", self._open_parse, variant="text", visible="parse" in page_classes())
+        self._explain = button("Explain", self._open_parse, variant="text")
         save = download("CSV", lambda: ("graphs.csv", self._table.csv()), description="Save this table")
         self.table_card = card(self._title, self._table, actions=(self._only, save))
         self.picture_card = card(self._name, self._reason, self._picture, actions=(self._explain,))

@@ -60,7 +60,7 @@ class LearnPage(Page):
         data = DataPicker(
             self.visitor, extras={"New samples of this grammar": self.fitting.sample}, width=200
         )
-        controls = data, self._start, self._transport, self._settings.view, self._adopt
+        controls = data, self._start, self._transport, self._settings.view
         return toolbar(*controls, styles={"padding-top": "4px"})
 
     def _panels(self) -> Any:
@@ -93,7 +93,7 @@ class LearnPage(Page):
             grow=1.15,
         )
         return row(
-            card("Rules", self._narration, self._rules, actions=(self._halves,)),
+            card("Rules", self._narration, self._rules, actions=(self._halves, self._adopt)),
             column(plots, row(self._graphs.table_card, self._graphs.picture_card), grow=2.05),
         )
 

@@ -12,11 +12,12 @@ from core.grammar.explain.structures import Structure
 from core.grammar.forest import DEFAULT_BUDGET
 from core.grammar.reweighting import with_fixed
 from core.graphs.conversions import undirected
+from workbench.canvas.base import SNUG
 from workbench.jobs.latest import LatestJob
 from workbench.pages.base import Page
 from workbench.pages.parse.panels import MOST_LISTED
 from workbench.pages.parse.recurring import RecurringPanel
-from workbench.pages.parse.sketchpad import MOST_EDITED, Sketchpad
+from workbench.pages.parse.sketchpad import Sketchpad
 from workbench.pages.parse.state import FIRST_LISTED, State, occurrence_of
 from workbench.pages.parse.view import Actions, View
 from workbench.state.dataset import Dataset
@@ -85,7 +86,7 @@ class ParsePage(Page):
         ]
         self._enable_sources()
         data = (
-            Label("or from", "muted", width=50, align="center"),
+            Label("or from", "muted", **SNUG),
             DataPicker(self.visitor),
             self.number,
             self._from_data,
@@ -139,12 +140,12 @@ class ParsePage(Page):
             self.sketchpad = None
             self.cards.put_canvas(None)
         else:
-            self.sketchpad = pad = Sketchpad(self.store.grammar, lambda record: self.open(record, "drawn"))
-            if self._seen and 0 < self._seen.size <= MOST_EDITED:
-                pad.load(self._seen.record, self._seen.positions)
+            self.sketchpad = pad = Sketchpad(
+                self.store.grammar, self._seen, partial(self.open, origin="drawn")
+            )
             actions = button("Clear", pad.clear), button("Done", self.toggle_drawing, primary=True)
             self.cards.put_canvas(
-                card("Draw a graph: it is parsed as you go", pad.editor, actions=actions, grow=2)
+                card("Draw a graph: it is parsed as you go", pad.editor, actions=actions, grow=2.4)
             )
         self._draw.variant = "contained" if self.sketchpad else "outlined"
 

@@ -18,6 +18,7 @@ from workbench.widgets.table import Column, Table
 
 MOST_LISTED = 1_000
 _SHOWN_RULES = 40
+_NO_DOUBT = "Each edge here has one possible rule. In the “Shortcuts” example, rules compete for edges."
 
 
 def _percent(share: float) -> str:
@@ -26,7 +27,7 @@ def _percent(share: float) -> str:
 
 def _briefly(rules: str) -> str:
     first = rules.split(" ", _SHOWN_RULES)
-    return " ".join(first[:_SHOWN_RULES]) + " …" * (len(first) > _SHOWN_RULES)
+    return "\N{EN SPACE}".join(first[:_SHOWN_RULES]) + " …" * (len(first) > _SHOWN_RULES)
 
 
 class DerivationList:
@@ -93,11 +94,14 @@ class OriginMap:
             "The chance that each rule made each edge and node label, over all derivations. "
             "A row adds up to 1. Point at a cell to light its edge and its rule."
         )
+        self.note = Label("", "muted")
         self.view = column(
-            toolbar(Label(about, "muted"), self.heatmap.csv_button("edge_rules.csv")), self.heatmap
+            toolbar(Label(about, "muted"), self.heatmap.csv_button("edge_rules.csv")), self.heatmap, self.note
         )
 
     def show(self, origins: Origins | None) -> None:
+        certain = origins and origins.edges and (origins.chances.max(axis=1) > 1 - 1e-9).all()
+        self.note.text = _NO_DOUBT if certain else ""
         if origins is None or not origins.edges:
             self.heatmap.empty_text = "This graph has " + (
                 "no edges." if origins else "too many occurrences to trace."

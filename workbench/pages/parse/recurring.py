@@ -15,15 +15,9 @@ from workbench.state.dataset import Dataset
 from workbench.tasks.parse.recurring import Corpus, Recurring, find_recurring, parse_corpus
 from workbench.widgets.controls import button, choice, download, select
 from workbench.widgets.layout import Label, column, toolbar
+from workbench.widgets.rule_pictures import times
 
 _JOB = "parse.corpus"
-
-
-def times(count: float) -> str:
-    number = (
-        f"{count:,.0f}" if count >= 100 else f"{count:.3g}" if count >= 0.01 or not count else "under 0.01"
-    )
-    return "once" if number == "1" else f"{number} times"
 
 
 class RecurringPanel:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from core.drawing import Positions
 from core.formats.node_link import graph_from_record, graph_to_record
 from core.grammar.derivation import Derivation
 from core.grammar.rules import Atom, Grammar, Rule
@@ -13,55 +12,40 @@ from workbench.pages.grammar.model.actions import Action, perform
 from workbench.pages.grammar.model.document import EMPTY_GRAMMAR, Document
 from workbench.pages.grammar.model.draft import Sketch
 from workbench.pages.grammar.model.drawing import node_id, placed
-from workbench.tasks.parse.opening import Record
+from workbench.tasks.parse.opening import Record, Seen
 
-MOST_EDITED = 120
+_MOST_EDITED = 120
 """A graph with more nodes and edges than this is not put on the canvas."""
 
 _MARGIN = 30
+_BLANK = Rule("S", ())
 
 
 class Sketchpad:
-    """Calls ``changed`` with the drawn graph after each change."""
+    """Starts from the graph that is ``seen``, and calls ``changed`` with the drawn one after each change."""
 
-    def __init__(self, grammar: Grammar, changed: Callable[[Record], None]) -> None:
+    def __init__(self, grammar: Grammar, seen: Seen | None, changed: Callable[[Record], None]) -> None:
         self._changed = changed
         self._document = Document(EMPTY_GRAMMAR)
-        self._blank = self._document.sketch.rule
-        self.editor = RuleEditor(self._document, self._act, graph_only=True, sizing_mode="stretch_both")
+        self.editor = RuleEditor(self._document, self._act, graph_for=grammar, sizing_mode="stretch_both")
+        if seen and 0 < seen.size <= _MOST_EDITED:
+            self._set(_sketch(seen))
         self.follow(grammar)
 
     def follow(self, grammar: Grammar) -> None:
-        self._grammar = grammar
-        self._set(self._document.sketch)
-
-    def load(self, record: Record, positions: Positions) -> None:
-        """``positions`` are by the ids of ``graph_diagram``."""
-        graph = Hypergraph.from_networkx(graph_from_record(record))
-        names = [f"v{node}" for node in range(graph.node_count)]
-        atoms = tuple(Atom(label, tuple(names[node] for node in nodes)) for label, nodes in graph.edges)
-        attached = {name for atom in atoms for name in atom.nodes}
-        rule = replace(
-            self._blank, atoms=atoms, loose_nodes=tuple(name for name in names if name not in attached)
-        )
-        points = [positions[f"n{node}"] for node in range(graph.node_count)]
-        xs, ys = [x for x, _ in points] or [0], [y for _, y in points] or [0]
-        left, middle = min(xs) - _MARGIN, (min(ys) + max(ys)) / 2
-        self._set(
-            Sketch(
-                rule,
-                {node_id(name): (x - left, y - middle) for name, (x, y) in zip(names, points, strict=True)},
-            )
-        )
+        """The grammar decides whether edges have a direction, and Undo must not change that."""
+        self.editor.graph_for = grammar
+        self._document.edit(replace(self._document.draft, directed=grammar.directed))
+        self._document.forget_history()
+        self.editor.show(afresh=True)
 
     def clear(self) -> None:
-        self._set(Sketch(self._blank))
+        self._set(Sketch(_BLANK))
+        self.editor.show(afresh=True)
         self._changed(self._record())
 
     def _set(self, sketch: Sketch) -> None:
-        draft = self._document.draft.with_sketch(0, placed(sketch))
-        self._document.edit(replace(draft, directed=self._grammar.directed))
-        self.editor.show(afresh=True)
+        self._document.edit(self._document.draft.with_sketch(0, placed(sketch)))
 
     def _act(self, action: Action) -> None:
         self.editor.show(made=perform(self._document, action))
@@ -69,9 +53,21 @@ class Sketchpad:
 
     def _record(self) -> Record:
         sketch = placed(self._document.sketch)
-        rule: Rule = sketch.rule
-        graph = Derivation.from_rules(Grammar((rule,), self._grammar.directed), [0]).to_networkx()
-        for node, name in enumerate(rule.nodes):
+        grammar = Grammar((sketch.rule,), self._document.draft.directed)
+        graph = Derivation.from_rules(grammar, [0]).to_networkx()
+        for node, name in enumerate(sketch.rule.nodes):
             x, y = sketch.positions[node_id(name)]
             graph.nodes[node].update(x=x, y=-y)
         return graph_to_record(graph)
+
+
+def _sketch(seen: Seen) -> Sketch:
+    graph = Hypergraph.from_networkx(graph_from_record(seen.record))
+    names = [f"v{node}" for node in range(graph.node_count)]
+    atoms = tuple(Atom(label, tuple(names[node] for node in nodes)) for label, nodes in graph.edges)
+    attached = {name for atom in atoms for name in atom.nodes}
+    rule = replace(_BLANK, atoms=atoms, loose_nodes=tuple(name for name in names if name not in attached))
+    xs, ys = zip(*(seen.positions[f"n{node}"] for node in range(graph.node_count)), strict=True)
+    left, middle = min(xs) - _MARGIN, (min(ys) + max(ys)) / 2
+    places = zip(names, xs, ys, strict=True)
+    return Sketch(rule, {node_id(name): (x - left, y - middle) for name, x, y in places})

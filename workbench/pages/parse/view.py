@@ -7,15 +7,16 @@ from typing import Any
 from core.grammar.explain.sites import Site
 from core.numbers import format_log_probability, format_number, format_probability, plural
 from workbench.canvas import Picture
+from workbench.canvas.base import SNUG
 from workbench.pages.parse.components import FILLING, Formula, WeightSliders
 from workbench.pages.parse.panels import DerivationList, OccurrenceList, OriginMap, Reasons
-from workbench.pages.parse.recurring import times
 from workbench.tasks.parse.diagnosis import Diagnosis
 from workbench.tasks.parse.opening import Seen
 from workbench.tasks.parse.pictures import MOST_RULES
 from workbench.tasks.parse.screen import Screen
 from workbench.widgets.controls import button, choice
 from workbench.widgets.layout import Label, card, column, row
+from workbench.widgets.rule_pictures import times
 
 _TABS = {
     "Derivations": "derivations",
@@ -61,12 +62,12 @@ class View:
             Label("", "figure"),
             Label("", "muted"),
         )
-        self.log = Label("", "muted", width=120, align="center", styles={"text-align": "right"})
+        self.log = Label("", "muted", **SNUG)
         self.graph, self.tree = Picture(**FILLING), Picture(max_scale=1.3, **FILLING)
         for picture in self.graph, self.tree:
             picture.on_click(self._click)
         self.tree_title, self.tree_hint = Label("", "heading"), Label("", "muted")
-        self.below = choice({"Tree": False, "Occurrences": True}, value=False, width=200)
+        self.below = choice({"Tree": False, "Occurrences": True}, value=False)
         self.replay = button(
             "Replay", actions.replay, primary=True, description="Watch it on the Derive page"
         )
@@ -83,7 +84,9 @@ class View:
         self._tree_card = card(self.tree_title, self._lower, actions=(self.below, self.replay))
         self._middle = column(self._graph_card, self._tree_card)
         rules = card("Weights", self.sliders, self.rules_note, actions=(self.reset, self.adopt), width=250)
-        side = card(Label("", "heading", width=0, visible=False), self._side, actions=(self.tabs,), width=470)
+        width = {"width": "calc(300px + 170px * var(--gw-scale, 1))", "flex": "none"}
+        untitled = Label("", "heading", width=0, visible=False)
+        side = card(untitled, self._side, actions=(self.tabs,), sizing_mode="stretch_height", styles=width)
         self.layout = row(rules, self._middle, side)
 
     def _click(self, key: str) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import statistics
 from functools import partial
 from typing import Any
 
@@ -14,7 +15,7 @@ from core.numbers import format_log_probability, format_probability, plural
 from core.scores import Score
 from core.tables import csv_text
 from workbench.canvas import Card
-from workbench.pages import page_classes
+from workbench.canvas.base import SNUG
 from workbench.pages.base import Page
 from workbench.pages.derive.page import NO_RULES
 from workbench.pages.samples.histogram import Histogram
@@ -24,6 +25,9 @@ from workbench.widgets.controls import button, choice, download, integer
 from workbench.widgets.layout import Label, card, column, drawer, row, toolbar
 
 _MOST_SAMPLES = 20_000
+_MOST_NODES_ON_SMALL_CARDS = 20
+_SMALL_CARDS = {"page_size": 20, "card_width": 140, "card_height": 102}
+_LARGE_CARDS = {"page_size": 6, "card_width": 300, "card_height": 148}
 _REPLAY, _EXPLAIN = "Replay", "Explain"
 
 
@@ -34,9 +38,9 @@ class SamplesPage(Page):
     def build(self) -> Any:
         self.batch: Batch | None = None
         self._scores: list[Score] = []
-        self._all = Shelf(self.visitor, "Samples", self._open, page_size=20, card_width=140, card_height=90)
+        self._all = Shelf(self.visitor, "Samples", self._open)
         self._distinct = Shelf(
-            self.visitor, "Distinct graphs", self._open, page_size=6, card_width=150, card_height=78
+            self.visitor, "Distinct graphs", self._open, page_size=6, card_width=150, card_height=88
         )
         self._histogram = Histogram()
         self._all_title, self._sizes_title, self._distinct_title = (Label("", "heading") for _ in range(3))
@@ -44,7 +48,7 @@ class SamplesPage(Page):
         self._measure = choice(["nodes", "edges"])
         self._measure.param.watch(lambda _: self._show_sizes(), "value")
         self._click = self.remembered("click", choice([_REPLAY, _EXPLAIN]))
-        on_click = (Label("On click", "muted", width=52, align="center"), self._click)
+        on_click = (Label("On click", "muted", **SNUG), self._click)
         sizes_csv = download("CSV", lambda: ("sizes.csv", self._histogram.csv()))
         distinct_csv = download("CSV", lambda: ("distinct_graphs.csv", self._frequencies()))
         controls = self._controls()
@@ -56,7 +60,7 @@ class SamplesPage(Page):
                 card(
                     self._all_title,
                     self._all.gallery,
-                    actions=on_click * ("parse" in page_classes()),
+                    actions=on_click,
                     grow=1.5,
                 ),
                 column(
@@ -151,6 +155,8 @@ class SamplesPage(Page):
         self._distinct_title.text = f"{plural(len(batch.classes), 'distinct graph')}, commonest first"
         self._note.text = _remarks(batch)
         firsts = [members[0] for members in batch.classes]
+        large = statistics.median(nodes for nodes, _ in batch.sizes) > _MOST_NODES_ON_SMALL_CARDS
+        self._all.gallery.param.update(**_LARGE_CARDS if large else _SMALL_CARDS)
         self._all.show(batch.graphs, range(len(batch.graphs)), partial(_sample_card, batch))
         self._distinct.show(batch.graphs, firsts, partial(self._class_card, batch))
         self._measure.value = "nodes" if batch.request.nodes is None else "edges"

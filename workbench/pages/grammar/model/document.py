@@ -102,6 +102,10 @@ class Document:
             self._past.append(self._snapshot())
             self._restore(self._future.pop())
 
+    def forget_history(self) -> None:
+        self._past.clear()
+        self._future.clear()
+
     def to_json(self) -> dict[str, Any]:
         """All but the text: positions, the place, and as many of the latest undo steps as are small."""
         steps, room = [], _SAVED_CHARACTERS

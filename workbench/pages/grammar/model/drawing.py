@@ -40,7 +40,7 @@ def _diagram(sketch: Sketch) -> Diagram:
 def placed(sketch: Sketch) -> Sketch:
     """The sketch with a position for every node and box, and for nothing else."""
     diagram = _diagram(sketch)
-    points = layout(diagram, fixed=sketch.positions)
+    points = layout(diagram, fixed=sketch.positions, wide=True)
     points = {key: points[key] for key in diagram.sizes}
     if points and not points.keys() & sketch.positions.keys():
         points = _centred(points)
