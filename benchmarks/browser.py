@@ -12,7 +12,7 @@ from typing import NamedTuple
 from playwright.sync_api import Browser, Locator, Page, expect
 
 from tests.browser.drawing import Canvas
-from tests.browser.harness import Server, choose, chromium, go_to, new_context, open_tab, upload
+from tests.browser.harness import TIMEOUT_MS, Server, choose, chromium, go_to, new_context, open_tab, upload
 
 REPEATS = 9
 PAUSE_MS = 500
@@ -68,13 +68,18 @@ class Row(NamedTuple):
     times: list[float]
 
 
+def awaited(page: Page, promise: str) -> float:
+    late = f"new Promise((_, fail) => setTimeout(fail, {TIMEOUT_MS}, 'the page never answered'))"
+    return float(page.evaluate(f"Promise.race([{promise}, {late}])"))
+
+
 def delays(page: Page, watched: Locator, act: Callable[[int], object]) -> list[float]:
     times = []
     for number in range(REPEATS):
         page.wait_for_timeout(PAUSE_MS)
         watched.evaluate(_STOPWATCH)
         act(number)
-        times.append(page.evaluate("delay"))
+        times.append(awaited(page, "delay"))
     return times
 
 
@@ -110,7 +115,7 @@ def first_page(browser: Browser, url: str) -> Iterator[Row]:
             context.add_init_script(_FIRST_PAGE)
             page = context.new_page()
             page.goto(url)
-            times.append(page.evaluate("usable"))
+            times.append(awaited(page, "usable"))
     yield Row("the first page, with an empty browser cache", 3000, times)
 
 

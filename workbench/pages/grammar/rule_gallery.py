@@ -22,7 +22,7 @@ class RuleGallery:
         self._problems: Sequence[Problem] = ()
         self._places: Sequence[int] = ()
         self.search = pmui.TextInput(
-            label="Find a number or label", size="small", sizing_mode="stretch_width", margin=(6, 2, 0)
+            label="Find a number or label", size="small", sizing_mode="stretch_width", margin=(6, 2, 0, 2)
         )
         self.gallery = Gallery(
             arrangement="column",
