@@ -18,9 +18,7 @@ _UNITS_PER_SECOND = 100_000
 _REFIT = EMOptions(iterations=10, tolerance=0.01, prior=0.01)
 
 
-def checked(
-    best: Induced, graphs: Sequence[Hypergraph], seconds_left: Callable[[], float], *, refit: bool
-) -> Induced:
+def checked(best: Induced, graphs: Sequence[Hypergraph], seconds_left: Callable[[], float]) -> Induced:
     """``best`` with its exact log-likelihood, or as it is if that takes too long."""
     grammar = best.grammar
     allowed = seconds_left()
@@ -40,7 +38,7 @@ def checked(
         return best
     if any(score.status == "too_hard" for score in forest.failures.values()):
         return best
-    if refit:
+    if not best.fallback_rules:  # EM would take the fallback's weight away.
         for step in em_steps(grammar, forest.e_step(), _REFIT):
             grammar = grammar.with_weights(step.weights)
             if seconds_left() < allowed / 4:

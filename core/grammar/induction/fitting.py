@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,7 +24,7 @@ class OutOfTime(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """A model on one forest. ``log_probabilities`` is by root, and minus infinity for a graph that it misses."""
+    """A model on one forest. ``log_probabilities`` is by root, and minus infinity for a missed graph."""
 
     model: Model
     forest: PackedForest
@@ -54,6 +54,10 @@ class Fitter:
 
     def log_likelihood(self, layout: Layout, weights: Numbers, forest: PackedForest) -> float:
         return float(np.logaddexp(self._inside(layout, weights, forest)[0], forest.floors).sum())
+
+    def weigh(self, model: Model, forest: PackedForest) -> Fitted:
+        """The model as it is, with no step of EM."""
+        return replace(self.expect(model.layout, model.weights, forest), model=model)
 
     def expect(self, layout: Layout, weights: Numbers, forest: PackedForest) -> Fitted:
         """The E step. The result's counts give the next weights, which fit at least as well as it says."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -101,13 +101,13 @@ class _Parsed:
         return self._shapes.ladders[rule][rung], below[0], below[1]
 
 
-def given_view(
-    grammar: Grammar, corpus: Corpus, order: Sequence[int], enough: Callable[[], bool]
-) -> View | None:
-    """Parse graphs in that order until there are ``enough``. None if the grammar derives no training graph."""
+def given_view(grammar: Grammar, corpus: Corpus, enough: Callable[[], bool]) -> View | None:
+    """Parse graphs until there are ``enough``. None if the grammar derives no training graph."""
+    order = corpus.read
     shapes = _Shapes(grammar)
     parsed = _Parsed(shapes)
-    packer, items, size = Packer(parsed), {}, _FIRST_BATCH
+    packer, size = Packer(parsed), _FIRST_BATCH
+    items: dict[int, int] = {}
     while order and not (items and (packer.size > _STEPS or enough())):
         batch, order, size = order[:size], order[size:], min(2 * size, _LARGEST_BATCH)
         parsed.batches.append(
@@ -126,4 +126,4 @@ def given_view(
         index: item for index, item in items.items() if item != UNDERIVED or index not in corpus.left_out
     }
     view = split_view("the given grammar", shapes.vocabulary, packer.pack(items), corpus.training_count)
-    return replace(view, given=shapes.model())
+    return replace(view, given=shapes.model(), given_names=tuple(grammar.ranks))

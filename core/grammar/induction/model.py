@@ -158,7 +158,7 @@ class Model:
         while True:
             live = model.layout.rule_counts > 0
             live[: ROOT + 1] = True
-            sound = live[model.layout.table[:, LEFT:]].all(axis=1)
+            sound = np.asarray(live[model.layout.table[:, LEFT:]].all(axis=1))
             if sound.all():
                 break
             model = model.only(sound)

@@ -11,6 +11,7 @@ from core.grammar.notation import rule_to_text
 from core.grammar.rules import Grammar, Rule
 from core.numbers import plural
 
+HEADING = "# Induced from"
 FALLBACK = "# fallback"
 """The comment on each fallback rule."""
 
@@ -18,6 +19,10 @@ _FALLBACK_HEADING = (
     "# Fallback rules. They give a small chance to the graphs that the rules above cannot make."
 )
 _DRAWS, _MOST_PIECES, _EXAMPLES, _EXAMPLES_WIDTH = 100, 16, 3, 90
+
+
+def is_induced(grammar: Grammar) -> bool:
+    return any(line.startswith(HEADING) for line in grammar.rules[0].lines_above)
 
 
 def is_fallback(rule: Rule) -> bool:

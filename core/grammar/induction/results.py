@@ -119,7 +119,7 @@ def _only_in(model: Model, other: Model, most: int) -> list[Rule]:
     changed.sort(key=lambda rule: -model.counts[rule])
     layout = model.layout
     helpers = {
-        names[layout.parents[rule]]: rule for rule in np.flatnonzero(layout.rule_counts[layout.parents] == 1)
+        names[layout.parents[rule]]: int(rule) for rule in np.flatnonzero(layout.rule_counts[layout.parents] == 1)
     }
     rules = []
     for rule in changed[:most]:

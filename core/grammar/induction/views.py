@@ -36,6 +36,7 @@ class View:
     validation: PackedForest
     distinct: PackedForest | None = None
     given: Model | None = None
+    given_names: tuple[str, ...] = ()
 
     def with_floors(self, floors: Numbers) -> View:
         """``floors`` is by graph."""

@@ -1,0 +1,3 @@
+from workbench.pages.induce.page import InducePage
+
+PAGE = InducePage

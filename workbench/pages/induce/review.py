@@ -1,0 +1,149 @@
+"""The best grammar's rules, and its samples beside the data."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from itertools import accumulate
+from typing import Any
+
+from core.grammar.induction.presenting import is_fallback
+from core.numbers import plural
+from workbench.canvas import Card, Gallery
+from workbench.jobs.latest import LatestJob
+from workbench.state.dataset import Dataset
+from workbench.state.visitor import Visitor
+from workbench.tasks.induce_review import Drawn, Review, paint, review
+from workbench.widgets.controls import button
+from workbench.widgets.layout import Label, card
+from workbench.widgets.plot import TRAINING, VALIDATION, Curve, LivePlot
+from workbench.widgets.rule_pictures import rule_card
+
+_HASTY_SECONDS, _THOROUGH_SECONDS, _REST_SECONDS = 0.2, 2.5, 2.0
+_PLOTTED_SHARE = 0.99
+_EMPTY = "Choose graphs and press Run. The best grammar so far appears here."
+
+
+def _gallery(label: str, **params: Any) -> Gallery:
+    return Gallery(label=label, link_group="induce", sizing_mode="stretch_both", margin=0, **params)
+
+
+def _show(gallery: Gallery, pictures: list[Drawn]) -> None:
+    gallery.show(
+        len(pictures), lambda i: Card(pictures[i].svg, pictures[i].caption, detail=pictures[i].detail)
+    )
+
+
+class ReviewCards:
+    def __init__(self, visitor: Visitor, actions: tuple[Any, ...]) -> None:
+        self._visitor = visitor
+        self._reviewing = LatestJob(visitor.jobs, "induce.review", "Comparing with the data", visitor.report)
+        self._painting = LatestJob(visitor.jobs, "induce.paint", "Painting the data", visitor.report)
+        self._review: Review | None = None
+        self._asked: tuple[str | None, bool] = None, False
+        self._asked_at = 0.0
+        self._call_off: Callable[[], None] = lambda: None
+
+        self.rules = _gallery(
+            "Induced rules", page_size=12, card_width=250, card_height=70, empty_text=_EMPTY
+        )
+        self.rules.param.watch(lambda _: self._paint(), "selected")
+        self._rules_title, self._real_title = (
+            Label("Best grammar", "heading"),
+            Label("Real graphs", "heading"),
+        )
+        self.note = Label("", "muted")
+        self.rules_card = card(self._rules_title, self.note, self.rules, actions=actions)
+
+        self.real = _gallery("Real graphs", card_width=135, card_height=95)
+        self.samples = _gallery("Samples", card_width=135, card_height=95)
+        self._all = button(
+            "All rules", lambda: setattr(self.rules, "selected", -1), variant="text", visible=False
+        )
+        self.real_card = card(self._real_title, self.real, actions=(self._all,))
+        self.samples_card = card("Samples of the best grammar", self.samples)
+
+        self._sizes, self._degrees = (
+            LivePlot("nodes", "share", from_zero=True),
+            LivePlot("degree", "share", from_zero=True),
+        )
+        self.shares_card = (
+            card("Sizes", self._sizes, actions=(self._sizes.csv_button("sizes.csv"),)),
+            card("Degrees", self._degrees, actions=(self._degrees.csv_button("degrees.csv"),)),
+        )
+
+    def follow(self, text: str | None, data: Dataset | None, running: bool) -> None:
+        """While the search runs, reviews are brief and few, so that it keeps the processor."""
+        self._call_off()
+        asked_text, was_hasty = self._asked
+        if text is None or data is None:
+            self._clear()
+        elif text != asked_text or (was_hasty and not running):
+            if running and (wait := self._asked_at + _REST_SECONDS - time.monotonic()) > 0:
+                self._call_off = self._visitor.later(wait, partial(self.follow, text, data, running))
+                return
+            self._asked, self._asked_at = (text, running), time.monotonic()
+            seconds = _HASTY_SECONDS if running else _THOROUGH_SECONDS
+            self._reviewing.ask(partial(review, text, data, seconds), self._take)
+
+    def _clear(self) -> None:
+        if self._asked[0] is None:
+            return
+        self._asked, self._review = (None, False), None
+        self._reviewing.drop()
+        self._painting.drop()
+        self._rules_title.text, self._real_title.text, self.real.empty_text = (
+            "Best grammar",
+            "Real graphs",
+            "",
+        )
+        for gallery in (self.rules, self.real, self.samples):
+            _show(gallery, [])
+        for plot in (self._sizes, self._degrees):
+            plot.show([])
+
+    def _take(self, result: Review) -> None:
+        same_rules = self._review is not None and self._review.grammar == result.grammar
+        self._review, grammar = result, result.grammar
+        self._rules_title.text = f"Best grammar: {plural(len(grammar.rules), 'rule')}"
+
+        def rule(index: int) -> Card:
+            return replace(rule_card(grammar, index), caption="fallback" * is_fallback(grammar.rules[index]))
+
+        self.rules.show(len(grammar.rules), rule, keep_place=same_rules)
+        _show(self.samples, result.samples)
+        self._sizes.show(_share_curves(*result.sizes))
+        self._degrees.show(_share_curves(*result.degrees))
+        self._paint()
+
+    def _paint(self) -> None:
+        rule = self.rules.selected if self.rules.selected >= 0 else None
+        self._all.visible = rule is not None
+        if not (result := self._review):
+            return
+
+        def painted(pictures: list[Drawn]) -> None:
+            parsed = plural(len(result.derivations), "graph")
+            self._real_title.text = (
+                "Real graphs, painted by rule" if rule is None else f"Uses of rule {rule + 1}"
+            )
+            self.real.empty_text = (
+                "No graph that is small enough to draw has been parsed."
+                if rule is None
+                else f"It is not in the best derivation of any of the {parsed} looked at."
+            )
+            _show(self.real, pictures)
+
+        self._painting.ask(partial(paint, result.grammar, result.derivations, rule), painted)
+
+
+def _share_curves(real: list[float], sampled: list[float]) -> list[Curve]:
+    """The long tails are left off."""
+    length = 2 + max(
+        sum(total < _PLOTTED_SHARE for total in accumulate(shares)) for shares in (real, sampled)
+    )
+    real, sampled = ([*shares, *[0.0] * length][:length] for shares in (real, sampled))
+    return [
+        Curve("real", real, TRAINING, legend=True),
+        Curve("samples", sampled, VALIDATION, dashed=True, legend=True),
+    ]
