@@ -1,173 +1,147 @@
-"""The timed pieces of benchmarks.parsing. Each runs in a process of its own and prints its CPU seconds.
+"""The timed pieces of benchmarks.speed. Each runs in a process of its own and prints its CPU seconds.
 
-python -m benchmarks.parsing_work MATERIALS NAME [ARGUMENT]
+python -m benchmarks.parsing_work MATERIALS NAME SEED
+
+With seed 0 the work is the usual. Any other seed gives other graphs, and the grammar in disguise.
 """
 
 import json
 import random
-import statistics
 import sys
 import tarfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
-import networkx as nx
-
-from core.formats.collection import read_graphs
+from core.formats.collection import read_collection, read_graphs
 from core.formats.grammar_file import read_grammar
-from core.grammar.em import EMOptions, em_steps
-from core.grammar.forest import build_forest
-from core.grammar.notation import grammar_from_text, label_to_text
-from core.grammar.rules import Grammar
+from core.grammar.api import Training, hypergraphs
+from core.grammar.em import EMOptions
+from core.grammar.forest import DEFAULT_BUDGET
+from core.grammar.forest.shards import ShardedForest
+from core.grammar.notation import grammar_from_text
+from core.grammar.rules import Atom, Grammar, Rule
 from core.grammar.sampling import Sampler
-from core.graphs.hypergraph import Hypergraph
-from core.samples import example_path
+from core.graphs.hypergraph import Edge, Hypergraph
 
 Work = tuple[Grammar, list[Hypergraph]]
 
-
-def _read(path: Path) -> list[Hypergraph]:
-    return [Hypergraph.from_networkx(graph) for graph in read_graphs(path)]
+_ITERATIONS = 50
 
 
-def _small_case(materials: Path, name: str) -> Grammar:
-    return read_grammar(materials / "reference" / "small" / name / "model.grammar")
+def small_grammar(materials: Path, name: str) -> Path:
+    return materials / "reference" / "small" / name / "model.grammar"
 
 
-def _samples(grammar: Grammar, count: int, fewest: int, most: int) -> list[Hypergraph]:
-    graphs = (derivation.hypergraph for derivation in Sampler(grammar, seed=1, size_limit=20 * most))
-    return list(islice((graph for graph in graphs if fewest <= graph.node_count <= most), count))
+def induction_split(materials: Path, data_set: str, split: str) -> bytes:
+    with tarfile.open(materials / "data" / "induction.tar.xz") as archive:
+        return archive.extractfile(f"induction/{data_set}/{split}.jsonl").read()
 
 
-def series_parallel(materials: Path) -> Work:
-    return _small_case(materials, "series_parallel"), _read(materials / "bench" / "series_parallel_100.jsonl")
+def samples(grammar: Grammar, count: int, seed: int, wanted: Callable[[Hypergraph], bool]) -> list[Hypergraph]:
+    graphs = (derivation.hypergraph for derivation in Sampler(grammar, seed=seed, size_limit=600))
+    return list(islice(filter(wanted, graphs), count))
 
 
-def undirected(materials: Path) -> Work:
-    grammar, graphs = series_parallel(materials)
+def series_parallel(materials: Path, seed: int) -> Work:
+    """Other graphs have the same range of sizes. Critical weights make large ones common."""
+    grammar = read_grammar(small_grammar(materials, "series_parallel"))
+    if not seed:
+        return grammar, hypergraphs(read_graphs(materials / "bench" / "series_parallel_100.jsonl"))
+    critical = grammar.with_weights([0.5, 0.25, 0.25])
+    return grammar, samples(critical, 100, seed, lambda graph: 24 <= len(graph.edges) <= 106)
+
+
+def undirected(materials: Path, seed: int) -> Work:
+    grammar, graphs = series_parallel(materials, seed)
     return replace(grammar, directed=False), [replace(graph, directed=False) for graph in graphs]
 
 
-def two_trees(materials: Path) -> Work:
+def two_trees(materials: Path, seed: int) -> Work:
     """Scaling the branching rule makes 30 nodes common, and leaves the chances among such graphs alone."""
-    grammar = _small_case(materials, "two_trees")
-    return grammar, _samples(grammar.with_weights([1, 0.5 / 1.4, 0.2 / 1.4, 0.5]), 10, 30, 30)
+    grammar = read_grammar(small_grammar(materials, "two_trees"))
+    scaled = grammar.with_weights([1, 0.5 / 1.4, 0.2 / 1.4, 0.5])
+    return grammar, samples(scaled, 10, seed + 1, lambda graph: graph.node_count == 30)
 
 
-def molecules(materials: Path) -> Work:
+def molecules(materials: Path, seed: int) -> Work:
     folder = materials / "reference" / "real" / "acyclic_molecules"
-    return read_grammar(folder / "model.grammar"), _read(folder / "graphs.jsonl")
+    graphs = read_graphs(folder / "graphs.jsonl")
+    if seed:
+        splits = {f"{name}.jsonl": induction_split(materials, folder.name, name) for name in ("train", "test")}
+        graphs = random.Random(seed).sample(read_collection(splits).graphs, len(graphs))
+    return read_grammar(folder / "model.grammar"), hypergraphs(graphs)
 
 
-def flowcharts(materials: Path) -> Work:
-    grammar = read_grammar(example_path("flowcharts.grammar"))
-    return grammar, _samples(grammar, 100, 30, 100)
-
-
-def many_rules(materials: Path, count: str) -> Work:
+def many_rules(count: int, materials: Path, seed: int) -> Work:
     """The first 50 rules of the molecules' grammar, and others like them for atoms that never occur."""
-    grammar, graphs = molecules(materials)
+    grammar, graphs = molecules(materials, seed)
     lines = (
         f"<{'CNOS'[number % 4]}>(a) -> single(a, b) X{number}(b) <C>(b) <{'CNOS'[number % 4]}>(a)"
-        for number in range(int(count) - 50)
+        for number in range(count - 50)
     )
-    unused = grammar_from_text("\n".join(lines)).rules if int(count) > 50 else ()
+    unused = grammar_from_text("\n".join(lines)).rules if count > 50 else ()
     return Grammar(grammar.rules[:50] + unused, directed=False), graphs
 
 
-def many_graphs(materials: Path, count: str) -> Work:
-    grammar = _small_case(materials, "series_parallel")
-    return grammar, _samples(grammar, int(count), 2, 30)
+def disguised(grammar: Grammar, graphs: list[Hypergraph], seed: int) -> Work:
+    """New names, and new orders of rules, right sides, each nonterminal's nodes, and the graphs' parts."""
+    choose = random.Random(seed)
 
+    def shuffled(things: Sequence) -> tuple:
+        return tuple(choose.sample(things, len(things)))
 
-def split_symbols(materials: Path, data_set: str) -> Work:
-    """A test split, under a grammar of every decomposition of rank 2 or less and 120 split nonterminals."""
-    with tarfile.open(materials / "data" / "induction.tar.xz") as archive:
-        lines = archive.extractfile(f"induction/{data_set}/test.jsonl") or ()
-        graphs = [
-            Hypergraph.from_networkx(nx.node_link_graph(json.loads(line), edges="edges")) for line in lines
-        ]
-    terminals = sorted(
-        {(label_to_text(label), len(nodes)) for graph in graphs for label, nodes in graph.edges}
-    )
-    branching = [
-        "<U{}>(a) -> <H{}>(a, m) <U{}>(a)",
-        "<H{}>(a, m) -> <P{}>(a, m) <U{}>(m)",
-        "<P{}>(a, b) -> <H{}>(a, m) <P{}>(m, b)",
-        "<P{}>(a, b) -> <P{}>(a, b) <P{}>(a, b)",
-    ]
-    leaves = [f"<U{{}}>(a) -> {label}(a)" for label, arity in terminals if arity == 1]
-    for ends in ("a, b", "b, a") if graphs[0].directed else ("a, b",):
-        leaves += [f"<P{{}}>(a, b) -> {label}({ends})" for label, arity in terminals if arity == 2]
-    rules = [f"<S>() -> <U{split}>(a)" for split in range(41)]
-    rules += [rule.format(0, 0, 0) for rule in branching + leaves]
-    choose = random.Random(1)
-    for split in range(1, 41):
-        for rule in branching * 3 + choose.sample(leaves, 4):
-            rules.append(rule.format(split, choose.randint(1, 40), choose.randint(1, 40)))
-    return replace(grammar_from_text("\n".join(rules)), directed=graphs[0].directed), graphs
+    def renamed(name: str) -> str:
+        return f"x{name[::-1]}"
 
+    orders = {name: shuffled(range(rank)) for name, rank in grammar.ranks.items()}
 
-def inlined_symbols(materials: Path, data_set: str) -> Work:
-    """The same, after each split rule has had up to two nonterminals replaced by one of their right sides."""
-    grammar, graphs = split_symbols(materials, data_set)
-    choose = random.Random(1)
+    def changed(atom: Atom) -> Atom:
+        nodes = [atom.nodes[at] for at in orders[atom.label]] if atom.nonterminal else atom.nodes
+        return Atom(renamed(atom.label), tuple(map(renamed, nodes)), nonterminal=atom.nonterminal)
+
     rules = []
-    for rule in grammar.rules:
-        for turn in range(0 if rule.left[1:] in ("", "0") else choose.randint(0, 2)):
-            if rule.children:
-                child = choose.choice(rule.children)
-                inner = grammar.rules[choose.choice(grammar.alternatives[child.label])]
-                names = {node: f"{node}{turn}" for node in inner.nodes}
-                names.update(zip(inner.external, child.nodes, strict=True))
-                atoms = [
-                    replace(atom, nodes=tuple(names[node] for node in atom.nodes)) for atom in inner.atoms
-                ]
-                at = rule.atoms.index(child)
-                rule = replace(rule, atoms=(*rule.atoms[:at], *atoms, *rule.atoms[at + 1 :]))
-        rules.append(rule)
-    return replace(grammar, rules=tuple(rules)), graphs
-
-
-def _seconds(action: Callable[[], object]) -> float:
-    started = time.process_time()
-    action()
-    return time.process_time() - started
+    for rule in sorted(shuffled(grammar.rules), key=lambda rule: rule.left != grammar.start):
+        left = changed(Atom(rule.left, rule.external, nonterminal=True))
+        rules.append(Rule(left.label, left.nodes, shuffled([*map(changed, rule.atoms)]), weight=rule.weight))
+    others = []
+    for graph in graphs:
+        number = shuffled(range(graph.node_count))
+        edges = [Edge(renamed(label), tuple(number[node] for node in nodes)) for label, nodes in graph.edges]
+        others.append(replace(graph, edges=shuffled(edges)))
+    return Grammar(tuple(rules), directed=grammar.directed), others
 
 
 def measure(grammar: Grammar, graphs: list[Hypergraph]) -> dict[str, float]:
+    """The same two stages that ``fit`` reports in ``seconds``."""
+    options = EMOptions(iterations=_ITERATIONS, tolerance=0)
     started = time.process_time()
-    forest = build_forest(grammar, graphs)
-    parse = time.process_time() - started
-    repeats = 21 if len(forest.step_rules) < 500_000 else 1
-    steps = em_steps(grammar, forest.e_step(), EMOptions(iterations=repeats, tolerance=0))
+    training = Training(ShardedForest(grammar, graphs, DEFAULT_BUDGET, jobs=1), options)
+    times = [time.process_time(), *(time.process_time() for _ in training.steps())]
     return {
-        "parse": parse,
-        "score": statistics.median(_seconds(forest.log_probabilities) for _ in range(repeats)),
-        "iteration": statistics.median(_seconds(steps.__next__) for _ in range(repeats)),
-        "too_hard": sum(score.status == "too_hard" for score in forest.failures.values()),
-        "impossible": sum(score.status == "impossible" for score in forest.failures.values()),
-        "steps": len(forest.step_rules),
+        "parse": times[0] - started,
+        "iteration": (times[-1] - times[0]) / (len(times) - 1),
+        "too_hard": sum(score.status == "too_hard" for score in training.skipped.values()),
     }
 
 
-WORK: dict[str, Callable[..., Work]] = {
-    work.__name__: work
-    for work in (
-        series_parallel,
-        undirected,
-        two_trees,
-        molecules,
-        flowcharts,
-        many_rules,
-        many_graphs,
-        split_symbols,
-        inlined_symbols,
-    )
+WORK: dict[str, Callable[[Path, int], Work]] = {
+    "series_parallel": series_parallel,
+    "undirected": undirected,
+    "two_trees": two_trees,
+    "molecules": molecules,
+    "50_rules": partial(many_rules, 50),
+    "1000_rules": partial(many_rules, 1000),
 }
 
+
+def main(materials: str, name: str, seed: str) -> None:
+    work = WORK[name](Path(materials), int(seed))
+    print(json.dumps(measure(*(disguised(*work, int(seed)) if int(seed) else work))))
+
+
 if __name__ == "__main__":
-    print(json.dumps(measure(*WORK[sys.argv[2]](Path(sys.argv[1]), *sys.argv[3:]))))
+    main(*sys.argv[1:])

@@ -102,7 +102,9 @@ class Forest:
         graphs = np.flatnonzero(self.log_probabilities(weights) > -np.inf)
         if self.circuit.has_cycles:
             return partial(self.expect, graphs=graphs)
-        tally = Tally(self.circuit, self.step_rules, len(self.grammar.rules), self.roots[graphs])
+        alike = [len(p.children) == 2 and p.children[0] == p.children[1] for p in self.split.productions]
+        mirrored = np.array(alike, dtype=bool)[self.circuit.steps.production]
+        tally = Tally(self.circuit, self.step_rules, len(self.grammar.rules), mirrored, self.roots[graphs])
         return partial(self._expect_quickly, tally, graphs)
 
     def _expect_quickly(self, tally: Tally, graphs: Indices, weights: Values) -> Expectation:

@@ -30,39 +30,43 @@ class _Layer(NamedTuple):
 class Tally:
     """Counts rules in a circuit with no cycles. Both passes only gather, which is faster than scattering.
 
-    Rules are numbered after the items, since a step uses its rule as it does its children. The *flows* are
-    each step's expected uses, followed by how often each item or rule is a root.
+    A step uses its weight as it does its children, so the weights are numbered after the items: each rule's,
+    then 1 for hidden steps, and then all those doubled. A step is ``mirrored`` if there is another with its
+    children swapped, and one of doubled weight stands for both. The *flows* are each step's expected uses,
+    followed by how often each item is a root.
     """
 
-    def __init__(self, circuit: Circuit, step_rules: Indices, rule_count: int, roots: Indices) -> None:
-        self._items, self._steps = items, steps = circuit.item_count, len(step_rules)
-        self._roots = roots
-        self._arriving = np.bincount(roots, minlength=items + rule_count).astype(float)
-        factors = np.stack([circuit.steps.left, circuit.steps.right, items + step_rules])
-        used = np.concatenate([factors.ravel(), np.arange(items + rule_count)])
-        flows = np.concatenate([*[np.arange(steps)] * 3, steps + np.arange(items + rule_count)])
-        users = flows[stable_order(used)]
-        first = np.concatenate([[0], np.bincount(used).cumsum()])
+    def __init__(
+        self, circuit: Circuit, step_rules: Indices, rule_count: int, mirrored: np.ndarray, roots: Indices
+    ) -> None:
+        parent, _, left, right = circuit.steps
+        kept = np.flatnonzero(~mirrored | (left <= right))
+        weight = circuit.item_count + step_rules + (rule_count + 1) * (mirrored & (left < right))
+        factors = np.stack([left[kept], right[kept], weight[kept]])
+        step_counts = np.bincount(parent[kept], minlength=circuit.item_count)
+        first_step = _bounds(step_counts)
+        value_count = circuit.item_count + 2 * (rule_count + 1)
+        used = np.concatenate([factors.ravel(), np.arange(value_count)])
+        users = np.concatenate([*[np.arange(len(kept))] * 2, np.arange(len(kept) + value_count)])
+        users, first_user = users[stable_order(used)], _bounds(np.bincount(used))
 
         def users_of(start: int, end: int) -> tuple[Indices, Indices]:
-            return users[first[start] : first[end]], first[start:end] - first[start]
+            return users[first_user[start] : first_user[end]], first_user[start:end] - first_user[start]
 
-        self._rule_users = users_of(items, items + rule_count)
-        self._layers = [
-            _Layer(
-                layer.items,
-                layer.steps,
-                layer.starts,
-                np.diff(circuit.first_step[layer.items.start : layer.items.stop + 1]),
-                factors[:, layer.steps].copy(),
-                *users_of(layer.items.start, layer.items.stop),
-            )
-            for layer in circuit.layers
-        ]
+        def layer(items: slice) -> _Layer:
+            steps = slice(int(first_step[items.start]), int(first_step[items.stop]))
+            starts = first_step[items] - steps.start
+            own = factors[:, steps].copy()
+            return _Layer(items, steps, starts, step_counts[items], own, *users_of(items.start, items.stop))
+
+        self._items, self._steps, self._roots = circuit.item_count, len(kept), roots
+        self._arriving = np.bincount(roots, minlength=value_count).astype(float)
+        self._weight_users = users_of(circuit.item_count, value_count)
+        self._layers = [layer(given.items) for given in circuit.layers]
 
     def count(self, weights: Values) -> tuple[float, Values]:
         """The log-likelihood and the counts. ``FloatingPointError`` means that logarithms are needed."""
-        values = np.concatenate([np.ones(self._items), weights, [1]])
+        values = np.concatenate([np.ones(self._items), weights, [1], np.multiply(weights, 2), [2]])
         flows = np.concatenate([np.empty(self._steps), self._arriving])
         total, multiply = np.add.reduceat, np.multiply
         with np.errstate(all="raise"):
@@ -79,5 +83,10 @@ class Tally:
                 outside /= values[items]
                 terms = flows[steps]
                 terms *= outside.repeat(step_counts)
-        users, user_starts = self._rule_users
-        return log_likelihood, total(flows.take(users, mode="wrap"), user_starts)
+        users, user_starts = self._weight_users
+        single, doubled = total(flows.take(users, mode="wrap"), user_starts).reshape(2, -1)
+        return log_likelihood, (single + doubled)[:-1]
+
+
+def _bounds(counts: Indices) -> Indices:
+    return np.concatenate([[0], counts.cumsum()])

@@ -57,6 +57,8 @@ def test_probabilities_counts_and_derivations_match_enumeration(seed):
         for derivation in group:
             np.add.at(counts, list(derivation.rules), math.exp(derivation.log_probability) / total)
     assert forest.expected_counts() == pytest.approx(counts)
+    for_em = forest.e_step()(grammar.weights)
+    assert [for_em.log_likelihood, *for_em.counts] == pytest.approx([scores.sum(), *counts])
 
 
 def small_graphs(grammar, rng):

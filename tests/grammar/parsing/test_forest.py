@@ -51,6 +51,8 @@ def test_reference_cases(case):
     forest = parse_graphs(read_grammar(case / "model.grammar"), read_graphs(case / "graphs.jsonl"))
     assert forest.log_probabilities() == pytest.approx(expected(case), abs=1e-8)
     assert {score.status for score in forest.scores()} <= {"exact", "impossible"}
+    for_em, plain = forest.e_step()(forest.grammar.weights), forest.expect()
+    assert [for_em.log_likelihood, *for_em.counts] == pytest.approx([plain.log_likelihood, *plain.counts])
 
 
 @pytest.mark.parametrize("case", sorted(REFERENCE.glob("small/*/")), ids=lambda case: case.name)
