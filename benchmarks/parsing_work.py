@@ -41,7 +41,9 @@ def induction_split(materials: Path, data_set: str, split: str) -> bytes:
         return archive.extractfile(f"induction/{data_set}/{split}.jsonl").read()
 
 
-def samples(grammar: Grammar, count: int, seed: int, wanted: Callable[[Hypergraph], bool]) -> list[Hypergraph]:
+def samples(
+    grammar: Grammar, count: int, seed: int, wanted: Callable[[Hypergraph], bool]
+) -> list[Hypergraph]:
     graphs = (derivation.hypergraph for derivation in Sampler(grammar, seed=seed, size_limit=600))
     return list(islice(filter(wanted, graphs), count))
 
@@ -71,7 +73,9 @@ def molecules(materials: Path, seed: int) -> Work:
     folder = materials / "reference" / "real" / "acyclic_molecules"
     graphs = read_graphs(folder / "graphs.jsonl")
     if seed:
-        splits = {f"{name}.jsonl": induction_split(materials, folder.name, name) for name in ("train", "test")}
+        splits = {
+            f"{name}.jsonl": induction_split(materials, folder.name, name) for name in ("train", "test")
+        }
         graphs = random.Random(seed).sample(read_collection(splits).graphs, len(graphs))
     return read_grammar(folder / "model.grammar"), hypergraphs(graphs)
 

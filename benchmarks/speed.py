@@ -1,103 +1,148 @@
-"""How fast grammars parse and fit, in yardsticks: python -m benchmarks.parsing MATERIALS"""
+"""The table of speed targets, in yardsticks: python -m benchmarks.speed MATERIALS"""
 
 import json
 import statistics
 import tempfile
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+from benchmarks.mixtures import letter_high
+from benchmarks.parsing_work import small_grammar
 from benchmarks.yardstick import argument_parser, measure_command, measure_python, yardstick_seconds
+
+Figures = dict[str, float]
 
 
 @dataclass(frozen=True)
 class Row:
-    """``met`` is None where there is no target."""
-
     work: str
     target: str
     measured: str
-    met: bool | None
+    met: bool
+    variations: str = ""
 
 
-def _run(materials: Path, *work: object) -> dict[str, float]:
-    measurement = measure_python("-m", "benchmarks.parsing_work", materials, *work)
-    return json.loads(measurement.output) | {"megabytes": measurement.peak_megabytes}
+@dataclass(frozen=True)
+class Bench:
+    """Each section measures its rows as they are asked for."""
+
+    materials: Path
+    scratch: Path
+    repeats: int
+
+    def _paired(self, measure: Callable[[], Figures], *timed: str) -> Figures:
+        """Medians over runs. In each, the ``timed`` figures are divided by a yardstick taken just before."""
+        runs = []
+        for _ in range(self.repeats):
+            yardstick, figures = yardstick_seconds(self.materials), measure()
+            runs.append(figures | {name: figures[name] / yardstick for name in timed})
+        return {name: statistics.median(run[name] for run in runs) for name in runs[0]}
+
+    def _work(self, name: str, seed: int = 0) -> Figures:
+        run = measure_python("-m", "benchmarks.parsing_work", self.materials, name, seed)
+        return json.loads(run.output) | {"megabytes": run.peak_megabytes}
+
+    def _varied(self, name: str) -> tuple[Figures, list[Figures]]:
+        """The usual work, and one run each of other graphs under a disguised grammar."""
+        usual = self._paired(lambda: self._work(name), "parse", "iteration")
+        once = Bench(self.materials, self.scratch, 1)
+        seeds = range(1, self.repeats + 1)
+        return usual, [once._paired(partial(self._work, name, seed), "parse", "iteration") for seed in seeds]
+
+    def _fit(self, graphs: Path) -> Figures:
+        options = "--iterations", 50, "--tolerance", 0, "-o", self.scratch / "fitted.grammar"
+        run = measure_command("fit", small_grammar(self.materials, "series_parallel"), graphs, *options)
+        return {"time": run.cpu_seconds, "megabytes": run.peak_megabytes}
+
+    def series_parallel(self) -> Iterator[Row]:
+        usual, others = self._varied("series_parallel")
+        row = _parse_row("Parse 100 series-parallel graphs", 0.25, usual, others)
+        yield replace(row, target="0.25, 200 MB", met=row.met and usual["megabytes"] <= 200)
+        each = usual["iteration"]
+        yield Row(
+            "One EM iteration on them", "0.001", f"{each:.2g}", each <= 0.001, _span(others, "iteration")
+        )
+        graphs = self.materials / "bench" / "series_parallel_100.jsonl"
+        whole = self._paired(lambda: self._fit(graphs), "time")["time"]
+        yield Row("The whole `fit` command on them, 50 iterations", "3", f"{whole:.2g}", whole <= 3)
+
+    def undirected(self) -> Iterator[Row]:
+        yield _parse_row("The same graphs and grammar, undirected", 10, *self._varied("undirected"))
+
+    def rank_three(self) -> Iterator[Row]:
+        yield _parse_row("Ten 30-node samples of the rank-3 `two_trees`", 30, *self._varied("two_trees"))
+
+    def molecules(self) -> Iterator[Row]:
+        yield _parse_row("Parse the 851 molecules", 1, *self._varied("molecules"))
+
+    def large(self) -> Iterator[Row]:
+        def score(case: Path) -> Figures:
+            run = measure_command("score", case / "model.grammar", case / "graphs.jsonl")
+            exact = all(graph["status"] == "exact" for graph in json.loads(run.output)["graphs"])
+            return {"time": run.cpu_seconds, "megabytes": run.peak_megabytes, "exact": exact}
+
+        cases = sorted((self.materials / "reference" / "large").iterdir())
+        runs = [self._paired(partial(score, case), "time") for case in cases]
+        time, megabytes = (max(run[name] for run in runs) for name in ("time", "megabytes"))
+        met = all(run["exact"] for run in runs) and time <= 3 and megabytes <= 1024
+        work = f"The whole `score` command on the worst of {len(cases)} large cases"
+        yield Row(work, "3, 1 GB", f"{time:.2g}, {megabytes:.0f} MB", met)
+
+    def letters(self) -> Iterator[Row]:
+        names = "time", "megabytes", "accuracy"
+        found = self._paired(lambda: dict(zip(names, letter_high(self.materials), strict=True)), "time")
+        measured = f"{found['time']:.2g}, at {found['accuracy']:.1%} accuracy"
+        yield Row("`learn` and `classify` on Letter HIGH", "5", measured, found["time"] <= 5)
+
+    def many_rules(self) -> Iterator[Row]:
+        ratio = statistics.median(
+            self._work("1000_rules")["parse"] / self._work("50_rules")["parse"] for _ in range(self.repeats)
+        )
+        work = "1,000 rules of which 50 can match, against those 50"
+        yield Row(work, "2 times", f"{ratio:.1f} times", ratio <= 2)
+
+    def many_graphs(self) -> Iterator[Row]:
+        grammar, graphs, runs = small_grammar(self.materials, "series_parallel"), self.scratch / "g.jsonl", []
+        for count in 100_000, 10_000:
+            measure_command("sample", grammar, "-n", count, "--seed", 1, "-o", graphs)
+            runs.append(self._fit(graphs))
+        time, memory = (runs[0][name] / runs[1][name] for name in ("time", "megabytes"))
+        measured = f"{time:.1f} times the time, {memory:.1f} the memory"
+        yield Row("`fit` on 100,000 samples, against 10,000", "12 times", measured, max(time, memory) <= 12)
 
 
-def _parse_row(work: str, figures: dict[str, float], yardstick: float, target: float | None) -> Row:
-    ratio, hard = (figures["parse"] + figures["score"]) / yardstick, figures["too_hard"]
-    measured = f"{ratio:.2g}, {figures['megabytes']:.0f} MB" + (f", {hard} too_hard" if hard else "")
-    return Row(
-        work, f"{target:g}" if target else "", measured, ratio <= target and not hard if target else None
-    )
+SECTIONS = {name: section for name, section in vars(Bench).items() if name[0] != "_" and callable(section)}
 
 
-def _series_parallel_rows(materials: Path) -> Iterator[Row]:
-    yardstick, figures = yardstick_seconds(materials), _run(materials, "series_parallel")
-    row = _parse_row("parse 100 series-parallel graphs", figures, yardstick, 0.25)
-    yield Row(row.work, "0.25, 200 MB", row.measured, row.met and figures["megabytes"] <= 200)
-    iteration = figures["iteration"] / yardstick
-    yield Row("one EM iteration on them", "0.001", f"{iteration:.2g}", iteration <= 0.001)
-    grammar = materials / "reference" / "small" / "series_parallel" / "model.grammar"
-    graphs = materials / "bench" / "series_parallel_100.jsonl"
-    with tempfile.TemporaryDirectory() as folder:
-        options = "--iterations", 50, "--tolerance", 0, "-o", Path(folder, "fitted.grammar")
-        whole = measure_command("fit", grammar, graphs, *options).cpu_seconds / yardstick
-    yield Row("the whole `fit` command on them, 50 iterations", "3", f"{whole:.2g}", whole <= 3)
-    yield _parse_row("the same graphs and grammar, undirected", _run(materials, "undirected"), yardstick, 10)
+def _parse_row(work: str, target: float, usual: Figures, others: list[Figures]) -> Row:
+    measured = f"{usual['parse']:.2g}, {usual['megabytes']:.0f} MB" + _too_hard([usual])
+    met = usual["parse"] <= target and not usual["too_hard"]
+    return Row(work, f"{target:g}", measured, met, _span(others, "parse") + _too_hard(others))
 
 
-def _other_grammar_rows(materials: Path) -> Iterator[Row]:
-    yardstick = yardstick_seconds(materials)
-    yield _parse_row("ten 30-node samples of a rank-3 grammar", _run(materials, "two_trees"), yardstick, 30)
-    yardstick, figures = yardstick_seconds(materials), _run(materials, "molecules")
-    yield _parse_row("parse the 851 molecules", figures, yardstick, 1)
-    yield Row("score them again after a weight edit", "", f"{1000 * figures['score']:.1f} ms", None)
-    yield _parse_row("100 flowcharts of 30 to 100 nodes", _run(materials, "flowcharts"), yardstick, None)
-    cases = sorted((materials / "reference" / "large").iterdir())
-    runs = [measure_command("score", case / "model.grammar", case / "graphs.jsonl") for case in cases]
-    exact = all(graph["status"] == "exact" for run in runs for graph in json.loads(run.output)["graphs"])
-    slowest = max(run.cpu_seconds for run in runs) / yardstick
-    largest = max(run.peak_megabytes for run in runs)
-    work = f"the `score` command on the worst of {len(cases)} large cases"
-    yield Row(work, "3, 1 GB", f"{slowest:.2g}, {largest:.0f} MB", exact and slowest <= 3 and largest <= 1024)
+def _span(runs: list[Figures], name: str) -> str:
+    values = [run[name] for run in runs]
+    return f"{min(values):.2g} to {max(values):.2g}"
 
 
-def _scaling_rows(materials: Path) -> Iterator[Row]:
-    pairs = [[_run(materials, "many_rules", count)["parse"] for count in (1000, 50)] for _ in range(3)]
-    ratio = statistics.median(many / few for many, few in pairs)
-    yield Row(
-        "1,000 rules of which 50 can match, against those 50", "2 times", f"{ratio:.1f} times", ratio <= 2
-    )
-    many, few = (_run(materials, "many_graphs", count) for count in (100_000, 10_000))
-    time, memory = (many[figure] / few[figure] for figure in ("parse", "megabytes"))
-    measured = f"{time:.1f} times the time, {memory:.1f} the memory"
-    yield Row("100,000 sampled graphs against 10,000", "12 times", measured, max(time, memory) <= 12)
-
-
-def _split_symbol_rows(materials: Path) -> Iterator[Row]:
-    for data_set, graphs in ("ring_molecules", "500 ring molecules"), ("atis", "586 dependency trees"):
-        for work, grammar in (
-            ("split_symbols", "120 split nonterminals"),
-            ("inlined_symbols", "the same, inlined"),
-        ):
-            figures = _run(materials, work, data_set)
-            yield _parse_row(f"{graphs}, {grammar}", figures, yardstick_seconds(materials), 30)
-
-
-def rows(materials: Path) -> Iterator[Row]:
-    """Measure each row as it is asked for. The yardstick is taken again often, since machines drift."""
-    for section in _series_parallel_rows, _other_grammar_rows, _scaling_rows, _split_symbol_rows:
-        yield from section(materials)
+def _too_hard(runs: list[Figures]) -> str:
+    count = sum(run["too_hard"] for run in runs)
+    return f", {count:g} too_hard" if count else ""
 
 
 def main() -> None:
-    materials = argument_parser(__doc__).parse_args().materials
-    print("| Work | Target | Measured | Met |\n|---|---|---|---|")
-    for row in rows(materials):
-        verdict = {True: "yes", False: "no", None: ""}[row.met]
-        print(f"| {row.work} | {row.target} | {row.measured} | {verdict} |", flush=True)
+    parser = argument_parser(__doc__)
+    parser.add_argument("--only", action="append", choices=SECTIONS, help="measure only these sections")
+    parser.add_argument("--repeats", type=int, default=3, help="runs for each median, and variations")
+    arguments = parser.parse_args()
+    print("| Work | Target | Measured | Met | Other graphs, grammar in disguise |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(arguments.materials, Path(folder), arguments.repeats)
+        for row in (row for name in arguments.only or SECTIONS for row in SECTIONS[name](bench)):
+            cells = row.work, row.target, row.measured, "yes" if row.met else "no", row.variations
+            print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -138,7 +138,7 @@ class _Builder:
         number[0] = 0
         self._steps.append(refined.steps.renumbered(number))
         self._layers.append(refined.layer[1:])
-        self._roots.append(number[refined.find(chart_roots)])
+        self._roots.append(number[refined.roots])
         self._chart_roots = []
 
     def finish(self) -> tuple[Circuit, Indices]:

@@ -36,18 +36,14 @@ class Refined(NamedTuple):
     """The useful items and their steps. No item's ``layer`` is below one of its children's.
 
     Each chart item has a slot for each symbol of its group, from ``first_slot``. Item ``i`` is ``slots[i]``.
+    A root with no derivation is 0.
     """
 
     steps: Steps
     layer: Indices
     slots: Indices
     first_slot: Indices
-
-    def find(self, chart_items: Indices, members: Indices | int = 0) -> Indices:
-        """The items for these members of the chart items' groups, or 0 where there is no derivation."""
-        slots = self.first_slot[chart_items] + members
-        items = np.searchsorted(self.slots, slots) % len(self.slots)
-        return np.where(self.slots[items] == slots, items, 0)
+    roots: Indices
 
 
 class Refiner:
@@ -83,13 +79,16 @@ class Refiner:
         ]
         useful = np.zeros_like(derivable)
         useful[0] = True
-        useful[first_slot[roots]] = derivable[first_slot[roots]]
+        root_slots = np.where(roots > 0, first_slot[roots] + self.member.get(chart.grammar.split.root, 0), 0)
+        root_slots *= derivable[root_slots]
+        useful[root_slots] = True
         kept = []
         while batches:
             kept.append(_reach(*batches.pop(), useful))
         slots = np.flatnonzero(useful)
-        steps = Steps.joined(kept).renumbered(useful.cumsum() - 1)
-        return Refined(steps, layer[np.searchsorted(first_slot, slots, side="right") - 1], slots, first_slot)
+        number = useful.cumsum() - 1
+        layer = layer[np.searchsorted(first_slot, slots, side="right") - 1]
+        return Refined(Steps.joined(kept).renumbered(number), layer, slots, first_slot, number[root_slots])
 
     def _derive(self, coarse: Steps, derivable: np.ndarray, cyclic: bool) -> Steps:
         """Try every production of each step's variant, and mark the parents of those that work."""

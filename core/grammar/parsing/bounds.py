@@ -23,15 +23,18 @@ _Fact = TypeVar("_Fact")
 
 
 class Certain(NamedTuple):
-    """True of every derived graph. By position: the kinds there, and the positions that a piece links to."""
+    """True of every derived graph. By position: the kinds there, and the positions that a piece links to.
+
+    There are at least so many ``pieces``: 0, 1 or MANY.
+    """
 
     kinds: tuple[int, ...]
     links: tuple[int, ...]
-    nonempty: bool
+    pieces: int
 
     def either(self, other: Certain) -> Certain:
         kinds, links = map(and_, self.kinds, other.kinds), map(and_, self.links, other.links)
-        return Certain(tuple(kinds), tuple(links), self.nonempty and other.nonempty)
+        return Certain(tuple(kinds), tuple(links), min(self.pieces, other.pieces))
 
 
 class Possible(NamedTuple):
@@ -115,14 +118,14 @@ class Bounds:
         for _, ends in production.terminals:
             for position in ends:
                 links[position] |= mask_of(ends)
-        nonempty = production.opens or bool(production.terminals)
+        pieces = production.opens + sum(production.rank not in ends for _, ends in production.terminals)
         for symbol, positions in production.children:
             child = self.certain[symbol]
-            nonempty |= child.nonempty
+            pieces += 0 if production.rank in positions else child.pieces
             for position, child_kinds, child_links in zip(positions, child.kinds, child.links, strict=True):
                 kinds[position] |= child_kinds
                 links[position] |= _moved(child_links, positions)
-        return Certain(tuple(kinds), tuple(links), nonempty)
+        return Certain(tuple(kinds), tuple(links), min(pieces, MANY))
 
     def possible_inside(self, production: Production) -> Possible:
         """As ``certain_inside``. All that touches the new node counts as one piece."""
@@ -155,7 +158,7 @@ class Bounds:
             return inside
         joined = inside.links[rank]
         links = ((mask | joined if mask >> rank else mask) & ~(1 << rank) for mask in inside.links[:rank])
-        return Certain(inside.kinds[:rank], tuple(links), True)
+        return Certain(inside.kinds[:rank], tuple(links), inside.pieces)
 
     def _possible(self, production: Production) -> Possible:
         inside, rank = self.possible_inside(production), production.rank

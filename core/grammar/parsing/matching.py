@@ -35,7 +35,8 @@ class Matcher:
         elif routes:
             self.share = partial(share_with_one, routes[0])
         self.variants = _variant_trie(shape, codes)
-        self.fewest = 1 if shape.opens else len(shape.terminals) + sum(route.sizes.start for route in routes)
+        inside = len(shape.terminals) + sum(route.sizes.start for route in routes)
+        self.fewest = shape.certain.pieces if shape.opens else inside
         bounded = shape.possible.pieces <= 1
         self.most = shape.possible.pieces if bounded else float("inf") if routes else len(shape.terminals) + 1
         self._has_terminals = bool(shape.terminals)

@@ -21,7 +21,7 @@ class Route(dict[int, int | None]):
         self.child = items
         self.possible = group.possible
         self.single = group.possible.pieces <= 1
-        self.sizes = range(group.certain.nonempty, 2 if self.single else sys.maxsize)
+        self.sizes = range(group.certain.pieces, 2 if self.single else sys.maxsize)
         self.pieces = pieces
         self.kinds = grammar.bounds.kinds
         self.inward = {position: index for index, position in enumerate(positions)}

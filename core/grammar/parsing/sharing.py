@@ -5,7 +5,7 @@ Each way is appended to ``steps`` as three numbers: the variant, and the two chi
 
 from __future__ import annotations
 
-from core.grammar.parsing.bags import Bag, Memo
+from core.grammar.parsing.bags import PLACEMENT, Bag, Memo
 from core.grammar.parsing.budget import Meter
 from core.grammar.parsing.items import NOTHING
 from core.grammar.parsing.routes import Route
@@ -25,6 +25,24 @@ def share_with_one(route: Route, steps: list[int], variant: int, bag: Bag) -> No
             steps += variant, route.child[tuple(moved)], NOTHING  # type: ignore[arg-type]
 
 
+class _Choices(dict[int, tuple[int | None, int | None]]):
+    """A piece's code in each child, or None where it cannot go."""
+
+    def __init__(self, left: Route, right: Route) -> None:
+        self.left, self.right = left, right
+        common = left.inward.keys() & right.inward.keys()
+        self.selective = any(left.allowed_kinds[at] != right.allowed_kinds[at] for at in common)
+
+    def __missing__(self, code: int) -> tuple[int | None, int | None]:
+        placement = code & PLACEMENT
+        left = self.left[code] if code < 0 or self.left.placements[placement] else None
+        right = self.right[code] if code < 0 or self.right.placements[placement] else None
+        if self.selective and code >= 0 and left is not None and right is not None:
+            left, right = left if self.left.suits(code) else None, right if self.right.suits(code) else None
+        found = self[code] = left, right
+        return found
+
+
 class Sharer:
     """For two children. Pieces with the same code are interchangeable, so only their numbers are chosen."""
 
@@ -33,16 +51,8 @@ class Sharer:
         self.left = left
         self.right = right
         self.meter = meter
-        common = left.inward.keys() & right.inward.keys()
-        self.selective = any(left.allowed_kinds[at] != right.allowed_kinds[at] for at in common)
-        self.choices = Memo(self._choices)
+        self.choices = _Choices(left, right)
         self.viable_choices = Memo(self._viable_choices)
-
-    def _choices(self, code: int) -> tuple[int | None, int | None]:
-        left, right = self.left[code], self.right[code]
-        if self.selective and code >= 0 and left is not None and right is not None:
-            return left if self.left.suits(code) else None, right if self.right.suits(code) else None
-        return left, right
 
     def _viable_choices(self, code: int) -> tuple[int | None, int | None]:
         left, right = self.choices[code]
@@ -71,7 +81,11 @@ class Sharer:
         first, second = self.left, self.right
         if not free_left:
             if len(lefts) in first.sizes and len(rights) in second.sizes:
-                steps += variant, first.child[_sorted(lefts)], second.child[_sorted(rights)]
+                steps += (
+                    variant,
+                    first.child[lefts if len(lefts) < 2 else tuple(sorted(lefts))],
+                    second.child[rights if len(rights) < 2 else tuple(sorted(rights))],
+                )
         elif first.single:
             for one, other in self._one_at_most(first, second, lefts, rights, free_left, free_right):
                 steps += variant, one, other
@@ -111,7 +125,3 @@ class Sharer:
             ways[1::3] = self.left.child.family(lefts, free_left, needs_left, count - needs_right)
             ways[-1::-3] = self.right.child.family(rights, free_right, needs_right, count - needs_left)
         return ways
-
-
-def _sorted(codes: Bag) -> Bag:
-    return codes if len(codes) < 2 else tuple(sorted(codes))

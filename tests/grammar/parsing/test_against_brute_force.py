@@ -3,13 +3,16 @@ import random
 from collections import Counter
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from core.formats.grammar_file import read_grammar
 from core.grammar.derivation import Derivation
 from core.grammar.forest import build_forest
 from core.grammar.forest.trace import EdgeOrigins, trace_graph
+from core.grammar.parsing import opening, pieces, shapes
 from core.grammar.sampling import Sampler
 from core.graphs.canonical import canonical_key
 from core.graphs.hypergraph import Edge, Hypergraph
@@ -21,6 +24,18 @@ from tests.grammar.parsing.plain import (
     random_grammar,
     shuffled,
 )
+
+SMALL = Path(__file__).parents[2] / "reference" / "small"
+
+
+@pytest.fixture(autouse=True)
+def shortcuts_for_large_work(seed, monkeypatch):
+    """Odd seeds take the ways that otherwise only large graphs and grammars do."""
+    if seed % 2:
+        monkeypatch.setattr(opening, "_FEW_NODES", 0)
+        monkeypatch.setattr(opening, "_MANY_NODES", 0)
+        monkeypatch.setattr(pieces, "_DEEPEST", 1)
+        monkeypatch.setattr(shapes, "_LARGE_GROUP", 1)
 
 
 def enumerated(grammar):
@@ -147,3 +162,14 @@ def test_samples_too_large_to_enumerate_keep_their_derivation_and_ignore_names(s
         mirrored = tuple(replace(rule, atoms=rule.atoms[::-1]) for rule in grammar.rules)
         again = build_forest(replace(grammar, rules=mirrored), [shuffled(graph, rng)])
         assert again.log_probabilities() == pytest.approx(forest.log_probabilities())
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("name", ["series_parallel", "shortcuts"])
+def test_undirected_graphs_whose_ends_must_be_found_match_enumeration(name, seed):
+    grammar = replace(read_grammar(SMALL / name / "model.grammar"), directed=False)
+    classes = by_class(enumerate_derivations(grammar, 8), canonical_key)
+    graphs = [shuffled(group[0].hypergraph, random.Random(seed)) for group in classes]
+    totals = [sum(math.exp(derivation.log_probability) for derivation in group) for group in classes]
+    assert len(graphs) > 20
+    assert np.exp(build_forest(grammar, graphs).log_probabilities()) == pytest.approx(totals)

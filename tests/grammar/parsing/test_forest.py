@@ -16,10 +16,10 @@ from core.grammar.api import parse_graphs, score
 from core.grammar.forest import build, build_forest
 from core.grammar.forest.trace import EdgeOrigins, trace_graph
 from core.grammar.notation import grammar_from_text
-from core.grammar.parsing import chart
+from core.grammar.parsing import chart, opening, pieces, shapes
 from core.grammar.sampling import Sampler
 from core.graphs.canonical import log_automorphisms
-from core.graphs.hypergraph import Hypergraph
+from core.graphs.hypergraph import Edge, Hypergraph
 from tests.grammar.parsing.plain import shuffled
 
 REFERENCE = Path(__file__).parents[2] / "reference"
@@ -59,6 +59,10 @@ def test_reference_cases(case):
 def test_the_ways_of_hard_graphs_and_large_collections_change_nothing(case, monkeypatch):
     monkeypatch.setattr(chart, "_PATIENCE", -math.inf)
     monkeypatch.setattr(build, "_CHART_WORK", 300)
+    monkeypatch.setattr(opening, "_FEW_NODES", 0)
+    monkeypatch.setattr(opening, "_MANY_NODES", 0)
+    monkeypatch.setattr(pieces, "_DEEPEST", 1)
+    monkeypatch.setattr(shapes, "_LARGE_GROUP", 1)
     forest = parse_graphs(read_grammar(case / "model.grammar"), read_graphs(case / "graphs.jsonl"))
     assert forest.log_probabilities() == pytest.approx(expected(case), abs=1e-8)
 
@@ -192,3 +196,12 @@ def test_an_impossible_graph_has_an_empty_trace():
     trace = trace_graph(small("series_parallel"), bundle(0))
     assert trace.occurrences == ()
     assert trace.weigh().log_probability == -math.inf
+
+
+def test_the_hidden_root_may_join_a_large_group():
+    rules = [f"<S>() -> <T{number}>()" for number in range(20)]
+    for number in range(20):
+        rules += [f"<T{number}>() -> <T{(number + 1) % 20}>() [0.5]", f"<T{number}>() -> l{number}(a) [0.5]"]
+    graphs = [Hypergraph(1, (Edge(f"l{number}", (0,)),), True) for number in range(20)]
+    forest = build_forest(grammar_from_text("\n".join(rules)), graphs)
+    assert np.exp(forest.log_probabilities()) == pytest.approx([1 / 20] * 20)

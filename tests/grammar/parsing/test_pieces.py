@@ -7,6 +7,7 @@ import pytest
 from core.grammar.parsing.bags import Codes
 from core.grammar.parsing.bounds import mask_of
 from core.grammar.parsing.host import Alphabet, Host
+from core.grammar.parsing.pairs import partners
 from core.grammar.parsing.pieces import Pieces
 from core.graphs.canonical import canonical_key
 from core.graphs.hypergraph import Edge, Hypergraph
@@ -43,3 +44,26 @@ def test_pieces_get_the_same_class_exactly_when_bliss_says_so(directed):
                 key = canonical_key(host.subgraph(part, boundary), range(len(boundary)))
                 names.add((pieces.classify(host, part, boundary), key))
     assert len(names) == len({number for number, _ in names}) == len({key for _, key in names})
+
+
+def has_treewidth_two(graph):
+    """Removing a node of least degree, and joining its neighbours, is exact up to width 2."""
+    return nx.approximation.treewidth_min_degree(graph)[0] <= 2
+
+
+def test_partners_are_the_nodes_that_can_be_joined_without_a_k4_minor():
+    rng, tried = random.Random(2), 0
+    alphabet = Alphabet(Codes(False), {("edge", 2): (1, 1)})
+    for _ in range(120):
+        graph = nx.random_labeled_tree(rng.randint(4, 12), seed=rng)
+        graph.add_edges_from(rng.sample(list(graph), 2) for _ in range(rng.randint(1, 5)))
+        if not has_treewidth_two(graph):
+            continue
+        host = Host(Hypergraph.from_networkx(graph), alphabet)
+        for pinned in graph:
+            for piece in nx.connected_components(graph.subgraph(set(graph) - {pinned})):
+                joined = {node: nx.Graph([*graph.edges, (pinned, node)]) for node in piece}
+                wanted = [node for node in piece if has_treewidth_two(joined[node])]
+                assert partners(host, mask_of(piece), pinned) == mask_of(wanted)
+                tried += len(wanted) < len(piece)
+    assert tried > 50
