@@ -61,10 +61,14 @@ def test_from_learning_to_a_pinned_match_of_a_misclassified_graph(visit, tmp_pat
     see(page, f"log P = {format_number(free.score.log_probability, 3)}")
     grid = page.get_by_role("grid", name="Correspondence matrix M")
     assert values_of(grid) == pytest.approx(free.matrix.ravel())
-    i, h = np.unravel_index(abs(free.matrix[:-1, :-1] - 0.3).argmin(), free.matrix[:-1, :-1].shape)
-    picture_node(page, f"graph:{h}").hover()
-    expect(page.locator(".columns > .gw-lit")).to_have_text([str(list(graph)[h])])
-    expect(picture_node(page, f"model:{free.matrix[:-1, h].argmax()}")).to_contain_class("gw-lit")
+    matches = free.matrix[:-1, :-1]
+    i, h = map(int, np.unravel_index(matches.argmax(), matches.shape))
+    for hovered, partner, axis, place in [("graph", f"model:{i}", "columns", h), ("model", f"graph:{h}", "rows", i)]:
+        picture_node(page, f"{hovered}:{place}").hover()
+        expect(grid.locator("..").locator(f".{axis} > div").nth(place)).to_contain_class("gw-lit")
+        expect(picture_node(page, partner)).to_contain_class("gw-lit")
+
+    i = int(np.argsort(matches[:, h])[-2])  # The runner-up, so that the pin changes the numbers.
     cell = grid.locator(f'[data-cell="{i},{h}"]')
     cell.hover()
     for link in (f"model:{i}", f"graph:{h}"):
@@ -79,9 +83,12 @@ def test_from_learning_to_a_pinned_match_of_a_misclassified_graph(visit, tmp_pat
         free.score.log_probability + np.log(free.matrix[i, h])
     )
 
-    page.keyboard.press("Shift+Enter")
-    forbidden = correspond(model.mixture(actual), 0, graph, forbidden=[(i, h)])
-    see(page, f"log P = {format_number(forbidden.score.log_probability, 3)}")
+    page.keyboard.press("ArrowUp" if i else "ArrowDown")
+    page.keyboard.press("Enter")
+    moved = correspond(model.mixture(actual), 0, graph, pinned=[(i - 1 if i else 1, h)])
+    see(page, f"log P = {format_number(moved.score.log_probability, 3)}")
+    cell.click(modifiers=["Shift"])
+    grid.locator(".forbidden").wait_for()
     button(page, "Step").click()
     see(page, "drawn with chance")
     button(page, "Best-match bias").click()
