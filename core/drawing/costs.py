@@ -20,6 +20,7 @@ from core.numbers import format_number
 _NOTABLE_COST = 0.7
 """In nats. A missing edge or an absent node is drawn if it costs more: the model expected it."""
 _NODE_ROOM = (46, 26)
+_USUAL_PRESENCE = 0.25
 _LEAST_SPAN = 4.0
 _MOST_NUMBERED_EDGES = 40
 _HEAT = np.array([(255, 247, 222), (253, 187, 99), (222, 90, 24), (140, 30, 20)])
@@ -126,6 +127,7 @@ def likeliest_role(mixture: Mixture, split: Split, h: int) -> str:
 
 
 def _underlay(model: nx.Graph, points: Sequence[complex]) -> Element:
-    lines = (Curve((points[i], points[i], points[j], points[j]), ACCENT, 7) for i, j in model.edges)
-    dots = (Box(point, 18, 18, 9, ACCENT, "none") for point in points)
+    usual = model.subgraph(i for i, presence in model.nodes(data="presence") if presence >= _USUAL_PRESENCE)
+    lines = (Curve((points[i], points[i], points[j], points[j]), ACCENT, 7) for i, j in usual.edges)
+    dots = (Box(points[i], 18, 18, 9, ACCENT, "none") for i in usual)
     return Element("model", "note", 0j, (*lines, *dots), Style(opacity=0.17))

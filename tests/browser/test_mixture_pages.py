@@ -63,7 +63,10 @@ def test_from_learning_to_a_pinned_match_of_a_misclassified_graph(visit, tmp_pat
     assert values_of(grid) == pytest.approx(free.matrix.ravel())
     matches = free.matrix[:-1, :-1]
     i, h = map(int, np.unravel_index(matches.argmax(), matches.shape))
-    for hovered, partner, axis, place in [("graph", f"model:{i}", "columns", h), ("model", f"graph:{h}", "rows", i)]:
+    for hovered, partner, axis, place in [
+        ("graph", f"model:{i}", "columns", h),
+        ("model", f"graph:{h}", "rows", i),
+    ]:
         picture_node(page, f"{hovered}:{place}").hover()
         expect(grid.locator("..").locator(f".{axis} > div").nth(place)).to_contain_class("gw-lit")
         expect(picture_node(page, partner)).to_contain_class("gw-lit")

@@ -10,12 +10,14 @@ from core.mixture.learning import LearningOptions
 from core.mixture.model import MixtureModel
 from core.mixture.training import plan_learning, run_plan
 from workbench.pages.mixture import PAGE
+from workbench.pages.mixture.menus import Menu
 from workbench.pages.mixture.models import shelf
 from workbench.state.dataset import Dataset
 from workbench.state.visitor import Visitor
 from workbench.state.workspace import workspace_from_text, workspace_to_text
 from workbench.tasks.mixture_learning import Edit, parts_at
 from workbench.tasks.mixture_models import model_of, read_model
+from workbench.widgets.controls import select
 
 TRAINING, HELD_OUT = (line_drawings(16, seed=seed)[:32] for seed in (0, 1))
 ITERATIONS = 12
@@ -144,3 +146,12 @@ def test_model_files_are_checked_on_opening():
     assert read_model("mine.json", text.encode()) == json.loads(text)
     with pytest.raises(InputError, match=r"mine\.json: this is not a mixture file"):
         read_model("mine.json", b"{}")
+
+
+def test_a_menu_shows_the_new_text_of_an_unchanged_value():
+    heard = []
+    menu = Menu(select("Node", []), heard.append)
+    assert menu.offer({"1": 0, "2": 1}, 1) == menu.offer({"1": 0, "3": 1}, 1) == 1
+    assert menu.widget.value == "3" and heard == []
+    menu.widget.value = "1"
+    assert heard == [0]

@@ -185,5 +185,5 @@ def terms_of(mixture: Mixture, graph: nx.Graph, split: Split) -> list[Term]:
 def bias_paths(presences: tuple[float, float]) -> dict[str, list]:
     """The ``truth``, and both presences by iteration of EM when ``summed`` and with the ``best`` match."""
     load_samplers()
-    shown = demonstrate_bias(presences)
+    shown = demonstrate_bias(presences, iterations=10)
     return {"truth": list(shown.truth), "summed": shown.summed.tolist(), "best": shown.best_match.tolist()}

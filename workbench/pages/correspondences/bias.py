@@ -98,7 +98,7 @@ def _plot(paths: dict[str, list], hv: Any) -> Any:
     ]
     layers += curves([paths["truth"]] * len(paths["best"]), "truth", color=REFERENCE, line_dash="dashed")
     layers += [
-        hv.Text(0.3, p + 0.03, f"node {node}", halign="left").opts(backend="bokeh", color=REFERENCE)
+        hv.Text(2, p + 0.03, f"node {node}", halign="left").opts(backend="bokeh", color=REFERENCE)
         for node, p in enumerate(paths["truth"], 1)
     ]
     return hv.Overlay(layers).opts(backend="bokeh", ylim=(0, 1.02), legend_position="bottom_right", title="")

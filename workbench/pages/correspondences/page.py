@@ -52,7 +52,9 @@ class CorrespondencesPage(MixtureBasePage):
         }
         for name, widget in self._effort.items():
             self.remembered(name, widget).param.watch(lambda _: self._choose(position=0), "value")
-        self._method = Menu(choice(report.METHODS), lambda method: self._choose(method=method, position=0))
+        self._method = Menu(
+            choice(list(report.METHODS)), lambda method: self._choose(method=method, position=0)
+        )
         self._inspector = column(
             row(self._model_card(), self._matrix_card(), self._graph_card()), self._details()
         )

@@ -118,10 +118,9 @@ def _summary(current: Verdicts, result: Contest) -> str:
     if not result.commensurate:
         lines = ["The models describe different attributes, so their probabilities do not compare."]
     if ours.accuracy is not None and theirs.accuracy is not None:
-        lines.append(
-            f"Accuracy: {ours.accuracy:.1%} against {theirs.accuracy:.1%}. "
-            f"Only the current gets {len(change.fixed):,} right, only the other {len(change.broken):,}."
-        )
+        fixed, broken = len(change.fixed), len(change.broken)
+        lines.append(f"Accuracy: {ours.accuracy:.1%} against {theirs.accuracy:.1%}.")
+        lines.append(f"Right only with the current model: {fixed:,}. Only with the other: {broken:,}.")
     return "\n".join(lines)
 
 

@@ -83,7 +83,7 @@ class DebugPage(MixtureBasePage):
         )
         self.gallery.param.watch(self._card_chosen, "selected")
         self.list_title = Label("Graphs", "heading")
-        self._filter = Menu(select("Show", [], width=135), self._list_kind)
+        self._filter = Menu(select("Show", [], width=175), self._list_kind)
         save = download("CSV", lambda: ("graphs.csv", self._list_csv()), description="Save this list")
         return card(
             self.list_title,

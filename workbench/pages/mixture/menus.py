@@ -5,26 +5,31 @@ from typing import Any
 
 
 class Menu:
-    """``chosen`` hears the user's choices, but not the page's own."""
+    """``chosen`` hears the user's choices, but not the page's own.
+
+    The widget holds only the texts. Given values too, it would go on showing the old text of an unchanged
+    value, and would take the text "1" for the value 1.
+    """
 
     def __init__(self, widget: Any, chosen: Callable[[Any], None]) -> None:
         self.widget, self._offering = widget, False
-        widget.param.watch(lambda event: None if self._offering else chosen(event.new), "value")
+        self._options: dict[str, Any] = {}
+        widget.param.watch(lambda _: None if self._offering else chosen(self.value), "value")
 
     @property
     def value(self) -> Any:
-        return self.widget.value
+        return self._options.get(self.text)
 
     @property
     def text(self) -> str:
-        return next(name for name, value in self.widget.options.items() if value == self.value)
+        return self.widget.value
 
     def offer(self, options: dict[str, Any], wanted: Any) -> Any:
         """Show these options, and return the one selected: ``wanted``, or else the first."""
-        value = wanted if wanted in options.values() else next(iter(options.values()))
-        self._offering = True
+        text = next((text for text, value in options.items() if value == wanted), next(iter(options)))
+        self._options, self._offering = options, True
         try:
-            self.widget.param.update(options=options, value=value, disabled=len(options) < 2)
+            self.widget.param.update(options=list(options), value=text, disabled=len(options) < 2)
         finally:
             self._offering = False
-        return value
+        return self.value
