@@ -3,15 +3,14 @@ import random
 from collections import Counter
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from core.formats.grammar_file import read_grammar
 from core.grammar.derivation import Derivation
 from core.grammar.forest import build_forest
 from core.grammar.forest.trace import EdgeOrigins, trace_graph
+from core.grammar.notation import grammar_from_text
 from core.grammar.parsing import opening, pieces, shapes
 from core.grammar.sampling import Sampler
 from core.graphs.canonical import canonical_key
@@ -24,8 +23,6 @@ from tests.grammar.parsing.plain import (
     random_grammar,
     shuffled,
 )
-
-SMALL = Path(__file__).parents[2] / "reference" / "small"
 
 
 @pytest.fixture(autouse=True)
@@ -165,11 +162,11 @@ def test_samples_too_large_to_enumerate_keep_their_derivation_and_ignore_names(s
 
 
 @pytest.mark.parametrize("seed", [0, 1])
-@pytest.mark.parametrize("name", ["series_parallel", "shortcuts"])
-def test_undirected_graphs_whose_ends_must_be_found_match_enumeration(name, seed):
-    grammar = replace(read_grammar(SMALL / name / "model.grammar"), directed=False)
-    classes = by_class(enumerate_derivations(grammar, 8), canonical_key)
+def test_undirected_graphs_whose_ends_must_be_found_match_enumeration(seed):
+    rights = "edge(a, b)", "<S>(a, m) <S>(m, b)", "edge(a, b) <S>(a, b)", "<S>(a, b) <S>(a, m) <S>(m, b)"
+    grammar = grammar_from_text("\n".join(["undirected", *(f"<S>(a, b) -> {right}" for right in rights)]))
+    classes = by_class(enumerate_derivations(grammar, 10), canonical_key)
     graphs = [shuffled(group[0].hypergraph, random.Random(seed)) for group in classes]
     totals = [sum(math.exp(derivation.log_probability) for derivation in group) for group in classes]
-    assert len(graphs) > 20
+    assert len(graphs) > 30
     assert np.exp(build_forest(grammar, graphs).log_probabilities()) == pytest.approx(totals)
