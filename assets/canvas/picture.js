@@ -1,5 +1,7 @@
 // The Picture component.
 
+const MOST_WITH_WIDE_LINES = 600;
+
 export function render({ model }) {
   const root = makeRoot("gw-picture");
   const stage = make("div", "gw-stage", root);
@@ -14,7 +16,7 @@ export function render({ model }) {
   const activate = (element) => element && model.send_msg({ click: element.dataset.click });
 
   function prepare(svg) {
-    widenLines(svg, ":is([data-click], [data-link], :has(> title))");
+    if (svg.childElementCount <= MOST_WITH_WIDE_LINES) widenLines(svg, ":is([data-click], [data-link], :has(> title))");
     stage.setAttribute("aria-label", svg.getAttribute("aria-label") ?? "Picture");
     for (const element of svg.querySelectorAll("[data-click]")) {
       svg.setAttribute("role", "group");

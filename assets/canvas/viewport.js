@@ -36,6 +36,7 @@ class Viewport {
     const height = Math.max(this.size.height, 1) / view.scale;
     this.svg.setAttribute("viewBox", `${view.x - width / 2} ${view.y - height / 2} ${width} ${height}`);
     this.svg.classList.toggle("gw-far", view.scale < 0.55);
+    this.svg.classList.toggle("gw-remote", view.scale < 0.2);
     this.root.classList.toggle("gw-moved", this.moved);
   }
 

@@ -58,7 +58,7 @@ function ruleRow(model, { rule, svg, colour, ink, title }) {
     if (!held) handle.value = figure.bar;
     if (!typed && field.value !== figure.text) field.value = figure.text;
     lock.setAttribute("aria-pressed", figure.frozen);
-    words.textContent = figure.words;
+    if (words.textContent !== figure.words) words.textContent = figure.words;
   }
   return { rule, row, show };
 }

@@ -15,6 +15,8 @@ _MOST_CHECKS = 6000
 _LANE = 15
 _LABELLED_LANE = 22
 _WIDEST_BUNDLE = 150
+_MOST_PLAIN_BENDS = 8
+_TOLERANCE = 2
 
 
 def direction(vector: complex) -> complex:
@@ -30,6 +32,21 @@ def point_on(route: Route, fraction: float) -> tuple[complex, complex]:
     s = 1 - t
     point = s**3 * a + 3 * s * t * (s * b + t * c) + t**3 * d
     return point, direction(s * s * (b - a) + 2 * s * t * (c - b) + t * t * (d - c))
+
+
+def _simplified(points: Sequence[complex]) -> list[complex]:
+    """Leave out the points that a line can do without (Douglas and Peucker, 1973)."""
+    kept, ahead = [0], [len(points) - 1]
+    while ahead:
+        first, last = kept[-1], ahead[-1]
+        along = direction(points[last] - points[first])
+        aside = ((abs(((points[at] - points[first]) / along).imag), at) for at in range(first + 1, last))
+        distance, farthest = max(aside, default=(0, 0))
+        if distance > _TOLERANCE:
+            ahead.append(farthest)
+        else:
+            kept.append(ahead.pop())
+    return [points[at] for at in kept]
 
 
 class Router:
@@ -109,6 +126,8 @@ class Router:
 
     def _through(self, wire: Wire, bends: Sequence[complex]) -> Route:
         """A smooth curve through the bends."""
+        if len(bends) > _MOST_PLAIN_BENDS:
+            bends = _simplified(bends)
         stops = [self._rim(wire.tail, bends[0]), *bends, self._rim(wire.head, bends[-1])]
         headings = [
             direction(b - a) for a, b in zip([stops[0], *stops], [*stops[1:], stops[-1]], strict=False)

@@ -39,8 +39,7 @@ def _group(element: Element, paint: _Paint) -> str:
     attributes = f'class="gw-{element.kind}" data-id="{_text(element.id)}"'
     attributes += f' data-at="{_point(element.centre)}"'
     if style.link:
-        keys = [style.link] if isinstance(style.link, str) else style.link
-        attributes += f' data-link="{escape(json.dumps(keys))}"'
+        attributes += f" data-link='{_keys(style.link)}'"
     if style.click:
         attributes += f' data-click="{_text(style.click)}"'
     if style.opacity != 1:
@@ -49,6 +48,12 @@ def _group(element: Element, paint: _Paint) -> str:
         attributes += ' stroke-dasharray="4 4"'
     title = f"<title>{_text(style.tooltip)}</title>" if style.tooltip else ""
     return f"<g {attributes}>{title}{''.join(_shape(shape, paint) for shape in element.shapes)}</g>"
+
+
+def _keys(link: str | tuple[str, ...]) -> str:
+    """As JSON, to stand between single quotes: its many double ones then need no escape."""
+    text = json.dumps([link] if isinstance(link, str) else link, separators=(",", ":"))
+    return escape(text, quote=False).replace("'", "&#x27;")
 
 
 def _point(point: complex) -> str:

@@ -73,6 +73,7 @@ def test_from_an_empty_grammar_to_fitted_weights_with_the_mouse(visit):
 
 def test_the_molecules_are_fitted_live(visit):
     page = visit("learn")
+    shows(page, "iteration 0")
     choose(page, "Data", "851 NCI molecules")
     shows(page, "Log-likelihood −40051.91")
     for value in ("−22713.36", "−22618.93", "−22591.26"):

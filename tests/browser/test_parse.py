@@ -78,3 +78,19 @@ def test_replay_and_recurring_structures(visit):
     press(page, "Recurring")
     page.get_by_text("β = 0.6", exact=True).click()
     expect(page.locator("[data-value=inside]")).to_contain_text("= 0.6")
+
+
+def test_from_a_derivation_to_its_formula_by_keyboard(visit):
+    page = visit("derive")
+    page.get_by_role("listbox", name="Rules to apply").focus()
+    for step, keys in enumerate((["Home", "ArrowDown"], ["Home"], ["Home"]), 1):
+        for key in (*keys, "Enter"):
+            page.keyboard.press(key)
+        expect(page.get_by_text(f"step {step} of {step}")).to_be_visible()
+    page.get_by_role("button", name="Explain").press("Enter")
+    expect(result(page)).to_have_text("P(graph) = 0.072, from 1 derivation")
+    page.get_by_role("group", name="derivation tree of 3 steps").first.focus()
+    for key in ("ArrowRight", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("[data-value=inside]")).to_contain_text("= 0.6")
+    expect(page.locator("[data-value=outside]")).to_contain_text("= 0.12")

@@ -63,7 +63,9 @@ def test_any_grammar_can_be_stepped_with_every_node_and_box_drawn(seed):
 def test_a_tree_node_lights_all_that_it_derives():
     derivation = Derivation.from_rules(PAPER, [2, 1, 0, 0, 0])
     svg = to_svg(draw_form(derivation, growth.plan(derivation)))
-    links = {key: unescape(keys) for key, keys in re.findall(r'data-id="(\w+)"[^>]*data-link="([^"]*)"', svg)}
+    links = {
+        key: unescape(keys) for key, keys in re.findall(r"""data-id="(\w+)"[^>]*data-link='([^']*)'""", svg)
+    }
     assert {key for key, keys in links.items() if '"slot:1"' in keys} == {"n2", "e0", "e1"}
 
 

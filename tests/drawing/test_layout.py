@@ -4,9 +4,18 @@ from itertools import combinations
 import networkx as nx
 import pytest
 
-from core.drawing import draw_diagram, draw_graph, form_diagram, graph_diagram, layout, nonterminal_colours
+from core.drawing import (
+    draw_diagram,
+    draw_graph,
+    draw_rule,
+    form_diagram,
+    graph_diagram,
+    layout,
+    nonterminal_colours,
+)
 from core.drawing.routing import point_on
 from core.formats.grammar_file import read_grammar
+from core.grammar.notation import grammar_from_text
 from core.grammar.sampling import Sampler
 from core.graphs.hypergraph import Edge, Hypergraph
 from core.samples import example_path, examples
@@ -114,3 +123,16 @@ def test_a_deep_graph_needs_no_recursion(kind):
 def test_a_huge_or_empty_graph_is_described_in_words():
     assert "too large to draw: 20,000 nodes" in draw_graph(nx.empty_graph(20_000)).description
     assert draw_graph(nx.Graph()).description == "empty graph"
+
+
+def test_a_rule_that_branches_is_wider_than_it_is_tall():
+    grammar = grammar_from_text("<S>() -> <X>(a) <X>(b) <X>(c) edge(a, b) edge(b, c)\n<X>(a) ->")
+    _, _, width, height = draw_rule(grammar, 0, left_side=False).bounds
+    assert width > 1.5 * height
+
+
+def test_a_long_edge_keeps_only_the_bends_where_it_turns():
+    course = [(20 * step, 0 if step < 30 else 20 * (step - 30)) for step in range(1, 60)]
+    positions = {"n0": (0, 0), "n1": (1200, 600)} | {f"e0~{at}": point for at, point in enumerate(course)}
+    (edge, *_) = draw_graph(nx.path_graph(2), positions=positions).elements
+    assert edge.shapes[0].points[3:-1:3] == (20, 600, 1180 + 580j)

@@ -46,6 +46,17 @@ def test_a_large_replay_is_drawn_in_a_worker(visitor, pump):
     assert page._graph.svg.count('class="gw-node"') == 80
 
 
+def test_a_finished_derivation_counts_its_rules_and_can_be_explained(visitor):
+    page = DerivePage(visitor)
+    for rule in (1, 0, 0):
+        page.player.apply(rule)
+    shown = [(card["badge"], card["caption"]) for card in page._rules.shown["cards"]]
+    assert shown == [("1", "used 2 times"), ("2", "used once")]
+    page._open_parse()
+    graph = visitor.take_request("parse")["graph"]
+    assert [(edge["source"], edge["target"]) for edge in graph["edges"]] == [(0, 2), (2, 1)]
+
+
 def test_a_derivation_that_cannot_finish_says_so(visitor, pump):
     visitor.store.grammar_text = "<S>(a) -> x(a, b) <S>(b)"
     DerivePage(visitor).player.run()

@@ -1,9 +1,12 @@
 """The Grammar page against the store, without a browser."""
 
+import math
+
+import networkx as nx
 import pytest
 
-from core.errors import InputError
 from workbench.pages.grammar import PAGE
+from workbench.state.dataset import Dataset
 
 
 @pytest.fixture
@@ -47,11 +50,35 @@ def test_a_grammar_file_with_a_mistake_opens_for_correction(page):
 @pytest.mark.parametrize(
     ("name", "content"), [("graphs.jsonl", b'{"nodes": []}'), ("a.grammar", b"\xff\xfe"), ("a.grammar", b"")]
 )
-def test_any_other_file_is_refused_by_name(page, name, content):
+def test_any_other_file_is_refused_by_name(page, pump, name, content):
     text = page.store.grammar_text
-    with pytest.raises(InputError, match=name):
+    with page.visitor.guard():
         page.open_file({name: content})
+    pump(lambda: page.visitor.messages)
+    assert name in page.visitor.messages[0]["text"]
     assert page.store.grammar_text == text
+
+
+def test_a_string_grammar_is_imported(page, pump):
+    page.open_file({"toy.pcfg": b"S -> 'a' S [0.25] | 'b' [0.75]"})
+    pump(lambda: page.store.grammar_name == "toy")
+    assert page.store.grammar.weights == (0.25, 0.75)
+
+
+def test_the_likelihood_of_the_data_follows_weights_and_rules(page, pump):
+    line = page.checkup.likelihood.label
+    graphs = [nx.path_graph(2, nx.DiGraph), nx.path_graph(3, nx.DiGraph), nx.cycle_graph(3, nx.DiGraph)]
+    page.store.set_data(Dataset.from_graphs("mine", graphs))
+    pump(lambda: "likelihood" in line.text)
+    assert line.text == f"mine: log-likelihood −{-math.log(0.6**3 * 0.2):.2f} over the 2 that parse."
+    page.store.set_grammar(page.store.grammar.with_weights([0.6, 0.4, 0]))
+    pump(lambda: line.text.endswith(f"up {math.log(2):.2f}."))
+    page.act({"do": "label", "key": "a0", "label": "x"})
+    pump(lambda: line.text == "mine: the grammar derives none of them.")
+    page.act({"do": "set_directed", "directed": False})
+    pump(lambda: "only one of the grammar and the graphs is directed" in line.text)
+    page.store.set_data(None)
+    assert line.text == ""
 
 
 @pytest.mark.parametrize(
@@ -89,3 +116,7 @@ def test_a_large_grammar_is_paged_and_checked_in_a_worker(page, pump):
     pump(lambda: page.checkup.size.text == "Expected size: 2.0 nodes, 1.0 edges.")
     page.act({"do": "show", "place": 499})
     assert [card["badge"] for card in page.rules.gallery.shown["cards"]] == [str(n) for n in range(493, 501)]
+    page.rules.search.value_input = "377"
+    assert [card["badge"] for card in page.rules.gallery.shown["cards"]] == ["377", "378"]
+    page.rules.gallery.selected = 1
+    assert page.document.sketch.body.startswith("<S>(a) -> L377(a)")

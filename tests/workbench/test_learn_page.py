@@ -148,9 +148,10 @@ def test_skipped_graphs_are_listed_with_the_reason(learn):
     graphs = [nx.DiGraph([(0, 1)]), nx.DiGraph([(0, 1, {"label": "odd"})], name="=1+1")]
     page = learn(data=Dataset.from_graphs("two", graphs))
     assert page._note.text == "over 1 of 2 graphs"
+    assert page._graphs._name.text == "=1+1"  # The worst fit comes first.
     page._graphs._only.value = "Skipped"
-    (_, row) = page._graphs._table.csv().splitlines()
-    assert row == '\'=1+1,2,,impossible,"no rule makes an edge labelled ""odd"""'
+    (_, row) = page._graphs.csv().splitlines()
+    assert row == '\'=1+1,2,,-inf,impossible,"no rule makes an edge labelled ""odd"""'
 
 
 def test_data_that_do_not_suit_the_grammar_offer_a_way_out(learn, settle):

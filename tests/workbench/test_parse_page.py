@@ -176,3 +176,23 @@ def test_the_empty_graph_and_markup_in_labels():
         for screen in screens(opened, text):
             assert screen.count == "1 derivation"
             assert "<b>" not in screen.svg + screen.tree
+
+
+def test_a_drawing_has_the_direction_and_the_labels_of_the_grammar(visitor, page, settle):
+    visitor.store.grammar_text = "undirected\n<S>() -> C(a) O(b) double(a, b) [0.25]\n<S>() -> C(a)"
+    settle()
+    page.toggle_drawing()
+    editor = page.sketchpad.editor
+    assert editor.view["suggestions"] == {"node": ["C", "O"], "edge": ["double"]}
+    assert (editor.view["directed"], editor.view["can_undo"]) == (False, False)
+    page.sketchpad.clear()
+    for action in (
+        {"do": "add_node"},
+        {"do": "add_edge", "nodes": ["a"]},
+        {"do": "label", "key": "n:a", "label": "O"},
+        {"do": "label", "key": "n:b", "label": "C"},
+        {"do": "label", "key": "a0", "label": "double"},
+    ):
+        editor._handle_msg(action)
+    settle()
+    assert page.cards.result.text == "P(graph) = 0.25, from 1 derivation"

@@ -31,9 +31,12 @@ class Forests(NamedTuple):
 
 
 class Parsed(NamedTuple):
+    """By graph. A size counts nodes, edges and labels."""
+
     forests: Forests
     titles: list[str]
     nodes: list[int]
+    sizes: list[int]
 
 
 class GraphFigures(NamedTuple):
@@ -52,7 +55,8 @@ def parse_data(grammar: Grammar, data: Dataset, validation: Dataset | None, budg
     except InputError as error:
         raise error.within("the validation data") from None
     titles = [data.title(index) for index in range(len(data))]
-    return Parsed(Forests(training, held_out), titles, [graph.node_count for graph in graphs])
+    sizes = [graph.node_count + len(graph.edges) for graph in graphs]
+    return Parsed(Forests(training, held_out), titles, [graph.node_count for graph in graphs], sizes)
 
 
 def _parse(grammar: Grammar, data: Dataset, budget: int, which: str) -> tuple[list[Hypergraph], bytes]:

@@ -21,7 +21,9 @@ def product(stage: Derivation) -> str:
     uses = Counter(stage.grammar.weights[rule] for _, rule in stage.steps)
     factors = [_power(weight, times) for weight, times in list(uses.items())[:_MOST_FACTORS]]
     factors += ["…"] * (len(uses) > _MOST_FACTORS)
-    return f"= {' × '.join(factors)}" if factors else "Each step multiplies this by its rule's weight."
+    if len(stage.steps) < 2:
+        return "Each step multiplies this by its rule's weight."
+    return f"= {' × '.join(factors)}"
 
 
 def _power(weight: float, times: int) -> str:

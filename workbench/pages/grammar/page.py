@@ -1,6 +1,8 @@
 """Lays the page out, and keeps its parts, the document and the store in step."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate
 from pathlib import PurePath
 from typing import Any
@@ -10,6 +12,7 @@ import panel_material_ui as pmui
 from core import limits
 from core.errors import InputError
 from core.files import decode, read_text
+from core.formats.grammar_import import GRAMMAR_ENDINGS
 from core.samples import examples
 from workbench.pages.base import Page
 from workbench.pages.grammar import views
@@ -17,8 +20,8 @@ from workbench.pages.grammar.checkup import Checkup
 from workbench.pages.grammar.components import GrammarText, NonterminalList, RuleEditor
 from workbench.pages.grammar.model.actions import Action, perform
 from workbench.pages.grammar.model.document import EMPTY_GRAMMAR, Document
-from workbench.pages.grammar.model.draft import Draft
 from workbench.pages.grammar.rule_gallery import RuleGallery
+from workbench.tasks.importing import imported_text
 from workbench.widgets.controls import button, choice, download
 from workbench.widgets.layout import card, column, row, toolbar
 from workbench.widgets.upload import Upload
@@ -99,7 +102,9 @@ class GrammarPage(Page):
         )
         return toolbar(
             button("New", lambda: self.load(EMPTY_GRAMMAR, "untitled")),
-            Upload("Open", self.open_file, accept=".grammar,.txt", max_bytes=limits.MODEL_FILE_BYTES),
+            Upload(
+                "Open", self.open_file, accept=",".join(GRAMMAR_ENDINGS), max_bytes=limits.MODEL_FILE_BYTES
+            ),
             menu,
             download(
                 "Download",
@@ -114,15 +119,21 @@ class GrammarPage(Page):
         self.visitor.notify(example.description)
 
     def open_file(self, files: dict[str, bytes]) -> None:
-        """A grammar with a mistake opens too, so that it can be corrected here."""
+        """A ``.grammar`` file with a mistake opens too, so that it can be corrected here."""
         name, content = next(iter(files.items()))
-        text = decode(content, name)
-        if not name.lower().endswith(".grammar") or not text.strip():
-            try:
-                Draft.from_text(text)
-            except InputError as error:
-                raise error.within(name) from None
+        if not name.lower().endswith(".grammar"):
+            task = partial(imported_text, name, content)
+            self.jobs.start("grammar.import", "Importing", task, on_done=partial(self._imported, name))
+        elif (text := decode(content, name)).strip():
+            self.load(text, PurePath(name).stem)
+        else:
+            raise InputError("this file is empty", source=name)
+
+    def _imported(self, name: str, result: tuple[str, Sequence[str]]) -> None:
+        text, notices = result
         self.load(text, PurePath(name).stem)
+        if notices:
+            self.visitor.notify(" ".join(notices))
 
     def load(self, text: str, name: str) -> None:
         """Replace the grammar. Undo brings the old one back."""

@@ -1,11 +1,12 @@
 """The table of graphs under the weights on show, and a picture of the chosen one."""
 
 import json
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from core.numbers import format_log_probability, plural
+from core.numbers import format_log_probability, format_number, plural
 from workbench.canvas import Picture
 from workbench.jobs.latest import LatestJob
 from workbench.pages.base import Page
@@ -16,6 +17,9 @@ from workbench.tasks.sketches import sketch
 from workbench.widgets.controls import button, choice, download
 from workbench.widgets.layout import Label, card
 from workbench.widgets.table import Column, Table
+
+_FIT_COLUMN = 3
+_FIT_HELP = "log P for each node, edge and label. The lowest are the most surprising for their size."
 
 
 class GraphPanel:
@@ -30,13 +34,13 @@ class GraphPanel:
         self._asked: Any = None
         self._rows: Sequence[int] = ()
         self._chosen: int | None = None
-        self._table = Table("Graphs", on_pick=lambda row: self._choose(self._rows[row]), sort=2)
+        self._table = Table("Graphs", on_pick=self._pick, sort=_FIT_COLUMN)
         self._picture = Picture(sizing_mode="stretch_both", margin=0, animate=False, max_scale=1.3)
         self._title, self._name, self._reason = Label("", "heading"), Label("", "heading"), Label("", "error")
         self._only = choice(["All", "Skipped"], visible=False)
         self._only.param.watch(lambda _: self._fill_table(), "value")
         self._explain = button("Explain", self._open_parse, variant="text")
-        save = download("CSV", lambda: ("graphs.csv", self._table.csv()), description="Save this table")
+        save = download("CSV", lambda: ("graphs.csv", self.csv()), description="Save this table")
         self.table_card = card(self._title, self._table, actions=(self._only, save))
         self.picture_card = card(self._name, self._reason, self._picture, actions=(self._explain,))
 
@@ -61,6 +65,9 @@ class GraphPanel:
                 partial(graph_figures, corpus.parsed.forests.training, weights, rules), self._scored
             )
 
+    def csv(self) -> str:
+        return self._table.csv().replace("Probability", "Log probability", 1)
+
     def clear(self, placeholder: str) -> None:
         self._scorer.drop()
         self._painter.drop()
@@ -72,16 +79,15 @@ class GraphPanel:
     def _scored(self, figures: GraphFigures) -> None:
         self._figures = figures
         skipped = len(figures.failures)
-        self._title.text = plural(len(figures.log_probabilities), "graph") + f", {skipped:,} skipped" * bool(
-            skipped
-        )
+        graphs = plural(len(figures.log_probabilities), "graph")
+        self._title.text = f"{graphs}, {skipped:,} skipped" if skipped else graphs
         self._only.param.update(visible=bool(skipped), value=self._only.value if skipped else "All")
         self._fill_table()
-        if self._chosen is None and self._corpus:
-            data, graph = self._page.recall("graph", (None, 0))
-            self._choose(graph if data == self._corpus.data.fingerprint else self._rows[self._table.order[0]])
-        else:
-            self._mark_chosen()
+        assert self._corpus
+        data, graph = self._page.recall("graph", (None, 0))
+        if data != self._corpus.data.fingerprint:  # Until one is picked, the top row is drawn.
+            graph = self._rows[self._table.order[0]]
+        self._choose(graph)
 
     def _fill_table(self) -> None:
         if not (figures := self._figures) or not self._corpus:
@@ -90,15 +96,20 @@ class GraphPanel:
         self._rows = rows = list(failures) if self._only.value == "Skipped" else range(len(parsed.titles))
         status = [failures[g].status.replace("_", " ") if g in failures else "exact" for g in rows]
         logs = [figures.log_probabilities[graph] for graph in rows]
+        fits = [
+            -math.inf if log is None else log / max(1, parsed.sizes[graph])
+            for graph, log in zip(rows, logs, strict=True)
+        ]
         columns = [
             Column("Graph", [parsed.titles[graph] for graph in rows]),
             Column("Nodes", [parsed.nodes[graph] for graph in rows], numeric=True),
             Column("Probability", logs, format_log_probability, numeric=True),
+            Column("Fit", fits, format_number, True, _FIT_HELP),
             Column("Status", status),
         ]
         if figures.counts is not None:
             counts: Any = figures.counts[rows]
-            columns[3:3] = [
+            columns[-1:-1] = [
                 Column(
                     f"Rule {rule + 1}", counts[:, place], format_count, True, "Expected uses in each graph"
                 )
@@ -113,12 +124,16 @@ class GraphPanel:
         chosen = self._chosen
         self._table.selected = self._rows.index(chosen) if chosen is not None and chosen in self._rows else -1
 
+    def _pick(self, row: int) -> None:
+        assert self._corpus
+        self._page.keep("graph", [self._corpus.data.fingerprint, self._rows[row]])
+        self._choose(self._rows[row])
+
     def _choose(self, graph: int) -> None:
         assert self._corpus
-        data = self._corpus.data
-        self._chosen, self._name.text = graph, self._corpus.parsed.titles[graph]
-        self._page.keep("graph", [data.fingerprint, graph])
-        self._painter.ask(partial(sketch, data.subset("", [graph])), self._hang)
+        if graph != self._chosen:
+            self._chosen, self._name.text = graph, self._corpus.parsed.titles[graph]
+            self._painter.ask(partial(sketch, self._corpus.data.subset("", [graph])), self._hang)
         self._mark_chosen()
 
     def _mark_chosen(self) -> None:

@@ -25,6 +25,7 @@ from workbench.widgets.transport import Transport
 
 _STARTS = {"current weights": "current", "uniform": "uniform", "random": "random"}
 _TABLE_SECONDS = 1.5
+_FRAME_SECONDS = 0.15
 
 
 class LearnPage(Page):
@@ -38,11 +39,12 @@ class LearnPage(Page):
         self._drawn: Hashable = None
         self._listed: Hashable = None
         self._refreshing, self._scored_at, self._chosen_here = False, 0.0, False
+        self._frame_due = False
         self._advice = AdviceBar(self.visitor, fitting)
         self._graphs = GraphPanel(self, self._show_rules)
         view = column(self._controls(), *self._advice.views, self._panels())
         fitting.param.watch(self._refresh, "changed")
-        fitting.run.param.watch(self._refresh, ["count", "position", "running", "finished", "restarted"])
+        fitting.run.param.watch(self._follow_run, ["count", "position", "running", "finished", "restarted"])
         self._rules.param.watch(self._refresh, "listed")
         self.store.param.watch(self._note_choice, ["dataset", "validation", "grammar"], precedence=1)
         self.follow(self._take_store, "grammar", "dataset", "validation")
@@ -132,6 +134,18 @@ class LearnPage(Page):
             length = len(tries(run.steps)[step["restart"]])
             self.stepper.go_to(run.position - step["iteration"] + max(0, min(iteration, length - 1)))
 
+    def _follow_run(self, *events: Any) -> None:
+        """Steps can come faster than a browser draws, so a running EM is shown at a steady rate."""
+        if not self.fitting.run.running or any(event.name == "running" for event in events):
+            self._refresh()
+        elif not self._frame_due:
+            self._frame_due = True
+            self.visitor.later(_FRAME_SECONDS, self._next_frame)
+
+    def _next_frame(self) -> None:
+        self._frame_due = False
+        self._refresh()
+
     def _refresh(self, *_: Any) -> None:
         if self._refreshing:
             return
@@ -186,7 +200,7 @@ class LearnPage(Page):
         run, rules = self.fitting.run, self._rules.listed
         step = run.current
         self._headline.text = "Log-likelihood" + (f" {format_number(step['log_likelihood'])}" if plan else "")
-        self._note.text = wording.likelihood_note(plan, step) if plan else ""
+        self._note.text = wording.likelihood_note(plan, step, self.stepper.previous) if plan else ""
         partly = plan and len(rules) < len(plan.grammar.rules)
         truth = ", true ones dashed" if plan and plan.truth else ""
         self._weights_title.text = f"Weights{' of the listed rules' if partly else ''}{truth}"

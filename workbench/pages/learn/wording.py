@@ -30,8 +30,11 @@ def status(plan: Plan, step: Any, phase: Phase, best: bool) -> str:
     return f"{'best ' * best}try {step['restart'] + 1} of {plan.restarts + 1}: {words}"
 
 
-def likelihood_note(plan: Plan, step: Any) -> str:
+def likelihood_note(plan: Plan, step: Any, previous: Any) -> str:
     parts = [f"over {_share(plan.graphs_used, plan.graphs, 'graph')}"]
+    if previous:
+        change = step["log_likelihood"] - previous["log_likelihood"]
+        parts.append(f"{'up' if round(change, 8) >= 0 else 'down'} {format_count(abs(round(change, 8)))}")
     if plan.true_log_likelihood is not None:
         parts.append(f"true weights {format_number(plan.true_log_likelihood)}")
     if plan.validation_graphs and not plan.validation_used:

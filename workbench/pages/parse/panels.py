@@ -35,12 +35,15 @@ class DerivationList:
         self.table = Table("Derivations", on_pick=choose)
         self.summary = Label("", "muted", align="center")
         self.more = button("List more", more)
-        save = download("CSV", lambda: ("derivations.csv", self.table.csv()), description="Save this list")
+        save = download("CSV", lambda: ("derivations.csv", self.csv()), description="Save this list")
         about = (
             "A derivation is a tree of rules, and its probability is the product of their weights. "
             "Together they add up to P(graph). Those that differ only by a symmetry of the graph are one."
         )
         self.view = column(Label(about, "muted"), self.table, toolbar(self.summary, self.more, save))
+
+    def csv(self) -> str:
+        return self.table.csv().replace("probability", "log probability", 1)
 
     def show(self, screen: Screen) -> None:
         values = [found.log_probability for found in screen.derivations]
@@ -49,7 +52,7 @@ class DerivationList:
         self.table.show(
             [
                 Column("rank", range(1, len(values) + 1), numeric=True),
-                Column("probability", values, format_log_probability, True, "A CSV file has its natural log"),
+                Column("probability", values, format_log_probability, numeric=True),
                 Column("share", shares, _percent, True, "Its part of P(graph)"),
                 Column("rules", rules, _briefly, help="In pre-order: each parent, then its children"),
             ]
