@@ -4,7 +4,7 @@ import cmath
 import math
 from collections.abc import Mapping
 
-from core.drawing.diagram import Diagram, Link, Node, Positions
+from core.drawing.diagram import Diagram, Link, Node
 from core.drawing.graphs import Styles, draw_note, filled
 from core.drawing.palette import MUTED, nonterminal_colours
 from core.drawing.placement import layout
@@ -18,50 +18,25 @@ _GAP = 27
 """Rules are mostly seen as thumbnails, where short lines leave more room for the boxes and labels."""
 
 
-def draw_rule(
-    grammar: Grammar,
-    index: int,
-    *,
-    left_side: bool = True,
-    node_styles: Styles | None = None,
-    atom_styles: Styles | None = None,
-    positions: Positions | None = None,
-) -> Scene:
-    """Draw the rule with this index from 0 as left side ⇒ right side, or only its right side.
-
-    ``node_styles`` is keyed by node name, and ``atom_styles`` by the index in ``Rule.atoms``.
-    """
-    rule, colours = grammar.rules[index], nonterminal_colours(grammar)
-    diagram = rule_diagram(rule, colours, grammar.directed, node_styles=node_styles, atom_styles=atom_styles)
-    right = _right_side(diagram, positions)
-    return _with_left_side(rule, colours, right) if left_side else right
+def draw_rule(grammar: Grammar, index: int) -> Scene:
+    """Draw the rule with this index from 0 as left side ⇒ right side."""
+    return draw_production(grammar.rules[index], nonterminal_colours(grammar), grammar.directed)
 
 
 def draw_production(rule: Rule, colours: Mapping[str, str], directed: bool) -> Scene:
     """The picture of ``draw_rule``, for a rule that need not belong to a grammar."""
-    return _with_left_side(rule, colours, _right_side(rule_diagram(rule, colours, directed)))
-
-
-def _right_side(diagram: Diagram, positions: Positions | None = None) -> Scene:
+    diagram = rule_diagram(rule, colours, directed)
     if not diagram.sizes:
-        return draw_note("nothing")
-    return draw_diagram(diagram, layout(diagram, fixed=positions, wide=True, least_gap=_GAP))
+        return _with_left_side(rule, colours, draw_note("nothing"))
+    return _with_left_side(rule, colours, draw_diagram(diagram, layout(diagram, wide=True, least_gap=_GAP)))
 
 
 def rule_diagram(
-    rule: Rule,
-    colours: Mapping[str, str],
-    directed: bool,
-    *,
-    node_styles: Styles | None = None,
-    atom_styles: Styles | None = None,
+    rule: Rule, colours: Mapping[str, str], directed: bool, *, atom_styles: Styles | None = None
 ) -> Diagram:
     """A right side. Node ``a`` has the id ``n:a``, and atom j has ``a{j}``."""
     rank = len(rule.external)
-    nodes = (
-        Node(f"n:{name}", number if number <= rank else 0, (node_styles or {}).get(name, PLAIN))
-        for number, name in enumerate(rule.nodes, 1)
-    )
+    nodes = (Node(f"n:{name}", number if number <= rank else 0) for number, name in enumerate(rule.nodes, 1))
     links = []
     for index, atom in enumerate(rule.atoms):
         style = (atom_styles or {}).get(index, PLAIN)

@@ -120,12 +120,8 @@ class Derivation:
     def to_networkx(self) -> nx.MultiGraph:
         return self.hypergraph.to_networkx()
 
-    def subtree(self, slot: int) -> list[Slot]:
-        """``slot`` and all that descend from it, in pre-order."""
-        return list(self._pre_order(slot))
-
-    def _pre_order(self, root: int = 0) -> Iterator[Slot]:
-        pending = [root]
+    def _pre_order(self) -> Iterator[Slot]:
+        pending = [0]
         while pending:
             slot = pending.pop()
             yield self._state.slots[slot]

@@ -42,7 +42,7 @@ def test_draw_a_graph_and_look_inside_it(visit):
     draw(page, (a, b), (b, c), (c, d))
     expect(result(page)).to_have_text("P(graph) = 0.0173, from 2 derivations")
     draw(page, (d, a))
-    expect(page.get_by_text("Left over: 1 edge.")).to_be_visible()
+    expect(page.get_by_text("2 pieces parse. The largest is <S> with 3 edges")).to_be_visible()
     press(page, "Undo")
     press(page, "Done")
     expect(result(page)).to_have_text("P(graph) = 0.0173, from 2 derivations")

@@ -125,10 +125,11 @@ def test_a_huge_or_empty_graph_is_described_in_words():
     assert draw_graph(nx.Graph()).description == "empty graph"
 
 
-def test_a_rule_that_branches_is_wider_than_it_is_tall():
+def test_a_rule_that_branches_still_runs_left_to_right():
     grammar = grammar_from_text("<S>() -> <X>(a) <X>(b) <X>(c) edge(a, b) edge(b, c)\n<X>(a) ->")
-    _, _, width, height = draw_rule(grammar, 0, left_side=False).bounds
-    assert width > 1.5 * height
+    a, b, c = centres(draw_rule(grammar, 0))
+    assert a.real < b.real < c.real
+    assert abs((c - a).imag) < (c - a).real
 
 
 def test_a_long_edge_keeps_only_the_bends_where_it_turns():

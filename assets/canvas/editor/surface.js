@@ -54,6 +54,7 @@ class Surface {
     this.groups = new Map([...svg.querySelectorAll("[data-id]")].map((group) => [group.dataset.id, group]));
     this.overlay = makeShape(svg, "g", { class: "gw-overlay" });
     this.stage.setAttribute("aria-label", `Drawing of ${svg.getAttribute("aria-label")}`);
+    svg.ariaHidden = "true";
     // The <svg> itself stays, because a double click needs one target for both of its clicks.
     if (this.viewport.svg) this.viewport.svg.replaceChildren(...svg.children);
     else this.stage.append((this.viewport.svg = svg));

@@ -12,20 +12,19 @@ from core.grammar.explain.structures import Structure
 from core.grammar.forest import DEFAULT_BUDGET
 from core.grammar.reweighting import with_fixed
 from core.graphs.conversions import undirected
-from workbench.canvas.base import SNUG
 from workbench.jobs.latest import LatestJob
 from workbench.pages.base import Page
 from workbench.pages.parse.panels import MOST_LISTED
 from workbench.pages.parse.recurring import RecurringPanel
 from workbench.pages.parse.sketchpad import Sketchpad
+from workbench.pages.parse.sources import Sources
 from workbench.pages.parse.state import FIRST_LISTED, State, occurrence_of
 from workbench.pages.parse.view import Actions, View
 from workbench.state.dataset import Dataset
 from workbench.tasks.parse.opening import Opened, Record, Seen, open_example, open_graph, open_sample
 from workbench.tasks.parse.screen import Choices, Screen, describe
-from workbench.widgets.controls import button, integer
-from workbench.widgets.data_picker import DataPicker
-from workbench.widgets.layout import Label, card, column, toolbar
+from workbench.widgets.controls import button
+from workbench.widgets.layout import card, column
 from workbench.widgets.mismatch import Mismatch
 
 _JOB = "parse.graph"
@@ -68,35 +67,19 @@ class ParsePage(Page):
         self.cards.tabs.param.watch(lambda event: self._choose(tab=event.new), "value")
         self.cards.below.param.watch(lambda _: self._refresh(), "value")
         self.mismatch = Mismatch(self.visitor, on_fixed=lambda: self.open_data(self.state.data_index or 0))
-        layout = column(self._sources(), self.cards.layout)
+        self.sources = Sources(
+            self.visitor,
+            self.cards.title,
+            example=self.open_example,
+            sample=self.open_sample,
+            draw=self.toggle_drawing,
+            data=self.open_data,
+        )
+        self.sources.show_index(self.state.data_index or 0)
         self.follow(self._follow_grammar, "grammar_text")
         self.store.param.watch(self._follow_data, "dataset", precedence=3)
         self._follow_grammar()
-        return layout
-
-    def _sources(self) -> Any:
-        self.number = integer("Graph", (self.state.data_index or 0) + 1, start=1, width=90)
-        self.number.param.watch(self._choose_number, "value")
-        self._from_data = button("Parse it", lambda: self.open_data((self.number.value or 1) - 1))
-        self._draw = button("Draw", self.toggle_drawing, description="Change this graph, or draw a new one")
-        self._own = [
-            button("Example", self.open_example, description="A graph that shows what the grammar can do"),
-            button("Sample", self.open_sample, description="A random graph of at least a few steps"),
-            self._draw,
-        ]
-        self._enable_sources()
-        data = (
-            Label("or from", "muted", **SNUG),
-            DataPicker(self.visitor),
-            self.number,
-            self._from_data,
-        )
-        return toolbar(*self._own, *data, self.cards.title, styles={"padding-top": "4px"})
-
-    def _enable_sources(self) -> None:
-        for widget in self._own:
-            widget.disabled = self.store.grammar is None
-        self.number.disabled = self._from_data.disabled = not (self.store.dataset and self.store.grammar)
+        return column(self.sources.view, self.cards.layout)
 
     @property
     def weights(self) -> tuple[float, ...]:
@@ -122,7 +105,7 @@ class ParsePage(Page):
         if data := self.store.dataset:
             index = max(0, min(index, len(data) - 1))
             self._change(data_index=index)
-            self.number.value = index + 1
+            self.sources.show_index(index)
             self.open(json.loads(data.lines[index]), "data", wanted, index)
 
     def choose_site(self, site: Site) -> None:
@@ -147,11 +130,7 @@ class ParsePage(Page):
             self.cards.put_canvas(
                 card("Draw a graph: it is parsed as you go", pad.editor, actions=actions, grow=2.4)
             )
-        self._draw.variant = "contained" if self.sketchpad else "outlined"
-
-    def _choose_number(self, event: Any) -> None:
-        if event.new and event.new - 1 != self.state.data_index:
-            self.open_data(event.new - 1)
+        self.sources.show_drawing(self.sketchpad is not None)
 
     def _open_structure(self, structure: Structure, samples: Dataset | None) -> None:
         if samples:
@@ -161,14 +140,14 @@ class ParsePage(Page):
 
     def _follow_data(self, _: Any) -> None:
         """Data that is chosen on this page is there to be parsed."""
-        self._enable_sources()
+        self.sources.enable()
         if self.shown:
             self.open_data(0)
             self._refresh()
 
     def _follow_grammar(self) -> None:
         text, grammar, state = self.store.grammar_text, self.store.grammar, self.state
-        self._enable_sources()
+        self.sources.enable()
         if state.grammar != text:
             self._change(grammar=text, weights=None)
         if self.sketchpad and grammar:
