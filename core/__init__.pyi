@@ -2,6 +2,7 @@ from .api import sample as sample
 from .api import score as score
 from .drawing.figures import export as export
 from .errors import InputError as InputError
+from .evaluation.comparison import evaluate as evaluate
 from .formats.collection import read_graphs as read_graphs
 from .formats.grammar_file import read_grammar as read_grammar
 from .formats.grammar_file import write_grammar as write_grammar
@@ -18,6 +19,12 @@ from .grammar.api import fit_steps as fit_steps
 from .grammar.derivation import Derivation as Derivation
 from .grammar.em import EMOptions as EMOptions
 from .grammar.em import EMStep as EMStep
+from .grammar.explain.api import explain as explain
+from .grammar.explain.api import recurring_structures as recurring_structures
+from .grammar.explain.explanation import Explanation as Explanation
+from .grammar.induction.api import induce as induce
+from .grammar.induction.api import induce_steps as induce_steps
+from .grammar.induction.options import InductionOptions as InductionOptions
 from .grammar.notation import grammar_from_text as grammar_from_text
 from .grammar.notation import grammar_to_text as grammar_to_text
 from .grammar.rules import Atom as Atom
@@ -30,5 +37,7 @@ from .mixture.estimator import MixtureClassifier as MixtureClassifier
 from .mixture.learning import LearningOptions as LearningOptions
 from .mixture.model import MixtureModel as MixtureModel
 from .mixture.training import learn_mixtures as learn_mixtures
+from .mixture.training import learn_steps as learn_steps
 from .samples import example_path as example_path
 from .scores import Score as Score
+from .shapes.extraction import extract_graphs as extract_graphs

@@ -41,6 +41,13 @@ class InputError(ValueError):
         column = self.column and f"column {self.column}"
         return ", ".join(part for part in (self.source, self.place, line, column) if part)
 
+    @property
+    def sentence(self) -> str:
+        """The message as a page shows it: with a capital, unless it starts with a file's name."""
+        first, newline, excerpt = str(self).partition("\n")
+        first = first if self.source else first[:1].upper() + first[1:]
+        return first + "." * (first[-1:] not in ".?!") + newline + excerpt
+
     def __str__(self) -> str:
         message = f"{self.location}: {self.cause}" if self.location else self.cause
         if self.text is None or self.column is None:

@@ -9,6 +9,8 @@ from weakref import WeakSet
 import networkx as nx
 import panel as pn
 import panel_material_ui as pmui
+from bokeh.models import UIElement
+from panel.io.notebook import patch_inline_stylesheets
 from tornado.ioloop import IOLoop
 
 from core.errors import InputError
@@ -29,6 +31,14 @@ from workbench.widgets.layout import column
 
 _LEAST_WIDTH = 1180
 _benches: WeakSet["Workbench"] = WeakSet()
+
+
+class _Cell(pmui.Column):
+    def _preprocess(self, root: Any, changed: Any = None, old_models: Any = None) -> None:
+        """Panel's design adds stylesheets from its CDN to whatever appears after the first drawing."""
+        super()._preprocess(root, changed, old_models)
+        for model in root.select({"type": UIElement}):
+            patch_inline_stylesheets(model)
 
 
 class Workbench:
@@ -69,7 +79,7 @@ class Workbench:
             styles={"gap": "0", "min-width": f"{_LEAST_WIDTH}px"},
         )
         look = {"background": "var(--gw-surface)", "color": "var(--gw-ink)", "overflow-x": "auto"}
-        return pmui.Column(
+        return _Cell(
             body,
             theme_config=material_theme(),
             dark_theme=self._store.dark,

@@ -62,9 +62,3 @@ async function copyLink(model, packed) {
     prompt("Copy this link:", link);
   }
 }
-
-function saveFile({ filename, text }) {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-  element("a", { href, download: filename }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60000);
-}

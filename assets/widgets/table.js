@@ -1,4 +1,5 @@
 export function render({ model }) {
+  let sheet;
   const [head, body] = [element("tr"), element("tbody")];
   const range = element("span", { class: "muted" });
   const turn = (by, label, text) =>
@@ -25,7 +26,7 @@ export function render({ model }) {
     }
   };
   const heading = (column, index) => {
-    const sorted = model.sheet.sort === index && (model.sheet.descending ? "descending" : "ascending");
+    const sorted = sheet.sort === index && (sheet.descending ? "descending" : "ascending");
     const arrow = { ascending: " ▲", descending: " ▼" }[sorted] ?? "";
     const button = element(
       "button", { class: "quiet", title: column.help, "data-focus": `c${index}`, onclick: () => model.send_msg({ sort: index }) },
@@ -33,11 +34,12 @@ export function render({ model }) {
     return element("th", { class: column.numeric && "number", "aria-sort": sorted }, button);
   };
   const cell = ({ text, colour }, index) =>
-    element("td", { class: model.sheet.columns[index].numeric && "number", title: text.length > 24 && text },
+    element("td", { class: sheet.columns[index].numeric && "number", title: text.length > 24 && text },
       colour && element("i", { style: `background: ${colour}` }), text);
 
   follow(model, ["sheet"], () => {
-    const { columns, rows, first, total, placeholder } = model.sheet;
+    sheet = JSON.parse(model.sheet);
+    const { columns, rows, first, total, placeholder } = sheet;
     const focused = table.getRootNode().activeElement?.dataset.focus;
     head.replaceChildren(...columns.map(heading));
     body.replaceChildren(...rows.map(({ row, cells }) => element(

@@ -40,7 +40,7 @@ export function render({ model }) {
     onchange: () => send(async () => named(input.files)),
   });
   const button = element("button", {
-    class: model.drop_zone && "zone", title: model.description || null,
+    class: model.drop_zone ? "accented zone" : "accented", title: model.description || null,
     onclick: () => input.click(),
     ondragover: (event) => { event.preventDefault(); button.classList.add("over"); },
     ondragleave: () => button.classList.remove("over"),
@@ -52,5 +52,5 @@ export function render({ model }) {
       send(async () => (entries.length ? (await Promise.all(entries.map(filesUnder))).flat() : plain));
     },
   }, icon("M5 20h14v-2H5zm0-10h4v6h6v-6h4l-7-7z"), model.label);
-  return element("div", { class: "upload" }, button, input);
+  return element("div", { class: "filled" }, button, input);
 }

@@ -31,5 +31,6 @@ class CommandGroup(click.Group):
             raise _BadInput(str(error)) from None
         except click.UsageError as error:
             if error.ctx and "GRAPHS" in error.ctx.get_usage() and "unexpected extra" in error.message:
-                error.message += "\nGRAPHS is one file, folder or zip: for several files, name their folder."
+                hint = "GRAPHS is one file, folder or zip: for several files, name their folder."
+                raise click.UsageError(f"{error.message}\n{hint}", error.ctx) from None
             raise

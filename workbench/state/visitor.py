@@ -81,8 +81,7 @@ class Visitor(param.Parameterized):
 
     def report(self, error: Exception) -> None:
         if isinstance(error, InputError):
-            text = str(error)
-            self.notify(text if error.source else text[:1].upper() + text[1:], "error")
+            self.notify(error.sentence, "error")
         else:
             _log.error("A page failed", exc_info=error)
             self.notify(UNEXPECTED, "error")

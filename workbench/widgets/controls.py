@@ -1,18 +1,55 @@
-"""Material widgets at the workbench's size."""
+"""Buttons and Material inputs at the workbench's size."""
 
-import io
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import panel_material_ui as pmui
+import param
+from panel.custom import JSComponent
 
-_COMPACT = {"size": "small", "margin": 0, "align": ("start", "center")}
+from workbench.resources import asset
+
+_PLACED: dict[str, Any] = {"margin": 0, "align": ("start", "center")}
+_COMPACT = _PLACED | {"size": "small"}
 
 
-def button(label: str, action: Callable[[], Any], *, primary: bool = False, **params: Any) -> pmui.Button:
+class Button(JSComponent):
+    """Not Material's, which can stay disabled for good when a short job disables and enables it."""
+
+    label = param.String()
+    description = param.String()
+    variant = param.String("outlined", doc="'contained', 'outlined' or 'text'.")
+    disabled = param.Boolean(False)
+    saves = param.Boolean(False, doc="Show that it saves a file.")
+    clicks = param.Integer(0)
+
+    _rename: ClassVar[dict[str, None]] = {"clicks": None}
+    _esm = asset("widgets/dom.js", "widgets/save.js", "widgets/button.js")
+    _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css")]
+
+    def __init__(self, action: Callable[[], Any], **params: Any) -> None:
+        super().__init__(**_PLACED | params)
+        self.param.watch(lambda _: action(), "clicks")
+
+    def _handle_msg(self, _: Any) -> None:
+        if not self.disabled:
+            self.clicks += 1
+
+
+def button(label: str, action: Callable[[], Any], *, primary: bool = False, **params: Any) -> Button:
     """Each page has at most one primary button."""
-    variant = "contained" if primary else "outlined"
-    return pmui.Button(label=label, on_click=lambda _: action(), **_COMPACT | {"variant": variant} | params)
+    return Button(action, label=label, **{"variant": "contained" if primary else "outlined"} | params)
+
+
+def download(label: str, make: Callable[[], tuple[str, str]], **params: Any) -> Button:
+    """A button that saves a file. ``make`` returns its name and text when the button is pressed."""
+
+    def save() -> None:
+        filename, text = make()
+        widget.send_msg({"filename": filename, "text": text})
+
+    widget = Button(save, label=label, saves=True, **{"variant": "text"} | params)
+    return widget
 
 
 def select(label: str, options: Any, **params: Any) -> pmui.Select:
@@ -34,15 +71,3 @@ def number(label: str, value: float, **params: Any) -> pmui.FloatInput:
 
 def _sized(params: dict[str, Any], width: int) -> dict[str, Any]:
     return _COMPACT | ({} if "sizing_mode" in params else {"width": width}) | params
-
-
-def download(label: str, make: Callable[[], tuple[str, str | bytes]], **params: Any) -> pmui.FileDownload:
-    """A button that saves a file. ``make`` returns its name and content when the button is pressed."""
-
-    def content() -> io.BytesIO:
-        widget.filename, data = make()
-        return io.BytesIO(data.encode() if isinstance(data, str) else data)
-
-    defaults = _COMPACT | {"variant": "text", "filename": "download"}
-    widget = pmui.FileDownload(label=label, callback=content, **defaults | params)
-    return widget

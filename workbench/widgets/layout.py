@@ -26,6 +26,18 @@ _CARD = {
 }
 
 
+class Markup(pn.pane.HTML):
+    """HTML that we wrote. Panel's own pane sends its stylesheets again with each new text."""
+
+    priority = 0  # Never chosen for a bare string.
+
+    def __init__(self, **params: Any) -> None:
+        super().__init__(**{"margin": 0, "stylesheets": [_LABEL_CSS], "disable_math": True} | params)
+
+    def _update(self, ref: str, model: Any) -> None:
+        model.text = self._transform_object(self.object)["object"]
+
+
 class Label(pn.viewable.Viewer):
     """Plain text. Unlike a bare string in a Panel layout, it is never read as Markdown or HTML."""
 
@@ -35,9 +47,7 @@ class Label(pn.viewable.Viewer):
     def __init__(self, text: str = "", tone: Tone = "plain", **layout: Any) -> None:
         super().__init__(text=text, tone=tone)
         sizing = {} if "width" in layout else {"sizing_mode": "stretch_width"}
-        self.pane = pn.pane.HTML(
-            **{"margin": 0, "stylesheets": [_LABEL_CSS], "disable_math": True, **sizing, **layout}
-        )
+        self.pane = Markup(**sizing | layout)
         self._draw()
 
     @param.depends("text", "tone", watch=True)

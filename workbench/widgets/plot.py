@@ -12,9 +12,8 @@ from bokeh.models import ColumnDataSource, CustomJS, DataRange1d, HoverTool, Spa
 from bokeh.plotting import figure
 
 from core.tables import csv_text
-from workbench.resources import asset
 from workbench.widgets.controls import download
-from workbench.widgets.layout import column
+from workbench.widgets.layout import Markup, column
 
 TRAINING, VALIDATION, REFERENCE = "#2b8cc4", "#e08a00", "#8a949e"
 _POINT_BUDGET = 4000
@@ -116,7 +115,7 @@ class LivePlot(pn.viewable.Viewer):
             hover.on_change("tags", lambda _, old, new: on_hover(new[0]))
         if on_seek:
             plot.on_event("tap", lambda event: on_seek(round(event.x)))
-        self._legend = pn.pane.HTML(margin=0, stylesheets=[asset("widgets/label.css")], disable_math=True)
+        self._legend = Markup()
         self.view = column(figure_pane(plot), self._legend, styles={"gap": "0"})
 
     def __panel__(self) -> Any:

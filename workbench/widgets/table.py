@@ -1,5 +1,6 @@
 """A sortable table that sends only the visible rows to the browser."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -35,7 +36,7 @@ class Column:
 class Table(JSComponent):
     """Rows are known by their index in the columns, however they are sorted. Cells are plain text."""
 
-    sheet = param.Dict()
+    sheet = param.String(doc="The visible rows, as JSON text, which Bokeh need not search for models.")
     selected = param.Integer(-1, doc="The chosen row, or -1.")
     description = param.String("")
 
@@ -80,7 +81,7 @@ class Table(JSComponent):
             missing = [row for row in self._order if values[row] is None]
             self._order = sorted(present, key=values.__getitem__, reverse=self._descending) + missing
         self._first = max(0, min(self._first, (len(self._order) - 1) // _PAGE_ROWS * _PAGE_ROWS))
-        self.sheet = {
+        sheet = {
             "columns": [{"title": c.title, "numeric": c.numeric, "help": c.help} for c in self._columns],
             "rows": [
                 {"row": row, "cells": [column.cell(row) for column in self._columns]}
@@ -92,6 +93,7 @@ class Table(JSComponent):
             "descending": self._descending,
             "placeholder": self._placeholder,
         }
+        self.sheet = json.dumps(sheet)
 
     def _handle_msg(self, message: dict[str, int]) -> None:
         if "pick" in message:
