@@ -31,6 +31,9 @@ class Button(JSComponent):
         super().__init__(**_PLACED | params)
         self.param.watch(lambda _: action(), "clicks")
 
+    def save(self, filename: str, text: str) -> None:
+        self._send_msg({"filename": filename, "text": text})
+
     def _handle_msg(self, _: Any) -> None:
         if not self.disabled:
             self.clicks += 1
@@ -43,12 +46,9 @@ def button(label: str, action: Callable[[], Any], *, primary: bool = False, **pa
 
 def download(label: str, make: Callable[[], tuple[str, str]], **params: Any) -> Button:
     """A button that saves a file. ``make`` returns its name and text when the button is pressed."""
-
-    def save() -> None:
-        filename, text = make()
-        widget.send_msg({"filename": filename, "text": text})
-
-    widget = Button(save, label=label, saves=True, **{"variant": "text"} | params)
+    widget: Button = Button(
+        lambda: widget.save(*make()), label=label, saves=True, **{"variant": "text"} | params
+    )
     return widget
 
 

@@ -64,6 +64,8 @@ def _box(
     fixed = ("width" in params, "height" in params)
     modes = {(0, 0): "stretch_both", (1, 0): "stretch_height", (0, 1): "stretch_width", (1, 1): "fixed"}
     params = {"sizing_mode": modes[fixed], "margin": 0} | params
+    if params["sizing_mode"] == "stretch_height" and "width" not in params:
+        params["width_policy"] = "max"  # Its styles set the width. Panel would warn of stretching it.
     flex = {"flex": f"{grow} 1 0"} if params["sizing_mode"] == "stretch_both" else {}
     items = (Label(child) if isinstance(child, str) else child for child in children)
     stylesheets = [_NO_SCROLL_BUTTON, *params.pop("stylesheets", ())]  # type: ignore[misc]
