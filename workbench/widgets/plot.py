@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import panel as pn
-from bokeh.models import ColumnDataSource, CustomJS, DataRange1d, HoverTool, Span
+from bokeh.models import ColumnDataSource, CustomJS, HoverTool, Span
 from bokeh.plotting import figure
 
 from core.tables import csv_text
@@ -54,6 +54,8 @@ def blank_figure(x_label: str, y_label: str, **options: Any) -> Any:
         **{"sizing_mode": "stretch_both", "tools": "", "toolbar_location": None, "min_border": 6} | options,
     )
     plot.update(background_fill_alpha=0, border_fill_alpha=0, outline_line_alpha=0)
+    # Otherwise the browser's automatic limits come back, and are fixed when the page is next opened.
+    plot.x_range.syncable = plot.y_range.syncable = False
     for grid in plot.grid:
         grid.update(grid_line_color=REFERENCE, grid_line_alpha=0.2)
     for axis in plot.axis:
@@ -95,12 +97,10 @@ class LivePlot(pn.viewable.Viewer):
         self._dots = ColumnDataSource({"x": [], "y": [], "colour": []})
         self._marks = ColumnDataSource({"x": [], "y": [], "name": []})
         self._cursor = Span(dimension="height", line_color=REFERENCE, line_alpha=0.7, visible=False)
-        self.figure = plot = blank_figure(
-            x_label,
-            y_label,
-            x_range=DataRange1d(range_padding=0.04, min_interval=1),
-            y_range=DataRange1d(start=0) if from_zero else DataRange1d(),
-        )
+        self.figure = plot = blank_figure(x_label, y_label)
+        plot.x_range.update(range_padding=0.04, min_interval=1)
+        if from_zero:
+            plot.y_range.start = 0
         plot.xaxis.ticker.min_interval = 1
         plot.yaxis.formatter.use_scientific = False
         plot.add_layout(self._cursor)
