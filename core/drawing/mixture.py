@@ -100,7 +100,7 @@ def _describe_parameters(title: str, record: Mapping[str, Any]) -> str:
 
 
 def _with_label(name: object, record: Mapping[str, Any]) -> str:
-    return f"{name} {record['label']}" if "label" in record else str(name)
+    return f"{name}: {record['label']}" if "label" in record else str(name)
 
 
 def draw_component(
@@ -160,7 +160,8 @@ def draw_components(mixture: Mixture) -> Scene:
     """Every component in a grid, each under its number and weight. A title is clicked as ``"{index}"``."""
     scenes = [draw_component(mixture, index) for index in range(len(mixture.components))]
     width = max(170, *(scene.bounds[2] for scene in scenes)) + 16
-    height = max(scene.bounds[3] for scene in scenes) + 44
+    title_size = max(13, width / (18 if len(scenes) > 1 else 40))
+    height = max(scene.bounds[3] for scene in scenes) + 3.4 * title_size
     columns = min(
         range(1, len(scenes) + 1),
         key=lambda count: max(count * width / _GRID_ASPECT, math.ceil(len(scenes) / count) * height),
@@ -173,7 +174,7 @@ def draw_components(mixture: Mixture) -> Scene:
             middle - complex(left + wide / 2, top + tall / 2), f"c{component.id}."
         ).elements
         words = f"component {component.id + 1} · weight {format_probability(component.weight, 2)}"
-        title = Text(middle - (height / 2 - 12) * 1j, words, 13, INK, bold=True)
+        title = Text(middle - (height / 2 - title_size) * 1j, words, title_size, INK, bold=True)
         style = Style(link=f"component:{component.id}", click=str(index))
         elements.append(Element(f"c{component.id}", "note", title.centre, (title,), style))
     return Scene(tuple(elements), f"components of {', '.join(map(str, mixture.component_sizes))} nodes")
