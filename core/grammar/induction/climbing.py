@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from core.grammar.induction.fitting import Fitted, Fitter
-from core.grammar.induction.model import Model
+from core.grammar.induction.model import SHAPE, Model
 from core.grammar.induction.moves import Move, Mover, Moves
 from core.grammar.induction.packing import PackedForest
 from core.grammar.induction.starts import random_model
@@ -15,6 +15,7 @@ from core.grammar.induction.views import View
 
 GAIN = 0.5
 """A description must be this many nats shorter to count as progress."""
+_EXTRAS = 0.35
 _PROMISING = 15
 """A try is grown to all the graphs if on the small ones it is within this many nats of the best."""
 
@@ -63,11 +64,15 @@ class Climber:
         return fitted
 
     def _fresh(self) -> Moves:
-        """Split well past what is needed before simplifying: EM meets fewer local optima in a roomy grammar."""
+        """Split well past what is needed, then simplify: EM meets fewer local optima in a roomy grammar."""
         view, random, mover = self.view, self._random, self._mover
         forest = view.distinct if view.distinct and random.random() < 0.5 else view.small
         doublings = int(random.integers(1, 3))
-        model = random_model(view.small, view.vocabulary, doublings, random)
+        unused = [
+            shape for group in view.extras if self.tries < 3 or random.random() > _EXTRAS for shape in group
+        ]
+        allowed = view.small.of_steps(~np.isin(view.small.steps[:, SHAPE], unused))
+        model = random_model(allowed, view.vocabulary, doublings, random)
         fitted = mover.settle(model, forest)
         yield Move("start", model, fitted)
         for _ in range(4 - doublings):

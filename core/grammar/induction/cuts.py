@@ -13,7 +13,7 @@ from core.grammar.induction.terms import Terms
 Cut = tuple[int, int, int]
 """A shape, and its left and right terms."""
 
-GRAPH, NODE, LABEL, FAN, ARM, LINK = range(2, 8)
+GRAPH, NODE, LABEL, FAN, ARM, LINK, FANS = range(2, 9)
 _KINDS = (
     Kind("Graph", 0),
     Kind("Node", 1),
@@ -21,8 +21,9 @@ _KINDS = (
     Kind("Fan", 1),
     Kind("Arm", 2),
     Kind("Link", 2),
+    Kind("Fans", 1),
 )
-_KIND_OF = {"root": ROOT, "graph": GRAPH, "node": NODE, "label": LABEL, "fan": FAN, "arm": ARM}
+_KIND_OF = {"root": ROOT, "graph": GRAPH, "node": NODE, "label": LABEL, "fan": FAN, "arm": ARM, "fans": FANS}
 _MOST_HALVES = 200
 
 
@@ -123,11 +124,44 @@ class Halver(Peeler):
         super().__init__(terms, vocabulary)
         self._arms_in_series = self._shape(ARM, 3, (ARM, (0, 2)), (ARM, (2, 1)))
         self._arm_in_parallel = self._shape(ARM, 2, (LINK, (0, 1)), (ARM, (0, 1)))
+        self._two_fans = self._shape(FANS, 1, (FAN, (0,)), (FAN, (0,)))
+        self._with_two_fans = {
+            self._labelled: self._shape(NODE, 1, (LABEL, (0,)), (FANS, (0,))),
+            self._branch: self._shape(FAN, 2, (ARM, (0, 1)), (FANS, (0,))),
+        }
+        self._turned = {
+            self._ending: (self._shape(ARM, 2, (LINK, (1, 0)), (NODE, (1,))), 0),
+            self._arm_in_parallel: (self._shape(ARM, 2, (LINK, (1, 0)), (ARM, (0, 1))), 0),
+            self._series: (self._shape(LINK, 3, (ARM, (0, 2)), (LINK, (1, 2))), 1),
+            self._parallel: (self._shape(LINK, 2, (LINK, (0, 1)), (LINK, (1, 0))), 1),
+        }
+        self.extras = (
+            (self._two_fans, *self._with_two_fans.values()),
+            tuple(shape for shape, _ in self._turned.values()),
+        )
         self._all_arms: dict[int, tuple[int, ...]] = {}
 
     def kind(self, term: int) -> int:
         parts = self.terms.parts[term]
         return parts[1] if parts[0] == "any" else super().kind(term)
+
+    def cuts(self, term: int) -> list[Cut]:
+        cuts = super().cuts(term)
+        if self.terms.parts[term][0] == "any":
+            return cuts
+        for shape, left, right in list(cuts):
+            if shape in self._with_two_fans:
+                cuts.append((self._with_two_fans[shape], left, self.terms.make("fans", right)))
+            elif shape in self._turned:
+                turned, side = self._turned[shape]
+                mirror = self.terms.mirror
+                cuts.append((turned, left, mirror(right)) if side else (turned, mirror(left), right))
+        return cuts
+
+    def _cut_fans(self, parts: tuple[int]) -> list[Cut]:
+        branches = self.terms.parts[parts[0]][1:]
+        shares = [self.terms.make("fan", *part) for part in _parts(branches) or dict.fromkeys([(), branches])]
+        return [(self._two_fans, *pair) for pair in zip(shares, reversed(shares), strict=True)]
 
     def _arms(self, branch: int) -> tuple[int, ...]:
         if branch not in self._all_arms:
@@ -162,13 +196,9 @@ class Halver(Peeler):
         ]
 
     def _halves(self, bundle: tuple[int, ...]) -> list[tuple[int, int]]:
-        copies = Counter(bundle)
-        if math.prod(count + 1 for count in copies.values()) > _MOST_HALVES:
+        if not (parts := _parts(bundle)):
             return super()._halves(bundle)
-        choices = product(
-            *([(link,) * taken for taken in range(count + 1)] for link, count in copies.items())
-        )
-        halves = [self.terms.join("bundle", sum(choice, ())) for choice in list(choices)[1:-1]]
+        halves = [self.terms.join("bundle", part) for part in parts[1:-1]]
         return list(zip(halves, reversed(halves), strict=True))
 
     def any_graph(self, edges: int) -> int:
@@ -187,6 +217,15 @@ class Halver(Peeler):
                     first, second, *_ = *children, NOTHING, NOTHING
                     cuts.append((number, first, second))
         return cuts
+
+
+def _parts(members: tuple[int, ...]) -> list[tuple[int, ...]]:
+    """Every part of a sorted tuple, the complement of each as far from the other end. None if too many."""
+    copies = Counter(members)
+    if math.prod(count + 1 for count in copies.values()) > _MOST_HALVES:
+        return []
+    choices = ([(member,) * taken for taken in range(count + 1)] for member, count in copies.items())
+    return [sum(choice, ()) for choice in product(*choices)]
 
 
 def _shares(edges: int, kinds: list[int]) -> Iterator[tuple[int, ...]]:

@@ -49,7 +49,7 @@ def presented(bodies: Bodies, directed: bool, heading: str, fallback: set[str]) 
     start, draw = next(iter(bodies)), random.Random(0)
     uses = {name: sum(body.uses for body in options) for name, options in bodies.items()}
     rules: list[Rule] = []
-    above, announced = [heading], False
+    above, announced = [heading] if directed else [heading, "undirected"], False
     for name in sorted(bodies, key=lambda name: (name != start, name in fallback, -uses[name])):
         if name in fallback and not announced:
             above, announced = ["", _FALLBACK_HEADING], True

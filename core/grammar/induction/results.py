@@ -53,8 +53,8 @@ class Induced:
     """A grammar, with its ``log_likelihood`` summed over ``graphs_scored`` of the training graphs.
 
     Unless it is ``exact``, that sum counts only the derivations that the search looked at, so it may be low.
-    ``left_out`` gives the reason for each graph that could not be used, by index. ``unread`` graphs did not fit
-    in the time or the memory.
+    ``left_out`` gives the reason for each graph that could not be used, by index. ``unread`` graphs did not
+    fit in the time or the memory.
     """
 
     log_likelihood: float
@@ -78,8 +78,8 @@ class Induced:
 class InductionStep:
     """One move of try number ``attempt``, which ``text`` describes, and the ``best`` grammar up to it.
 
-    The other figures are those of the working grammar after the move, in nats. While the search looks at
-    only some graphs, they are scaled up to all. A graph that the working grammar misses counts as very unlikely.
+    The other figures are those of the working grammar after the move, in nats. While the search looks at only
+    some graphs, they are scaled up to all. A graph that the working grammar misses counts as very unlikely.
     """
 
     action: Action
@@ -116,10 +116,11 @@ def _only_in(model: Model, other: Model, most: int) -> list[Rule]:
     names = nonterminal_names(model)
     known = set(_keys(other, nonterminal_names(other)))
     changed = [rule for rule, key in enumerate(_keys(model, names)) if key not in known]
-    changed.sort(key=lambda rule: -model.counts[rule])
+    changed.sort(key=lambda rule: (model.weights[rule] > 0.999, -model.counts[rule]))
     layout = model.layout
     helpers = {
-        names[layout.parents[rule]]: int(rule) for rule in np.flatnonzero(layout.rule_counts[layout.parents] == 1)
+        names[layout.parents[rule]]: int(rule)
+        for rule in np.flatnonzero(layout.rule_counts[layout.parents] == 1)
     }
     rules = []
     for rule in changed[:most]:

@@ -131,6 +131,8 @@ class Search:
             for move in climber.attempt(most_work):
                 if move.action == "keep" and move.after is climber.best:
                     standings.offer(climber.view, move.after)
+                else:
+                    standings.glimpse(climber.view, move.after)
                 yield self._step(climber.view, move, narrate(move, climber.view.description))
             length = standings.best.description_length
             idle = 0 if length < shortest - 2 * GAIN else idle + 1

@@ -16,9 +16,9 @@ from core.grammar.induction.results import Draft, Induced
 from core.grammar.induction.views import Corpus, View
 from core.numbers import plural
 
-_TOLERATED_MISSES = 0.005
+_TOLERATED_MISSES = 0.002
 """The fallback is added if more than this share of new graphs is expected to need it."""
-_LARGEST_FALLBACK_SHARE = 0.25
+_FALLBACK_SHARES = 0.01, 0.25
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Fallback:
 
 
 class Standings:
-    """``champion`` is the best working grammar, ``leader`` its view, and ``best`` what the user gets of it."""
+    """``champion`` is the best working grammar, ``leader`` its view, and ``best`` its public form."""
 
     def __init__(
         self,
@@ -51,13 +51,20 @@ class Standings:
             self._common &= np.isin(everyone, view.training.graphs[view.training.whole])
         if not self._common.any():
             self._common = self._usable & self._training
-        self._first = first
+        self._settled = False
         self._crown(views[0], first)
 
     def offer(self, view: View, fitted: Fitted) -> None:
         """Take a view's new best. Across views, only the graphs that all of them hold are compared."""
-        improves_leader = view is self.leader and self.champion is not self._first
+        improves_leader = view is self.leader and self._settled
         if improves_leader or self.description_length(fitted) < self.best.description_length:
+            self._crown(view, fitted)
+            self._settled = True
+
+    def glimpse(self, view: View, fitted: Fitted) -> None:
+        """Until some round has ended, an unsimplified grammar is better to hand out than the first one."""
+        complete = np.array_equal(fitted.forest.graphs, view.training.graphs) and view.small is view.training
+        if not self._settled and complete and self.description_length(fitted) < self.best.description_length:
             self._crown(view, fitted)
 
     def description_length(self, fitted: Fitted) -> float:
@@ -109,11 +116,12 @@ class Standings:
         )
 
     def _fallback_share(self, fallback: Fallback, missed: bool) -> float:
-        """New graphs need unseen rules about as often as old ones needed a rule used once (Good 1953)."""
+        """New graphs need unseen rules about as often as old ones needed rare ones (after Good 1953)."""
         fitted, validation = self.champion, self.leader.validation
-        whole = fitted.forest.whole
+        whole, model = fitted.forest.whole, fitted.model
         lost = int((fitted.log_probabilities < fitted.forest.floors)[whole].sum())
-        expected = (lost + (fitted.model.counts < 1.5).sum()) / whole.sum()
+        rare = lost + (1 / np.maximum(model.counts[model.weights < 1], 1)).sum()
+        expected = rare / whole.sum()
         held_out = self._watcher.log_probabilities(fitted.model, validation)
         missed |= bool(np.isinf(fitted.log_probabilities[whole]).any())
         missed |= bool(
@@ -121,7 +129,7 @@ class Standings:
         )
         wanted = self._options.fallback
         if wanted is None:
-            wanted = missed or expected > _TOLERATED_MISSES
+            wanted = missed or (rare >= 1 and expected > _TOLERATED_MISSES)
         if not wanted or fitted.model is fallback.model:
             return 0
-        return round(float(np.clip(expected, _TOLERATED_MISSES, _LARGEST_FALLBACK_SHARE)), 3)
+        return round(float(np.clip(expected, *_FALLBACK_SHARES)), 3)

@@ -52,6 +52,7 @@ class Terms:
     def __init__(self) -> None:
         self.parts: list[tuple[Any, ...]] = [("nothing",)]
         self._numbers: dict[tuple[Any, ...], int] = {}
+        self._mirrors: dict[int, int] = {}
         self._witnesses: dict[int, _Witness] = {}
 
     def make(self, *parts: Any) -> int:
@@ -76,6 +77,19 @@ class Terms:
     def _members(self, tag: str, link: int) -> tuple[int, ...]:
         parts = self.parts[link]
         return parts[1:] if parts[0] == tag else (link,)
+
+    def mirror(self, link: int) -> int:
+        """The link as seen from its other end."""
+        if link not in self._mirrors:
+            tag, *members = self.parts[link]
+            if tag == "chain":
+                members = [
+                    member if place % 2 else self.mirror(member) for place, member in enumerate(members)
+                ]
+                self._mirrors[link] = self.make(tag, *reversed(members))
+            else:
+                self._mirrors[link] = self.make(tag, *sorted(map(self.mirror, members)))
+        return self._mirrors[link]
 
     def node(self, label: int, branches: Iterable[int]) -> int:
         return self.make("node", label, self.make("fan", *sorted(branches)))
@@ -110,8 +124,10 @@ class Terms:
         return self.make("arm", links[witness.base][end], witness.nodes[end]) if len(links) == 2 else None
 
     def add_edge(self, links: Links, label: str, source: int, target: int, directed: bool) -> None:
-        for start, end, backwards in ((source, target, False), (target, source, directed)):
-            links[start][end] = self._in_parallel(links[start].get(end), self.make("edge", label, backwards))
+        forwards, backwards = self.make("edge", label, False), self.make("edge", label, directed)
+        self._mirrors |= {forwards: backwards, backwards: forwards}
+        for start, end, edge in ((source, target, forwards), (target, source, backwards)):
+            links[start][end] = self._in_parallel(links[start].get(end), edge)
 
     def of_graph(self, graph: Hypergraph) -> int:
         """Raises ``LeftOut``."""

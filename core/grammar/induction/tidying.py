@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Hashable
 
-from core.grammar.induction.writing import Bodies, Body
+from core.grammar.induction.writing import Bodies, Body, Piece
 from core.graphs.canonical import canonical_key
 from core.graphs.hypergraph import Edge, Hypergraph
 
@@ -28,7 +28,34 @@ def tidied(
                 bodies = _without_idle_start(bodies)
         bodies = {name: _pooled(options, directed) for name, options in bodies.items()}
         if sum(map(len, bodies.values())) == size:
-            return bodies
+            break
+    for name in bodies:
+        if directed and name not in keep and _points_backwards(bodies[name]):
+            bodies = {
+                owner: [_turned(body, owner, name) for body in options] for owner, options in bodies.items()
+            }
+    return bodies
+
+
+def _points_backwards(options: list[Body]) -> bool:
+    """Whether edges mostly leave the second external node and enter the first."""
+    flow = sum(
+        body.weight * ((nodes[0] == 0) + (nodes[1] == 1) - (nodes[0] == 1) - (nodes[1] == 0))
+        for body in options
+        for _, nodes, nonterminal in body.pieces
+        if body.rank == len(nodes) == 2 and not nonterminal
+    )
+    return flow < 0
+
+
+def _turned(body: Body, owner: str, name: str) -> Body:
+    """A right side of ``owner``, after the two external nodes of ``name`` have changed places."""
+    swap = {0: 1, 1: 0} if owner == name else {}
+    pieces = []
+    for label, nodes, nonterminal in body.pieces:
+        order = nodes[::-1] if nonterminal and label == name else nodes
+        pieces.append(Piece(label, tuple(swap.get(node, node) for node in order), nonterminal))
+    return body._replace(pieces=tuple(reversed(pieces) if swap else pieces))
 
 
 def _calls(body: Body, name: str) -> list[int]:

@@ -16,10 +16,10 @@ from core.grammar.induction.terms import TOO_LARGE, LeftOut, Terms
 from core.graphs.hypergraph import Hypergraph
 
 _PEELED_STEPS, _PEELED_STEPS_EACH = 600_000, 40_000
-_HALVED_STEPS, _HALVED_STEPS_EACH, _HALVED_SIZE = 400_000, 60_000, 200
-_SMALL_STEPS, _SMALL_SHARE, _MOST_SMALL_STEPS = 5_000, 0.4, 30_000
+_HALVED_STEPS, _HALVED_STEPS_EACH, _HALVED_SIZE = 600_000, 100_000, 200
+_SMALL_STEPS, _SMALL_SHARE, _MOST_SMALL_STEPS = 9_000, 0.4, 50_000
 _MOST_COUNTED_EDGES = 40
-_DISTINCT_STEPS = 12_000
+_DISTINCT_STEPS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,7 @@ class View:
     """The search explores on ``small``, which may be all of ``training``. ``given`` is the user's grammar.
 
     ``distinct`` has one copy of each small graph, so that a start need not be led by the commonest.
+    ``extras`` are groups of shapes that only some tries start with.
     """
 
     description: str
@@ -35,6 +36,7 @@ class View:
     small: PackedForest
     validation: PackedForest
     distinct: PackedForest | None = None
+    extras: tuple[tuple[int, ...], ...] = ()
     given: Model | None = None
     given_names: tuple[str, ...] = ()
 
@@ -111,7 +113,7 @@ class Corpus:
             if (item := packer.add(self._roots[index], _HALVED_STEPS_EACH)) is None:
                 break
             items[index] = item
-        if len(items) < fewest or min(items) >= self.training_count:
+        if len(items) < fewest or all(index >= self.training_count for index in items):
             return None
         edges = {
             index: sum(len(nodes) == 2 for _, nodes in self.graphs[index].edges)
@@ -134,4 +136,12 @@ class Corpus:
         firsts = firsts[training.whole[firsts]]
         early = training.first[training.roots[firsts]] <= max(_DISTINCT_STEPS, len(explored.steps))
         distinct = training.of_roots(firsts[early]) if early.any() else None
-        return View("any two parts", self._vocabulary, training, explored, forest.of_roots(~seen), distinct)
+        return View(
+            "any two parts",
+            self._vocabulary,
+            training,
+            explored,
+            forest.of_roots(~seen),
+            distinct,
+            halver.extras,
+        )

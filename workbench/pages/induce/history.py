@@ -1,6 +1,7 @@
 """The course of the search: its curves, and the move on show."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
 from typing import Any
 
 from bokeh.models import Range1d
@@ -24,7 +25,7 @@ _TITLES = {
     "grow": "More graphs",
     "finish": "Finished",
 }
-_TEXT_BOX = {"max-height": "3.2em", "overflow-y": "auto", "flex": "none"}
+_TEXT_BOX = {"max-height": "2.9em", "overflow-y": "auto", "flex": "none"}
 
 
 class Curves:
@@ -47,17 +48,23 @@ class Curves:
 
     def _draw(self, steps: Sequence[Any]) -> None:
         best = [step["best_length"] for step in steps]
-        held_out = [step["validation"] and -step["validation"] for step in steps]
+        champions = accumulate(steps, lambda champion, step: step if "grammar" in step else champion)
         curves = [
-            Curve("working grammar", [step["length"] for step in steps], REFERENCE, legend=True),
-            Curve("validation, −log-likelihood", held_out, VALIDATION, legend=True),
+            Curve("working grammar", [step["length"] for step in steps], REFERENCE, faint=True, legend=True),
+            Curve("working grammar's validation", _validation(steps), VALIDATION, faint=True),
+            Curve("validation, −log-likelihood", _validation(champions), VALIDATION, legend=True),
             Curve("best", best, TRAINING, legend=True),
         ]
         self._plot.show([curve for curve in curves if any(value is not None for value in curve.ys)])
         if steps:  # A fresh start can be far worse than the plainest grammar, and would flatten the rest.
             low = min(value for curve in curves for value in curve.ys if value is not None)
-            margin = 0.05 * (best[0] - low) + 0.01
-            self._plot.figure.y_range.update(start=low - margin, end=best[0] + 2 * margin)
+            high = max(curve.ys[0] or low for curve in curves)
+            margin = 0.05 * (high - low) + 0.01
+            self._plot.figure.y_range.update(start=low - margin, end=high + margin)
+
+
+def _validation(steps: Iterable[Any]) -> list[float | None]:
+    return [step["validation"] and -step["validation"] for step in steps]
 
 
 class MoveCard:

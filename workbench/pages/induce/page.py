@@ -55,7 +55,7 @@ class InducePage(Page):
         self._take_store()
         panels = column(
             row(self._curves.view, self._move.view),
-            row(review.real_card, review.samples_card, column(*review.shares_card, grow=0.9), grow=1.2),
+            row(review.real_card, review.samples_card, column(*review.share_cards, grow=0.9), grow=1.2),
             grow=2.9,
         )
         return column(controls, row(review.rules_card, panels))

@@ -63,13 +63,10 @@ class ReviewCards:
         self.real_card = card(self._real_title, self.real, actions=(self._all,))
         self.samples_card = card("Samples of the best grammar", self.samples)
 
-        self._sizes, self._degrees = (
-            LivePlot("nodes", "share", from_zero=True),
-            LivePlot("degree", "share", from_zero=True),
-        )
-        self.shares_card = (
-            card("Sizes", self._sizes, actions=(self._sizes.csv_button("sizes.csv"),)),
-            card("Degrees", self._degrees, actions=(self._degrees.csv_button("degrees.csv"),)),
+        self._sizes, self._degrees = _share_plot("nodes"), _share_plot("degree")
+        self.share_cards = (
+            card("Nodes in a graph", self._sizes, actions=(self._sizes.csv_button("sizes.csv"),)),
+            card("Node degrees", self._degrees, actions=(self._degrees.csv_button("degrees.csv"),)),
         )
 
     def follow(self, text: str | None, data: Dataset | None, running: bool) -> None:
@@ -137,11 +134,16 @@ class ReviewCards:
         self._painting.ask(partial(paint, result.grammar, result.derivations, rule), painted)
 
 
+def _share_plot(measure: str) -> LivePlot:
+    plot = LivePlot(measure, "share", from_zero=True)
+    plot.figure.xaxis.axis_label = ""
+    plot.figure.yaxis.ticker.desired_num_ticks = 3
+    return plot
+
+
 def _share_curves(real: list[float], sampled: list[float]) -> list[Curve]:
-    """The long tails are left off."""
-    length = 2 + max(
-        sum(total < _PLOTTED_SHARE for total in accumulate(shares)) for shares in (real, sampled)
-    )
+    """As far as nearly all of the real ones reach, and a little more."""
+    length = 3 + sum(total < _PLOTTED_SHARE for total in accumulate(real))
     real, sampled = ([*shares, *[0.0] * length][:length] for shares in (real, sampled))
     return [
         Curve("real", real, TRAINING, legend=True),

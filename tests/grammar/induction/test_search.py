@@ -1,0 +1,192 @@
+import math
+from itertools import count, groupby, islice
+
+import networkx as nx
+import pytest
+
+from core.errors import DirectionMismatch, InputError
+from core.formats.collection import read_graphs
+from core.formats.grammar_file import read_grammar
+from core.grammar.api import score
+from core.grammar.induction.api import induce, induce_steps
+from core.grammar.induction.options import InductionOptions
+from core.grammar.induction.presenting import is_fallback, without_fallback
+from core.grammar.induction.review import degree_shares, size_shares
+from core.grammar.notation import grammar_from_text, grammar_to_text
+from core.grammar.sampling import Sampler
+from core.graphs.hypergraph import Hypergraph
+from core.samples import example_path
+
+RINGS = """
+    undirected
+    <S>() -> C(a) C(b) edge(a, b) <P>(a, b)
+    <P>(a, b) -> edge(a, b) [0.3]
+    <P>(a, b) -> edge(a, m) C(m) <P>(m, b) [0.5]
+    <P>(a, b) -> edge(a, m) N(m) <P>(m, b) [0.2]
+"""
+
+
+def options(**settings):
+    """With no time limit, so that a slow machine gives the same result."""
+    return InductionOptions(**{"seconds": math.inf, "patience": 1, "seed": 1} | settings)
+
+
+def bundled(name):
+    return read_grammar(example_path(f"{name}.grammar"))
+
+
+def samples(grammar, how_many, seed=1):
+    return [draw.to_networkx() for draw in islice(Sampler(grammar, seed=seed, size_limit=70), how_many)]
+
+
+def log_likelihood(grammar, graphs):
+    return sum(result.log_probability for result in score(grammar, graphs))
+
+
+@pytest.fixture(scope="module")
+def molecules():
+    return [graph for graph in read_graphs(example_path("molecules.jsonl")) if len(graph) < 9][:60]
+
+
+@pytest.mark.parametrize(
+    "planted", [bundled("series_parallel"), bundled("flowcharts"), grammar_from_text(RINGS)]
+)
+def test_a_planted_grammar_is_recovered(planted):
+    graphs, fresh = samples(planted, 400), samples(planted, 200, seed=2)
+    found = induce(graphs, options(patience=8))
+    assert len(found.grammar.rules) <= 2 * len(planted.rules)
+    assert log_likelihood(found.grammar, fresh) == pytest.approx(log_likelihood(planted, fresh), rel=0.05)
+    assert found.exact
+    assert found.log_likelihood == pytest.approx(log_likelihood(found.grammar, graphs))
+
+
+def test_a_seed_repeats_the_steps(molecules):
+    def texts():
+        return [step.text for step in islice(induce_steps(molecules, options()), 25)]
+
+    assert texts() == texts()
+
+
+def test_every_step_has_a_best_grammar_and_names_what_it_changed(molecules):
+    steps = list(induce_steps(molecules[:45], options(), validation=molecules[45:]))
+    assert {"start", "split", "merge", "delete", "finish"} <= {step.action for step in steps}
+    assert steps[-1].best.description_length < steps[0].best.description_length
+    assert steps[-1].validation_log_likelihood > steps[0].validation_log_likelihood
+    assert steps[0].best.log_likelihood == pytest.approx(
+        log_likelihood(steps[0].best.grammar, molecules[:45])
+    )
+    for step in steps:
+        if step.action == "split":
+            assert step.added_rules()
+        elif step.action == "delete":
+            assert all(f"<{rule.left}>" in step.text for rule in step.removed_rules())
+            assert step.removed_rules()
+
+
+@pytest.mark.parametrize("seconds", [0, 30, 400])
+def test_the_search_stops_when_the_clock_says_so(molecules, seconds):
+    ticks = count()
+    *_, last = induce_steps(molecules, options(seconds=seconds, patience=99), clock=lambda: next(ticks))
+    assert last.text.startswith("Time is up")
+    assert last.seconds <= seconds + 8
+    assert last.best.graphs_scored + last.best.unread >= len(molecules)
+    assert last.best.grammar.rules
+
+
+def test_simplicity_trades_rules_against_fit(molecules):
+    few, many = (induce(molecules, options(simplicity=value, fallback=False)) for value in (8, 0.5))
+    assert len(few.grammar.rules) < len(many.grammar.rules)
+    assert few.log_likelihood / few.graphs_scored < many.log_likelihood / many.graphs_scored
+
+
+def test_the_file_is_ordered_commented_and_marks_its_fallback(molecules):
+    text = grammar_to_text(induce(molecules, options(fallback=True)).grammar)
+    grammar = grammar_from_text(text)
+    assert not grammar.notices
+    for name, rules in groupby(grammar.rules, lambda rule: rule.left):
+        rules = list(rules)
+        assert f"# <{name}>" in rules[0].lines_above[-1]
+        assert "typically derives" in rules[0].lines_above[-1]
+        weights = [rule.weight for rule in rules if not is_fallback(rule)]
+        assert weights == sorted(weights, reverse=True)
+    assert all(is_fallback(rule) for rule in grammar.rules if rule.left.startswith("Any"))
+    odd = nx.star_graph(6)
+    nx.set_node_attributes(odd, "O", "label")
+    nx.set_edge_attributes(odd, "double", "label")
+    assert score(grammar, [odd])[0].status == "exact"
+    assert score(without_fallback(grammar), [odd])[0].status == "impossible"
+
+
+def test_refining_deletes_an_idle_rule_and_splits_a_nonterminal():
+    truth = grammar_from_text("""
+        <S>(r) -> left(r, a) right(r, b) <A>(a) <B>(b)
+        <A>(r) -> red(r) [0.5]
+        <A>(r) -> edge(r, m) <A>(m) [0.5]
+        <B>(r) -> blue(r)
+    """)
+    rough = grammar_from_text("""
+        <S>(r) -> left(r, a) right(r, b) <X>(a) <X>(b)
+        <X>(r) -> red(r)
+        <X>(r) -> blue(r)
+        <X>(r) -> green(r)
+        <X>(r) -> edge(r, m) <X>(m)
+    """)
+    graphs = samples(truth, 200)
+    found = induce(graphs, options(patience=3), start=rough)
+    assert found.grammar.start == "S"
+    assert "green" not in grammar_to_text(found.grammar)
+    assert found.log_likelihood == pytest.approx(log_likelihood(truth, graphs), abs=3)
+
+
+def test_refining_a_grammar_that_misses_graphs_covers_them():
+    graphs = samples(bundled("series_parallel"), 150)
+    paths = grammar_from_text("<S>(a, b) -> edge(a, b)\n<S>(a, b) -> <S>(a, m) <S>(m, b)")
+    assert induce(graphs, options(patience=3), start=paths).graphs_scored == 150
+
+
+def test_a_given_grammar_may_have_treewidth_3():
+    stacked = grammar_from_text("""
+        undirected
+        <S>() -> edge(a, b) edge(b, c) edge(c, a) <F>(a, b, c)
+        <F>(a, b, c) -> [0.5]
+        <F>(a, b, c) -> edge(a, m) edge(b, m) edge(c, m) <F>(b, c, m) [0.5]
+    """)
+    found = induce([nx.complete_graph(4)] * 9 + [nx.complete_graph(3)], options(), start=stacked)
+    assert (found.graphs_scored, found.left_out) == (10, {})
+
+
+@pytest.mark.parametrize(
+    "graphs",
+    [
+        [nx.Graph()],
+        [nx.empty_graph(3), nx.Graph(), nx.empty_graph(1)],
+        [nx.MultiDiGraph([(0, 0), (0, 0), (0, 1), (0, 1), (2, 3)])],
+        [nx.star_graph(30), nx.cycle_graph(9)],
+        [nx.DiGraph([(0, 1, {"label": 'a "b"\n# <Fan>'}), (1, 2, {"label": "Zoë"})])] * 3,
+    ],
+)
+def test_odd_graphs_are_covered_by_a_grammar_that_reads_back(graphs):
+    grammar = grammar_from_text(grammar_to_text(induce(graphs, options()).grammar))
+    assert {result.status for result in score(grammar, graphs)} == {"exact"}
+
+
+def test_input_that_cannot_be_used_is_refused_with_the_cause():
+    for graphs, cause in (
+        ([], "no graphs"),
+        (nx.path_graph(2), "list of graphs"),
+        ([nx.complete_graph(4)], "treewidth"),
+        ([nx.path_graph(2), nx.path_graph(2, nx.DiGraph)], "--undirected"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            induce(graphs, options())
+    with pytest.raises(DirectionMismatch):
+        induce([nx.path_graph(2)], options(), start=bundled("series_parallel"))
+    for bad in ({"seconds": math.nan}, {"simplicity": -1}, {"patience": 0}, {"seed": -1}):
+        with pytest.raises(InputError):
+            options(**bad)
+
+
+def test_size_and_degree_shares():
+    graphs = [Hypergraph.from_networkx(graph) for graph in (nx.path_graph(3), nx.empty_graph(1))]
+    assert size_shares(graphs) == [0, 0.5, 0, 0.5]
+    assert degree_shares(graphs) == [0.25, 0.5, 0.25]

@@ -1,0 +1,56 @@
+from itertools import islice
+
+import networkx as nx
+
+from core.grammar.notation import grammar_from_text
+from workbench.pages.induce.page import InducePage
+from workbench.state.dataset import Dataset
+from workbench.tasks.induce import search
+from workbench.tasks.induce_review import paint, review
+
+SETTINGS = {"seconds": 600, "patience": 1, "seed": 1}
+PATHS = Dataset.from_graphs("paths", [nx.path_graph(size, nx.DiGraph) for size in (2, 2, 3, 4) * 10])
+
+
+def test_a_search_whose_worker_was_lost_goes_on_where_it_was():
+    steps = list(islice(search(PATHS, None, None, SETTINGS, []), 9))
+    later = list(islice(search(PATHS, None, None, SETTINGS, [step["seconds"] for step in steps[:5]]), 4))
+    assert [step["text"] for step in later] == [step["text"] for step in steps[5:]]
+    assert later[0]["seconds"] >= steps[4]["seconds"]
+    assert steps[0]["held_out"] == 4
+    assert steps[0]["validation"] < 0
+
+
+def test_a_rule_is_painted_on_the_graphs_that_use_it():
+    result = review("<P>(a) -> edge(a, b)\n<P>(a) -> edge(a, b) <P>(b)", PATHS, 600)
+    assert result.sizes[0] == [0, 0, 0.5, 0.25, 0.25]
+    pictures = paint(result.grammar, result.derivations, 1)
+    assert [(picture.caption, picture.detail) for picture in pictures] == [
+        ("graph 3", "1×"),
+        ("graph 4", "2×"),
+    ]
+    assert all(
+        "made by rule 2" in picture.svg and "made by rule 1" not in picture.svg for picture in pictures
+    )
+
+
+def test_the_gallery_draws_one_page_of_500_rules(visitor, pump):
+    text = "".join(f"<P>(a) -> e{number}(a, b)\n" for number in range(500))
+    page = InducePage(visitor)
+    page.review.follow(text, PATHS, running=False)
+    pump(lambda: page.review.rules.count == 500)
+    page.review.rules.selected = 499
+    assert [card["badge"] for card in page.review.rules.shown["cards"]] == [str(n) for n in range(493, 501)]
+
+
+def test_the_page_explains_itself_and_starts_over_with_other_data(visitor, pump):
+    page = InducePage(visitor)
+    page.run.step()
+    assert "no graphs to learn from" in str(visitor.messages)
+    visitor.store.set_data(Dataset.from_graphs("mixed", [nx.path_graph(3), nx.complete_graph(4)]))
+    page.run.step()
+    pump(lambda: page.run.count == 1)
+    assert "Left out 1 graph (number 2): its treewidth" in page.review.note.text
+    assert not grammar_from_text(page.best_text).directed
+    visitor.store.set_data(PATHS)
+    assert (page.run.count, page.best_text) == (0, None)
