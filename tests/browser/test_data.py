@@ -88,7 +88,7 @@ def test_a_dropped_edge_list_is_fitted_after_the_mismatch_is_cured(visit):
     expect(page.get_by_role("row").filter(has_text="long")).to_be_visible()
 
 
-def test_a_zip_of_silhouettes_becomes_graphs_over_their_pictures(visit):
+def test_a_zip_of_silhouettes_becomes_graphs_over_their_pictures(visit, tmp_path):
     files = {"shapes/three/empty.png": b""}
     for name, arms in (("three", 3), ("five", 5)):
         star(arms).save(content := io.BytesIO(), "PNG")
@@ -103,3 +103,9 @@ def test_a_zip_of_silhouettes_becomes_graphs_over_their_pictures(visit):
     expect(page.get_by_text("6 nodes, 5 edges class: five")).to_be_visible()
     button(page, "Not read (1)").click()
     expect(page.get_by_text("three/empty.png", exact=True)).to_be_visible()
+
+    (tmp_path / "kinds.csv").write_text("File;Class\nstar.png;pointed\n")
+    upload(page, "Class table", tmp_path / "kinds.csv")
+    expect(page.get_by_role("combobox", name="Classes from")).to_have_text("kinds.csv")
+    button(page, "Extract").click()
+    expect(page.get_by_text("2 undirected graphs in 1 class")).to_be_visible()

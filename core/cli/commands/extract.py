@@ -6,7 +6,7 @@ import click
 from core.cli.console import notice, progress_bar, report
 from core.cli.options import INPUT, jobs_option, json_option, output_option
 from core.errors import InputError
-from core.formats.jsonl import write_jsonl
+from core.formats.writers import write_graphs, writer_for
 from core.numbers import plural
 from core.shapes.extraction import CORNERS, KINDS, extract_folder
 
@@ -28,19 +28,20 @@ from core.shapes.extraction import CORNERS, KINDS, extract_folder
     help="The most corners to keep of a photograph.",
 )
 @jobs_option
-@output_option("The .jsonl file to write.")
+@output_option("The .jsonl, .graphml or .dot file to write.")
 @json_option
 def command(
     kind: str, folder: Path, classes: str | None, corners: int, jobs: int, output: Path, as_json: bool
 ) -> None:
     """Turn silhouettes (shock), meshes (skeleton) or photographs (corners) into graphs."""
+    writer_for(output)  # Refuses an unknown ending before the long work.
     with progress_bar("Extracting", "files") as progress:
         found = extract_folder(folder, kind, classes=classes, corners=corners, jobs=jobs, progress=progress)
     for message in (*found.notices, *(f"Left out {problem}" for problem in found.problems)):
         notice(message)
     if not found.graphs:
         raise InputError("none of its files gave a graph", source=str(folder))
-    write_jsonl(found.graphs, output)
+    write_graphs(found.graphs, output)
     counts = Counter(graph.graph["class"] for graph in found.graphs if "class" in graph.graph)
     if not counts:
         notice("The graphs have no classes. Put each class in a subfolder, or use --classes.")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 import panel_material_ui as pmui
 
@@ -18,7 +19,6 @@ from workbench.widgets.layout import Label, card, toolbar
 from workbench.widgets.upload import Upload
 
 _SUBFOLDERS, _PATTERN = "Subfolders", "A pattern in the name"
-_OWN_TABLE = ".classes.csv"  # Hidden, so that extraction does not count it among the dropped files.
 
 
 class Extractor:
@@ -81,9 +81,9 @@ class Extractor:
     def _take_table(self, files: dict[str, bytes]) -> None:
         if self._waiting:
             name, content = next(iter(files.items()))
-            Path(self._waiting[0].folder, _OWN_TABLE).write_bytes(content)
-            others = {label: rule for label, rule in self.classes.options.items() if rule != _OWN_TABLE}
-            self.classes.param.update(options=others | {name: _OWN_TABLE}, value=_OWN_TABLE)
+            saved = f".classes.{uuid4().hex[:4]}.csv"  # Hidden, so that extraction passes over it.
+            Path(self._waiting[0].folder, saved).write_bytes(content)
+            self.classes.param.update(options=self.classes.options | {name: saved}, value=saved)
 
     def _start(self) -> None:
         if not self._waiting:
