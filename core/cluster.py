@@ -31,13 +31,8 @@ def connect(address: str) -> Iterator[Client]:
         from distributed import Client
     except ImportError:
         raise InputError('a cluster needs Dask; run: pip install "graftwork[cluster]"') from None
-    try:
-        client = Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False, name="graftwork")
-    except OSError:
-        raise InputError(f"no Dask scheduler answers at {address}", source=_SOURCE) from None
-    except ValueError:
-        raise InputError(f"{address!r} is not an address like tcp://HOST:8786", source=_SOURCE) from None
-    with client:
+    _require_scheduler(address)
+    with Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False, name="graftwork") as client:
         try:
             client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
         except TimeoutError:
@@ -45,6 +40,26 @@ def connect(address: str) -> Iterator[Client]:
             raise InputError(cause, source=_SOURCE) from None
         _require_same_version(client)
         yield client
+
+
+def _require_scheduler(address: str) -> None:
+    """Try the address first, since a client that has failed to connect takes twenty seconds to close."""
+    import asyncio
+
+    from distributed import Security, comm
+
+    async def knock() -> None:
+        opened = await comm.connect(address, _PATIENCE_SECONDS, **Security().get_connection_args("client"))
+        await opened.close()
+
+    try:
+        asyncio.run(knock())
+    except OSError:
+        raise InputError(f"no Dask scheduler answers at {address}", source=_SOURCE) from None
+    except ValueError:
+        raise InputError(f"{address!r} is not an address like tcp://HOST:8786", source=_SOURCE) from None
+    except (TypeError, RuntimeError) as error:  # Dask's ways of saying that TLS is missing or required.
+        raise InputError(f"Dask's security settings do not suit {address}: {error}", source=_SOURCE) from None
 
 
 def _require_same_version(client: Client) -> None:

@@ -102,6 +102,8 @@ def test_a_scheduler_that_cannot_be_used_is_explained(run_command, shortcuts, mo
         unanswered.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"
         assert "no Dask scheduler answers" in refusal("--scheduler", address)
+        assert "is not an address" in refusal("--scheduler", address.replace("tcp", "tpc"))
+        assert "security settings" in refusal("--scheduler", address.replace("tcp", "tls"))
         assert "not both" in refusal("--scheduler", address, "--jobs", 2)
         with monkeypatch.context() as patch:
             patch.setitem(sys.modules, "distributed", None)

@@ -1,0 +1,82 @@
+"""Wall-clock seconds with one process, several, and a local cluster: python -m benchmarks.scale MATERIALS"""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from distributed import LocalCluster
+
+from benchmarks.mixtures import IAM, unpack_iam
+from benchmarks.parsing_work import small_grammar, undirected
+from benchmarks.yardstick import argument_parser, measure_command
+from core.formats.grammar_file import read_grammar, write_grammar
+from core.formats.writers import write_graphs
+from core.mixture.compilation import warm_up
+
+Case = tuple[str, tuple[object, ...]]
+
+
+def grammar_cases(materials: Path, folder: Path) -> Iterator[Case]:
+    directed = small_grammar(materials, "series_parallel")
+    grammar, graphs, samples = folder / "u.grammar", folder / "u.jsonl", folder / "samples.jsonl"
+    write_grammar(replace(read_grammar(directed), directed=False), grammar)
+    write_graphs([g.to_networkx() for seed in range(10) for g in undirected(materials, seed)[1]], graphs)
+    fifty = "--iterations", 50, "--tolerance", 0, "-o", folder / "fitted.grammar"
+    yield "`score`, 1,000 undirected series-parallel graphs", ("score", grammar, graphs)
+    yield "`fit`, the same, 50 iterations", ("fit", grammar, graphs, *fifty)
+    measure_command("sample", directed, "-n", 100_000, "--seed", 1, "-o", samples)
+    yield "`fit`, 100,000 small samples, 50 iterations", ("fit", directed, samples, *fifty)
+    short = materials / "bench" / "series_parallel_100.jsonl"
+    yield "`fit`, 100 directed graphs, 50 iterations", ("fit", directed, short, *fifty)
+
+
+def mixture_cases(materials: Path, folder: Path) -> Iterator[Case]:
+    warm_up()
+    unpack_iam(materials, folder)
+    train, test = (folder / IAM["GREC"] / name for name in ("train.cxl", "test.cxl"))
+    model = folder / "model.json"
+    yield "`learn`, GREC, 16 restarts", ("learn", train, "--restarts", 16, "--seed", 1, "-o", model)
+    yield "`classify`, GREC, 256 samples", ("classify", model, test, "--samples", 256, "--seed", 1)
+    letters = folder / IAM["Letter HIGH"] / "train.cxl"
+    one_split = "--per-class", 20, "--splits", 1, "--seed", 1
+    yield "`evaluate`, 300 Letter HIGH graphs, one split", ("evaluate", letters, *one_split)
+
+
+def without_seconds(output: str) -> object:
+    return json.loads(
+        output, object_hook=lambda fields: {k: v for k, v in fields.items() if "seconds" not in k}
+    )
+
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--only", choices=("grammars", "mixtures"))
+    arguments = parser.parse_args()
+    count = arguments.workers
+    families = {"grammars": grammar_cases, "mixtures": mixture_cases}
+    print(
+        f"| Work | One process | `--jobs {count}` | Cluster of {count} | Same result |\n|---|---|---|---|---|"
+    )
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        LocalCluster(
+            n_workers=count, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        ) as cluster,
+    ):
+        ways = (), ("--jobs", count), ("--scheduler", cluster.scheduler_address)
+        for family in [arguments.only] if arguments.only else families:
+            for work, command in families[family](arguments.materials, Path(folder)):
+                one, *others = (measure_command(*command, *way) for way in ways)
+                same = all(without_seconds(run.output) == without_seconds(one.output) for run in others)
+                cells = [
+                    f"{run.wall_seconds:.1f} s, {one.wall_seconds / run.wall_seconds:.2f}×" for run in others
+                ]
+                row = work, f"{one.wall_seconds:.1f} s", *cells, "yes" if same else "no"
+                print(f"| {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
