@@ -23,6 +23,7 @@ Record = dict[str, Any]
 
 
 def read_mixture(path: PathLike) -> MixtureModel:
+    """Read a mixture file (.json), with one mixture or one for each class."""
     try:
         return mixture_from_text(read_text(path, limits.MODEL_FILE_BYTES))
     except InputError as error:
@@ -30,6 +31,7 @@ def read_mixture(path: PathLike) -> MixtureModel:
 
 
 def write_mixture(model: MixtureModel, path: PathLike) -> None:
+    """Write a mixture file at full precision. An earlier file stays whole if that fails."""
     write_text(path, mixture_to_text(model))
 
 

@@ -19,6 +19,7 @@ from core.progress import Progress
 from workbench.jobs.worker import stage
 
 Parts = tuple[str, ...]
+COMPILING = "compiling the samplers, which happens only once"
 
 
 def parts_of(document: dict[str, Any]) -> Parts:
@@ -69,5 +70,5 @@ def load_samplers() -> None:
     compiling: list[Progress] = []
     warm_up(
         lambda done, total: compiling[0](done, total),
-        announce=lambda: compiling.append(stage("compiling the samplers, which happens only once")),
+        announce=lambda: compiling.append(stage(COMPILING)),
     )

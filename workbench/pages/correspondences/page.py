@@ -12,7 +12,7 @@ from workbench.pages.correspondences import report
 from workbench.pages.correspondences.bias import BiasDemonstration
 from workbench.pages.correspondences.choices import Choices
 from workbench.pages.correspondences.player import Player
-from workbench.pages.mixture.base import TRAINING, VALIDATION, MixtureBasePage, sentence
+from workbench.pages.mixture.base import TRAINING, VALIDATION, MixtureBasePage
 from workbench.pages.mixture.finder import graph_finder
 from workbench.pages.mixture.latest import Latest
 from workbench.pages.mixture.learner import steps_of_model
@@ -225,7 +225,7 @@ class CorrespondencesPage(MixtureBasePage):
         self.found = None
         self.model_picture.svg = self.graph_picture.svg = ""
         self.headline.text = self.remark.text = self.narration.text = ""
-        self.heatmap.empty_text = sentence(error)
+        self.heatmap.empty_text = error.sentence
         self.heatmap.show(None)
         self.plot.show([])
         self.terms.show([])

@@ -10,7 +10,6 @@ from core.errors import InputError
 from core.numbers import format_number
 from core.tables import csv_text
 from workbench.pages.base import Page
-from workbench.pages.mixture.base import sentence
 from workbench.pages.mixture.latest import Latest
 from workbench.pages.mixture.learner import steps_of_model
 from workbench.pages.mixture.menus import Menu
@@ -93,7 +92,7 @@ class ComparisonPane:
             self._done()
 
     def _fail(self, error: InputError) -> None:
-        self.plot.say(sentence(error))
+        self.plot.say(error.sentence)
 
     def csv(self) -> str:
         header = [

@@ -7,7 +7,6 @@ from typing import Any
 from core.numbers import format_number
 from workbench.canvas import Picture
 from workbench.pages.debug.sides import Offer
-from workbench.pages.mixture.base import sentence
 from workbench.pages.mixture.latest import Latest
 from workbench.pages.mixture.menus import Menu
 from workbench.state.visitor import Visitor
@@ -43,7 +42,7 @@ class Explanation:
             "debug.explain",
             "Explaining the graph",
             self._show,
-            lambda error: self.clear(sentence(error)),
+            lambda error: self.clear(error.sentence),
         )
         self._inspect = inspect
         self.accounts: list[Account] = []

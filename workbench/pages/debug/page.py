@@ -18,7 +18,7 @@ from workbench.canvas import Card, Gallery
 from workbench.pages.debug import matrices, sides
 from workbench.pages.debug.comparison import ComparisonPane
 from workbench.pages.debug.explanation import Explanation
-from workbench.pages.mixture.base import TRAINING, VALIDATION, MixtureBasePage, sentence
+from workbench.pages.mixture.base import TRAINING, VALIDATION, MixtureBasePage
 from workbench.pages.mixture.finder import graph_finder
 from workbench.pages.mixture.latest import Latest
 from workbench.pages.mixture.menus import Menu
@@ -114,11 +114,11 @@ class DebugPage(MixtureBasePage):
         self._overview.objects = [self.heatmap]
         self.gallery.empty_text = ""
         self.gallery.show(0, lambda _: Card(""))
-        self.explanation.clear("")
+        self.explanation.clear("Once the graphs are classified, the one that you choose is explained here.")
 
     def _fail(self, error: InputError) -> None:
         self._asked = ()
-        self._blank(sentence(error))
+        self._blank(error.sentence)
 
     def _classified(self, verdicts: Verdicts) -> None:
         self.verdicts, accuracy, kept = verdicts, verdicts.found.accuracy, self.recall("graph", {})

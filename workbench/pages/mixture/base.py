@@ -17,11 +17,6 @@ from workbench.widgets.mismatch import Mismatch
 TRAINING, VALIDATION = "training", "validation"
 
 
-def sentence(error: InputError) -> str:
-    text = str(error)
-    return text[:1].upper() + text[1:]
-
-
 class MixtureBasePage(Page):
     shows_mixture = True
 

@@ -7,6 +7,7 @@ from typing import Any
 from core.errors import InputError
 from workbench.jobs.worker import Task
 from workbench.state.visitor import Visitor
+from workbench.tasks.mixture_models import COMPILING
 
 _PATIENCE_SECONDS = 3
 
@@ -37,7 +38,12 @@ class Latest:
         if self._name not in self._visitor.jobs:
             self._start_waiting()
         elif first:
-            self._stop_waiting = self._visitor.later(_PATIENCE_SECONDS, self._start_waiting)
+            self._stop_waiting = self._visitor.later(_PATIENCE_SECONDS, self._lose_patience)
+
+    def _lose_patience(self) -> None:
+        """Compiling is left to finish, since the next job would only begin it again."""
+        if all(job["stage"] != COMPILING for job in self._visitor.jobs.activity):
+            self._start_waiting()
 
     def _start_waiting(self) -> None:
         self._stop_waiting()

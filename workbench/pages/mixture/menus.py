@@ -14,6 +14,8 @@ class Menu:
     def __init__(self, widget: Any, chosen: Callable[[Any], None]) -> None:
         self.widget, self._offering = widget, False
         self._options: dict[str, Any] = {}
+        if not widget.options:
+            widget.param.update(options=["…"], value="…", disabled=True)
         widget.param.watch(lambda _: None if self._offering else chosen(self.value), "value")
 
     @property

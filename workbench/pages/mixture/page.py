@@ -8,7 +8,7 @@ from typing import Any
 from core.errors import InputError
 from core.numbers import plural
 from workbench.canvas import Card, Gallery, Picture
-from workbench.pages.mixture.base import MixtureBasePage, sentence
+from workbench.pages.mixture.base import MixtureBasePage
 from workbench.pages.mixture.curves import Curves
 from workbench.pages.mixture.editor import Editor
 from workbench.pages.mixture.latest import Latest
@@ -266,7 +266,7 @@ class MixturePage(MixtureBasePage):
         self.learner.edit(self._shown_parts, self._class, edit, words)
 
     def _fail(self, error: InputError) -> None:
-        self.picture.param.update(svg="", empty_text=sentence(error))
+        self.picture.param.update(svg="", empty_text=error.sentence)
 
 
 def _sizes(sizes: tuple[int, ...]) -> str:
