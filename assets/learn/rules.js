@@ -19,7 +19,7 @@ function ruleRow(model, { rule, svg, colour, ink, title }) {
   let figure = null, held = false, typed = false, sent = 0, timer = null;
   const drag = () => {
     clearTimeout(timer);
-    timer = setTimeout(() => { sent = Date.now(); set(handle.value); }, DRAG_MS - (Date.now() - sent));
+    timer = setTimeout(() => { sent = Date.now(); set(handle.value); }, Math.max(0, sent + DRAG_MS - Date.now()));
   };
   const handle = element("input", {
     type: "range", min: 0.001, max: 0.999, step: 0.001, tabindex: -1, "aria-hidden": "true", title: "Drag to set this weight",

@@ -1,4 +1,5 @@
 import json
+import re
 
 import networkx as nx
 import pytest
@@ -102,6 +103,13 @@ def test_the_molecules_are_fitted_live(visit):
     expect(weight(page, 3)).to_have_value("0.0269")
     expect(weight(page, 2)).to_have_value("0.0669")
     expect(page.get_by_text("Log-likelihood −22713.36")).to_have_count(0)
+
+    track = page.locator('[data-rule="1"] .track').bounding_box()
+    page.mouse.move(track["x"] + 0.9 * track["width"], track["y"] + 10)
+    page.mouse.down()
+    page.mouse.move(track["x"] + 0.45 * track["width"], track["y"] + 10, steps=3)
+    page.mouse.up()
+    expect(weight(page, 1)).to_have_value(re.compile(r"^0\.4"))
 
 
 def test_a_sample_of_an_exact_size_is_replayed(visit):

@@ -1,12 +1,15 @@
 import csv
 import io
 
+import networkx as nx
 import pytest
 
 from core.grammar.derivation import Derivation
 from core.grammar.sized import SizedSampler
 from workbench.pages.derive.page import DerivePage
 from workbench.pages.samples.page import SamplesPage
+from workbench.state.dataset import Dataset
+from workbench.tasks.sketches import thumbnails
 
 
 def test_steps_are_kept_and_a_different_choice_replaces_the_rest(visitor):
@@ -93,3 +96,9 @@ def test_an_exact_size_conditions_the_probabilities(visitor, pump):
     page._nodes.value = 0
     pump(lambda: page.batch is None)
     assert page._all.gallery.empty_text == "This grammar makes no graph with exactly 0 nodes. Try 1."
+
+
+def test_only_a_large_thumbnail_loses_its_arrowheads():
+    paths = Dataset.from_graphs("paths", [nx.path_graph(nodes, nx.DiGraph) for nodes in (5, 150)])
+    shapes = [(svg.count("<rect"), svg.count("<path"), svg.count("<polygon")) for svg in thumbnails(paths)]
+    assert shapes == [(5, 4, 4), (150, 149, 0)]

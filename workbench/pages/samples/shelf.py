@@ -9,7 +9,7 @@ from workbench.canvas import Card, Gallery
 from workbench.jobs.latest import LatestJob
 from workbench.state.dataset import Dataset
 from workbench.state.visitor import Visitor
-from workbench.tasks.sketches import sketch
+from workbench.tasks.sketches import thumbnails
 
 
 class Shelf:
@@ -41,7 +41,7 @@ class Shelf:
     def _draw_page(self, *_: Any) -> None:
         first = self.gallery.page * self.gallery.page_size
         if visible := self._indices[first : first + self.gallery.page_size]:
-            self._job.ask(partial(sketch, self._graphs.subset("", visible)), partial(self._hang, visible))
+            self._job.ask(partial(thumbnails, self._graphs.subset("", visible)), partial(self._hang, visible))
 
     def _hang(self, indices: Sequence[int], pictures: list[str]) -> None:
         self._pictures = dict(zip(indices, pictures, strict=True))
