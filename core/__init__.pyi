@@ -21,7 +21,6 @@ from .grammar.em import EMOptions as EMOptions
 from .grammar.em import EMStep as EMStep
 from .grammar.explain.api import explain as explain
 from .grammar.explain.api import recurring_structures as recurring_structures
-from .grammar.explain.explanation import Explanation as Explanation
 from .grammar.induction.api import induce as induce
 from .grammar.induction.api import induce_steps as induce_steps
 from .grammar.induction.options import InductionOptions as InductionOptions

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
     from core.mixture.model import MixtureModel
+    from core.parallel import Jobs
 
 
 def sample(
@@ -43,22 +44,25 @@ def score(
     budget: int | None = None,
     class_name: str | int | None = None,
     seed: int = 0,
+    jobs: Jobs = 1,
 ) -> list[Score]:
     """For each graph, the chance that one draw from the model is isomorphic to it.
 
     ``budget`` is a grammar's work budget. ``class_name`` and ``seed`` are for mixtures.
+    ``jobs`` is a number of processes or a Dask client, and does not change the result.
     """
     if hasattr(graphs, "is_directed"):
         raise InputError("this needs a list of graphs; put a single graph in one: [graph]")
     if isinstance(model, Grammar):
         from core.grammar import api
+        from core.grammar.forest import DEFAULT_BUDGET
 
         _refuse(class_name, "class_name", "mixtures")
-        return api.score(model, graphs) if budget is None else api.score(model, graphs, budget=budget)
+        return api.score(model, graphs, budget=DEFAULT_BUDGET if budget is None else budget, jobs=jobs)
     from core.mixture.scoring import score_with_mixture
 
     _refuse(budget, "budget", "grammars")
-    return score_with_mixture(model.mixture(class_name), list(graphs), seed=seed)
+    return score_with_mixture(model.mixture(class_name), list(graphs), seed=seed, jobs=jobs)
 
 
 def _refuse(value: object, option: str, family: str) -> None:

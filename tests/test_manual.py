@@ -69,7 +69,8 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_manual_lists_exactly_the_public_names():
-    listed = re.findall(r"^\| `(\w+)", text_of(ROOT / "docs/python.md"), re.MULTILINE)
+    names = text_of(ROOT / "docs/python.md").split("## What comes back")[0]
+    listed = re.findall(r"`(\w+)[(`]", " ".join(re.findall(r"^\| (`.*?) \|", names, re.MULTILINE)))
     assert sorted(listed) == sorted(core.__all__ + workbench.__all__)
     assert all(getattr(core, name).__doc__ for name in core.__all__)
 

@@ -20,12 +20,12 @@ expect.set_options(timeout=TIMEOUT_MS)
 class Server:
     """``graftwork serve`` on a free loopback port, with its own autosave folder."""
 
-    def __init__(self, *arguments, folder=None, port=0):
+    def __init__(self, *arguments, folder=None, port=0, program=(sys.executable, "-m", "workbench")):
         self._scratch = tempfile.TemporaryDirectory()
         self.folder = Path(folder or self._scratch.name)
         self._log = Path(self._scratch.name, "server.log")
         options = ["--no-browser", "--port", port, "--autosave-folder", self.folder]
-        command = [sys.executable, "-m", "workbench", "serve", *map(str, [*arguments, *options])]
+        command = list(map(str, [*program, "serve", *arguments, *options]))
         with self._log.open("w") as log:
             self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
         address = re.search(r"http://\S+", self.process.stdout.readline())
