@@ -9,7 +9,8 @@ from workbench.cli import main
 @pytest.fixture
 def run_command():
     """Run ``graftwork`` in this process and return click's result."""
-    return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    runner = CliRunner(env={"GRAFTWORK_TRACEBACK": "1"})
+    return lambda *arguments: runner.invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 @pytest.fixture

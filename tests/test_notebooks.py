@@ -12,10 +12,9 @@ for key in page_classes():
 """
 
 
-@pytest.mark.parametrize(
-    ("name", "pictures", "extra"), [("grammars", 5, SHOW_EVERY_PAGE), ("mixtures", 3, "")]
-)
-def test_a_tutorial_runs_and_its_values_draw_themselves(name, pictures, extra, tmp_path):
+@pytest.mark.parametrize(("name", "pictures"), [("grammars", 5), ("mixtures", 3)])
+def test_a_tutorial_runs_and_its_values_draw_themselves(name, pictures, tmp_path):
+    extra = SHOW_EVERY_PAGE * (name == "grammars")
     notebook = nbformat.read(TUTORIALS / f"{name}.ipynb", as_version=4)
     notebook.cells.append(nbformat.v4.new_code_cell(extra))
     NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()

@@ -1,6 +1,7 @@
 """The ``graftwork`` command group, which imports a command only to run or list it."""
 
 import importlib
+import os
 import pkgutil
 from typing import Any
 
@@ -8,6 +9,8 @@ import click
 
 from core.cli import commands
 from core.errors import InputError
+
+_TRACEBACK = "GRAFTWORK_TRACEBACK"
 
 
 class _BadInput(click.ClickException):
@@ -34,3 +37,14 @@ class CommandGroup(click.Group):
                 hint = "GRAPHS is one file, folder or zip: for several files, name their folder."
                 raise click.UsageError(f"{error.message}\n{hint}", error.ctx) from None
             raise
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except MemoryError:
+            raise click.ClickException("the work ran out of memory; try fewer or smaller graphs") from None
+        except Exception as error:
+            if os.environ.get(_TRACEBACK):
+                raise
+            raise click.ClickException(
+                f"something went wrong inside Graftwork ({type(error).__name__}: {error}). "
+                f"For a bug report, run it again with {_TRACEBACK}=1."
+            ) from None
