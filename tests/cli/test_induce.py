@@ -78,7 +78,7 @@ def test_no_time_at_all_still_gives_a_grammar(command_json, data, output):
 
 
 def test_data_that_is_all_left_out_is_bad_input_and_keeps_the_old_file(run_command, data, output):
-    write_graphs([nx.complete_graph(5)], data)
+    write_graphs([nx.complete_graph(7)], data)
     output.write_text("mine")
     result = run_command("induce", data, "-o", output)
     assert result.exit_code == 2

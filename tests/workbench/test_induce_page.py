@@ -47,7 +47,7 @@ def test_the_page_explains_itself_and_starts_over_with_other_data(visitor, pump)
     page = InducePage(visitor)
     page.run.step()
     assert "no graphs to learn from" in str(visitor.messages)
-    visitor.store.set_data(Dataset.from_graphs("mixed", [nx.path_graph(3), nx.complete_graph(4)]))
+    visitor.store.set_data(Dataset.from_graphs("mixed", [nx.path_graph(3), nx.complete_graph(7)]))
     page.run.step()
     pump(lambda: page.run.count == 1)
     assert "Left out 1 graph (number 2): its treewidth" in page.review.note.text

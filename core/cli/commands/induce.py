@@ -141,7 +141,7 @@ def _report_unused(best: Induced, source: Path) -> None:
         listed = ", ".join(numbers[:_MOST_LISTED]) + ", …" * (len(numbers) > _MOST_LISTED)
         notice(f"left out {plural(len(numbers), 'graph')} of {source} (number {listed}): {reason}.")
     if best.unread:
-        notice(f"the search used a random part of {source}, without {plural(best.unread, 'graph')}.")
+        notice(f"the search had no time or room for {plural(best.unread, 'graph')} of {source}.")
 
 
 def _summary(last: InductionStep, output: Path) -> str:

@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from itertools import product
+from typing import Any
 
 from core.grammar.induction.shapes import NOTHING, ROOT, Kind, Shape, Vocabulary
 from core.grammar.induction.terms import Terms
@@ -50,7 +51,10 @@ class Peeler:
         return self.vocabulary.number(Shape(kind, node_count, (), children))
 
     def kind(self, term: int) -> int:
-        return _KIND_OF.get(self.terms.parts[term][0], LINK)
+        parts = self.terms.parts[term]
+        return (
+            self.vocabulary.shapes[parts[1][0]].kind if parts[0] == "rungs" else _KIND_OF.get(parts[0], LINK)
+        )
 
     def cuts(self, term: int) -> list[Cut]:
         parts = self.terms.parts[term]
@@ -105,6 +109,18 @@ class Peeler:
 
     def _cut_bundle(self, members: tuple[int, ...]) -> list[Cut]:
         return [(self._parallel, *pieces) for pieces in self._halves(members)]
+
+    def _cut_frame(self, parts: tuple[Any, ...]) -> list[Cut]:
+        skeleton, *fillings = parts
+        node_count = 2 + len(fillings[0]) - len(skeleton)
+        children = (*((LINK, pair) for pair in skeleton), *((NODE, (node,)) for node in range(2, node_count)))
+        ladder = tuple(self.vocabulary.ladder(Shape(LINK, node_count, (), children), "Frame"))
+        return [cut for filling in fillings for cut in self._cut_rungs((ladder, filling))]
+
+    def _cut_rungs(self, parts: tuple[tuple[int, ...], tuple[int, ...]]) -> list[Cut]:
+        ladder, filling = parts
+        rest = self.terms.make("rungs", ladder[1:], filling[1:]) if len(ladder) > 1 else filling[1]
+        return [(ladder[0], filling[0], rest)]
 
     def _broken(self, chain: tuple[int, ...]) -> list[tuple[int, int]]:
         """An arm and the link that follows it."""
@@ -182,7 +198,7 @@ class Halver(Peeler):
         link, node = parts
         tag, members = self.terms.parts[link][0], self.terms.parts[link][1:]
         cuts = [(self._ending, link, node)]
-        if tag != "edge":
+        if tag in ("chain", "bundle"):
             shape = self._arms_in_series if tag == "chain" else self._arm_in_parallel
             pieces = self._broken(members) if tag == "chain" else self._halves(members)
             cuts += [(shape, first, self.terms.make("arm", rest, node)) for first, rest in pieces]

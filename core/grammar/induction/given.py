@@ -21,7 +21,7 @@ _FIRST_BATCH, _LARGEST_BATCH = 4, 32
 
 
 class _Shapes:
-    """A rule with more than two nonterminals is a ladder of shapes, with a helper kind for each rung."""
+    """A kind for each nonterminal, and a ladder of shapes for each rule."""
 
     def __init__(self, grammar: Grammar) -> None:
         self.vocabulary = Vocabulary()
@@ -36,24 +36,11 @@ class _Shapes:
         self._weights = grammar.weights
 
     def _ladder(self, rule: Rule) -> list[int]:
-        kind, nodes, terminals = self.kinds[rule.left], rule.nodes, rule.terminals
-        children = [(self.kinds[child.label], child.nodes) for child in rule.children]
-        ladder = []
-        while True:
-            here, children = children[:2], children[1:] if len(children) > 2 else []
-            if children:
-                shared = tuple(dict.fromkeys(node for _, used in children for node in used))
-                here[1] = self.vocabulary.add_kind(Kind(f"{rule.left}Part", len(shared))), shared
-            shape = Shape(
-                kind,
-                len(nodes),
-                tuple((atom.label, tuple(map(nodes.index, atom.nodes))) for atom in terminals),
-                tuple((child, tuple(map(nodes.index, used))) for child, used in here),
-            )
-            ladder.append(self.vocabulary.number(shape))
-            if not children:
-                return ladder
-            (kind, nodes), terminals = here[1], ()
+        place = rule.nodes.index
+        terminals = tuple((atom.label, tuple(map(place, atom.nodes))) for atom in rule.terminals)
+        children = tuple((self.kinds[atom.label], tuple(map(place, atom.nodes))) for atom in rule.children)
+        shape = Shape(self.kinds[rule.left], len(rule.nodes), terminals, children)
+        return self.vocabulary.ladder(shape, f"{rule.left}Part")
 
     def model(self) -> Model:
         shapes = self.vocabulary.shapes

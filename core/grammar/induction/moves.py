@@ -31,7 +31,7 @@ _RECOVERABLE = 0.6
 
 @dataclass(frozen=True, eq=False)
 class Move:
-    """``pairs`` are nonterminals: one and its new twin in ``after``, or one and what it absorbed in ``before``."""
+    """A pair is a nonterminal and its new twin in ``after``, or one and what it absorbed in ``before``."""
 
     action: Action
     before: Model
@@ -40,6 +40,11 @@ class Move:
 
 
 Moves = Generator[Move, None, Fitted]
+
+
+def _covers_most(fitted: Fitted) -> bool:
+    """However much rules cost, a grammar may not leave the work to the fallback."""
+    return bool((fitted.log_probabilities > fitted.forest.floors).mean() > 0.5)
 
 
 class Mover:
@@ -107,7 +112,7 @@ class Mover:
         for _ in range(iterations):
             trial = fitter.fit(model, fitted.forest, 1)
             length, model = fitter.length(trial), trial.model
-            if length < target:
+            if length < target and _covers_most(trial):
                 return trial
             if length - target > 5 * (previous - length):
                 break
@@ -157,7 +162,7 @@ class Mover:
         for thrift in (2, 8):
             trial = fitter.fit(fitted.model, fitted.forest, 8, tolerance=0, thrift=thrift * fitter.simplicity)
             trial = fitter.fit(trial.model, fitted.forest, 5)
-            if fitter.length(trial) >= fitter.length(fitted):
+            if fitter.length(trial) >= fitter.length(fitted) or not _covers_most(trial):
                 break
             fitted = trial
         return fitted

@@ -18,7 +18,8 @@ FALLBACK = "# fallback"
 _FALLBACK_HEADING = (
     "# Fallback rules. They give a small chance to the graphs that the rules above cannot make."
 )
-_DRAWS, _MOST_PIECES, _EXAMPLES, _EXAMPLES_WIDTH = 100, 16, 3, 90
+_DRAWS, _ALL_DRAWS = 100, 2_000
+_MOST_PIECES, _EXAMPLES, _EXAMPLES_WIDTH = 16, 3, 90
 
 
 def is_induced(grammar: Grammar) -> bool:
@@ -69,7 +70,8 @@ def presented(bodies: Bodies, directed: bool, heading: str, fallback: set[str]) 
 
 def _typical(bodies: Bodies, name: str, draw: random.Random) -> str:
     """The commonest results of some random derivations."""
-    results = Counter(_derive(bodies, name, draw) for _ in range(_DRAWS))
+    draws = max(8, min(_DRAWS, _ALL_DRAWS // len(bodies)))
+    results = Counter(_derive(bodies, name, draw) for _ in range(draws))
     large = results.pop(None, 0)
     examples: list[str] = []
     for body, times in results.most_common(_EXAMPLES):
@@ -78,7 +80,7 @@ def _typical(bodies: Bodies, name: str, draw: random.Random) -> str:
         if examples and (times < 3 or sum(map(len, examples)) + len(text) > _EXAMPLES_WIDTH):
             break
         examples.append(text)
-    if large > _DRAWS / 2:
+    if large > draws / 2:
         return f"more than {_MOST_PIECES} labels and edges" + (
             f". A small one: {examples[0]}" if examples else ""
         )

@@ -12,7 +12,7 @@ from core.grammar.induction.model import PARENT, Model
 from core.grammar.induction.moves import Action
 from core.grammar.induction.presenting import is_fallback, presented, with_fallback
 from core.grammar.induction.shapes import ROOT
-from core.grammar.induction.tidying import tidied
+from core.grammar.induction.tidying import is_called, tidied
 from core.grammar.induction.writing import Body, Piece, bodies_of, body_of, nonterminal_names
 from core.grammar.rules import Grammar, Rule
 
@@ -39,11 +39,10 @@ class Draft:
             fallback = self.fallback.renumbered()
             spare = bodies_of(fallback, nonterminal_names(fallback, "Any", names))
             spare = tidied(spare, self.directed, movable_start=False)
-            if (start := next(iter(bodies))) != names[ROOT]:
-                rank, uses = bodies[start][0].rank, float(model.uses[ROOT])
-                bodies = {
-                    names[ROOT]: [Body(0, rank, (Piece(start, tuple(range(rank)), True),), 1, uses)]
-                } | bodies
+            start, options = next(iter(bodies.items()))
+            if (rank := options[0].rank) or is_called(bodies, start):
+                call = Piece(start, tuple(range(rank)), True)
+                bodies = {names[ROOT]: [Body(0, rank, (call,), 1, float(model.uses[ROOT]))]} | bodies
             bodies = with_fallback(bodies, spare, self.fallback_share)
         return presented(bodies, self.directed, self.heading, set(spare))
 

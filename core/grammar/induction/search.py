@@ -31,6 +31,7 @@ _MISS = 8.0
 """The nats that a missed graph costs, on top of its cost under the fallback."""
 _NATS_PER_PART = 5.0
 """The cost of each node, label and edge of a graph that the fallback misses too."""
+_MOST_GIVEN_RULES = 5_000
 _FIRST_WORK = 1.5e9
 _CLOSING_SHARE, _CLOSING_SECONDS = 0.12, 4
 """The lesser of these is kept for tidying and checking."""
@@ -56,6 +57,8 @@ class Search:
             )
         if start:
             start.require_defined()
+            if len(start.rules) > _MOST_GIVEN_RULES:
+                raise InputError(f"a grammar to refine may have {_MOST_GIVEN_RULES:,} rules at most")
             failures.require_same_direction(start, graphs)
         self._start, self._options, self._elapsed = start, options, elapsed
         self._random = np.random.default_rng(options.seed)
@@ -74,6 +77,8 @@ class Search:
             ending = "Time is up"
         best = self._check()
         text = f"{ending}. The best grammar has {plural(len(best.grammar.rules), 'rule')}."
+        if self._start and not self._standings.leader.given:
+            text += " It is a new one, which describes the graphs better than the given grammar does."
         yield replace(self._step_at_best("finish", text), best=best)
 
     def _past(self, share: float) -> Callable[[], bool]:
@@ -88,7 +93,8 @@ class Search:
             peeled = None
         halved = peeled and corpus.halved(self._past(0.55 if start else 0.45))
         logs = fallback.log_probabilities if fallback else np.full(len(corpus.graphs), -np.inf)
-        floors = np.where(logs > -np.inf, logs, -_NATS_PER_PART * corpus.sizes) - _MISS
+        floors = np.where(logs > -np.inf, logs, -_NATS_PER_PART * corpus.sizes)
+        floors -= _MISS * max(1, self._options.simplicity)
         views = [view.with_floors(floors) for view in (given, peeled, halved) if view]
         if not views:
             reason = corpus.left_out[0]

@@ -35,6 +35,7 @@ class Vocabulary:
         self.kinds = [Kind("", 0), Kind("Start", 0), *kinds]
         self.shapes: list[Shape] = []
         self._numbers: dict[Shape, int] = {}
+        self._ladders: dict[Shape, list[int]] = {}
 
     def add_kind(self, kind: Kind) -> int:
         self.kinds.append(kind)
@@ -45,3 +46,16 @@ class Vocabulary:
             self._numbers[shape] = len(self.shapes)
             self.shapes.append(shape)
         return self._numbers[shape]
+
+    def ladder(self, shape: Shape, helper: str) -> list[int]:
+        """A right side with any number of children, as shapes that each take one and pass the rest down."""
+        if len(shape.children) <= 2:
+            return [self.number(shape)]
+        if shape not in self._ladders:
+            first, *rest = shape.children
+            shared = tuple(dict.fromkeys(node for _, nodes in rest for node in nodes))
+            kind = self.add_kind(Kind(helper, len(shared)))
+            below = tuple((child, tuple(map(shared.index, nodes))) for child, nodes in rest)
+            top = self.number(shape._replace(children=(first, (kind, shared))))
+            self._ladders[shape] = [top, *self.ladder(Shape(kind, len(shared), (), below), helper)]
+        return self._ladders[shape]

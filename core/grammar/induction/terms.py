@@ -1,11 +1,12 @@
-"""Names each piece of a graph of treewidth 2 or less by a term, which isomorphic pieces share.
+"""Names each piece of a graph by a term, which isomorphic pieces share.
 
 A term is a number that stands for a tuple of a tag and smaller terms:
 
     label      the labels of one node
     edge       a label, and whether the edge points backwards
     chain      links in series, with a node between each two
-    bundle     links in parallel (an edge, a chain and a bundle are all *links*)
+    bundle     links in parallel
+    frame      a skeleton, and the ways to fill it with links and nodes (these four are all *links*)
     arm        a link, and the node at its far end
     branch     all that one block leads to from a node, as the arms that end at the node's neighbours
     loop       a branch that is one edge from the node to itself
@@ -23,16 +24,17 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
+from core.grammar.induction.frames import MOST_INNER_NODES, Links, fillings, smallest_frame
 from core.graphs.hypergraph import Hypergraph
-
-Links = dict[int, dict[int, int]]
-"""The link from one node to another."""
 
 MOST_WORK = 100_000
 """For one graph: nodes times edges, summed over its blocks, plus the squares of its nodes' block counts."""
 
 HYPEREDGE = "it has a hyperedge, and new rules are made of node labels and two-node edges only"
-TREEWIDTH = "its treewidth is 3 or more, and new rules can build only graphs of treewidth 2 or less"
+TREEWIDTH = (
+    f"its treewidth is 3 or more, and a 3-connected part of it has over {MOST_INNER_NODES + 2} nodes, "
+    "which is more than one new rule can hold"
+)
 TOO_LARGE = "it can be taken apart in too many ways"
 
 
@@ -49,11 +51,14 @@ class _Witness(NamedTuple):
 
 
 class Terms:
+    """``framed`` holds the terms of the graphs that have a frame, and so a treewidth of 3 or more."""
+
     def __init__(self) -> None:
         self.parts: list[tuple[Any, ...]] = [("nothing",)]
         self._numbers: dict[tuple[Any, ...], int] = {}
+        self.framed: set[int] = set()
         self._mirrors: dict[int, int] = {}
-        self._witnesses: dict[int, _Witness] = {}
+        self._witnesses: dict[int, tuple[_Witness, int]] = {}
 
     def make(self, *parts: Any) -> int:
         number = self._numbers.get(parts)
@@ -94,53 +99,87 @@ class Terms:
     def node(self, label: int, branches: Iterable[int]) -> int:
         return self.make("node", label, self.make("fan", *sorted(branches)))
 
-    def branch(self, witness: _Witness) -> int:
-        arms = {self._arm(witness, end) for end in witness.links[witness.base]}
-        if None in arms:
-            raise LeftOut(TREEWIDTH)
-        branch = self.make("branch", *sorted(filter(None, arms)))
-        self._witnesses.setdefault(branch, witness)
-        return branch
+    def branch(self, witness: _Witness) -> tuple[int, bool]:
+        """The term, and whether the branch's first block has a frame."""
+        arms = set()
+        for end in witness.links[witness.base]:
+            arm, framed = self._arm(witness, end, len(witness.links))
+            if arm is None:
+                raise LeftOut(TREEWIDTH)
+            arms.add(arm)
+        branch = self.make("branch", *sorted(arms))
+        self._witnesses.setdefault(branch, (witness, framed))
+        return branch, framed > 0
 
     def block_arms(self, branch: int) -> list[int]:
-        """The arms that end anywhere in the branch's first block."""
-        witness = self._witnesses[branch]
+        """The arms that end anywhere in the branch's first block, unless that takes larger frames."""
+        witness, framed = self._witnesses[branch]
         distant = (end for end in witness.nodes if end not in witness.links[witness.base])
-        return sorted({*self.parts[branch][1:], *filter(None, (self._arm(witness, end) for end in distant))})
+        arms = (self._arm(witness, end, framed)[0] for end in distant)
+        return sorted({*self.parts[branch][1:], *filter(None, arms)})
 
-    def _arm(self, witness: _Witness, end: int) -> int | None:
-        """Reduce the block to one link by series and parallel steps (Duffin 1965), if that can be done."""
+    def _arm(self, witness: _Witness, end: int, most_framed: int) -> tuple[int | None, int]:
+        """Reduce the block to one link, if that can be done, and count the nodes that went into frames."""
         links = {node: dict(around) for node, around in witness.links.items()}
+        pinned, framed = (witness.base, end), 0
+        while True:
+            self._reduce(links, witness.nodes, pinned)
+            if len(links) == 2:
+                return self.make("arm", links[witness.base][end], witness.nodes[end]), framed
+            room = min(MOST_INNER_NODES, most_framed - framed)
+            if not (frame := smallest_frame(links, pinned, room)):
+                return None, framed
+            self._collapse(links, witness.nodes, *frame)
+            framed += len(frame[0])
+
+    def _reduce(self, links: Links, nodes: dict[int, int], pinned: tuple[int, int]) -> None:
+        """Series and parallel steps (Duffin 1965)."""
         pending = list(links)
         for middle in pending:
-            if middle in (witness.base, end) or len(links.get(middle, ())) != 2:
+            if middle in pinned or len(links.get(middle, ())) != 2:
                 continue
             around = links.pop(middle)
             one, other = around
             for source, target in ((one, other), (other, one)):
-                chain = self.in_series(links[source].pop(middle), witness.nodes[middle], around[target])
+                chain = self.in_series(links[source].pop(middle), nodes[middle], around[target])
                 links[source][target] = self._in_parallel(links[source].get(target), chain)
             pending += around
-        return self.make("arm", links[witness.base][end], witness.nodes[end]) if len(links) == 2 else None
+
+    def _collapse(self, links: Links, nodes: dict[int, int], inner: list[int], ends: list[int]) -> None:
+        laid = [fillings(links, nodes, order, inner) for order in (ends, ends[::-1])]
+        forwards, backwards = (self.make("frame", skeleton, *ways) for skeleton, ways in laid)
+        for node in inner:
+            del links[node]
+            for end in ends:
+                links[end].pop(node, None)
+        self._connect(links, ends[0], ends[1], forwards, backwards)
+
+    def _connect(self, links: Links, source: int, target: int, forwards: int, backwards: int) -> None:
+        self._mirrors |= {forwards: backwards, backwards: forwards}
+        for start, end, link in ((source, target, forwards), (target, source, backwards)):
+            links[start][end] = self._in_parallel(links[start].get(end), link)
 
     def add_edge(self, links: Links, label: str, source: int, target: int, directed: bool) -> None:
-        forwards, backwards = self.make("edge", label, False), self.make("edge", label, directed)
-        self._mirrors |= {forwards: backwards, backwards: forwards}
-        for start, end, edge in ((source, target, forwards), (target, source, backwards)):
-            links[start][end] = self._in_parallel(links[start].get(end), edge)
+        self._connect(
+            links, source, target, self.make("edge", label, False), self.make("edge", label, directed)
+        )
 
     def of_graph(self, graph: Hypergraph) -> int:
         """Raises ``LeftOut``."""
         if any(len(nodes) not in (1, 2) for _, nodes in graph.edges):
             raise LeftOut(HYPEREDGE)
-        return _Blocks(self, graph).whole()
+        blocks = _Blocks(self, graph)
+        term = blocks.whole()
+        if blocks.framed:
+            self.framed.add(term)
+        return term
 
 
 class _Blocks:
     """One graph's tree of biconnected blocks, seen from every node."""
 
     def __init__(self, terms: Terms, graph: Hypergraph) -> None:
-        self._terms = terms
+        self._terms, self.framed = terms, False
         labels: dict[int, list[str]] = defaultdict(list)
         self._loops: dict[int, list[int]] = defaultdict(list)
         links: Links = {node: {} for node in range(graph.node_count)}
@@ -167,8 +206,6 @@ class _Blocks:
 
     def whole(self) -> int:
         ends = [sum(map(len, block.values())) for block in self._blocks]
-        if any(count > 4 * len(block) - 6 for count, block in zip(ends, self._blocks, strict=True)):
-            raise LeftOut(TREEWIDTH)
         work = sum(count // 2 * len(block) for count, block in zip(ends, self._blocks, strict=True))
         if work + sum(len(blocks) ** 2 for blocks in self._blocks_at.values()) > MOST_WORK:
             raise LeftOut(TOO_LARGE)
@@ -192,7 +229,9 @@ class _Blocks:
                 pending += missing
             else:
                 nodes = {node: self._node(node, without=block) for node in others}
-                self._branches[base, block] = self._terms.branch(_Witness(self._blocks[block], base, nodes))
+                witness = _Witness(self._blocks[block], base, nodes)
+                self._branches[base, block], framed = self._terms.branch(witness)
+                self.framed |= framed
 
     def _node(self, node: int, without: int | None = None) -> int:
         branches = [self._branches[node, block] for block in self._blocks_at[node] if block != without]

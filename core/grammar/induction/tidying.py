@@ -62,6 +62,10 @@ def _calls(body: Body, name: str) -> list[int]:
     return [place for place, piece in enumerate(body.pieces) if piece.nonterminal and piece.label == name]
 
 
+def is_called(bodies: Bodies, name: str) -> bool:
+    return any(_calls(body, name) for options in bodies.values() for body in options)
+
+
 def _inline(bodies: Bodies, name: str) -> None:
     inner, longest = bodies[name], max(len(body.pieces) for body in bodies[name])
     callers = [
@@ -89,8 +93,7 @@ def _without_idle_start(bodies: Bodies) -> Bodies:
     start, options = next(iter(bodies.items()))
     if len(options) == 1 and len(options[0].pieces) == 1:
         label, nodes, nonterminal = options[0].pieces[0]
-        called = any(_calls(body, start) for others in bodies.values() for body in others)
-        if nonterminal and len(nodes) == options[0].node_count and not called:
+        if nonterminal and len(nodes) == options[0].node_count and not is_called(bodies, start):
             return {label: bodies[label]} | {name: bodies[name] for name in bodies if name != start}
     return bodies
 

@@ -19,6 +19,12 @@ _PEELED_STEPS, _PEELED_STEPS_EACH = 600_000, 40_000
 _HALVED_STEPS, _HALVED_STEPS_EACH, _HALVED_SIZE = 600_000, 100_000, 200
 _SMALL_STEPS, _SMALL_SHARE, _MOST_SMALL_STEPS = 9_000, 0.4, 50_000
 _MOST_COUNTED_EDGES = 40
+_GIANT_SIZE, _GIANT_WORK = 100, 200_000
+_FRAMED_SHARE = 0.03
+_RARE_FRAME = (
+    f"its treewidth is 3 or more. Rules for that slow down all parsing, so they are made only if "
+    f"{_FRAMED_SHARE:.0%} of the graphs need them"
+)
 _DISTINCT_STEPS = 20_000
 
 
@@ -69,19 +75,18 @@ class Corpus:
         self._roots: dict[int, int] = {}
 
     def peeled(self, random: np.random.Generator, enough: Callable[[], bool]) -> View | None:
-        """Read graphs in random order until there are ``enough``. None if no training graph can be used."""
+        """Read graphs until there are ``enough``. None if no training graph can be used."""
         packer, items = Packer(Peeler(self._terms, self._vocabulary)), {}
         known: dict[Hashable, int] = {}
         usable = False
-        for index in random.permutation(len(self.graphs)).tolist():
+        for index in self._reading_order(random):
             if usable and (packer.size > _PEELED_STEPS or enough()):
                 break
             self.read.append(index)
             graph = self.graphs[index]
             try:
-                root = known[graph] = known.get(graph) or self._terms.make(
-                    "root", self._terms.of_graph(graph)
-                )
+                known[graph] = known.get(graph) or self._terms.of_graph(graph)
+                root = self._terms.make("root", known[graph])
                 if (item := packer.add(root, _PEELED_STEPS_EACH)) is None:
                     raise LeftOut(TOO_LARGE)
             except LeftOut as reason:
@@ -89,9 +94,20 @@ class Corpus:
             else:
                 self._roots[index], items[index] = root, item
                 usable |= index < self.training_count
-        if not usable:
+        framed = [index for index in items if known[self.graphs[index]] in self._terms.framed]
+        for index in framed if len(framed) < _FRAMED_SHARE * len(items) else ():
+            self.left_out[index] = _RARE_FRAME
+            del self._roots[index], items[index]
+        if all(index >= self.training_count for index in items):
             return None
         return split_view("one piece at a time", self._vocabulary, packer.pack(items), self.training_count)
+
+    def _reading_order(self, random: np.random.Generator) -> list[int]:
+        """Random, but a few giants must not take all the time: they come last, and only the smaller ones."""
+        order, sizes = random.permutation(len(self.graphs)), self.sizes
+        giant = sizes[order] > max(_GIANT_SIZE, 3 * np.quantile(sizes[: self.training_count], 0.9))
+        giants = order[giant][np.argsort(sizes[order[giant]], kind="stable")]
+        return [*order[~giant].tolist(), *giants[np.cumsum(sizes[giants] ** 2) <= _GIANT_WORK].tolist()]
 
     def halved(self, enough: Callable[[], bool]) -> View | None:
         """All cuts of the smaller graphs. None if too few graphs are small.

@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from core.grammar.induction.model import Model
-from core.grammar.induction.shapes import Positions
+from core.grammar.induction.shapes import ROOT, Positions
 from core.grammar.rules import Atom, Rule
 
 
@@ -63,13 +63,16 @@ def _node_name(place: int, rank: int) -> str:
 def nonterminal_names(model: Model, prefix: str = "", taken: Collection[str] = ()) -> list[str]:
     """The first of a kind has the kind's name, and the others add a number."""
     kinds = model.layout.vocabulary.kinds
-    owners = {prefix + kind.name: number for number, kind in enumerate(kinds)}
-    names: dict[str, None] = {}
-    supplies = [_numbered(prefix + kind.name) for kind in kinds]
-    for kind in model.layout.kinds.tolist():
-        free = (name for name in supplies[kind] if name not in names and name not in taken)
-        names[next(name for name in free if owners.get(name, kind) == kind)] = None
-    return list(names)
+    owners = {prefix + kind.name for kind in kinds}
+    names: dict[str, int] = {}
+    supplies = {name: _numbered(name) for name in owners}
+    # The start symbol is named last, so that it takes no name from the user's grammar.
+    order = sorted(range(len(model.layout.kinds)), key=lambda symbol: symbol == ROOT)
+    for symbol in order:
+        own = prefix + kinds[model.layout.kinds[symbol]].name
+        free = (name for name in supplies[own] if name not in names and name not in taken)
+        names[next(name for name in free if name == own or name not in owners)] = symbol
+    return sorted(names, key=names.__getitem__)
 
 
 def _numbered(name: str) -> Iterator[str]:

@@ -69,6 +69,22 @@ def test_all_cuts_give_the_exact_probability_under_the_written_grammar(directed)
     assert ours == pytest.approx(build_forest(written, graphs).log_probabilities()[halved.training.graphs])
 
 
+def test_frames_are_named_up_to_isomorphism_and_weighed_exactly():
+    draw, graphs = random.Random(3), []
+    nested = nx.compose(nx.complete_graph(4), nx.complete_graph([2, 3, 4, 5]))
+    for shape in [nx.complete_graph(4)] * 30 + [nx.wheel_graph(5), nested] * 5:
+        edges = tuple(Edge("edge", tuple(draw.sample(ends, 2))) for ends in shape.edges)
+        graphs.append(Hypergraph(len(shape), edges, True))
+    terms = Terms()
+    pairs = {(terms.of_graph(graph), canonical_key(graph)) for graph in graphs}
+    assert len(pairs) == len(terms.framed) == len({key for _, key in pairs}) < len(graphs)
+    _, _, halved = views_of(graphs[:6])
+    model = noisy_model(halved, 1)
+    exact = build_forest(Draft(model, True, "#").grammar, graphs[:6]).log_probabilities()
+    ours = Fitter(1, never).log_probabilities(model, halved.training)
+    assert ours == pytest.approx(exact[halved.training.graphs])
+
+
 def test_peeling_is_exact_for_trees_and_never_too_high():
     trees = [Hypergraph.from_networkx(nx.random_labeled_tree(size, seed=size)) for size in range(1, 9)]
     for graphs in (trees, random_graphs(4, False, 14)):
@@ -145,8 +161,8 @@ def test_a_given_grammar_keeps_its_probabilities_and_rules():
 @pytest.mark.parametrize(
     ("graph", "reason"),
     [
-        (Hypergraph.from_networkx(nx.complete_graph(4)), TREEWIDTH),
-        (Hypergraph.from_networkx(nx.grid_2d_graph(3, 3)), TREEWIDTH),
+        (Hypergraph.from_networkx(nx.complete_graph(7)), TREEWIDTH),
+        (Hypergraph.from_networkx(nx.grid_2d_graph(4, 4)), TREEWIDTH),
         (Hypergraph(3, (Edge("face", (0, 1, 2)),), True), HYPEREDGE),
         (Hypergraph.from_networkx(nx.cycle_graph(2000)), TOO_LARGE),
     ],

@@ -151,8 +151,16 @@ def test_a_given_grammar_may_have_treewidth_3():
         <F>(a, b, c) -> [0.5]
         <F>(a, b, c) -> edge(a, m) edge(b, m) edge(c, m) <F>(b, c, m) [0.5]
     """)
-    found = induce([nx.complete_graph(4)] * 9 + [nx.complete_graph(3)], options(), start=stacked)
-    assert (found.graphs_scored, found.left_out) == (10, {})
+    graphs = samples(stacked, 40)
+    assert max(map(len, graphs)) > 6
+    found = induce(graphs, options(), start=stacked)
+    assert (found.graphs_scored, found.left_out) == (40, {})
+
+
+@pytest.mark.parametrize("simplicity", [0, 1e9])
+def test_any_simplicity_gives_a_grammar_of_the_graphs(simplicity):
+    graphs = [nx.path_graph(size) for size in (2, 2, 3, 5)] + [nx.cycle_graph(3)]
+    assert induce(graphs, options(simplicity=simplicity)).graphs_scored == 5
 
 
 @pytest.mark.parametrize(
@@ -161,6 +169,7 @@ def test_a_given_grammar_may_have_treewidth_3():
         [nx.Graph()],
         [nx.empty_graph(3), nx.Graph(), nx.empty_graph(1)],
         [nx.MultiDiGraph([(0, 0), (0, 0), (0, 1), (0, 1), (2, 3)])],
+        [nx.complete_graph(4), nx.wheel_graph(5), nx.complete_graph(3)],
         [nx.star_graph(30), nx.cycle_graph(9)],
         [nx.DiGraph([(0, 1, {"label": 'a "b"\n# <Fan>'}), (1, 2, {"label": "Zoë"})])] * 3,
     ],
@@ -174,7 +183,7 @@ def test_input_that_cannot_be_used_is_refused_with_the_cause():
     for graphs, cause in (
         ([], "no graphs"),
         (nx.path_graph(2), "list of graphs"),
-        ([nx.complete_graph(4)], "treewidth"),
+        ([nx.complete_graph(7)], "treewidth"),
         ([nx.path_graph(2), nx.path_graph(2, nx.DiGraph)], "--undirected"),
     ):
         with pytest.raises(InputError, match=cause):

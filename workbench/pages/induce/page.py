@@ -138,5 +138,5 @@ def _about_the_data(first: dict[str, Any]) -> str:
     if first["held_out"]:
         notes.append(f"{plural(first['held_out'], 'graph')} held out for validation.")
     if first["unread"]:
-        notes.append(f"{plural(first['unread'], 'graph')}, chosen at random, did not fit in the search.")
+        notes.append(f"The search had no time or room for {plural(first['unread'], 'graph')}.")
     return " ".join([*notes, "Choose a rule to see its uses."])
