@@ -82,8 +82,7 @@ class RuleEditor(_Part):
         try:
             super()._handle_msg(action)
         except InputError as error:
-            refusal = f"{error.cause[:1].upper()}{error.cause[1:]}."
-            self._send(drawing.placed(self._document.sketch), refusal=refusal)
+            self._send(drawing.placed(self._document.sketch), refusal=error.sentence)
 
 
 class NonterminalList(_Part):

@@ -81,7 +81,7 @@ class AdviceBar:
             return _Advice(text, "Load their grammar", partial(self._load, model))
         if isinstance(error, DirectionMismatch):
             return _Advice()
-        text = f"{str(error)[:1].upper()}{str(error)[1:].removesuffix('.')}."
+        text = error.sentence
         if error is CANCELLED:
             return _Advice(text)
         if store.grammar is None or store.dataset is None or not all(store.grammar.alternatives.values()):

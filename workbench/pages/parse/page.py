@@ -215,7 +215,7 @@ class ParsePage(Page):
     def _fail(self, error: InputError) -> None:
         heading, record = "This cannot be parsed", self.state.graph
         if not isinstance(error, DirectionMismatch) or record is None:
-            self._stop(heading, f"{error.cause[:1].upper()}{error.cause[1:]}.")
+            self._stop(heading, error.sentence)
         elif record["directed"] and self.state.origin != "data":
             cure = button("Drop its directions", lambda: self.open(undirected(record), self.state.origin))
             self._stop(heading, "The graph is directed, but the grammar is undirected.", cure)

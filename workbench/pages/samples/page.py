@@ -130,7 +130,7 @@ class SamplesPage(Page):
             "Sampling",
             partial(draw_batch, request),
             on_done=self._show,
-            on_error=lambda error: self._clear(f"{str(error)[:1].upper()}{str(error)[1:]}."),
+            on_error=lambda error: self._clear(error.sentence),
             on_cancel=partial(self._clear, "Cancelled. Press Draw again."),
         )
 
