@@ -23,18 +23,21 @@ _Fact = TypeVar("_Fact")
 
 
 class Certain(NamedTuple):
-    """True of every derived graph. By position: the kinds there, and the positions that a piece links to.
+    """True of every derived graph. There are at least so many ``pieces``: 0, 1 or MANY.
 
-    There are at least so many ``pieces``: 0, 1 or MANY.
+    The rest is by position: the ``kinds`` there, and masks of the positions that a piece ``links`` it to,
+    that are ``adjacent`` to it, and that are ``bound`` to it, which means adjacent or linked by two pieces.
     """
 
+    pieces: int
     kinds: tuple[int, ...]
     links: tuple[int, ...]
-    pieces: int
+    adjacent: tuple[int, ...]
+    bound: tuple[int, ...]
 
     def either(self, other: Certain) -> Certain:
-        kinds, links = map(and_, self.kinds, other.kinds), map(and_, self.links, other.links)
-        return Certain(tuple(kinds), tuple(links), min(self.pieces, other.pieces))
+        masks = (tuple(map(and_, own, others)) for own, others in zip(self[1:], other[1:], strict=True))
+        return Certain(min(self.pieces, other.pieces), *masks)
 
 
 class Possible(NamedTuple):
@@ -114,18 +117,22 @@ class Bounds:
     def certain_inside(self, production: Production) -> Certain:
         """The same facts for a right side, with its new node as one more position."""
         kinds = self._terminal_kinds(production)
-        links = [0] * len(kinds)
+        adjacent = [0] * len(kinds)
         for _, ends in production.terminals:
             for position in ends:
-                links[position] |= mask_of(ends)
+                adjacent[position] |= mask_of(ends) ^ 1 << position
+        links, bound = adjacent.copy(), adjacent.copy()
         pieces = production.opens + sum(production.rank not in ends for _, ends in production.terminals)
         for symbol, positions in production.children:
             child = self.certain[symbol]
             pieces += 0 if production.rank in positions else child.pieces
-            for position, child_kinds, child_links in zip(positions, child.kinds, child.links, strict=True):
-                kinds[position] |= child_kinds
-                links[position] |= _moved(child_links, positions)
-        return Certain(tuple(kinds), tuple(links), min(pieces, MANY))
+            for inner, position in enumerate(positions):
+                linked = _moved(child.links[inner], positions)
+                kinds[position] |= child.kinds[inner]
+                adjacent[position] |= _moved(child.adjacent[inner], positions)
+                bound[position] |= _moved(child.bound[inner], positions) | links[position] & linked
+                links[position] |= linked
+        return Certain(min(pieces, MANY), *map(tuple, (kinds, links, adjacent, bound)))
 
     def possible_inside(self, production: Production) -> Possible:
         """As ``certain_inside``. All that touches the new node counts as one piece."""
@@ -156,9 +163,14 @@ class Bounds:
         inside, rank = self.certain_inside(production), production.rank
         if not production.opens:
             return inside
-        joined = inside.links[rank]
-        links = ((mask | joined if mask >> rank else mask) & ~(1 << rank) for mask in inside.links[:rank])
-        return Certain(inside.kinds[:rank], tuple(links), inside.pieces)
+        external, joined = (1 << rank) - 1, inside.links[rank]
+        links = tuple(
+            (mask | joined if mask >> rank else mask) & external & ~(1 << position)
+            for position, mask in enumerate(inside.links[:rank])
+        )
+        adjacent = tuple(mask & external for mask in inside.adjacent[:rank])
+        # Two pieces that link the same nodes become one, if both touch the new node.
+        return Certain(inside.pieces, inside.kinds[:rank], links, adjacent, adjacent)
 
     def _possible(self, production: Production) -> Possible:
         inside, rank = self.possible_inside(production), production.rank

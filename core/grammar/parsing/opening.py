@@ -8,7 +8,7 @@ from typing import NamedTuple
 from core.grammar.parsing.bags import PLACEMENT, SHIFT, Bag, Memo
 from core.grammar.parsing.bounds import attaches, mask_of, members
 from core.grammar.parsing.budget import Meter
-from core.grammar.parsing.pieces import UNDERIVABLE, Piece, Pieces
+from core.grammar.parsing.pieces import UNDERIVABLE, Part, Piece, Pieces
 from core.grammar.parsing.shapes import Shape
 
 _FEW_NODES, _MANY_NODES = 8, 32
@@ -18,11 +18,12 @@ _MOST_OPENINGS = 50_000
 class _Clues(NamedTuple):
     """Where the new node lies in a piece with one placement. Numbers index the piece's boundary.
 
-    It is ``next_to`` some boundary nodes, the ``only`` inner neighbour of some, and it may have to
-    ``separate`` two of them. ``allowed`` tells which placements the smaller pieces may have.
+    It is ``next_to`` some boundary nodes, ``bound`` to some, the ``only`` inner neighbour of some, and it may
+    have to ``separate`` two of them. ``allowed`` tells which placements the smaller pieces may have.
     """
 
     next_to: tuple[int, ...]
+    bound: tuple[int, ...]
     only: tuple[int, ...]
     separate: bool
     allowed: Memo[int, bool]
@@ -68,6 +69,10 @@ class Opener:
             nodes &= 0 if near & (near - 1) else near
         for index in clues.next_to:
             nodes &= host.neighbours[piece.boundary[index]]
+        for index in clues.bound:
+            near = host.neighbours[piece.boundary[index]] & interior
+            if not near & (near - 1):  # Two pieces would need two neighbours.
+                nodes &= near
         return nodes and nodes & host.suited(self.needs)
 
     def open(self, code: int) -> list[Bag]:
@@ -85,21 +90,23 @@ class Opener:
             if len(self.pieces.openings) > _MOST_OPENINGS:
                 self.pieces.openings.clear()
             if piece.links:
-                nodes = self._open_cuts(number, nodes, found)
+                nodes = self._open_cuts(number, nodes, clues, found)
             only_cuts = clues.separate and len(piece.boundary) == 2 and (piece.links or not piece.host.wide)
             if nodes and not only_cuts:
-                found += self._open_nodes(number, nodes, clues.allowed)
+                found += self._open_nodes(number, nodes, clues)
         if clues.move is None:
             return found
         return [tuple(sorted(map(clues.move.__getitem__, bag))) for bag in found]
 
-    def _open_cuts(self, number: int, nodes: int, found: list[Bag]) -> int:
+    def _open_cuts(self, number: int, nodes: int, clues: _Clues, found: list[Bag]) -> int:
         """Open a piece in series at its cuts, with no look at the graph. Returns the other nodes."""
         piece, openings = self.pieces.listed[number], self.pieces.openings
         count = len(piece.links) // 2
         for index, node in enumerate(piece.chain.cuts[piece.first + 1 : piece.first + count + 1], 1):
             if nodes >> node & 1:
                 nodes ^= 1 << node
+                if clues.bound and ((index > 1 and 0 in clues.bound) or (index < count and 1 in clues.bound)):
+                    continue
                 bag = openings.get((number, node))
                 if bag is None:
                     bag = openings[number, node] = self.pieces.open_cut(piece, index)
@@ -119,7 +126,7 @@ class Opener:
             nodes &= self.pieces.partners[number]
         return host.without_twins(nodes) if nodes.bit_count() > _MANY_NODES else nodes
 
-    def _open_nodes(self, number: int, nodes: int, allowed: Memo[int, bool]) -> dict[Bag, None]:
+    def _open_nodes(self, number: int, nodes: int, clues: _Clues) -> dict[Bag, None]:
         pieces = self.pieces
         piece = pieces.listed[number]
         host, size = piece.host, piece.interior.bit_count()
@@ -134,21 +141,19 @@ class Opener:
                 found[pieces.openings[number, node]] = None
                 continue
             codes, parts = pieces.cut(host, piece.interior, piece.boundary, node)
-            for _, _, placement in parts:
-                if not allowed[placement]:
+            if not _as_expected(piece, node, parts, clues):
+                continue
+            name = pieces.unnamed if alone and len(parts) == 1 else pieces.classify
+            for part, attached, placement in parts:
+                named = name(host, part, attached)
+                if named == UNDERIVABLE:
                     break
+                codes.append(named << SHIFT | placement)
             else:
-                name = pieces.unnamed if alone and len(parts) == 1 else pieces.classify
-                for part, attached, placement in parts:
-                    named = name(host, part, attached)
-                    if named == UNDERIVABLE:
-                        break
-                    codes.append(named << SHIFT | placement)
-                else:
-                    codes.sort()
-                    found[bag := tuple(codes)] = None
-                    if piece.boundary:  # Only a whole graph has no boundary, and its parts may be unnamed.
-                        pieces.openings[number, node] = bag
+                codes.sort()
+                found[bag := tuple(codes)] = None
+                if piece.boundary:  # Only a whole graph has no boundary, and its parts may be unnamed.
+                    pieces.openings[number, node] = bag
         return found
 
     def _clues(self, placement: int) -> _Clues | None:
@@ -166,11 +171,27 @@ class Opener:
         def allowed(inner: int) -> bool:
             return attaches(bulky, mask_of(target[index] for index in codes.placements.listed[inner]))
 
-        adjacent = {position for ends in shape.terminals if new in ends for position in ends}
+        def among(mask: int) -> tuple[int, ...]:
+            return tuple(index for index, position in enumerate(positions) if mask >> position & 1)
+
+        adjacent = shape.certain.adjacent[new]
         return _Clues(
-            tuple(index for index, position in enumerate(positions) if position in adjacent),
+            among(adjacent),
+            among(shape.certain.bound[new] & ~adjacent),
             tuple(index for index, position in enumerate(positions) if apart(position)),
             any(apart(*pair) for pair in combinations(positions, 2)),
             Memo(allowed),
             None if len(positions) == new else codes.moves[target],
         )
+
+
+def _as_expected(piece: Piece, node: int, parts: list[Part], clues: _Clues) -> bool:
+    """Whether the parts that a node leaves are worth naming."""
+    for _, _, placement in parts:
+        if not clues.allowed[placement]:
+            return False
+    for index in clues.bound:
+        other = piece.boundary[index]
+        if not piece.host.neighbours[node] >> other & 1 and sum(other in ends for _, ends, _ in parts) < 2:
+            return False
+    return True

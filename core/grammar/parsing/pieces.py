@@ -26,8 +26,10 @@ _MOST_TIES = 6
 _LARGEST_CUT_BOUNDARY = 3
 _DEEPEST = 60
 
-Cut = tuple[list[int], list[tuple[int, Nodes, int]]]
-"""The codes of the edges that pinning a node sets free, and each smaller piece with its placement."""
+Part = tuple[int, Nodes, int]
+"""A smaller piece's interior, boundary and placement."""
+Cut = tuple[list[int], list[Part]]
+"""The codes of the edges that pinning a node sets free, and the smaller pieces."""
 
 
 class _TooDeep(Exception):

@@ -94,7 +94,7 @@ def _outline(production: Production) -> Hashable:
 class _Grouping:
     """Congruence closure: where a group has two productions with one outline, their children are merged.
 
-    Children with other habits (where they take pieces, and how many) stay apart, and so keep their bounds.
+    Children with other habits (the nodes they join, the pieces they take) stay apart, and keep their bounds.
     """
 
     def __init__(self, split: SplitGrammar, bounds: Bounds) -> None:
@@ -113,8 +113,8 @@ class _Grouping:
         return [tuple(self._group[leader]) for leader in self._uses]
 
     def _habits(self, symbol: int) -> Hashable:
-        possible = self._bounds.possible[symbol]
-        return len(possible.kinds), possible.bulky, possible.pieces
+        certain, possible = self._bounds.certain[symbol], self._bounds.possible[symbol]
+        return certain.adjacent, certain.bound, possible.bulky, possible.pieces
 
     def _record(self, leader: int, outline: Hashable, children: list[int]) -> None:
         self._merges += zip(self._uses[leader].setdefault(outline, children), children, strict=True)
