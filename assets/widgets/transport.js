@@ -17,7 +17,7 @@ export function render({ model }) {
   let held = false, sent = 0, timer = null;
   const seek = () => {
     clearTimeout(timer);
-    timer = setTimeout(() => { sent = Date.now(); send("seek", Number(slider.value)); }, 80 - (Date.now() - sent));
+    timer = setTimeout(() => { sent = Date.now(); send("seek", Number(slider.value)); }, Math.max(0, sent + 80 - Date.now()));
   };
   const slider = element("input", {
     type: "range", min: 0, "aria-label": "Position in the steps", oninput: seek,

@@ -1,6 +1,7 @@
 """Worker processes, kept warm for a while between jobs."""
 
 import multiprocessing
+import os
 import threading
 from contextlib import suppress
 from typing import Any
@@ -15,6 +16,8 @@ _SPARE_MEGABYTES = 600
 
 
 def _process_context() -> Any:
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # Idle threads spin, on cores that jobs share.
+        os.environ.setdefault(name, "1")
     if "forkserver" not in multiprocessing.get_all_start_methods():
         return multiprocessing.get_context("spawn")
     context = multiprocessing.get_context("forkserver")
