@@ -156,11 +156,15 @@ def run_plan(
         run = partial(_run, threads=jobs // worker_count(workers), should_stop=should_stop)
     else:  # A cluster cannot be asked to stop, so its remaining tasks are dropped.
         run = partial(_run, threads=1, should_stop=_never)
-    for result in ordered_map(partial(run, show=show) if workers == 1 else run, tasks, workers):
-        results.append(result)
-        show(0)
-        if not isinstance(jobs, int) and should_stop():
-            break
+    try:
+        for result in ordered_map(partial(run, show=show) if workers == 1 else run, tasks, workers):
+            results.append(result)
+            show(0)
+            if not isinstance(jobs, int) and should_stop():
+                break
+    except InputError:
+        if not should_stop():  # A signal may end the workers too. What they finished still counts.
+            raise
     results += [_run(task, threads=1, should_stop=should_stop) for task in tasks[len(results) :]]
     by_class = [results[at : at + options.restarts] for at in range(0, len(tasks), options.restarts)]
     kept = [reduce(better, (step for step, _ in runs if step)) for runs in by_class]

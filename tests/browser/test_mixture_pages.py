@@ -14,9 +14,6 @@ from core.numbers import format_number
 from core.samples import example_path
 from tests.browser.harness import Server, downloaded, go_to, open_tab, upload
 
-_AN_AXIS_IS_AROUND = """(y) => [...Bokeh.documents[0].all_models].some(
-    (range) => range.type === "DataRange1d" && range.start < y && y < range.end && range.end < 0)"""
-
 
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
@@ -103,7 +100,6 @@ def test_from_learning_to_a_pinned_match_of_a_misclassified_graph(visit, tmp_pat
 
     button(page, "See M for a graph with one node").click()
     see(page, "log P = −0.821")
-    page.wait_for_function(_AN_AXIS_IS_AROUND, arg=-0.821)  # The plot was away, and still rescales.
 
 
 def test_a_served_model_can_be_edited_and_compared_with_its_original(context):

@@ -208,3 +208,19 @@ def test_progress_counts_the_steps_taken():
     done = [count for count, _ in calls]
     assert done == sorted(done) and all(count < total for count, total in calls[:-1])
     assert calls[-1] == (sum(map(len, learned.traces)),) * 2
+
+
+def test_finished_classes_survive_a_signal_that_ends_the_workers(monkeypatch):
+    plan, signals = plan_learning(line_drawings(8)[:16]), []
+
+    def dying_map(function, tasks, jobs):
+        yield function(tasks[0])
+        signals.append("stop")
+        raise InputError("a process ended early")
+
+    whole = run_plan(plan)
+    monkeypatch.setattr("core.mixture.training.ordered_map", dying_map)
+    learned = run_plan(plan, jobs=2, should_stop=lambda: bool(signals))
+    assert learned.figures[0] == whole.figures[0] and learned.figures[1].iteration == 0
+    with pytest.raises(InputError, match="ended early"):
+        run_plan(plan, jobs=2)

@@ -61,7 +61,7 @@ class CorrespondencesPage(MixtureBasePage):
         self._body = column(self._inspector)
         self._bias: BiasDemonstration | None = None
         self._bias_button = button(
-            "Best-match bias", lambda: self._show_bias(self._body[0] is self._inspector), variant="text"
+            "Best-match bias", lambda: self._show_bias(self._inspector.visible), variant="text"
         )
         self._show_bias(self.recall("shows_bias", False))
         controls = toolbar(
@@ -238,7 +238,10 @@ class CorrespondencesPage(MixtureBasePage):
         if shown and self._bias is None:
             self._bias = BiasDemonstration(self, self._inspect_bias)
             self._bias.start()
-        self._body.objects = [self._bias.view if shown and self._bias else self._inspector]
+            self._body.append(self._bias.view)
+        self._inspector.visible = not shown
+        if self._bias:
+            self._bias.view.visible = shown
 
     def _inspect_bias(self) -> None:
         open_example(self.store, "mixtures/bias.json")
