@@ -38,6 +38,12 @@ WRITTEN = {
         <T>(r) -> edge(r, c) <T>(c) <T>(r) [0.17]
         <T>(r) -> edge(r, a) edge(a, b) edge(b, r) <T>(a) <T>(b) [0.17]
     """,
+    "bridges": """
+        <S>(a, b) -> edge(a, b) [0.72]
+        <S>(a, b) -> <S>(a, m) <S>(m, b) [0.12]
+        <S>(a, b) -> <S>(a, b) <S>(a, b) [0.09]
+        <S>(a, b) -> <S>(a, m) <S>(a, n) r(m, n) <S>(m, b) <S>(n, b) [0.07]
+    """,
     "brackets": """
         <S>(x, y) -> open(x, m) close(m, y) [0.4]
         <S>(x, y) -> open(x, m) <S>(m, n) close(n, y) [0.4]

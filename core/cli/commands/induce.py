@@ -150,9 +150,8 @@ def _summary(last: InductionStep, output: Path) -> str:
     lines = [last.text] if last.action == "finish" else []
     if best.fallback_rules:
         lines.append(f"{best.fallback_rules:,} of the rules are a fallback, and are marked as such.")
-    lines.append(
-        f"Log-likelihood of {plural(best.graphs_scored, 'graph')}: {bound}{format_number(best.log_likelihood)}"
-    )
+    graphs = plural(best.graphs_scored, "graph")
+    lines.append(f"Log-likelihood of {graphs}: {bound}{format_number(best.log_likelihood)}")
     if last.action == "finish" and last.validation_log_likelihood is not None:
         lines.append(f"Validation log-likelihood: about {format_number(last.validation_log_likelihood)}")
     return "\n".join([*lines, f"Wrote {output}."])

@@ -155,6 +155,7 @@ class Halver(Peeler):
             (self._two_fans, *self._with_two_fans.values()),
             tuple(shape for shape, _ in self._turned.values()),
         )
+        self._skeletons = {skeleton for used in terms.framed.values() for skeleton in used}
         self._all_arms: dict[int, tuple[int, ...]] = {}
 
     def kind(self, term: int) -> int:
@@ -181,7 +182,7 @@ class Halver(Peeler):
 
     def _arms(self, branch: int) -> tuple[int, ...]:
         if branch not in self._all_arms:
-            terms, arms = self.terms, self.terms.block_arms(branch)
+            terms, arms = self.terms, self.terms.block_arms(branch, self._skeletons)
             found = set(arms)
             for arm in arms:
                 _, link, node = terms.parts[arm]

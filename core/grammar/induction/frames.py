@@ -6,7 +6,7 @@ from itertools import combinations, permutations
 Links = dict[int, dict[int, int]]
 """The link from one node to another."""
 Skeleton = tuple[tuple[int, int], ...]
-"""The pairs of nodes that have a link. Nodes 0 and 1 are the frame's ends."""
+"""The pairs of nodes that have a link. Links lead from node 0, through the inner nodes, to node 1."""
 
 MOST_INNER_NODES = 4
 
@@ -33,9 +33,8 @@ def fillings(
     found: dict[Skeleton, set[tuple[int, ...]]] = {}
     for order in permutations(inner):
         at = (*ends, *order)
-        skeleton = tuple(
-            (i, j) for i, j in combinations(range(len(at)), 2) if j > 1 and at[j] in links[at[i]]
-        )
+        pairs = ((j, 1) if i == 1 else (i, j) for i, j in combinations(range(len(at)), 2) if j > 1)
+        skeleton = tuple((i, j) for i, j in pairs if at[j] in links[at[i]])
         filling = (*(links[at[i]][at[j]] for i, j in skeleton), *(nodes[node] for node in order))
         found.setdefault(skeleton, set()).add(filling)
     return min(found), sorted(found[min(found)])

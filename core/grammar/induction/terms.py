@@ -24,7 +24,7 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from core.grammar.induction.frames import MOST_INNER_NODES, Links, fillings, smallest_frame
+from core.grammar.induction.frames import MOST_INNER_NODES, Links, Skeleton, fillings, smallest_frame
 from core.graphs.hypergraph import Hypergraph
 
 MOST_WORK = 100_000
@@ -51,14 +51,14 @@ class _Witness(NamedTuple):
 
 
 class Terms:
-    """``framed`` holds the terms of the graphs that have a frame, and so a treewidth of 3 or more."""
+    """``framed`` holds the skeletons in each graph that has any, and so a treewidth of 3 or more."""
 
     def __init__(self) -> None:
         self.parts: list[tuple[Any, ...]] = [("nothing",)]
         self._numbers: dict[tuple[Any, ...], int] = {}
-        self.framed: set[int] = set()
+        self.framed: dict[int, set[Skeleton]] = {}
         self._mirrors: dict[int, int] = {}
-        self._witnesses: dict[int, tuple[_Witness, int]] = {}
+        self._witnesses: dict[int, _Witness] = {}
 
     def make(self, *parts: Any) -> int:
         number = self._numbers.get(parts)
@@ -99,38 +99,41 @@ class Terms:
     def node(self, label: int, branches: Iterable[int]) -> int:
         return self.make("node", label, self.make("fan", *sorted(branches)))
 
-    def branch(self, witness: _Witness) -> tuple[int, bool]:
-        """The term, and whether the branch's first block has a frame."""
-        arms = set()
+    def branch(self, witness: _Witness) -> tuple[int, set[Skeleton]]:
+        """The term, and the skeletons of the frames in the branch's first block."""
+        arms, skeletons = set(), set()
         for end in witness.links[witness.base]:
-            arm, framed = self._arm(witness, end, len(witness.links))
+            arm, used = self._arm(witness, end, MOST_INNER_NODES)
             if arm is None:
                 raise LeftOut(TREEWIDTH)
             arms.add(arm)
+            skeletons |= used
         branch = self.make("branch", *sorted(arms))
-        self._witnesses.setdefault(branch, (witness, framed))
-        return branch, framed > 0
+        self._witnesses.setdefault(branch, witness)
+        return branch, skeletons
 
-    def block_arms(self, branch: int) -> list[int]:
-        """The arms that end anywhere in the branch's first block, unless that takes larger frames."""
-        witness, framed = self._witnesses[branch]
-        distant = (end for end in witness.nodes if end not in witness.links[witness.base])
-        arms = (self._arm(witness, end, framed)[0] for end in distant)
-        return sorted({*self.parts[branch][1:], *filter(None, arms)})
+    def block_arms(self, branch: int, skeletons: set[Skeleton]) -> list[int]:
+        """The arms that end anywhere in the branch's first block, and need no other frames than these."""
+        witness, arms = self._witnesses[branch], set(self.parts[branch][1:])
+        most_inner = max((max(map(max, skeleton)) - 1 for skeleton in skeletons), default=0)
+        for end in witness.nodes.keys() - witness.links[witness.base].keys():
+            arm, used = self._arm(witness, end, most_inner)
+            if arm and used <= skeletons:
+                arms.add(arm)
+        return sorted(arms)
 
-    def _arm(self, witness: _Witness, end: int, most_framed: int) -> tuple[int | None, int]:
-        """Reduce the block to one link, if that can be done, and count the nodes that went into frames."""
+    def _arm(self, witness: _Witness, end: int, most_inner: int) -> tuple[int | None, set[Skeleton]]:
+        """Reduce the block to one link, if that can be done, and list the frames that it took."""
         links = {node: dict(around) for node, around in witness.links.items()}
-        pinned, framed = (witness.base, end), 0
+        pinned = witness.base, end
+        skeletons: set[Skeleton] = set()
         while True:
             self._reduce(links, witness.nodes, pinned)
             if len(links) == 2:
-                return self.make("arm", links[witness.base][end], witness.nodes[end]), framed
-            room = min(MOST_INNER_NODES, most_framed - framed)
-            if not (frame := smallest_frame(links, pinned, room)):
-                return None, framed
-            self._collapse(links, witness.nodes, *frame)
-            framed += len(frame[0])
+                return self.make("arm", links[witness.base][end], witness.nodes[end]), skeletons
+            if not (frame := smallest_frame(links, pinned, most_inner)):
+                return None, skeletons
+            skeletons |= self._collapse(links, witness.nodes, *frame)
 
     def _reduce(self, links: Links, nodes: dict[int, int], pinned: tuple[int, int]) -> None:
         """Series and parallel steps (Duffin 1965)."""
@@ -145,7 +148,9 @@ class Terms:
                 links[source][target] = self._in_parallel(links[source].get(target), chain)
             pending += around
 
-    def _collapse(self, links: Links, nodes: dict[int, int], inner: list[int], ends: list[int]) -> None:
+    def _collapse(
+        self, links: Links, nodes: dict[int, int], inner: list[int], ends: list[int]
+    ) -> set[Skeleton]:
         laid = [fillings(links, nodes, order, inner) for order in (ends, ends[::-1])]
         forwards, backwards = (self.make("frame", skeleton, *ways) for skeleton, ways in laid)
         for node in inner:
@@ -153,6 +158,7 @@ class Terms:
             for end in ends:
                 links[end].pop(node, None)
         self._connect(links, ends[0], ends[1], forwards, backwards)
+        return {skeleton for skeleton, _ in laid}
 
     def _connect(self, links: Links, source: int, target: int, forwards: int, backwards: int) -> None:
         self._mirrors |= {forwards: backwards, backwards: forwards}
@@ -170,8 +176,8 @@ class Terms:
             raise LeftOut(HYPEREDGE)
         blocks = _Blocks(self, graph)
         term = blocks.whole()
-        if blocks.framed:
-            self.framed.add(term)
+        if blocks.skeletons:
+            self.framed[term] = blocks.skeletons
         return term
 
 
@@ -179,7 +185,8 @@ class _Blocks:
     """One graph's tree of biconnected blocks, seen from every node."""
 
     def __init__(self, terms: Terms, graph: Hypergraph) -> None:
-        self._terms, self.framed = terms, False
+        self._terms = terms
+        self.skeletons: set[Skeleton] = set()
         labels: dict[int, list[str]] = defaultdict(list)
         self._loops: dict[int, list[int]] = defaultdict(list)
         links: Links = {node: {} for node in range(graph.node_count)}
@@ -230,8 +237,8 @@ class _Blocks:
             else:
                 nodes = {node: self._node(node, without=block) for node in others}
                 witness = _Witness(self._blocks[block], base, nodes)
-                self._branches[base, block], framed = self._terms.branch(witness)
-                self.framed |= framed
+                self._branches[base, block], skeletons = self._terms.branch(witness)
+                self.skeletons |= skeletons
 
     def _node(self, node: int, without: int | None = None) -> int:
         branches = [self._branches[node, block] for block in self._blocks_at[node] if block != without]

@@ -95,9 +95,11 @@ class Corpus:
                 self._roots[index], items[index] = root, item
                 usable |= index < self.training_count
         framed = [index for index in items if known[self.graphs[index]] in self._terms.framed]
-        for index in framed if len(framed) < _FRAMED_SHARE * len(items) else ():
-            self.left_out[index] = _RARE_FRAME
-            del self._roots[index], items[index]
+        if len(framed) < _FRAMED_SHARE * len(items):
+            self._terms.framed.clear()
+            for index in framed:
+                self.left_out[index] = _RARE_FRAME
+                del self._roots[index], items[index]
         if all(index >= self.training_count for index in items):
             return None
         return split_view("one piece at a time", self._vocabulary, packer.pack(items), self.training_count)
