@@ -35,8 +35,7 @@ class Mismatch(pn.viewable.Viewer):
         return self.view
 
     def show(self, error: InputError) -> None:
-        text = str(error)
-        self.message.text = text if error.source else text[:1].upper() + text[1:]
+        self.message.text = error.sentence
         label, self._cure = self._remedy(error) or ("", self.clear)
         self.button.param.update(label=label, visible=bool(label))
         self.view.visible = True

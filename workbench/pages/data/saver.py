@@ -26,5 +26,5 @@ class Saver(JSComponent):
             f"data.save.{filename}",
             f"Saving {filename}",
             partial(export, dataset, filename),
-            on_done=lambda packed: self.send_msg({"filename": filename, "packed": packed}),
+            on_done=lambda packed: self._send_msg({"filename": filename, "packed": packed}),
         )
