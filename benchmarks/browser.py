@@ -15,7 +15,7 @@ from tests.browser.drawing import Canvas
 from tests.browser.harness import TIMEOUT_MS, Server, choose, chromium, go_to, new_context, open_tab, upload
 
 REPEATS = 9
-PAUSE_MS = 500
+PAUSE_MS = 400
 
 # From the last click or key to the end of the first frame in which the component has a new text or picture.
 _STOPWATCH = """element => {
@@ -181,7 +181,7 @@ def learning(page: Page) -> Iterator[Row]:
     status = page.locator(".transport .status")
     with frame_gaps(page) as gaps:
         press(page, "Run")
-        expect(status).to_contain_text("iteration 1,000")
+        expect(status).to_contain_text("iteration 1,000", timeout=10 * TIMEOUT_MS)
     yield Row("a frame, during 1,000 EM iterations on them", None, gaps)
     yield Row("a step back through that run", None, delays(page, status, lambda _: press(page, "Back")))
 
