@@ -116,6 +116,26 @@ class Host:
             nodes ^= present & (present - 1)
         return nodes
 
+    def view(self, interior: int, node: int) -> int:
+        """A digest of the inner nodes at each distance from a boundary node. Isomorphisms preserve it."""
+        neighbours, colours = self.neighbours, self._colours
+        totals, layer = [], neighbours[node] & interior
+        while layer:
+            interior ^= layer
+            total = reached = 0
+            while layer:
+                node = layer.bit_length() - 1
+                layer ^= 1 << node
+                total += colours[node]
+                reached |= neighbours[node]
+            totals.append(total)
+            layer = reached & interior
+        return hash(tuple(totals))
+
+    @cached_property
+    def _colours(self) -> list[int]:
+        return list(map(hash, zip(map(int.bit_count, self.neighbours), self.kinds, strict=True)))
+
     @cached_property
     def _twins(self) -> list[int]:
         alike: dict[Hashable, int] = defaultdict(int)

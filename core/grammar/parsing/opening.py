@@ -19,13 +19,13 @@ class _Clues(NamedTuple):
     """Where the new node lies in a piece with one placement. Numbers index the piece's boundary.
 
     It is ``next_to`` some boundary nodes, ``bound`` to some, the ``only`` inner neighbour of some, and it may
-    have to ``separate`` two of them. ``allowed`` tells which placements the smaller pieces may have.
+    have to ``separate`` pairs of them. ``allowed`` tells which placements the smaller pieces may have.
     """
 
     next_to: tuple[int, ...]
     bound: tuple[int, ...]
     only: tuple[int, ...]
-    separate: bool
+    separate: tuple[tuple[int, int], ...]
     allowed: Memo[int, bool]
     move: Memo[int, int] | None
 
@@ -114,10 +114,16 @@ class Opener:
         self.meter.spend(len(found) * (1 + count // 32))
         return nodes
 
-    def _promising(self, number: int, nodes: int) -> int:
+    def _promising(self, number: int, nodes: int, clues: _Clues) -> int:
         """Drop nodes by tests that pay when there are many to try."""
         piece = self.pieces.listed[number]
         host = piece.host
+        for one, other in clues.separate:
+            self.meter.spend(2 + piece.interior.bit_count() // 8)
+            series = host.series(piece.interior, piece.boundary[one], piece.boundary[other])
+            nodes &= mask_of(series.cuts) if series else 0
+            if not nodes:
+                return 0
         if not self.shape.dangles:  # A dead end with no pinned node in it would have to dangle.
             for end in host.dead_ends:
                 if end & piece.interior == end:
@@ -131,7 +137,7 @@ class Opener:
         piece = pieces.listed[number]
         host, size = piece.host, piece.interior.bit_count()
         if nodes.bit_count() > _FEW_NODES:
-            nodes = self._promising(number, nodes)
+            nodes = self._promising(number, nodes, clues)
         count = nodes.bit_count()
         self.meter.spend(count * (2 + size // 8))
         alone = self.lazy and count == 1 and size == host.graph.node_count
@@ -179,7 +185,9 @@ class Opener:
             among(adjacent),
             among(shape.certain.bound[new] & ~adjacent),
             tuple(index for index, position in enumerate(positions) if apart(position)),
-            any(apart(*pair) for pair in combinations(positions, 2)),
+            tuple(
+                (i, j) for (i, one), (j, other) in combinations(enumerate(positions), 2) if apart(one, other)
+            ),
             Memo(allowed),
             None if len(positions) == new else codes.moves[target],
         )

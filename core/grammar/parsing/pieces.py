@@ -25,6 +25,7 @@ UNDERIVABLE = -1
 _MOST_TIES = 6
 _LARGEST_CUT_BOUNDARY = 3
 _DEEPEST = 60
+_ALL_KEYED = -1
 
 Part = tuple[int, Nodes, int]
 """A smaller piece's interior, boundary and placement."""
@@ -67,6 +68,9 @@ class Piece:
         self.pivot = 0
         self.links: tuple[int, ...] = ()
 
+    def canonical_key(self) -> Hashable:
+        return canonical_key(self.host.subgraph(self.interior, self.boundary), range(len(self.boundary)))
+
 
 class Chain:
     """The nodes ``before`` each cut of a series, and those ``through`` it and all that hangs from it."""
@@ -99,6 +103,7 @@ class Pieces:
         self._pinnings = Memo(self._pinning)
         self._by_links: dict[tuple[int, ...], int] = {}
         self._by_key: dict[Hashable, int] = {}
+        self._by_outline: dict[Hashable, int] = {}
 
     def clear(self) -> None:
         for table in (
@@ -109,6 +114,7 @@ class Pieces:
             self.openings,
             self._by_links,
             self._by_key,
+            self._by_outline,
         ):
             table.clear()
 
@@ -243,15 +249,26 @@ class Pieces:
             if best is None or tuple(bag) < best:
                 best, pivot = tuple(bag), node
         if best is None:
-            self.meter.spend(100 + 10 * len(host.graph.edges))
-            key = canonical_key(host.subgraph(interior, boundary), range(len(boundary)))
-        else:
-            key = len(boundary), best
-        number = self._by_key.setdefault(key, len(self.listed))
+            return self._name_whole(Piece(host, interior, boundary))
+        number = self._by_key.setdefault((len(boundary), best), len(self.listed))
         if number == len(self.listed):
             self.listed.append(piece := Piece(host, interior, boundary))
-            if best is not None:
-                piece.pivot, piece.opened = 1 << pivot, best
+            piece.pivot, piece.opened = 1 << pivot, best
+        return number
+
+    def _name_whole(self, piece: Piece) -> int:
+        """BLISS is asked only when two pieces look the same from each boundary node."""
+        host, new = piece.host, len(self.listed)
+        self.meter.spend(30 + 2 * len(host.graph.edges))
+        outline = piece.interior.bit_count(), *(host.view(piece.interior, node) for node in piece.boundary)
+        number = self._by_outline.setdefault(outline, new)
+        if number != new:
+            if number != _ALL_KEYED:
+                self._by_key[self.listed[number].canonical_key()] = number
+                self._by_outline[outline] = _ALL_KEYED
+            number = self._by_key.setdefault(piece.canonical_key(), new)
+        if number == new:
+            self.listed.append(piece)
         return number
 
     def _name_series(self, host: Host, series: Series, depth: int) -> int:
