@@ -62,10 +62,11 @@ def test_a_lecture_is_given_by_keyboard_in_large_type(visit):
     usual = heading.evaluate(FONT_SIZE)
     page.keyboard.press("Tab")
     page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="Workspace")).to_be_focused(timeout=3000)
     page.keyboard.press("Enter")
-    page.get_by_label("Projector mode").press("Space")
+    page.get_by_role("switch", name="Projector mode").press("Space")
     page.keyboard.press("Escape")
-    expect(page.get_by_label("Projector mode")).to_be_hidden()
+    expect(page.get_by_role("switch", name="Projector mode")).to_be_hidden()
     expect(heading).not_to_have_css("font-size", f"{usual:g}px")
     assert heading.evaluate(FONT_SIZE) > 1.3 * usual
 

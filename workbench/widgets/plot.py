@@ -2,13 +2,14 @@
 
 import html
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import panel as pn
-from bokeh.models import ColumnDataSource, CustomJS, HoverTool, Span
+from bokeh.models import ColumnDataSource, CustomJS, HoverTool, Range1d, Span
 from bokeh.plotting import figure
 
 from core.tables import csv_text
@@ -53,6 +54,7 @@ def blank_figure(x_label: str, y_label: str, **options: Any) -> Any:
         y_axis_label=y_label,
         **{"sizing_mode": "stretch_both", "tools": "", "toolbar_location": None, "min_border": 6} | options,
     )
+    plot.styles = {"font-size": "calc(12px * var(--gw-scale, 1))"}
     plot.update(background_fill_alpha=0, border_fill_alpha=0, outline_line_alpha=0)
     # Otherwise the browser's automatic limits come back, and are fixed when the page is next opened.
     plot.x_range.syncable = plot.y_range.syncable = False
@@ -61,6 +63,15 @@ def blank_figure(x_label: str, y_label: str, **options: Any) -> Any:
     for axis in plot.axis:
         axis.update(minor_tick_line_alpha=0, axis_label_text_font_style="normal", axis_label_standoff=2)
     return plot
+
+
+def fit_range(axis: Range1d, values: Iterable[float], *, from_zero: bool = False, least: float = 0) -> None:
+    """Span the values. Bokeh's automatic range would also keep what it showed before the page was left."""
+    finite = [value for value in values if math.isfinite(value)] or [0]
+    low = 0 if from_zero else min(finite)
+    high = max(*finite, low + least)
+    margin = 0.04 * (high - low) or 0.5
+    axis.update(start=low - margin * (not from_zero), end=high + margin)
 
 
 def figure_pane(plot: Any) -> Any:
@@ -97,10 +108,8 @@ class LivePlot(pn.viewable.Viewer):
         self._dots = ColumnDataSource({"x": [], "y": [], "colour": []})
         self._marks = ColumnDataSource({"x": [], "y": [], "name": []})
         self._cursor = Span(dimension="height", line_color=REFERENCE, line_alpha=0.7, visible=False)
-        self.figure = plot = blank_figure(x_label, y_label)
-        plot.x_range.update(range_padding=0.04, min_interval=1)
-        if from_zero:
-            plot.y_range.start = 0
+        self._from_zero = from_zero
+        self.figure = plot = blank_figure(x_label, y_label, x_range=Range1d(), y_range=Range1d())
         plot.xaxis.ticker.min_interval = 1
         plot.yaxis.formatter.use_scientific = False
         plot.add_layout(self._cursor)
@@ -124,7 +133,9 @@ class LivePlot(pn.viewable.Viewer):
     def show(self, curves: Sequence[Curve], marks: Sequence[tuple[float, float, str]] = ()) -> None:
         """Replace the curves. ``marks`` are (x, y, text) of events such as pruning moves."""
         self._curves = curves
-        self._lines.data = self._line_data()
+        self._lines.data = lines = self._line_data()
+        fit_range(self.figure.x_range, chain.from_iterable(lines["xs"]), least=1)
+        fit_range(self.figure.y_range, chain.from_iterable(lines["ys"]), from_zero=self._from_zero)
         self._marks.data = {name: [mark[i] for mark in marks] for i, name in enumerate(("x", "y", "name"))}
         entries = (
             f'<span><i style="border-top-style: {"dashed" if curve.dashed else "solid"}; '
