@@ -23,8 +23,8 @@ def test_a_grammar_is_induced_from_samples_edited_and_used(visit):
     expect(page.get_by_role("combobox", name="Data")).to_contain_text("500 samples")
     press(page, "Advanced")
     for label, value in (("Seconds", "600"), ("Patience", "3")):
-        page.get_by_label(label, exact=True).fill(value)
-        page.get_by_label(label, exact=True).press("Enter")
+        page.get_by_role("textbox", name=label).fill(value)
+        page.get_by_role("textbox", name=label).press("Enter")
     press(page, "Done")
 
     for text in ("Read the graphs", "Started from", "Split <"):

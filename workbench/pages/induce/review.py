@@ -21,6 +21,8 @@ from workbench.widgets.rule_pictures import rule_card
 
 _HASTY_SECONDS, _THOROUGH_SECONDS, _REST_SECONDS = 0.2, 2.5, 2.0
 _PLOTTED_SHARE = 0.99
+_NO_REAL = "The data appear here, in the colours of the rules that make them."
+_NO_SAMPLES = "What the grammar makes appears here."
 _EMPTY = "Choose graphs and press Run. The best grammar so far appears here."
 
 
@@ -55,8 +57,8 @@ class ReviewCards:
         self.note = Label("", "muted")
         self.rules_card = card(self._rules_title, self.note, self.rules, actions=actions)
 
-        self.real = _gallery("Real graphs", card_width=135, card_height=95)
-        self.samples = _gallery("Samples", card_width=135, card_height=95)
+        self.real = _gallery("Real graphs", card_width=135, card_height=95, empty_text=_NO_REAL)
+        self.samples = _gallery("Samples", card_width=135, card_height=95, empty_text=_NO_SAMPLES)
         self._all = button(
             "All rules", lambda: setattr(self.rules, "selected", -1), variant="text", visible=False
         )
@@ -89,11 +91,8 @@ class ReviewCards:
         self._asked, self._review = (None, False), None
         self._reviewing.drop()
         self._painting.drop()
-        self._rules_title.text, self._real_title.text, self.real.empty_text = (
-            "Best grammar",
-            "Real graphs",
-            "",
-        )
+        self._rules_title.text, self._real_title.text = "Best grammar", "Real graphs"
+        self.real.empty_text = _NO_REAL
         for gallery in (self.rules, self.real, self.samples):
             _show(gallery, [])
         for plot in (self._sizes, self._degrees):
