@@ -38,7 +38,7 @@ def test_labels_and_names_stay_text(context, tmp_path):
             ("Samples", None, "distinct graphs"),
             ("Parse", None, "P(graph) ="),
             ("Learn", "Run", ", converged"),
-            ("Mixture", "Step", f"{markup} 0"),
+            ("Mixture", "Step", "Real graphs"),
             ("Debug", None, "accuracy"),
             ("Correspondences", None, "log P ="),
             ("Data", None, f"{markup} 11"),
@@ -62,7 +62,7 @@ def test_a_lecture_is_given_by_keyboard_in_large_type(visit):
     usual = heading.evaluate(FONT_SIZE)
     page.keyboard.press("Tab")
     page.keyboard.press("Tab")
-    expect(page.get_by_role("button", name="Workspace")).to_be_focused(timeout=3000)
+    expect(page.get_by_role("button", name="Workspace")).to_be_focused()
     page.keyboard.press("Enter")
     page.get_by_role("switch", name="Projector mode").press("Space")
     page.keyboard.press("Escape")

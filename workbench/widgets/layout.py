@@ -101,7 +101,7 @@ def card(
 
 
 def side_panel(title: str, *children: Any, width: int = 300) -> Any:
-    """A panel that slides in from the right when its ``open`` is set."""
+    """A panel at the right. It starts open, and its ``open`` brings it back."""
     done = button("Done", lambda: setattr(panel, "open", False))
     body = column(
         toolbar(Label(title, "figure"), done),
@@ -110,7 +110,7 @@ def side_panel(title: str, *children: Any, width: int = 300) -> Any:
         styles={"padding": "12px 16px", "gap": "16px", "flex": "none"},
     )
     style = {"zIndex": 1250, "& .MuiDrawer-paper": {"backgroundImage": "none"}}
-    panel = pmui.Drawer(body, anchor="right", size=width, variant="temporary", sx=style)
+    panel = pmui.Drawer(body, open=True, anchor="right", size=width, variant="temporary", sx=style)
     return panel
 
 
