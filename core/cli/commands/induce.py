@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from core.cli.console import notice, progress_bar, report
-from core.cli.inputs import blaming, load_grammar, load_graphs
 from core.cli.options import INPUT, OUTPUT, NonNegative, json_option, output_option, seed_option
 from core.files import write_text
 from core.formats.grammar_file import write_grammar
@@ -80,10 +79,12 @@ def command(
     Ctrl-C writes the best grammar so far. Give that file as --start to carry on.
     """
     began, options = time.monotonic(), InductionOptions(**settings)
-    grammar = load_grammar(start) if start else None
-    data, held_out = load_graphs(graphs), load_graphs(validate) if validate else []
+    # Imported here, so that the time they take is counted.
+    from core.cli.inputs import blaming, load_grammar, load_graphs
     from core.grammar.induction.api import induce_steps
 
+    grammar = load_grammar(start) if start else None
+    data, held_out = load_graphs(graphs), load_graphs(validate) if validate else []
     left = max(0, options.seconds - (time.monotonic() - began) - _OUTSIDE_SECONDS)
     with blaming(graphs):
         steps = induce_steps(data, replace(options, seconds=left), start=grammar, validation=held_out)

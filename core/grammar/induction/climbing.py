@@ -15,6 +15,7 @@ from core.grammar.induction.views import View
 
 GAIN = 0.5
 """A description must be this many nats shorter to count as progress."""
+_LARGE_FOREST = 25_000
 _EXTRAS = 0.35
 _PROMISING = 15
 """A try is grown to all the graphs if on the small ones it is within this many nats of the best."""
@@ -75,7 +76,8 @@ class Climber:
         model = random_model(allowed, view.vocabulary, doublings, random)
         fitted = mover.settle(model, forest)
         yield Move("start", model, fitted)
-        for _ in range(4 - doublings):
+        hasty = self.tries == 1 and len(forest.steps) > _LARGE_FOREST  # Have something to show soon.
+        for _ in range(1 if hasty else 4 - doublings):
             fitted = yield from mover.split(fitted.model, forest, 1)
         fitted = self._conclude((yield from mover.simplify(fitted)), view.small)
         if forest is not view.small:

@@ -86,12 +86,12 @@ class Search:
 
     def _read(self) -> list[View]:
         corpus, fitter, start = self._corpus, self._fitter, self._start
-        peeled = corpus.peeled(self._random, self._past(0.15 if start else 0.3))
+        peeled = corpus.peeled(self._random, self._past(0.25 if start else 0.45))
         fallback = self._fit_fallback(peeled) if peeled else None
-        given = start and given_view(without_fallback(start), corpus, self._past(0.4))
+        given = start and given_view(without_fallback(start), corpus, self._past(0.55))
         if start and given and self._stays_with(start, given):
             peeled = None
-        halved = peeled and corpus.halved(self._past(0.55 if start else 0.45))
+        halved = peeled and corpus.halved(self._past(0.65 if start else 0.55))
         logs = fallback.log_probabilities if fallback else np.full(len(corpus.graphs), -np.inf)
         floors = np.where(logs > -np.inf, logs, -_NATS_PER_PART * corpus.sizes)
         floors -= _MISS * max(1, self._options.simplicity)

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import Any
 
-from bokeh.models import Range1d
-
 from core.drawing.palette import box_colour
 from core.grammar.notation import rule_from_text, rule_to_text
 from core.numbers import format_number, format_probability
@@ -33,7 +31,6 @@ class Curves:
 
     def __init__(self, seek: Callable[[int], None]) -> None:
         self._plot = LivePlot("step", "nats a graph", on_seek=seek)
-        self._plot.figure.y_range = Range1d(0, 1)
         self._title = Label("", "heading")
         self.view = card(self._title, self._plot, actions=(self._plot.csv_button("induction.csv"),))
         self._count = -1
