@@ -58,7 +58,8 @@ def use_page(molecules: Path) -> bool:
             cards.first.click()
             page.keyboard.press("End")
 
-        last = cards.get_by_text(molecules.read_text().split()[-1], exact=True)
+        # The file's last few names start its next round, so they are on the first page too.
+        last = cards.get_by_text(molecules.read_text().splitlines()[-15].split()[-1], exact=True)
         for title, action, outcome in (
             ("Open", lambda: upload(page, "Drop files", molecules), page.get_by_text("could not be read")),
             ("Draw the gallery", lambda: None, cards.first.locator("svg")),

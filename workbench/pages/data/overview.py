@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from bokeh.models import ColumnDataSource, DataRange1d, HoverTool
+from bokeh.models import ColumnDataSource, HoverTool, Range1d
 
 from core.graphs.summary import MOST_VALUES, Attribute, Summary
 from core.numbers import plural
 from core.tables import csv_text
 from workbench.widgets.controls import choice, download
 from workbench.widgets.layout import Label, card, column
-from workbench.widgets.plot import TRAINING, blank_figure, figure_pane, push
+from workbench.widgets.plot import TRAINING, blank_figure, figure_pane, fit_range, push
 from workbench.widgets.table import Column, Table
 
 _MOST_BARS = 40
@@ -22,7 +22,8 @@ class Overview:
         self._summary = Summary()
         self.facts = Label()
         self._bars = ColumnDataSource({"left": [], "right": [], "graphs": [], "nodes": []})
-        plot = blank_figure("nodes", "graphs", y_range=DataRange1d(start=0))
+        self._across, self._up = Range1d(), Range1d()
+        plot = blank_figure("nodes", "graphs", x_range=self._across, y_range=self._up)
         plot.quad(left="left", right="right", top="graphs", bottom=0, color=TRAINING, source=self._bars)
         plot.add_tools(HoverTool(tooltips="@nodes nodes: @graphs{0,0}"))
         plot.xaxis.ticker.min_interval = plot.yaxis.ticker.min_interval = 1
@@ -41,7 +42,9 @@ class Overview:
     def show(self, summary: Summary | None) -> None:
         self._summary = summary or Summary()
         self.facts.text = _facts(summary) if summary and summary.graphs else "Counting…"
-        self._bars.data = _histogram(self._summary.node_counts)
+        self._bars.data = bars = _histogram(self._summary.node_counts)
+        fit_range(self._across, [*bars["left"], *bars["right"]])
+        fit_range(self._up, bars["graphs"], from_zero=True)
         if self._summary.graphs and not self._has_rows(self.topic.value):
             self.topic.value = next(filter(self._has_rows, _COUNTED), _ATTRIBUTES)
         self._fill_table()
@@ -111,7 +114,7 @@ def _values(attribute: Attribute) -> str:
     return f"{len(attribute.values):,}{'+' * (len(attribute.values) == MOST_VALUES)} different"
 
 
-def _histogram(counts: Counter[int]) -> dict[str, list[float] | list[str]]:
+def _histogram(counts: Counter[int]) -> dict[str, list]:
     least = min(counts, default=0)
     width = (max(counts, default=0) - least) // _MOST_BARS + 1
     bars: Counter[int] = Counter()
