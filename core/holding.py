@@ -13,7 +13,7 @@ from multiprocessing.process import BaseProcess
 from typing import Any, Generic, Protocol, TypeVar
 
 from core.cluster import HeldOnCluster
-from core.parallel import Jobs, lost_process
+from core.parallel import Jobs, collect_rarely, lost_process
 
 Task = TypeVar("Task")
 Value = TypeVar("Value")
@@ -142,6 +142,7 @@ def _receive(pipe: Any) -> Any:
 
 def _serve(pipe: Connection) -> None:
     """Receive the way to make values, and then (number, task) or (None, question) until the pipe closes."""
+    collect_rarely()
     values: dict[int, object] = {}
     with suppress(EOFError, ConnectionError):
         make = pipe.recv()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import multiprocessing
 import signal
 from collections.abc import Callable, Iterable, Iterator
@@ -41,7 +43,7 @@ def ordered_map(
     if jobs == 1:
         yield from map(function, tasks)
         return
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _ignore_interrupts)
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _prepare_worker)
     try:
         yield from pool.map(function, tasks)
     except BrokenProcessPool:
@@ -54,6 +56,13 @@ def lost_process() -> InputError:
     return InputError("a process ended early, perhaps out of memory; try fewer", source="--jobs")
 
 
-def _ignore_interrupts() -> None:
+def collect_rarely() -> None:
+    """Collect garbage rarely, and not at all on exit. Searching the libraries can take a third of a run."""
+    gc.set_threshold(200_000, 50, 100)
+    atexit.register(gc.freeze)
+
+
+def _prepare_worker() -> None:
     """Ctrl-C reaches the whole process group, and is the parent's to handle."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_rarely()

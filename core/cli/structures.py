@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import networkx as nx
 
@@ -13,7 +14,7 @@ from core.cli.inputs import blaming, refuse_unreadable
 from core.errors import InputError
 from core.files import read_bytes
 from core.formats.collection import Collection, Source, stream_graphs
-from core.graphs.hypergraph import Edge, Hypergraph
+from core.graphs.hypergraph import Hypergraph
 from core.graphs.label_hints import LOOKED_AT, label_hints
 from core.parallel import Jobs, at_most, ordered_map
 from core.progress import Progress, silent
@@ -50,16 +51,19 @@ def load_structures(path: Path, jobs: Jobs) -> Structures:
 
 
 def _read(source: Source, progress: Progress = silent) -> Structures:
-    """Equal edges become one object, which saves memory, and time when they are sent to a worker."""
+    """Equal edges or graphs become one object, which saves memory, and time between processes."""
     found = Structures()
-    known: dict[Edge, Edge] = {}
+    known: dict[Any, Any] = {}
     first: list[nx.Graph] = []
     for graph in stream_graphs(source, found.report, progress):
         if len(first) < LOOKED_AT:
             first.append(graph)
         read = Hypergraph.from_networkx(graph)
-        edges = tuple(map(known.setdefault, read.edges, read.edges))
-        found.graphs.append(Hypergraph(read.node_count, edges, read.directed))
+        if (kept := known.get(read)) is None:
+            edges = tuple(map(known.setdefault, read.edges, read.edges))
+            kept = Hypergraph(read.node_count, edges, read.directed)
+            known[kept] = kept
+        found.graphs.append(kept)
         found.names.append(str(graph.name))
     found.hints += label_hints(first)
     return found

@@ -74,10 +74,7 @@ class Forest:
         return self._at_roots(self.inside(weights))
 
     def scores(self, weights: Weights = None) -> list[Score]:
-        return [
-            Score(value, "exact") if value > -np.inf else self.failures.get(graph, _NEEDS_A_DEAD_RULE)
-            for graph, value in enumerate(self.log_probabilities(weights).tolist())
-        ]
+        return scores_of(self.log_probabilities(weights), self.failures)
 
     def expected_counts(self, weights: Weights = None, *, graph: int | None = None) -> Values:
         """How often each rule is used, in one graph or summed over all that have a probability."""
@@ -181,6 +178,13 @@ class Forest:
 
     def _at_roots(self, inside: Values) -> Values:
         return np.where(self.roots > 0, inside[self.roots], -np.inf)
+
+
+def scores_of(log_probabilities: Values, failures: dict[int, Score]) -> list[Score]:
+    return [
+        Score(value, "exact") if value > -np.inf else failures.get(graph, _NEEDS_A_DEAD_RULE)
+        for graph, value in enumerate(log_probabilities.tolist())
+    ]
 
 
 def whole_rules(

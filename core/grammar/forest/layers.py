@@ -57,7 +57,9 @@ def _heights(count: int, parents: Indices, children: Indices) -> Indices | None:
 
 
 def stable_order(keys: Indices) -> Indices:
-    """A stable argsort of numbers below 2³¹. It is much faster to sort them with their places attached."""
+    """A stable argsort of numbers below 2³¹. NumPy's is fast only for 16 bits, but its plain sort is too."""
+    if keys.max(initial=0) < 1 << 16:
+        return np.argsort(keys.astype(np.uint16), kind="stable")
     placed = keys << 32
     placed |= np.arange(len(keys))
     placed.sort()

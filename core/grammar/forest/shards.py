@@ -15,7 +15,7 @@ import numpy as np
 
 from core.grammar.em import EStep, Expectation
 from core.grammar.forest.build import Parser, without_copies
-from core.grammar.forest.forest import Forest, Weights
+from core.grammar.forest.forest import Forest, Weights, scores_of
 from core.grammar.forest.layers import Indices, Values
 from core.grammar.rules import Grammar
 from core.graphs.hypergraph import Hypergraph
@@ -50,8 +50,8 @@ class _Shard:
         """Dask asks, to manage its workers' memory."""
         return _BYTES_A_STEP * len(self.forest.circuit.steps.parent)
 
-    def scores(self, weights: Weights) -> list[Score]:
-        return self.forest.scores(weights)
+    def weigh(self, weights: Weights) -> tuple[Values, dict[int, Score]]:
+        return self.forest.log_probabilities(weights), self.forest.failures
 
     def expect(self, start: Values, weights: Values) -> Expectation:
         """Each question is whole, since a shard that is lost is parsed again and remembers nothing."""
@@ -107,7 +107,9 @@ class ShardedForest:
         return [question(self._first), *self._others.ask(question)]
 
     def scores(self, weights: Weights = None) -> list[Score]:
-        found = [score for scores in self._ask(partial(_Shard.scores, weights=weights)) for score in scores]
+        found = [
+            score for part in self._ask(partial(_Shard.weigh, weights=weights)) for score in scores_of(*part)
+        ]
         return [found[at] for at in self._order]
 
     def e_step(self, weights: Weights = None) -> EStep:
