@@ -186,7 +186,7 @@ def learning(page: Page) -> Iterator[Row]:
     yield Row("a step back through that run", None, delays(page, status, lambda _: press(page, "Back")))
 
     go_to(page, "Grammar")
-    likelihood = wait_for(page, "log-likelihood −40051.91")
+    likelihood = wait_for(page, "molecules: log-likelihood")
     field = page.get_by_label("Weight", exact=True)
     times = delays(page, likelihood, lambda n: enter(field, (30 + n) / 100))
     yield Row("a weight edit on Grammar, to the same likelihood", 300, times)
