@@ -7,6 +7,7 @@ run: .venv/.run
 	$(BIN)/graftwork
 
 test: .venv/.test chromium
+	@$(BIN)/python -m compileall -q core workbench
 	$(BIN)/python -m pytest -n 2 --dist loadfile
 
 lint: .venv/.test

@@ -13,6 +13,7 @@ import click
 import panel as pn
 import psutil
 from panel.io.server import get_server
+from tornado.ioloop import IOLoop
 from tornado.websocket import WebSocketClosedError
 
 from core import limits
@@ -78,14 +79,17 @@ def _free_port(host: str, port: int | None) -> int:
 
 
 def _listen(site: Site, door: Door, port: int) -> Any:
+    loop = IOLoop.current()
+
     def workbench() -> Any:
-        return Session(site).frame.view
+        return Session(site, loop).frame.view
 
     own_names = {"localhost", "127.0.0.1"}
     if door.host not in own_names:
         own_names |= {door.host, socket.gethostname().lower(), *_own_addresses()}
     return get_server(
         {"/": workbench},
+        loop=loop,
         port=port,
         address=door.host,
         websocket_origin=[*(f"{name}:{port}" for name in own_names), *door.origins],

@@ -38,15 +38,15 @@ class Site:
 
 
 class Session:
-    def __init__(self, site: Site) -> None:
-        self._site, self._document = site, pn.state.curdoc
+    def __init__(self, site: Site, loop: IOLoop) -> None:
+        """``loop`` is the server's. Bokeh may make the session in another thread."""
+        self._site, self._loop, self._document = site, loop, pn.state.curdoc
         secret = pn.state.cookies.get(_COOKIE, "")
         self._secret = secret if re.fullmatch(r"[0-9a-f]{32}", secret) else secrets.token_hex(16)
         self._shelf = Shelf(site.autosave_folder, self._secret)
         self.frame = Frame(f"{_COOKIE}={self._secret}", self._make_menu)
         self._early: list[Callable[[], None]] | None = []
-        self._loop = IOLoop.current()
-        pn.state.onload(self._loaded)
+        pn.state.onload(lambda: loop.add_callback(self._loaded))
         _sessions[self._document] = self
         self._document.on_session_destroyed(self._end)
 
@@ -102,14 +102,18 @@ class Session:
         self.frame.seat(visitor)
 
     def _dispatch(self, callback: Callable[[], None]) -> None:
-        """A document may lose a callback that another thread adds while Panel holds its events."""
         self._loop.add_callback(self._schedule, callback)
 
-    def _schedule(self, callback: Callable[[], None]) -> None:
+    async def _schedule(self, callback: Callable[[], None]) -> None:
+        """Without the lock, a document loses a callback that is added while Panel holds its events."""
+
+        async def add(document: Any) -> None:
+            document.add_next_tick_callback(pn.io.hold()(callback))
+
         if self._early is not None:
             self._early.append(callback)
         elif self._document in _sessions:
-            self._document.add_next_tick_callback(pn.io.hold()(callback))
+            await self._document.session_context.with_locked_document(add)
 
     def _loaded(self) -> None:
         """Until the page has loaded, Panel defers its updates, and they could overwrite newer ones."""
