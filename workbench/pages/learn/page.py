@@ -74,8 +74,6 @@ class LearnPage(Page):
             from_zero=True,
         )
         self._likelihood = LivePlot("iteration", "log-likelihood", on_seek=self._seek)
-        for plot in (self._weights, self._likelihood):
-            plot.figure.x_range.start = -0.04
         self._rules = RuleList(
             on_weight=self.fitting.set_weight,
             on_freeze=self.fitting.toggle_frozen,

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from bokeh.models import ColumnDataSource, DataRange1d, HoverTool, Range1d
+from bokeh.models import ColumnDataSource, HoverTool, Range1d
 
 from core.grammar.survey import Bin
 from core.tables import csv_text
-from workbench.widgets.plot import TRAINING, VALIDATION, blank_figure, figure_pane, push
+from workbench.widgets.plot import TRAINING, VALIDATION, blank_figure, figure_pane, fit_range, push
 
 _LEAST_SPAN = 8
 
@@ -16,7 +16,7 @@ class Histogram:
         self._bins: Sequence[Bin] = ()
         self._measure = "nodes"
         self._source = ColumnDataSource(self._data())
-        self._figure = plot = blank_figure("nodes", "samples", y_range=DataRange1d(start=0))
+        self._figure = plot = blank_figure("nodes", "samples", y_range=Range1d(0, 1))
         plot.xaxis.ticker.min_interval = plot.yaxis.ticker.min_interval = 1
         plot.x_range = Range1d(0, 1)
         plot.xgrid.visible = False
@@ -33,6 +33,8 @@ class Histogram:
         if bins:
             margin = max(1, (_LEAST_SPAN - bins[-1].high + bins[0].low) / 2)
             self._figure.x_range.update(start=max(-0.5, bins[0].low - margin), end=bins[-1].high + margin)
+        heights = [max(bar.observed, bar.expected or 0) for bar in bins]
+        fit_range(self._figure.y_range, heights, from_zero=True)
         self._source.data = self._data()
         push(self.view)
 
