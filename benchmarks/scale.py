@@ -10,7 +10,7 @@ from distributed import LocalCluster
 
 from benchmarks.mixtures import IAM, unpack_iam
 from benchmarks.parsing_work import small_grammar, undirected
-from benchmarks.yardstick import argument_parser, measure_command
+from benchmarks.yardstick import argument_parser, compile_sources, measure_command
 from core.formats.grammar_file import read_grammar, write_grammar
 from core.formats.writers import write_graphs
 from core.mixture.compilation import warm_up
@@ -55,6 +55,7 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--only", choices=("grammars", "mixtures"))
     arguments = parser.parse_args()
+    compile_sources()
     count = arguments.workers
     families = {"grammars": grammar_cases, "mixtures": mixture_cases}
     print(

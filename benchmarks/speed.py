@@ -10,7 +10,13 @@ from pathlib import Path
 
 from benchmarks.mixtures import letter_high
 from benchmarks.parsing_work import small_grammar
-from benchmarks.yardstick import argument_parser, measure_command, measure_python, yardstick_seconds
+from benchmarks.yardstick import (
+    argument_parser,
+    compile_sources,
+    measure_command,
+    measure_python,
+    yardstick_seconds,
+)
 
 Figures = dict[str, float]
 
@@ -137,6 +143,7 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=SECTIONS, help="measure only these sections")
     parser.add_argument("--repeats", type=int, default=3, help="runs for each median, and variations")
     arguments = parser.parse_args()
+    compile_sources()
     print("| Work | Target | Measured | Met | Other graphs, grammar in disguise |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments.materials, Path(folder), arguments.repeats)

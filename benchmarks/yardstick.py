@@ -1,6 +1,7 @@
 """Timing in yardsticks: CPU seconds over those of a fixed plain-Python parser in the same run."""
 
 import argparse
+import compileall
 import os
 import subprocess
 import sys
@@ -16,6 +17,12 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("materials", type=Path, help="the folder that holds bench/, data/ and reference/")
     return parser
+
+
+def compile_sources() -> None:
+    """Give a checkout the bytecode that an installed package has, even if Python is told to write none."""
+    for package in "core", "workbench":
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
 
 
 def yardstick_seconds(materials: Path) -> float:

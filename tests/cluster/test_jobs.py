@@ -40,7 +40,8 @@ def test_every_digit_is_the_same_for_any_number_of_jobs(
     settings = "--iterations", 5, "--restarts", 1, "--seed", 1, "-o", tmp_path / "fitted.grammar"
     fits = [command_json("fit", *shortcuts, *settings, "--jobs", jobs) | {"seconds": 0} for jobs in (1, 3)]
     assert fits[0] == fits[1]
-    assert command_json("score", *shortcuts) == command_json("score", *shortcuts, "--jobs", 2)
+    (saved := tmp_path / "windows.jsonl").write_text(shortcuts[1].read_text(), "utf-8-sig", newline="\r\n")
+    assert command_json("score", *shortcuts) == command_json("score", shortcuts[0], saved, "--jobs", 2)
 
 
 def test_a_bad_line_in_a_late_chunk_is_named(run_command, shortcuts, everything_is_long, tmp_path):

@@ -168,10 +168,6 @@ class Forest:
             raise InputError("each weight must be between 0 and 1")
         return np.append(values, 1.0)[self.step_rules]
 
-    def step_log_weights(self, weights: Weights = None) -> Values:
-        with np.errstate(divide="ignore"):
-            return np.log(self.step_weights(weights))
-
     def evaluate(self, weights: Weights = None) -> tuple[Values, Values]:
         """``inside``, and the chance of each of the circuit's steps given that its parent is derived."""
         return self.circuit.evaluate(self.step_weights(weights))

@@ -6,5 +6,7 @@ derive, and ``shapes`` groups the steps that cut a graph in the same way.
 The graph's side: ``host`` holds one graph as bit masks, ``bags`` encodes subgraphs, and ``pieces`` names
 their isomorphism classes.
 
-``matching`` and ``chart`` bring the two together. ``core.grammar.forest`` turns charts into numbers.
+``matching`` joins the two for one step: ``opening`` and ``pairs`` find its new node, and ``sharing``,
+``routes`` and ``viability`` deal the pieces to its children. ``chart`` and ``items`` keep what is found, and
+``core.grammar.forest`` turns that into numbers.
 """
