@@ -1,8 +1,8 @@
 """The timed pieces of benchmarks.speed. Each runs in a process of its own and prints its CPU seconds.
 
-python -m benchmarks.parsing_work MATERIALS NAME SEED
+python -m benchmarks.parsing_work MATERIALS NAME GRAPHS DISGUISE
 
-With seed 0 the work is the usual. Any other seed gives other graphs, and the grammar in disguise.
+The last two are seeds, for other graphs and for renaming and reordering. With 0, that is not done.
 """
 
 import json
@@ -142,9 +142,9 @@ WORK: dict[str, Callable[[Path, int], Work]] = {
 }
 
 
-def main(materials: str, name: str, seed: str) -> None:
+def main(materials: str, name: str, seed: str, disguise: str) -> None:
     work = WORK[name](Path(materials), int(seed))
-    print(json.dumps(measure(*(disguised(*work, int(seed)) if int(seed) else work))))
+    print(json.dumps(measure(*(disguised(*work, int(disguise)) if int(disguise) else work))))
 
 
 if __name__ == "__main__":

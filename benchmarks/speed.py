@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.mixtures import letter_high
 from benchmarks.parsing_work import small_grammar
@@ -27,7 +28,19 @@ class Row:
     target: str
     measured: str
     met: bool
-    variations: str = ""
+    disguised: str = ""
+    other_graphs: str = ""
+
+
+class Varied(NamedTuple):
+    """The usual work, and single runs of it in disguise, and of other graphs in disguise."""
+
+    usual: Figures
+    disguised: list[Figures]
+    other_graphs: list[Figures]
+
+    def spans(self, name: str) -> list[str]:
+        return [_span(runs, name) + _too_hard(runs) for runs in (self.disguised, self.other_graphs)]
 
 
 @dataclass(frozen=True)
@@ -46,16 +59,17 @@ class Bench:
             runs.append(figures | {name: figures[name] / yardstick for name in timed})
         return {name: statistics.median(run[name] for run in runs) for name in runs[0]}
 
-    def _work(self, name: str, seed: int = 0) -> Figures:
-        run = measure_python("-m", "benchmarks.parsing_work", self.materials, name, seed)
+    def _work(self, name: str, graphs: int = 0, disguise: int = 0) -> Figures:
+        run = measure_python("-m", "benchmarks.parsing_work", self.materials, name, graphs, disguise)
         return json.loads(run.output) | {"megabytes": run.peak_megabytes}
 
-    def _varied(self, name: str) -> tuple[Figures, list[Figures]]:
-        """The usual work, and one run each of other graphs under a disguised grammar."""
-        usual = self._paired(lambda: self._work(name), "parse", "iteration")
-        once = Bench(self.materials, self.scratch, 1)
-        seeds = range(1, self.repeats + 1)
-        return usual, [once._paired(partial(self._work, name, seed), "parse", "iteration") for seed in seeds]
+    def _varied(self, name: str) -> Varied:
+        def run(bench: Bench, graphs: int, disguise: int) -> Figures:
+            return bench._paired(partial(self._work, name, graphs, disguise), "parse", "iteration")
+
+        once, seeds = replace(self, repeats=1), range(1, self.repeats + 1)
+        disguised = [run(once, 0, seed) for seed in seeds]
+        return Varied(run(self, 0, 0), disguised, [run(once, seed, seed) for seed in seeds])
 
     def _fit(self, graphs: Path) -> Figures:
         options = "--iterations", 50, "--tolerance", 0, "-o", self.scratch / "fitted.grammar"
@@ -63,25 +77,23 @@ class Bench:
         return {"time": run.cpu_seconds, "megabytes": run.peak_megabytes}
 
     def series_parallel(self) -> Iterator[Row]:
-        usual, others = self._varied("series_parallel")
-        row = _parse_row("Parse 100 series-parallel graphs", 0.25, usual, others)
-        yield replace(row, target="0.25, 200 MB", met=row.met and usual["megabytes"] <= 200)
-        each = usual["iteration"]
-        yield Row(
-            "One EM iteration on them", "0.001", f"{each:.2g}", each <= 0.001, _span(others, "iteration")
-        )
+        runs = self._varied("series_parallel")
+        row = _parse_row("Parse 100 series-parallel graphs", 0.25, runs)
+        yield replace(row, target="0.25, 200 MB", met=row.met and runs.usual["megabytes"] <= 200)
+        each = runs.usual["iteration"]
+        yield Row("One EM iteration on them", "0.001", f"{each:.2g}", each <= 0.001, *runs.spans("iteration"))
         graphs = self.materials / "bench" / "series_parallel_100.jsonl"
         whole = self._paired(lambda: self._fit(graphs), "time")["time"]
         yield Row("The whole `fit` command on them, 50 iterations", "3", f"{whole:.2g}", whole <= 3)
 
     def undirected(self) -> Iterator[Row]:
-        yield _parse_row("The same graphs and grammar, undirected", 10, *self._varied("undirected"))
+        yield _parse_row("The same graphs and grammar, undirected", 10, self._varied("undirected"))
 
     def rank_three(self) -> Iterator[Row]:
-        yield _parse_row("Ten 30-node samples of the rank-3 `two_trees`", 30, *self._varied("two_trees"))
+        yield _parse_row("Ten 30-node samples of the rank-3 `two_trees`", 30, self._varied("two_trees"))
 
     def molecules(self) -> Iterator[Row]:
-        yield _parse_row("Parse the 851 molecules", 1, *self._varied("molecules"))
+        yield _parse_row("Parse the 851 molecules", 1, self._varied("molecules"))
 
     def large(self) -> Iterator[Row]:
         def score(case: Path) -> Figures:
@@ -122,10 +134,11 @@ class Bench:
 SECTIONS = {name: section for name, section in vars(Bench).items() if name[0] != "_" and callable(section)}
 
 
-def _parse_row(work: str, target: float, usual: Figures, others: list[Figures]) -> Row:
+def _parse_row(work: str, target: float, runs: Varied) -> Row:
+    usual = runs.usual
     measured = f"{usual['parse']:.2g}, {usual['megabytes']:.0f} MB" + _too_hard([usual])
     met = usual["parse"] <= target and not usual["too_hard"]
-    return Row(work, f"{target:g}", measured, met, _span(others, "parse") + _too_hard(others))
+    return Row(work, f"{target:g}", measured, met, *runs.spans("parse"))
 
 
 def _span(runs: list[Figures], name: str) -> str:
@@ -144,11 +157,18 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3, help="runs for each median, and variations")
     arguments = parser.parse_args()
     compile_sources()
-    print("| Work | Target | Measured | Met | Other graphs, grammar in disguise |\n|---|---|---|---|---|")
+    print("| Work | Target | Measured | Met | In disguise | Other graphs |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments.materials, Path(folder), arguments.repeats)
         for row in (row for name in arguments.only or SECTIONS for row in SECTIONS[name](bench)):
-            cells = row.work, row.target, row.measured, "yes" if row.met else "no", row.variations
+            cells = (
+                row.work,
+                row.target,
+                row.measured,
+                "yes" if row.met else "no",
+                row.disguised,
+                row.other_graphs,
+            )
             print(f"| {' | '.join(cells)} |", flush=True)
 
 
