@@ -45,7 +45,7 @@ def test_people_are_told_what_was_left_out_and_the_trace_names_the_moves(run_com
     assert "treewidth" in result.stderr
     assert "Log-likelihood of 40 graphs" in result.stdout
     rows = list(csv.DictReader(trace.read_text(encoding="utf-8-sig").splitlines()))
-    assert any(row["text"].startswith("Merged <") for row in rows)
+    assert any("> into <" in row["text"] for row in rows)
     assert float(rows[-1]["validation_log_likelihood"]) == pytest.approx(
         float(rows[-1]["log_likelihood"]), abs=1
     )

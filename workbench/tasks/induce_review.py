@@ -46,7 +46,7 @@ def review(text: str, data: Dataset, seconds: float) -> Review:
     real = {index: data.hypergraph(index) for index in range(0, len(data), stride)}
     drawn = _samples(grammar)
     samples = [
-        _painted(drawn[index], None, f"sample {index + 1}")
+        _painted(drawn[index], None, f"draw {index + 1}")
         for index in _different({index: sample.hypergraph for index, sample in enumerate(drawn)})[:SHOWN]
     ]
     chosen, derivations, deadline = _different(real), [], time.monotonic() + seconds

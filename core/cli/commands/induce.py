@@ -120,7 +120,7 @@ def _follow(
     """The last step, and a row for each. The file is kept up to date, in case the process is killed."""
     step, saved, saved_at, rows = None, None, 0.0, []
     try:
-        with progress_bar("Searching", "s") as progress:
+        with progress_bar("Searching", "seconds") as progress:
             for step in steps:
                 rows.append([getattr(step, column) for column in _COLUMNS])
                 progress(min(int(step.seconds), int(seconds)), int(seconds))

@@ -100,7 +100,7 @@ class Explanation:
         return why_not(forest, 0, parsed.graph)
 
     def with_weights(self, weights: Iterable[float]) -> Explanation:
-        """The same graph under other weights, with no new parse. Each nonterminal's are scaled to add up to 1."""
+        """The same parse under other weights. Each nonterminal's are scaled to add up to 1."""
         return Explanation(self.parsed, self.parsed.grammar.with_weights(weights).weights)
 
     @cached_property

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
 from core.grammar.induction.fitting import Fitted, Fitter
-from core.grammar.induction.model import SHAPE, Model
+from core.grammar.induction.model import Model
 from core.grammar.induction.moves import Move, Mover, Moves
 from core.grammar.induction.packing import PackedForest
 from core.grammar.induction.starts import random_model
@@ -16,7 +17,9 @@ from core.grammar.induction.views import View
 GAIN = 0.5
 """A description must be this many nats shorter to count as progress."""
 _LARGE_FOREST = 25_000
-_EXTRAS = 0.35
+_GO_ON = (0, 1, 2)
+_PLAN = ((), (), (0, 1), _GO_ON, (), (0,), (), (1,), (), _GO_ON)
+"""The groups of extra shapes that each try uses, in turn. Some tries go on from the best so far, with all."""
 _PROMISING = 15
 """A try is grown to all the graphs if on the small ones it is within this many nats of the best."""
 
@@ -32,14 +35,19 @@ class Climber:
         self._limit, self._unfinished = 0.0, False
         self._best_small: Fitted | None = None
         self._grown: list[float] = []
+        self._with_extras = cache(view.with_extras)
+        self._current = view
 
     def attempt(self, most_work: float) -> Iterator[Move]:
-        """One try. Every fourth goes on from the best so far, as does one after a try that was cut short."""
-        view, length = self.view, self._fitter.length
-        began = self._fitter.work
+        """One try. If the last was cut short while it led, this one goes on with it."""
+        length, began = self._fitter.length, self._fitter.work
         self._limit = began + most_work
-        self.tries += 1
-        if self._best_small and (self._unfinished or self.tries % 4 == 0):
+        extras = _PLAN[self.tries % len(_PLAN)]
+        if not self._unfinished:
+            self.tries += 1
+            self._current = self._with_extras(extras)
+        view = self._current
+        if self._best_small and (self._unfinished or extras is _GO_ON):
             fitted = self._best_small
             yield Move("start", fitted.model, fitted)
         else:
@@ -66,14 +74,10 @@ class Climber:
 
     def _fresh(self) -> Moves:
         """Split well past what is needed, then simplify: EM meets fewer local optima in a roomy grammar."""
-        view, random, mover = self.view, self._random, self._mover
-        forest = view.distinct if view.distinct and random.random() < 0.5 else view.small
+        view, random, mover = self._current, self._random, self._mover
+        forest = view.distinct if view.distinct and random.random() < 0.6 else view.small
         doublings = int(random.integers(1, 3))
-        unused = [
-            shape for group in view.extras if self.tries < 3 or random.random() > _EXTRAS for shape in group
-        ]
-        allowed = view.small.of_steps(~np.isin(view.small.steps[:, SHAPE], unused))
-        model = random_model(allowed, view.vocabulary, doublings, random)
+        model = random_model(view.small, view.vocabulary, doublings, random)
         fitted = mover.settle(model, forest)
         yield Move("start", model, fitted)
         hasty = self.tries == 1 and len(forest.steps) > _LARGE_FOREST  # Have something to show soon.
@@ -86,7 +90,7 @@ class Climber:
         return fitted
 
     def _grow(self, model: Model) -> Iterator[Move]:
-        forest = self.view.training
+        forest = self._current.training
         fitted = self._fitter.fit(model, forest, 3)
         yield Move("grow", model, fitted)
         if (fitted.log_probabilities < forest.floors).any():
@@ -126,6 +130,7 @@ class Climber:
 
     def _offer(self, fitted: Fitted) -> Iterator[Move]:
         length = self._fitter.length
-        if fitted.forest is self.view.training and (self.best is None or length(fitted) < length(self.best)):
+        complete = fitted.forest is self._current.training
+        if complete and (self.best is None or length(fitted) < length(self.best)):
             self.best = fitted
         yield Move("keep", fitted.model, fitted)

@@ -130,7 +130,7 @@ def reach(first: Array, steps: Array, kept: Array, reached: Array) -> None:
 
 @kernel
 def pool(table: Array, counts: Array, pairs: Array, keys: Array, pooled: Array, results: Array) -> None:
-    """For each pair of nonterminals, what merging them does to Σ count · log count, and the rules it saves."""
+    """For each pair of nonterminals, what a merge does to Σ count · log count, and the rules it saves."""
     for pair in range(len(pairs)):
         kept, gone, found = pairs[pair, 0], pairs[pair, 1], 0
         for rule in range(len(table)):

@@ -51,7 +51,7 @@ class Layout:
 
     @cached_property
     def spelling(self) -> Numbers:
-        """The nats that it takes to write each rule: to say that there is one, its shape, and its children."""
+        """The nats to write each rule: to say that there is one, its shape, and its children."""
         live = np.bincount(self.kinds[self.rule_counts > 0], minlength=len(self.widths))
         naming = np.log(np.maximum(live, 1))[self.kinds]
         kinds = self.kinds[self.parents]
@@ -115,7 +115,7 @@ class Model:
     def split(
         self, chosen: Numbers, noise: float, random: np.random.Generator
     ) -> tuple[Model, Numbers, Numbers]:
-        """Give each chosen nonterminal a twin. Also returns the new numbers of all the old ones, and the twins'."""
+        """Give each chosen nonterminal a twin. Also returns the old ones' new numbers, and the twins'."""
         layout = self.layout
         kinds = np.concatenate([layout.kinds, layout.kinds[chosen]])
         order = np.argsort(kinds, kind="stable")
@@ -136,7 +136,7 @@ class Model:
         return model, number[: len(layout.kinds)], number[twin[chosen]]
 
     def loosened(self, shapes: Numbers, tries: int, share: float, random: np.random.Generator) -> Model:
-        """Add random rules of these shapes, which together get about ``share`` of each nonterminal's weight."""
+        """Add random rules of these shapes, which get about ``share`` of each nonterminal's weight."""
         layout, vocabulary = self.layout, self.layout.vocabulary
         slots = np.zeros((len(shapes), 3), dtype=np.int64)
         for row, shape in zip(slots, (vocabulary.shapes[number] for number in shapes), strict=True):
@@ -153,7 +153,7 @@ class Model:
         return Model.of(vocabulary, layout.kinds, table, np.concatenate([self.counts, counts]))
 
     def renumbered(self) -> Model:
-        """Drop nonterminals that have no rules. In each kind, put first the most used of those with a choice."""
+        """Drop nonterminals without rules. In each kind, the most used one with a choice goes first."""
         model = self
         while True:
             live = model.layout.rule_counts > 0

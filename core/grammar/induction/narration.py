@@ -11,16 +11,12 @@ def narrate(move: Move, view: str) -> str:
     match move.action:
         case "split":
             names = nonterminal_names(after)
-            return (
-                "Split " + ", ".join(f"<{names[twin]}> from <{names[old]}>" for old, twin in move.pairs) + "."
-            )
+            twins = ", ".join(f"<{names[twin]}> from <{names[old]}>" for old, twin in move.pairs)
+            return f"Split off {plural(len(move.pairs), 'twin')}: {twins}."
         case "merge":
             names = nonterminal_names(before)
-            return (
-                "Merged "
-                + ", ".join(f"<{names[gone]}> into <{names[kept]}>" for kept, gone in move.pairs)
-                + "."
-            )
+            pairs = ", ".join(f"<{names[gone]}> into <{names[kept]}>" for kept, gone in move.pairs)
+            return f"Merged {plural(len(move.pairs), 'pair')}: {pairs}."
         case "delete":
             lost = before.layout.rule_counts - after.layout.rule_counts
             names = nonterminal_names(before)

@@ -16,7 +16,7 @@ class InductionOptions:
 
     seconds: float = 60.0
     simplicity: float = 1.0
-    patience: int = 20
+    patience: int = 25
     fallback: bool | None = None
     seed: int | None = None
 

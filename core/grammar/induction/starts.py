@@ -50,7 +50,7 @@ def random_model(
 
 
 def _coloured(forest: PackedForest, vocabulary: Vocabulary, apart: Numbers) -> Model:
-    """Items whose first step has one of the shapes ``apart`` get their own nonterminal, and so do their nodes."""
+    """Items that begin with a shape in ``apart`` get their own nonterminal, and so do their nodes."""
     colours = len(vocabulary.shapes) + 1
     cut = np.flatnonzero(np.diff(forest.first))
     shapes, lefts, _ = forest.steps[forest.first[cut]].T

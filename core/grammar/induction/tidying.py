@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Hashable
+from itertools import permutations
 
 from core.grammar.induction.writing import Bodies, Body, Piece
-from core.graphs.canonical import canonical_key
-from core.graphs.hypergraph import Edge, Hypergraph
+from core.graphs.canonical import edge_ends
 
+_MOST_RENAMED = 4
 _MOST_PIECES = 24
 """Inlining makes no rule longer than this."""
 
@@ -109,14 +110,18 @@ def _reachable(bodies: Bodies) -> Bodies:
     return {name: list(options) for name, options in bodies.items() if name in found}
 
 
-def body_key(body: Body, directed: bool) -> Hashable:
-    """The same for right sides that differ only in the names of new nodes and in order."""
-    # A repeated last node keeps a two-node nonterminal ordered in an undirected grammar.
-    edges = tuple(
-        Edge(f"<{label}", nodes + nodes[-1:] * 2) if nonterminal else Edge(f" {label}", nodes)
-        for label, nodes, nonterminal in body.pieces
-    )
-    return canonical_key(Hypergraph(body.node_count, edges, directed), range(body.rank))
+def _key(body: Body, directed: bool) -> Hashable:
+    """Right sides that share it differ only in their order and in the names of their new nodes."""
+
+    def renamed(names: tuple[int, ...]) -> list[tuple[str, tuple[int, ...], bool]]:
+        return sorted(
+            (label, edge_ends((names[node] for node in nodes), directed or nonterminal), nonterminal)
+            for label, nodes, nonterminal in body.pieces
+        )
+
+    external, new = tuple(range(body.rank)), tuple(range(body.rank, body.node_count))
+    orders = permutations(new) if len(new) <= _MOST_RENAMED else [new]
+    return body.node_count, tuple(min(renamed(external + order) for order in orders))
 
 
 def _pooled(options: list[Body], directed: bool) -> list[Body]:
@@ -124,7 +129,7 @@ def _pooled(options: list[Body], directed: bool) -> list[Body]:
     copies = Counter(outlines)
     pooled: dict[Hashable, Body] = {}
     for body, outline in zip(options, outlines, strict=True):
-        key = body_key(body, directed) if copies[outline] > 1 else outline
+        key = _key(body, directed) if copies[outline] > 1 else outline
         same = pooled.get(key)
         pooled[key] = (
             same._replace(weight=same.weight + body.weight, uses=same.uses + body.uses) if same else body

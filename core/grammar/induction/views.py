@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.grammar.induction.cuts import Halver, Peeler, standard_vocabulary
-from core.grammar.induction.model import Model
+from core.grammar.induction.model import SHAPE, Model
 from core.grammar.induction.packing import Numbers, PackedForest, Packer
 from core.grammar.induction.shapes import Vocabulary
 from core.grammar.induction.terms import TOO_LARGE, LeftOut, Terms
@@ -33,7 +33,7 @@ class View:
     """The search explores on ``small``, which may be all of ``training``. ``given`` is the user's grammar.
 
     ``distinct`` has one copy of each small graph, so that a start need not be led by the commonest.
-    ``extras`` are groups of shapes that only some tries start with.
+    ``extras`` are groups of shapes that only some tries use, since they add local optima.
     """
 
     description: str
@@ -48,14 +48,22 @@ class View:
 
     def with_floors(self, floors: Numbers) -> View:
         """``floors`` is by graph."""
-        training = self.training.with_floors(floors)
-        return replace(
-            self,
-            training=training,
-            small=training if self.small is self.training else self.small.with_floors(floors),
-            validation=self.validation.with_floors(floors),
-            distinct=self.distinct and self.distinct.with_floors(floors),
-        )
+        changed = self._changed(lambda forest: forest.with_floors(floors))
+        return replace(changed, validation=self.validation.with_floors(floors))
+
+    def with_extras(self, groups: Collection[int]) -> View:
+        """Without the shapes of the other groups."""
+        unused = [
+            shape for group, shapes in enumerate(self.extras) if group not in groups for shape in shapes
+        ]
+        if not unused:
+            return self
+        return self._changed(lambda forest: forest.of_steps(~np.isin(forest.steps[:, SHAPE], unused)))
+
+    def _changed(self, change: Callable[[PackedForest], PackedForest]) -> View:
+        training = change(self.training)
+        small = training if self.small is self.training else change(self.small)
+        return replace(self, training=training, small=small, distinct=self.distinct and change(self.distinct))
 
 
 def split_view(description: str, vocabulary: Vocabulary, forest: PackedForest, training_count: int) -> View:

@@ -45,7 +45,9 @@ class Curves:
 
     def _draw(self, steps: Sequence[Any]) -> None:
         best = [step["best_length"] for step in steps]
-        champions = accumulate(steps, lambda champion, step: step if "grammar" in step else champion)
+        champions: Iterable[Any] = accumulate(
+            steps, lambda champion, step: step if "grammar" in step else champion
+        )
         curves = [
             Curve("working grammar", [step["length"] for step in steps], REFERENCE, faint=True, legend=True),
             Curve("working grammar's validation", _validation(steps), VALIDATION, faint=True),

@@ -5,9 +5,9 @@ from typing import Any
 
 from core.grammar.induction.options import InductionOptions
 from workbench.pages.base import Page
-from workbench.widgets.controls import button, integer, select
+from workbench.widgets.controls import integer, select
 from workbench.widgets.data_picker import DataPicker
-from workbench.widgets.layout import Label, column, side_panel, toolbar
+from workbench.widgets.layout import Label, column, drawer
 
 _SIMPLICITY = {
     "fewest rules": 8.0,
@@ -45,9 +45,7 @@ class Settings:
             column(widget, Label(_HELP[name], "muted"), styles={"gap": "2px"}, **wide)
             for name, widget in ({"validation": validation} | self._advanced).items()
         )
-        panel = side_panel("Advanced", *fields, width=340)
-        opener = button("Advanced", lambda: setattr(panel, "open", True), variant="text")
-        self.drawer = toolbar(opener, panel, sizing_mode=None, styles={"gap": "0"})
+        self.drawer = drawer("Advanced", *fields, width=340)
 
     @property
     def refines(self) -> bool:
