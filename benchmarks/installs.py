@@ -25,7 +25,7 @@ _FIRST_SIGHTS = {
     "Samples": "distinct graphs",
     "Parse": "P(graph) =",
     "Induce": "Run",
-    "Debug": "accuracy",
+    "Debug": "% right",
     "Lessons": "Gluing",
 }
 

@@ -38,7 +38,7 @@ export function render({ model, view }) {
     }
     prune(shownToasts, model.messages.map((message) => message.id));
   });
-  if (view.model.document) repeatChangesToMaterial(view.model.document);
+  if (view.model.document) mendMaterial(view.model.document);
   const offline = element("div", { class: "toast toast-error", role: "alert" });
   view.model.document?.on_event("connection_lost", (_, { timeout }) => {
     const again = element("button", { onclick: () => location.reload() }, "Reload");

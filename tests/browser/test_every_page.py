@@ -39,7 +39,7 @@ def test_labels_and_names_stay_text(context, tmp_path):
             ("Parse", None, "P(graph) ="),
             ("Learn", "Run", ", converged"),
             ("Mixture", "Step", "Real graphs"),
-            ("Debug", None, "accuracy"),
+            ("Debug", None, "% right"),
             ("Correspondences", None, "log P ="),
             ("Data", None, f"{markup} 11"),
         ]:
@@ -51,6 +51,16 @@ def test_labels_and_names_stay_text(context, tmp_path):
             expect(page.locator("b", has_text="x").filter(has_not_text=" ")).to_have_count(0)
             expect(page.locator(".toast-error")).to_have_count(0)
         assert "Traceback" not in server.log
+
+
+def test_numbers_can_be_typed_one_after_another_and_are_kept_in_bounds(visit):
+    page = visit("samples")
+    field = page.get_by_label("How many")
+    for typed, taken, title in ("7", "7", "7 samples of"), ("-3", "1", "1 sample of"):
+        field.fill(typed)
+        field.press("Enter")
+        page.get_by_text(title).wait_for()
+        expect(field).to_have_value(taken)
 
 
 def test_a_lecture_is_given_by_keyboard_in_large_type(visit):

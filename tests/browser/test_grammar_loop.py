@@ -117,7 +117,6 @@ def test_a_sample_of_an_exact_size_is_replayed(visit):
     page.get_by_text("Exact size").click()
     fill(page.get_by_label("Nodes", exact=True), "1")
     shows(page, "no graph with exactly 1 node. Try 2.")
-    page.get_by_label("Nodes", exact=True).blur()
     fill(page.get_by_label("Nodes", exact=True), "4")
     expect(cards(page, "Samples").last).to_contain_text("4 nodes")
     cards(page, "Samples").first.click()

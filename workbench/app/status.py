@@ -14,7 +14,7 @@ class StatusBar(JSComponent):
     activity = param.List(allow_refs=True)
     messages = param.List(allow_refs=True)
 
-    _esm = asset("widgets/dom.js", "shell/catch_up.js", "shell/status.js")
+    _esm = asset("widgets/dom.js", "shell/material.js", "shell/status.js")
     _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css", "shell/status.css")]
 
     def __init__(self, visitor: Visitor, hint: str = "") -> None:

@@ -61,12 +61,33 @@ def choice(options: Any, **params: Any) -> pmui.RadioButtonGroup:
     return pmui.RadioButtonGroup(options=options, **_COMPACT | {"variant": "outlined"} | params)
 
 
+class Bounded:
+    """Material keeps to ``start`` and ``end`` with its − and + buttons, but takes whatever is typed."""
+
+    def _process_property_change(self: Any, changes: dict[str, Any]) -> dict[str, Any]:
+        changes = super()._process_property_change(changes)  # type: ignore[misc]
+        if (typed := changes.get("value")) is not None:
+            least = typed if self.start is None else max(typed, self.start)
+            changes["value"] = allowed = least if self.end is None else min(least, self.end)
+            for model, _ in self._models.values() if allowed != typed else ():
+                model.data.value = allowed
+        return changes
+
+
+class BoundedInteger(Bounded, pmui.IntInput):
+    pass
+
+
+class BoundedNumber(Bounded, pmui.FloatInput):
+    pass
+
+
 def integer(label: str, value: int, **params: Any) -> pmui.IntInput:
-    return pmui.IntInput(label=label, value=value, **_sized(params, 110))
+    return BoundedInteger(label=label, value=value, **_sized(params, 110))
 
 
 def number(label: str, value: float, **params: Any) -> pmui.FloatInput:
-    return pmui.FloatInput(label=label, value=value, **_sized(params, 110))
+    return BoundedNumber(label=label, value=value, **_sized(params, 110))
 
 
 def _sized(params: dict[str, Any], width: int) -> dict[str, Any]:
