@@ -33,7 +33,7 @@ _LEAST_WIDTH = 1180
 _benches: WeakSet["Workbench"] = WeakSet()
 
 
-class _Cell(pmui.Column):
+class OfflineColumn(pmui.Column):
     def _preprocess(self, root: Any, changed: Any = None, old_models: Any = None) -> None:
         """Panel's design adds stylesheets from its CDN to whatever appears after the first drawing."""
         super()._preprocess(root, changed, old_models)
@@ -79,7 +79,7 @@ class Workbench:
             styles={"gap": "0", "min-width": f"{_LEAST_WIDTH}px"},
         )
         look = {"background": "var(--gw-surface)", "color": "var(--gw-ink)", "overflow-x": "auto"}
-        return _Cell(
+        return OfflineColumn(
             body,
             theme_config=material_theme(),
             dark_theme=self._store.dark,

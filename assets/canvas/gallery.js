@@ -61,6 +61,7 @@ export function render({ model }) {
   let sources = [];
   let shownFirst = 0;
   let cursor = model.selected; // Runs ahead of Python while an arrow key is held.
+  let passed = []; // The cards that the keys have left, whose selection Python may yet report.
 
   function markSelected() {
     list.removeAttribute("aria-activedescendant");
@@ -100,6 +101,7 @@ export function render({ model }) {
   }
 
   function choose(index, open) {
+    passed = open ? [] : [...passed, cursor];
     cursor = Math.max(0, Math.min(model.shown.count - 1, index));
     markSelected();
     model.send_msg({ index: cursor, open });
@@ -124,7 +126,8 @@ export function render({ model }) {
   });
 
   model.on("selected", () => {
-    cursor = model.selected;
+    if (model.selected !== cursor && passed.includes(model.selected)) return;
+    [cursor, passed] = [model.selected, []];
     markSelected();
   });
   for (const name of ["shown", "arrangement", "card_width", "card_height", "label", "empty_text"]) model.on(name, draw);

@@ -3,8 +3,9 @@ import pytest
 from tests.browser.harness import Server, chromium, new_context, open_tab
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Playwright keeps an event loop running, which other modules' tests must not meet."""
     with chromium() as launched:
         yield launched
 
