@@ -69,6 +69,7 @@ def test_gluing(visit):
     derive(page, 2)
     check(page, "Only the middle node is new")
     advance(page, 2)
+    expect(page.get_by_role("listbox", name="The task's graphs").locator("svg")).to_be_in_viewport(ratio=0.9)
     press(page, "Reset")
     shows(page, "1 nonterminal to replace")
     derive(page, 3, 2, 1, 1, 1)

@@ -120,7 +120,7 @@ def test_a_served_model_can_be_edited_and_compared_with_its_original(context):
         expect(page.get_by_role("combobox", name="Other model")).to_have_text("drawings")
         see(page, "“house, other model” fits better")
         page.locator(".bk-Figure").wait_for()
-        finder = page.get_by_role("textbox", name="Graph number or name")
+        finder = page.get_by_role("textbox", name="Number or name")
         finder.fill("kite 7")
         finder.press("Enter")
         see(page, "kite 7 is")

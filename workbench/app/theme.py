@@ -69,6 +69,7 @@ def material_theme(scale: float = 1) -> dict[str, Any]:
                 "MuiButton": {"styleOverrides": {"root": {"&&&": _BUTTON}}},
                 "MuiToggleButton": {"styleOverrides": {"root": {"&&&": _BUTTON | _AS_WIDE_AS_ITS_TEXT}}},
                 "MuiTooltip": _TOOLTIP,
+                "MuiInputAdornment": {"styleOverrides": {"root": {"& button": {"color": colours["muted"]}}}},
             },
         }
         for scheme, colours in _COLOURS.items()

@@ -30,15 +30,16 @@ class Coach:
             arrangement="strip",
             card_width=_CARD_WIDTH,
             label="The task's graphs",
-            sizing_mode="stretch_height",
+            sizing_mode="stretch_both",
             margin=0,
         )
+        self._strip = column(self._graphs, width=_CARD_WIDTH)
         reply = toolbar(self._typed, self._choices, self._check, self._next, self._feedback)
         words = column(
             self._task, reply, styles={"justify-content": "space-between", "overflow": "auto", "gap": "2px"}
         )
         text = card(self._title, words, actions=actions, styles={"border-left": "4px solid var(--gw-accent)"})
-        self.view = row(text, self._graphs, height=_HEIGHT)
+        self.view = row(text, self._strip, height=_HEIGHT)
 
     @property
     def reply(self) -> str:
@@ -75,6 +76,5 @@ class Coach:
             return Card(svg, "target")
 
         self._graphs.show(len(graphs), picture)
-        self._graphs.param.update(
-            visible=bool(graphs), width=min(len(graphs) * (_CARD_WIDTH + 10) + 8, _WIDEST_STRIP)
-        )
+        width = min(len(graphs) * (_CARD_WIDTH + 10) + 8, _WIDEST_STRIP)
+        self._strip.param.update(visible=bool(graphs), width=width)

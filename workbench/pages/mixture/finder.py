@@ -27,6 +27,6 @@ def graph_finder(
             task = partial(find_graph, dataset, text)
             visitor.jobs.start("mixture.find", "Finding the graph", task, on_done=found)
 
-    box = pmui.TextInput(label="Graph number or name", size="small", margin=0, align="center", **layout)
+    box = pmui.TextInput(label="Number or name", size="small", margin=0, align="center", **layout)
     box.param.watch(find, "enter_pressed")
     return box
