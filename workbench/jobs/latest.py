@@ -40,8 +40,9 @@ class LatestJob:
         """Ignore the answer that is on its way."""
         self._waiting, self._wanted = None, False
 
-    def _start_next(self) -> None:
-        if self.busy or self._waiting is None:
+    def overtake(self) -> None:
+        """Start the waiting task now, in place of a running one."""
+        if self._waiting is None:
             return
         (task, on_done), self._waiting, self._wanted = self._waiting, None, True
         self._jobs.start(
@@ -52,6 +53,10 @@ class LatestJob:
             on_error=lambda error: self._end(self._on_error, error),
             on_cancel=self._cancelled,
         )
+
+    def _start_next(self) -> None:
+        if not self.busy:
+            self.overtake()
 
     def _cancelled(self) -> None:
         self.drop()
