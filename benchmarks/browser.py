@@ -103,7 +103,7 @@ def enter(field: Locator, value: object) -> None:
 
 
 def wait_for(page: Page, text: str) -> Locator:
-    found = page.get_by_text(text).first
+    found = page.get_by_text(text).filter(visible=True).first
     expect(found).to_be_visible()
     return found
 
@@ -137,8 +137,7 @@ def drawing(page: Page) -> Iterator[Row]:
 
 
 def deriving(page: Page) -> Iterator[Row]:
-    go_to(page, "Derive")
-    graph = page.locator(".gw-picture .gw-stage").first
+    graph = go_to(page, "Derive").locator(".gw-picture .gw-stage").first
     rules = page.get_by_role("listbox", name="Rules to apply").get_by_role("option")
     expect(rules).to_have_count(3)
     yield Row("a derivation step", 150, delays(page, graph, lambda n: rules.nth((1, 2, 0)[n % 3]).click()))

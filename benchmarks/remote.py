@@ -39,6 +39,8 @@ class RemoteVisitor:
         self._url, self._numbers = url, itertools.count()
         self._ids: dict[str, tuple[str, str]] = {}
         self._values: dict[tuple[str, str], Any] = {}
+        self._opened: set[str] = set()
+        self._pages_shown = 0
         self._changed = asyncio.Condition()
         self.errors: list[str] = []
 
@@ -47,6 +49,7 @@ class RemoteVisitor:
         token = re.findall(r'"token":\s*"([^"]+)"', page.body.decode())[0]
         request = HTTPRequest(f"ws{self._url[4:]}ws", headers={"Origin": self._url.rstrip("/")})
         self._socket = await websocket_connect(request, subprotocols=["bokeh", token])
+        self._socket.protocol.set_nodelay(True)  # As Chromium does.
         await self._message()
         self._listening = asyncio.create_task(self._listen())
         self._send("PULL-DOC-REQ", {})
@@ -71,10 +74,13 @@ class RemoteVisitor:
         self._send("PATCH-DOC", {"events": [change]})
 
     async def open(self, page: str, expected: str) -> None:
-        """Go to a page, and wait for one of its components."""
-        self._ids.pop(expected, None)
+        """Go to a page, and wait until the layout round one of its components shows."""
+        if page not in self._opened:
+            self._ids.pop(expected, None)
+        shown = self._pages_shown
         self.tell("Header", page=page)
-        await self.until(lambda: self.has(expected))
+        await self.until(lambda: self.has(expected) and self._pages_shown > shown)
+        self._opened.add(page)
 
     async def until(self, condition: Callable[[], Any]) -> None:
         async with asyncio.timeout(_PATIENCE_SECONDS), self._changed:
@@ -111,6 +117,8 @@ class RemoteVisitor:
 
     def _note(self, model: str, field: str, value: Any) -> None:
         self._values[model, field] = value
+        if field == "children" or (field, value) == ("visible", True):
+            self._pages_shown += 1
         if field == "children":
             self._meet(value)
         elif field == "messages":

@@ -100,9 +100,13 @@ def wait_until_loaded(page):
 
 
 def go_to(page, title):
+    """Returns the page's own part of the window. Pages that were open before are still there, hidden."""
     tab = page.get_by_role("tablist", name="Pages").get_by_role("tab", name=title, exact=True)
     tab.click()
     expect(tab).to_have_attribute("aria-selected", "true")
+    shown = page.locator(f".gw-page-{title.lower()}")
+    expect(shown).to_be_visible()
+    return shown
 
 
 def choose(page, label, option):

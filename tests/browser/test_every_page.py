@@ -43,10 +43,10 @@ def test_labels_and_names_stay_text(context, tmp_path):
             ("Correspondences", None, "log P ="),
             ("Data", None, f"{markup} 11"),
         ]:
-            go_to(page, title)
+            shown = go_to(page, title)
             if action:
                 page.get_by_role("button", name=action, exact=True).click()
-            page.get_by_text(sight).first.wait_for(state="attached")
+            shown.get_by_text(sight).first.wait_for(state="attached")
             idle(page)
             expect(page.locator("b", has_text="x").filter(has_not_text=" ")).to_have_count(0)
             expect(page.locator(".toast-error")).to_have_count(0)

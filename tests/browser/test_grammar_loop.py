@@ -35,18 +35,18 @@ def test_from_an_empty_grammar_to_fitted_weights_with_the_mouse(visit):
     page = visit("grammar")
     draw_series_parallel(page)
 
-    go_to(page, "Derive")
+    derive = go_to(page, "Derive")
     cards(page, "Rules to apply").nth(1).click()
     shows(page, "3 nodes, 0 edges, 2 nonterminals to replace")
     page.locator('[data-id="b2"] > rect').click()
     expect(page.locator('[data-id="b2"]')).to_contain_class("gw-lit")
-    middle = page.locator('[data-id="n2"]').get_attribute("data-at")
+    middle = derive.locator('[data-id="n2"]').get_attribute("data-at")
     for step, rule in enumerate((2, 0, 0, 0), 2):
         cards(page, "Rules to apply").nth(rule).click()
         shows(page, f"step {step} of {step}")
     shows(page, "Finished graph: 3 nodes, 3 edges")
     shows(page, "0.00864")
-    expect(page.locator('[data-id="n2"]')).to_have_attribute("data-at", middle)
+    expect(derive.locator('[data-id="n2"]')).to_have_attribute("data-at", middle)
     page.locator('[data-id="t2"]').hover()
     expect(page.locator('.gw-lit[data-id^="e"]')).to_have_count(2)
 

@@ -24,7 +24,7 @@ def see(page, text):
 
 
 def picture_node(page, link):
-    return page.locator(f"""svg .gw-node[data-link^='["{link}"']""")
+    return page.locator(f"""svg .gw-node[data-link^='["{link}"']:visible""")
 
 
 def values_of(grid):
@@ -96,7 +96,7 @@ def test_from_learning_to_a_pinned_match_of_a_misclassified_graph(visit, tmp_pat
     see(page, "drawn with chance")
     button(page, "Best-match bias").click()
     see(page, "Best match: 0.92 and 0.48")
-    page.locator(".bk-Figure").nth(1).wait_for()
+    page.locator(".bk-Figure:visible").nth(1).wait_for()
 
     button(page, "See M for a graph with one node").click()
     see(page, "log P = −0.821")
@@ -119,7 +119,7 @@ def test_a_served_model_can_be_edited_and_compared_with_its_original(context):
         button(page, "Compare").click()
         expect(page.get_by_role("combobox", name="Other model")).to_have_text("drawings")
         see(page, "“house, other model” fits better")
-        page.locator(".bk-Figure").wait_for()
+        page.locator(".bk-Figure:visible").wait_for()
         finder = page.get_by_role("textbox", name="Number or name")
         finder.fill("kite 7")
         finder.press("Enter")

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 import param
-from panel.custom import JSComponent
 
+from workbench.component import Component
 from workbench.pages import page_classes
 from workbench.resources import asset
 from workbench.state.store import Store
 
 
-class Header(JSComponent):
+class Header(Component):
     tabs = param.List()
     page = param.String()
     model_name = param.String()

@@ -1,6 +1,5 @@
 """Serves the workbench over HTTP."""
 
-import gc
 import logging
 import secrets
 import socket
@@ -19,6 +18,7 @@ from tornado.websocket import WebSocketClosedError
 from core import limits
 from core.errors import InputError
 from workbench.app.session import Session, Site, report_to_visitor
+from workbench.app.tuning import tune
 from workbench.pages import page_classes
 from workbench.resources import ASSETS
 
@@ -52,8 +52,8 @@ def serve(site: Site, door: Door, *, open_browser: bool) -> None:
     warnings.filterwarnings("ignore", "reference already known")
     server = _listen(site, door, _free_port(door.host, door.port))
     page_classes()
+    tune()
     server.io_loop.run_in_executor(None, site.scheduler.pool.warm_up)
-    gc.freeze()  # Bokeh collects garbage after each session, and need not search the libraries.
     server.start()
     name = {"127.0.0.1": "localhost", "0.0.0.0": socket.gethostname()}.get(door.host, door.host)
     address = f"http://{name}:{server.port}{server.prefix}/"

@@ -3,13 +3,13 @@
 from typing import Any, ClassVar
 
 import param
-from panel.custom import JSComponent
 
+from workbench.component import Component
 from workbench.resources import asset
 from workbench.state.visitor import Visitor
 
 
-class StatusBar(JSComponent):
+class StatusBar(Component):
     hint = param.String("")
     activity = param.List(allow_refs=True)
     messages = param.List(allow_refs=True)

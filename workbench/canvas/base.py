@@ -1,10 +1,10 @@
 """What the picture components share: their scripts, and linked hover."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import param
-from panel.custom import JSComponent
 
+from workbench.component import Component
 from workbench.resources import asset
 
 SNUG: dict[str, Any] = {"sizing_mode": None, "align": "center", "styles": {"flex": "none"}}
@@ -16,7 +16,7 @@ def bundle(*names: str) -> str:
     return asset(*(f"canvas/{name}" for name in names))
 
 
-class Linked(JSComponent):
+class Linked(Component):
     """A component whose elements light up with those that share a link key, with no trip to Python."""
 
     link_group = param.String(default="", doc="Components with the same group light up together.")
@@ -24,3 +24,5 @@ class Linked(JSComponent):
     report_hover = param.Boolean(default=False, doc="Whether to keep `hovered` up to date.")
     hovered = param.String(default="", doc="The link key under the pointer in this component, or ''.")
     empty_text = param.String(default="", doc="Plain text that shows while there is nothing to draw.")
+
+    set_by_browser: ClassVar[tuple[str, ...]] = ("hovered",)

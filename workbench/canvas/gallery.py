@@ -47,6 +47,7 @@ class Gallery(Linked):
     page = param.Integer(default=0, doc="The visible page, from 0.")
     shown = param.Dict(default={}, doc="The visible page as the browser gets it. Set by `show`.")
 
+    set_by_browser = ("hovered", "page")
     _esm = bundle("shared.js", "gallery.js")
     _stylesheets: ClassVar = [bundle("shared.css", "gallery.css")]
 

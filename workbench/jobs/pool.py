@@ -8,10 +8,11 @@ from typing import Any
 
 import psutil
 
+from workbench.jobs.clock import call_later
 from workbench.jobs.worker import serve
 
-_SPARE_WORKERS = 2
-_SPARE_SECONDS = 120
+_SPARE_SECONDS = (120, 120, 10, 10, 10, 10)
+"""How long the first spare worker is kept, the second, and so on. The later ones are for a busy class."""
 _SPARE_MEGABYTES = 600
 
 
@@ -51,7 +52,7 @@ class Worker:
 
 class Pool:
     def __init__(self) -> None:
-        self._spare: dict[Worker, threading.Timer] = {}
+        self._spare: dict[Worker, object] = {}
         self._lock = threading.Lock()
 
     def warm_up(self) -> None:
@@ -61,8 +62,7 @@ class Pool:
     def take(self) -> Worker:
         with self._lock:
             while self._spare:
-                worker, retirement = self._spare.popitem()
-                retirement.cancel()
+                worker, _ = self._spare.popitem()
                 if worker.alive:
                     return worker
                 worker.stop()
@@ -70,14 +70,16 @@ class Pool:
 
     def give_back(self, worker: Worker) -> None:
         with self._lock:
-            if len(self._spare) < _SPARE_WORKERS and worker.megabytes < _SPARE_MEGABYTES:
-                self._spare[worker] = retirement = threading.Timer(_SPARE_SECONDS, self._retire, [worker])
-                retirement.daemon = True
-                retirement.start()
+            if (place := len(self._spare)) < len(_SPARE_SECONDS) and worker.megabytes < _SPARE_MEGABYTES:
+                self._spare[worker] = rest = object()
+                call_later(_SPARE_SECONDS[place], self._retire, worker, rest)
                 return
         worker.stop()
 
-    def _retire(self, worker: Worker) -> None:
+    def _retire(self, worker: Worker, rest: object) -> None:
+        """Stop a worker that has had no job since this rest began."""
         with self._lock:
-            if self._spare.pop(worker, None):
-                worker.stop()
+            if self._spare.get(worker) is not rest:
+                return
+            del self._spare[worker]
+        worker.stop()

@@ -9,6 +9,7 @@ from typing import Any
 import param
 
 from core.errors import InputError
+from workbench.jobs.clock import call_later
 from workbench.jobs.job import Job
 from workbench.jobs.scheduler import Scheduler
 from workbench.jobs.worker import Task
@@ -72,9 +73,7 @@ class JobRunner(param.Parameterized):
         self.discard(name)
         job = Job(task, self._scheduler, self._visitor, lambda *event: self._post(name, *event), credit)
         self._entries[name] = _Entry(job, title, on_done, on_items, on_error or self._on_error, on_cancel)
-        timer = threading.Timer(_QUIET_SECONDS, self._post, [name, job, "slow", None])
-        timer.daemon = True
-        timer.start()
+        call_later(_QUIET_SECONDS, self._post, name, job, "slow", None)
 
     def allow(self, name: str, items: float, *, more: bool = False) -> None:
         """Let a stream deliver this many items, or this many ``more``. 0 pauses it."""

@@ -26,6 +26,7 @@ class Page(pn.viewable.Viewer):
         self.shown = True
         self._overdue: dict[Callable[[], None], None] = {}
         self.view = self.build()
+        self.view.css_classes = [*self.view.css_classes, f"gw-page-{self.key}"]
         visitor.request_listeners[self.key] = self._collect_request
 
     def build(self) -> Any:

@@ -7,11 +7,16 @@ from workbench.pages.base import Page
 from workbench.state.visitor import Visitor
 from workbench.widgets.layout import Label, column
 
+_KEPT_IN_BROWSER = 4
+"""The latest pages are only hidden, since sending and drawing a page again is slow."""
+
 
 class Stage:
     def __init__(self, visitor: Visitor, **layout: Any) -> None:
         self._visitor = visitor
         self._pages: dict[str, Page] = {}
+        self._recent: list[Any] = []
+        self._failure = Label("This page could not be opened. The other pages still work.", "empty").pane
         self.view = column(**layout)
         if visitor.store.page not in page_classes():
             visitor.store.page = next(iter(page_classes()))
@@ -26,7 +31,9 @@ class Stage:
             if key not in self._pages:
                 self._pages[key] = page_classes()[key](self._visitor)
             self._pages[key].show()
-        if key in self._pages:
-            self.view.objects = [self._pages[key].view]
-        else:
-            self.view.objects = [Label("This page could not be opened. The other pages still work.", "empty")]
+        shown = self._pages[key].view if key in self._pages else self._failure
+        self._recent = [*(view for view in self._recent if view is not shown), shown][-_KEPT_IN_BROWSER:]
+        for view in self._recent:
+            view.visible = view is shown
+        if shown not in self.view.objects:
+            self.view.objects = [*(view for view in self.view if view in self._recent), shown]

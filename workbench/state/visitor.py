@@ -9,6 +9,7 @@ from typing import Any, Literal
 import param
 
 from core.errors import InputError
+from workbench.jobs.clock import call_later
 from workbench.jobs.job import UNEXPECTED
 from workbench.jobs.runner import Dispatch, JobRunner
 from workbench.jobs.scheduler import Scheduler
@@ -54,9 +55,7 @@ class Visitor(param.Parameterized):
     def later(self, seconds: float, callback: Callable[[], None]) -> Callable[[], None]:
         """Run ``callback`` after a delay. Returns a function that calls it off."""
         called_off = threading.Event()
-        timer = threading.Timer(seconds, self.soon, [lambda: None if called_off.is_set() else callback()])
-        timer.daemon = True
-        timer.start()
+        call_later(seconds, self.soon, lambda: None if called_off.is_set() else callback())
         return called_off.set
 
     def open(self, page: str, **request: Any) -> None:

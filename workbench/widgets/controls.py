@@ -5,15 +5,15 @@ from typing import Any, ClassVar
 
 import panel_material_ui as pmui
 import param
-from panel.custom import JSComponent
 
+from workbench.component import Component
 from workbench.resources import asset
 
 _PLACED: dict[str, Any] = {"margin": 0, "align": ("start", "center")}
 _COMPACT = _PLACED | {"size": "small"}
 
 
-class Button(JSComponent):
+class Button(Component):
     """Not Material's, which can stay disabled for good when a short job disables and enables it."""
 
     label = param.String()

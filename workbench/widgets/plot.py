@@ -66,7 +66,7 @@ def blank_figure(x_label: str, y_label: str, **options: Any) -> Any:
 
 
 def fit_range(axis: Range1d, values: Iterable[float], *, from_zero: bool = False, least: float = 0) -> None:
-    """Span the values. Bokeh's automatic range would also keep what it showed before the page was left."""
+    """Span the values. Bokeh's automatic range can stick at what it showed before the page was left."""
     finite = [value for value in values if math.isfinite(value)] or [0]
     low = 0 if from_zero else min(finite)
     high = max(*finite, low + least)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import param
-from panel.custom import JSComponent
 
 from core.tables import csv_text
+from workbench.component import Component
 from workbench.resources import asset
 
 _PAGE_ROWS = 50
@@ -33,7 +33,7 @@ class Column:
         }
 
 
-class Table(JSComponent):
+class Table(Component):
     """Rows are known by their index in the columns, however they are sorted. Cells are plain text."""
 
     sheet = param.String(doc="The visible rows, as JSON text, which Bokeh need not search for models.")

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 import param
-from panel.custom import JSComponent
 
+from workbench.component import Component
 from workbench.resources import asset
 from workbench.state.run import Run
 
 
-class Transport(JSComponent):
+class Transport(Component):
     """Calls the target's ``reset``, ``back``, ``step``, ``run``, ``pause`` and ``seek(position)``."""
 
     count = param.Integer(0, doc="How many positions there are.")

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 import param
-from panel.custom import JSComponent
 
 from core import limits
 from core.errors import InputError
+from workbench.component import Component
 from workbench.resources import asset
 
 
-class Upload(JSComponent):
+class Upload(Component):
     """``receive`` gets the files' content by name. The files of a dropped folder are named by their paths."""
 
     label = param.String()

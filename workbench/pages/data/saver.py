@@ -3,15 +3,14 @@
 import re
 from functools import partial
 
-from panel.custom import JSComponent
-
+from workbench.component import Component
 from workbench.jobs.runner import JobRunner
 from workbench.resources import asset
 from workbench.state.dataset import Dataset
 from workbench.tasks.preparing import export
 
 
-class Saver(JSComponent):
+class Saver(Component):
     """Takes no room. It writes a collection in a job, and then has the browser save it."""
 
     _esm = asset("data/saver.js")

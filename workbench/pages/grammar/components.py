@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 import param
-from panel.custom import JSComponent
 
 from core.errors import InputError
 from core.grammar.analysis import Problem
 from core.grammar.rules import Grammar
 from workbench.canvas.base import bundle
+from workbench.component import Component
 from workbench.pages.grammar.model import drawing
 from workbench.pages.grammar.model.actions import Action
 from workbench.pages.grammar.model.document import Document
@@ -21,7 +21,7 @@ def _script(*names: str) -> str:
     return bundle("shared.js", "editor/controls.js", *names)
 
 
-class _Part(JSComponent):
+class _Part(Component):
     view = param.Dict({})
 
     _stylesheets: ClassVar = [bundle("shared.css", "picture.css", "editor/editor.css")]

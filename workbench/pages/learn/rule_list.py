@@ -4,18 +4,18 @@ from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 import param
-from panel.custom import JSComponent
 
 from core.drawing.palette import text_colour
 from core.errors import InputError
 from core.grammar.rules import Grammar
+from workbench.component import Component
 from workbench.resources import asset
 from workbench.widgets.rule_pictures import rule_card
 
 PAGE_RULES = 60
 
 
-class RuleList(JSComponent):
+class RuleList(Component):
     """Only one page of rules is drawn and sent, and pictures are sent apart from the changing figures."""
 
     sheet = param.Dict({}, doc="The listed rules' pictures, the page, and the nonterminals to filter by.")
