@@ -4,9 +4,11 @@
 
 Visitors arrive one a second, and then act about every two seconds. A response is timed from the message
 that a click sends until the reply that completes it; for a new sample, that is when the pictures have come.
+Responses are listed by action, and by whether the last visitor had arrived when the click was sent.
 """
 
 import asyncio
+import json
 import random
 import statistics
 import time
@@ -20,7 +22,7 @@ import psutil
 from benchmarks.remote import RemoteVisitor
 from tests.browser.harness import Server
 
-_GRACE_SECONDS = 4
+_GRACE_SECONDS, _SETTLING_SECONDS = 4, 30
 _STEPS_A_ROUND, _SAMPLES_A_ROUND = 8, 2
 _ARRIVAL = "open the workbench"
 
@@ -29,7 +31,9 @@ class Classroom:
     def __init__(self, url: str, seconds: float) -> None:
         self._url, self._end = url, time.monotonic() + seconds
         self.times: dict[str, list[float]] = defaultdict(list)
+        self.by_phase: dict[str, list[float]] = defaultdict(list)
         self.errors: list[str] = []
+        self._students = 0
         self.iterations = 0
 
     @property
@@ -37,9 +41,13 @@ class Classroom:
         return time.monotonic() < self._end
 
     async def _timed(self, name: str, action: Awaitable[None]) -> None:
+        complete = len(self.times[_ARRIVAL]) == self._students
         started = time.monotonic()
         await action
-        self.times[name].append(1000 * (time.monotonic() - started))
+        self.times[name].append(milliseconds := 1000 * (time.monotonic() - started))
+        self.by_phase["all, once everyone is in" if complete else "all, while they arrive"].append(
+            milliseconds
+        )
 
     async def student(self, number: int) -> None:
         rng, visitor = random.Random(number), RemoteVisitor(self._url)
@@ -79,6 +87,7 @@ class Classroom:
         visitor.leave()
 
     async def hold(self, students: int, learners: int) -> None:
+        self._students = students
         await asyncio.gather(*map(self.student, range(students)), *(self.learner() for _ in range(learners)))
 
 
@@ -91,8 +100,8 @@ async def _step(visitor: RemoteVisitor) -> None:
 
 
 def _pictures(visitor: RemoteVisitor) -> list[str]:
-    cards = dict((visitor.read("Samples", "shown") or {}).get("entries", ())).get("cards", ())
-    return [svg for card in cards if (svg := dict(card["entries"])["svg"])]
+    cards = json.loads(visitor.read("Samples", "shown") or "{}").get("cards", ())
+    return [card["svg"] for card in cards if card["svg"]]
 
 
 async def _sample(visitor: RemoteVisitor, seed: int) -> None:
@@ -127,9 +136,13 @@ def main(seconds: float, students: int) -> None:
         started, worked = time.monotonic(), sum(process.cpu_times()[:2])
         during = asyncio.run(watch())
         busy = (sum(process.cpu_times()[:2]) - worked) / (time.monotonic() - started)
-        time.sleep(4 * _GRACE_SECONDS)
+        time.sleep(_SETTLING_SECONDS)
         after, errors = _megabytes(process), classroom.errors + server.log.splitlines()
-    times = classroom.times | {"all": [each for own in classroom.times.values() for each in own]}
+    times = (
+        classroom.times
+        | classroom.by_phase
+        | {"all": [each for own in classroom.times.values() for each in own]}
+    )
     click.echo("| Action | Count | Median, ms | 95th percentile, ms |\n|---|---|---|---|")
     for name, own in times.items():
         click.echo(f"| {name} | {len(own)} | {statistics.median(own):.0f} | {np.percentile(own, 95):.0f} |")

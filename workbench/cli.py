@@ -1,4 +1,4 @@
-"""The ``graftwork`` entry point: the headless commands, and ``serve``."""
+"""The commands of ``graftwork``: the headless ones, and ``serve``."""
 
 from pathlib import Path
 from typing import Any

@@ -1,8 +1,14 @@
 """The base of the workbench's own browser components."""
 
+import json
 from typing import Any, ClassVar
 
+import param
 from panel.custom import JSComponent
+
+
+class JsonText(param.Parameter):
+    """A list or dictionary that travels as JSON text, which Bokeh need not search for models."""
 
 
 class Component(JSComponent):
@@ -20,6 +26,13 @@ class Component(JSComponent):
     @classmethod
     def _render_esm(cls, *_: Any, **__: Any) -> str:
         return cls._esm
+
+    def _process_param_change(self, changes: dict[str, Any]) -> dict[str, Any]:
+        fields = self.param.objects(instance=False)
+        as_text = {
+            name: json.dumps(new) for name, new in changes.items() if type(fields.get(name)) is JsonText
+        }
+        return super()._process_param_change(changes | as_text)
 
     @property
     def _linked_properties(self) -> tuple[str, ...]:

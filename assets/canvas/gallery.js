@@ -29,9 +29,11 @@ function makeCard(card) {
   return element;
 }
 
+const shownBy = (model) => JSON.parse(model.shown);
+
 function makePager(root, model) {
   const pager = make("div", "gw-pager", root);
-  const pages = () => Math.ceil((model.shown.count ?? 0) / model.page_size);
+  const pages = () => Math.ceil((shownBy(model).count ?? 0) / model.page_size);
   const turn = (page) => (model.page = Math.max(0, Math.min(pages() - 1, page)));
   const previous = makeButton(pager, "‹", "Previous page", () => turn(model.page - 1));
   const number = make("input", "", pager);
@@ -41,7 +43,7 @@ function makePager(root, model) {
   number.setAttribute("aria-label", "Page");
   number.addEventListener("change", () => (number.value = turn((parseInt(number.value, 10) || 1) - 1) + 1));
   return () => {
-    const page = Math.floor((model.shown.first ?? 0) / model.page_size);
+    const page = Math.floor((shownBy(model).first ?? 0) / model.page_size);
     pager.hidden = pages() <= 1;
     number.value = page + 1;
     total.textContent = `of ${pages().toLocaleString("en")}`;
@@ -77,7 +79,7 @@ export function render({ model }) {
   }
 
   function draw() {
-    const { first = 0, cards = [] } = model.shown;
+    const { first = 0, cards = [] } = shownBy(model);
     root.dataset.arrangement = model.arrangement;
     root.classList.toggle("gw-fills", /both|height/.test(model.sizing_mode ?? ""));
     root.style.setProperty("--card-width", `${model.card_width}px`);
@@ -102,7 +104,7 @@ export function render({ model }) {
 
   function choose(index, open) {
     passed = open ? [] : [...passed, cursor];
-    cursor = Math.max(0, Math.min(model.shown.count - 1, index));
+    cursor = Math.max(0, Math.min(shownBy(model).count - 1, index));
     markSelected();
     model.send_msg({ index: cursor, open });
   }

@@ -72,7 +72,10 @@ export function render({ model }) {
   const footer = element("div", { class: "footer" }, only, range, previous, next);
   let rows = [];
 
-  const showFigures = () => rows.forEach(({ show }, place) => show(model.figures[place]));
+  const showFigures = () => {
+    const figures = JSON.parse(model.figures);
+    rows.forEach(({ show }, place) => show(figures[place]));
+  };
   follow(model, ["sheet"], () => {
     const { rules = [], first = 0, total = 0, names = [] } = model.sheet;
     rows = rules.map((rule) => ruleRow(model, rule));

@@ -19,6 +19,7 @@ from core import limits
 from core.errors import InputError
 from workbench.app.session import Session, Site, report_to_visitor
 from workbench.app.tuning import tune
+from workbench.memory import trim_after_full_collections
 from workbench.pages import page_classes
 from workbench.resources import ASSETS
 
@@ -53,6 +54,7 @@ def serve(site: Site, door: Door, *, open_browser: bool) -> None:
     server = _listen(site, door, _free_port(door.host, door.port))
     page_classes()
     tune()
+    trim_after_full_collections()
     server.io_loop.run_in_executor(None, site.scheduler.pool.warm_up)
     server.start()
     name = {"127.0.0.1": "localhost", "0.0.0.0": socket.gethostname()}.get(door.host, door.host)

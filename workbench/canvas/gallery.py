@@ -8,6 +8,7 @@ import param
 
 from core.drawing.palette import text_colour
 from workbench.canvas.base import Linked, bundle
+from workbench.component import JsonText
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Gallery(Linked):
     label = param.String(default="Gallery", doc="What a screen reader calls it.")
     selected = param.Integer(default=-1, doc="The chosen card's index, or -1. Setting it turns to its page.")
     page = param.Integer(default=0, doc="The visible page, from 0.")
-    shown = param.Dict(default={}, doc="The visible page as the browser gets it. Set by `show`.")
+    shown = JsonText(default={}, doc="The visible page as the browser gets it. Set by `show`.")
 
     set_by_browser = ("hovered", "page")
     _esm = bundle("shared.js", "gallery.js")

@@ -14,6 +14,8 @@ from workbench.jobs.worker import serve
 _SPARE_SECONDS = (120, 120, 10, 10, 10, 10)
 """How long the first spare worker is kept, the second, and so on. The later ones are for a busy class."""
 _SPARE_MEGABYTES = 600
+_PRELOADED = ["igraph", *(f"workbench.tasks.{name}" for name in ("health", "previews", "samples"))]
+"""What every visitor's first jobs need. Workers share these imports, in time and in memory."""
 
 
 def _process_context() -> Any:
@@ -22,7 +24,7 @@ def _process_context() -> Any:
     if "forkserver" not in multiprocessing.get_all_start_methods():
         return multiprocessing.get_context("spawn")
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["workbench.jobs.worker", "numpy", "networkx", "core.grammar.sampling"])
+    context.set_forkserver_preload(_PRELOADED)
     return context
 
 

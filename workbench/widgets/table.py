@@ -1,6 +1,5 @@
 """A sortable table that sends only the visible rows to the browser."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -8,7 +7,7 @@ from typing import Any, ClassVar
 import param
 
 from core.tables import csv_text
-from workbench.component import Component
+from workbench.component import Component, JsonText
 from workbench.resources import asset
 
 _PAGE_ROWS = 50
@@ -36,7 +35,7 @@ class Column:
 class Table(Component):
     """Rows are known by their index in the columns, however they are sorted. Cells are plain text."""
 
-    sheet = param.String(doc="The visible rows, as JSON text, which Bokeh need not search for models.")
+    sheet = JsonText(doc="The visible rows.")
     selected = param.Integer(-1, doc="The chosen row, or -1.")
     description = param.String("")
 
@@ -93,7 +92,7 @@ class Table(Component):
             "descending": self._descending,
             "placeholder": self._placeholder,
         }
-        self.sheet = json.dumps(sheet)
+        self.sheet = sheet
 
     def _handle_msg(self, message: dict[str, int]) -> None:
         if "pick" in message:

@@ -8,7 +8,7 @@ import param
 from core.drawing.palette import text_colour
 from core.errors import InputError
 from core.grammar.rules import Grammar
-from workbench.component import Component
+from workbench.component import Component, JsonText
 from workbench.resources import asset
 from workbench.widgets.rule_pictures import rule_card
 
@@ -19,7 +19,7 @@ class RuleList(Component):
     """Only one page of rules is drawn and sent, and pictures are sent apart from the changing figures."""
 
     sheet = param.Dict({}, doc="The listed rules' pictures, the page, and the nonterminals to filter by.")
-    figures = param.List([], doc="For each listed rule: weight, text, bar, before, truth, words and frozen.")
+    figures = JsonText([], doc="For each listed rule: weight, text, bar, before, truth, words and frozen.")
     lit = param.Integer(-1)
     listed = param.List([], doc="The indices of the rules on the visible page.")
 
