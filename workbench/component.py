@@ -1,8 +1,10 @@
 """The base of the workbench's own browser components."""
 
 import json
+from contextlib import nullcontext
 from typing import Any, ClassVar
 
+import panel as pn
 import param
 from panel.custom import JSComponent
 
@@ -26,6 +28,15 @@ class Component(JSComponent):
     @classmethod
     def _render_esm(cls, *_: Any, **__: Any) -> str:
         return cls._esm
+
+    def _process_event(self, event: Any) -> None:
+        """A server answers a click with one message, however much has changed."""
+        with pn.io.hold() if pn.state.curdoc and pn.state.curdoc.session_context else nullcontext():
+            super()._process_event(event)
+
+    def _update_properties(self, *events: Any, **_: Any) -> dict[str, Any]:
+        """Panel would look for the theme's stylesheets each time."""
+        return self._process_param_change({event.name: event.new for event in events})
 
     def _process_param_change(self, changes: dict[str, Any]) -> dict[str, Any]:
         fields = self.param.objects(instance=False)

@@ -4,6 +4,7 @@ import gc
 from typing import Any
 
 from bokeh.core.has_props import HasProps
+from bokeh.settings import settings
 from panel.io import document as panel_document
 from panel_material_ui.base import MaterialComponent
 
@@ -20,6 +21,8 @@ def tune() -> None:
     MaterialComponent._bundle_css = MaterialComponent._bundle_css  # Else each class looks for the same files.
     if STRANDS_UPDATES:
         panel_document._dispatch_msgs = _dispatch_every_message
+    settings.perform_error_diagnostics = False  # Panel probes for attributes, and Bokeh would suggest others.
+    settings.perform_document_validation = False
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.freeze()  # Bokeh collects garbage after each session, and need not search the libraries.
 

@@ -4,6 +4,7 @@ import logging
 import math
 import threading
 import time
+from _thread import start_new_thread
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -41,7 +42,7 @@ class Job:
         self._credit_changed = threading.Condition()
         self._cancelled = threading.Event()
         self._seconds_worked = 0.0
-        threading.Thread(target=self._supervise, name="job", daemon=True).start()
+        start_new_thread(self._supervise, ())  # Thread.start would wait for it, and hold up the pages.
 
     @property
     def paused(self) -> bool:

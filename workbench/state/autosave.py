@@ -6,7 +6,9 @@ import logging
 import secrets
 import shutil
 import threading
+import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -22,6 +24,7 @@ _VERSION_FILE = "version"
 _log = logging.getLogger(__name__)
 
 _open: dict[Path, "Autosave"] = {}
+_writers = ThreadPoolExecutor(32, "autosave")  # Starting a thread for each save makes a busy server wait.
 
 
 class Shelf:
@@ -87,7 +90,7 @@ class Autosave:
         self.work = work or secrets.token_hex(6)
         self._stamp = self._read_stamp()
         self._dirty: set[str] = set()
-        self._timer: threading.Timer | None = None
+        self._due = False
         self._failing = False
         self._dirty_lock, self._write_lock = threading.Lock(), threading.Lock()
         _open.setdefault(self._folder, self)
@@ -104,14 +107,21 @@ class Autosave:
     def mark(self, section: str) -> None:
         with self._dirty_lock:
             self._dirty.add(section)
-            if self._timer is None:
-                self._timer = threading.Timer(_DELAY_SECONDS, self.flush)
-                self._timer.start()
+            if not self._due:
+                self._due = True
+                _writers.submit(self._flush_soon)
+
+    def _flush_soon(self) -> None:
+        time.sleep(_DELAY_SECONDS)
+        try:
+            self.flush()
+        except Exception:
+            _log.exception("Autosave failed")
 
     def flush(self) -> None:
         with self._write_lock:
             with self._dirty_lock:
-                dirty, self._dirty, self._timer = self._dirty, set(), None
+                dirty, self._dirty, self._due = self._dirty, set(), False
             if not dirty:
                 return
             try:

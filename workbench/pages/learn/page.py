@@ -39,7 +39,7 @@ class LearnPage(Page):
         self._drawn: Hashable = None
         self._listed: Hashable = None
         self._refreshing, self._scored_at, self._chosen_here = False, 0.0, False
-        self._frame_due = False
+        self._frame_due, self._frame_seconds = 0.0, _FRAME_SECONDS
         self._advice = AdviceBar(self.visitor, fitting)
         self._graphs = GraphPanel(self, self._show_rules)
         view = column(self._controls(), *self._advice.views, self._panels())
@@ -137,11 +137,13 @@ class LearnPage(Page):
         if not self.fitting.run.running or any(event.name == "running" for event in events):
             self._refresh()
         elif not self._frame_due:
-            self._frame_due = True
-            self.visitor.later(_FRAME_SECONDS, self._next_frame)
+            self._frame_due = time.monotonic() + self._frame_seconds
+            self.visitor.later(self._frame_seconds, self._next_frame)
 
     def _next_frame(self) -> None:
-        self._frame_due = False
+        """A late frame means a busy server, which then gets fewer of them."""
+        late, self._frame_due = time.monotonic() - self._frame_due, 0.0
+        self._frame_seconds = min(1.0, max(_FRAME_SECONDS, 0.8 * self._frame_seconds, 10 * late))
         self._refresh()
 
     def _refresh(self, *_: Any) -> None:
