@@ -46,7 +46,7 @@ class Gallery(Linked):
     label = param.String(default="Gallery", doc="What a screen reader calls it.")
     selected = param.Integer(default=-1, doc="The chosen card's index, or -1. Setting it turns to its page.")
     page = param.Integer(default=0, doc="The visible page, from 0.")
-    shown = JsonText(default={}, doc="The visible page as the browser gets it. Set by `show`.")
+    shown: Any = JsonText(default={}, doc="The visible page as the browser gets it. Set by `show`.")
 
     set_by_browser = ("hovered", "page")
     _esm = bundle("shared.js", "gallery.js")

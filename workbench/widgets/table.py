@@ -35,7 +35,7 @@ class Column:
 class Table(Component):
     """Rows are known by their index in the columns, however they are sorted. Cells are plain text."""
 
-    sheet = JsonText(doc="The visible rows.")
+    sheet: Any = JsonText(doc="The visible rows.")
     selected = param.Integer(-1, doc="The chosen row, or -1.")
     description = param.String("")
 

@@ -19,7 +19,7 @@ class RuleList(Component):
     """Only one page of rules is drawn and sent, and pictures are sent apart from the changing figures."""
 
     sheet = param.Dict({}, doc="The listed rules' pictures, the page, and the nonterminals to filter by.")
-    figures = JsonText([], doc="For each listed rule: weight, text, bar, before, truth, words and frozen.")
+    figures: Any = JsonText([], doc="For each listed rule, what `wording.rule_figures` gives.")
     lit = param.Integer(-1)
     listed = param.List([], doc="The indices of the rules on the visible page.")
 
