@@ -37,11 +37,20 @@ def mixture_cases(materials: Path, folder: Path) -> Iterator[Case]:
     unpack_iam(materials, folder)
     train, test = (folder / IAM["GREC"] / name for name in ("train.cxl", "test.cxl"))
     model = folder / "model.json"
-    yield "`learn`, GREC, 16 restarts", ("learn", train, "--restarts", 16, "--seed", 1, "-o", model)
-    yield "`classify`, GREC, 256 samples", ("classify", model, test, "--samples", 256, "--seed", 1)
+    for count in 64, 16:
+        yield (
+            f"`learn`, GREC, {count} restarts",
+            ("learn", train, "--restarts", count, "--seed", 1, "-o", model),
+        )
+    for count in 1024, 256:
+        yield (
+            f"`classify`, GREC, {count:,} samples",
+            ("classify", model, test, "--samples", count, "--seed", 1),
+        )
     letters = folder / IAM["Letter HIGH"] / "train.cxl"
-    one_split = "--per-class", 20, "--splits", 1, "--seed", 1
-    yield "`evaluate`, 300 Letter HIGH graphs, one split", ("evaluate", letters, *one_split)
+    for count, words in (5, "five splits"), (1, "one split"):
+        options = "--per-class", 20, "--splits", count, "--seed", 1
+        yield f"`evaluate`, 300 Letter HIGH graphs, {words}", ("evaluate", letters, *options)
 
 
 def without_seconds(output: str) -> object:

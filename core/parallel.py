@@ -8,6 +8,8 @@ import multiprocessing
 import signal
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from core import cluster
@@ -21,6 +23,8 @@ Result = TypeVar("Result")
 
 Jobs: TypeAlias = "int | Client"
 """Where work runs: in so many processes of this machine, or on the cluster of a Dask client."""
+
+_kept_pool: ContextVar[ProcessPoolExecutor | None] = ContextVar("kept_pool", default=None)
 
 
 def worker_count(jobs: Jobs) -> int:
@@ -43,9 +47,32 @@ def ordered_map(
     if jobs == 1:
         yield from map(function, tasks)
         return
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _prepare_worker)
-    try:
+    if pool := _kept_pool.get():
         yield from pool.map(function, tasks)
+        return
+    with _new_pool(jobs) as pool:
+        yield from pool.map(function, tasks)
+
+
+@contextmanager
+def processes_kept(jobs: Jobs) -> Iterator[None]:
+    """Maps inside this block share their processes, which start when they are first needed."""
+    if not isinstance(jobs, int) or jobs == 1:
+        yield
+        return
+    with _new_pool(jobs) as pool:
+        token = _kept_pool.set(pool)
+        try:
+            yield
+        finally:
+            _kept_pool.reset(token)
+
+
+@contextmanager
+def _new_pool(size: int) -> Iterator[ProcessPoolExecutor]:
+    pool = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _prepare_worker)
+    try:
+        yield pool
     except BrokenProcessPool:
         raise lost_process() from None
     finally:

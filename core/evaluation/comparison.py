@@ -20,7 +20,7 @@ from core.mixture.batch import require_usable
 from core.mixture.choosing import choose_attributes
 from core.mixture.training import class_of
 from core.numbers import plural
-from core.parallel import Jobs
+from core.parallel import Jobs, processes_kept
 from core.progress import Progress, silent
 
 MOST_PAIRS = 3_000_000
@@ -71,13 +71,15 @@ def evaluate(
     stage("Compiling the samplers")
     load_kernels()
     contender = Contender(kinds, tune_mixture, seed)
-    decisions["mixture"] = contender.decisions(everything, labels, trials, jobs, stage("Learning mixtures"))
     wanted, unused = set(used.tolist()), encode_graph(nx.Graph(), choice.schema)
     encoded = [
         encode_graph(graph, choice.schema) if g in wanted else unused for g, graph in enumerate(everything)
     ]
-    for name in names:
-        decisions |= _baseline_decisions(name, encoded, labels, trials, jobs, stage)
+    with processes_kept(jobs):
+        learning = stage("Learning mixtures")
+        decisions["mixture"] = contender.decisions(everything, labels, trials, jobs, learning)
+        for name in names:
+            decisions |= _baseline_decisions(name, encoded, labels, trials, jobs, stage)
     modelled = tuple(key for key, kind in kinds.items() if kind != "ignore")
     return Evaluation(classes, labels, tuple(trials), decisions, modelled, (*notices, *choice.notices))
 

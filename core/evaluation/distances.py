@@ -19,7 +19,7 @@ from core.progress import Progress, silent
 
 _BATCH_ENTRIES = 4_000_000
 _BATCH_PAIRS = 1000
-_PAIRS_A_PROCESS = 5000
+_PAIRS_A_PROCESS = 1000
 """Fewer pairs than this do not repay starting a process."""
 
 
