@@ -205,3 +205,11 @@ def test_the_hidden_root_may_join_a_large_group():
     graphs = [Hypergraph(1, (Edge(f"l{number}", (0,)),), True) for number in range(20)]
     forest = build_forest(grammar_from_text("\n".join(rules)), graphs)
     assert np.exp(forest.log_probabilities()) == pytest.approx([1 / 20] * 20)
+
+
+def test_a_label_that_only_looks_the_same_is_pointed_out():
+    grammar = grammar_from_text('<S>() -> "Zo\u00eb"(a)')
+    graph = nx.DiGraph()
+    graph.add_node(0, label="Zoe\u0308")
+    [found] = score(grammar, [graph])
+    assert found.reason.endswith("(the grammar encodes its accents differently)")
