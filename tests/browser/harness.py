@@ -104,7 +104,7 @@ def go_to(page, title):
     tab = page.get_by_role("tablist", name="Pages").get_by_role("tab", name=title, exact=True)
     tab.click()
     expect(tab).to_have_attribute("aria-selected", "true")
-    shown = page.locator(f".gw-page-{title.lower()}")
+    shown = page.locator(f".gw-page-{title.lower()}:visible")
     expect(shown).to_be_visible()
     return shown
 

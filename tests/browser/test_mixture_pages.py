@@ -96,7 +96,7 @@ def test_from_learning_to_a_pinned_match_of_a_misclassified_graph(visit, tmp_pat
     see(page, "drawn with chance")
     button(page, "Best-match bias").click()
     see(page, "Best match: 0.92 and 0.48")
-    page.locator(".bk-Figure:visible").nth(1).wait_for()
+    page.locator(".bk-Figure:visible").wait_for()
 
     button(page, "See M for a graph with one node").click()
     see(page, "log P = −0.821")
