@@ -55,8 +55,7 @@ def _use_the_pages(folder: Path) -> None:
         page.get_by_role("button", name="Run", exact=True).click()
         expect(page.get_by_text("iteration 2, converged")).to_be_visible()
         for title, text in _FIRST_SIGHTS.items():
-            go_to(page, title)
-            page.get_by_text(text).first.wait_for()
+            go_to(page, title).get_by_text(text).first.wait_for()
         assert (faults, server.log) == ([], "")
 
 

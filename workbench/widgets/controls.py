@@ -61,6 +61,12 @@ def choice(options: Any, **params: Any) -> pmui.RadioButtonGroup:
     return pmui.RadioButtonGroup(options=options, **_COMPACT | {"variant": "outlined"} | params)
 
 
+def fill(box: pmui.TextInput, text: str) -> None:
+    """Replace what the box shows, even text that was typed and not yet entered."""
+    box.value = text
+    box.param.trigger("value")
+
+
 class Bounded:
     """Material keeps to ``start`` and ``end`` with its − and + buttons, but takes whatever is typed."""
 

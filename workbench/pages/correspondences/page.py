@@ -20,7 +20,7 @@ from workbench.pages.mixture.menus import Menu
 from workbench.pages.mixture.models import ModelPicker, open_example
 from workbench.tasks.correspondences import Inspection, Query, inspect
 from workbench.tasks.mixture_learning import parts_at
-from workbench.widgets.controls import button, choice, download, integer, select
+from workbench.widgets.controls import button, choice, download, fill, integer, select
 from workbench.widgets.data_picker import DataPicker
 from workbench.widgets.heatmap import Heatmap
 from workbench.widgets.layout import Label, card, column, drawer, row, toolbar
@@ -176,7 +176,7 @@ class CorrespondencesPage(MixtureBasePage):
         self._step.offer({"current": _CURRENT} | {str(at): at for at in range(len(steps))}, step)
         self._set.offer({name: name for name in (TRAINING, VALIDATION)}, choices.graphs)
         self._set.widget.visible = bool(self.store.validation)
-        self._finder.value = self._finder.value_input = str(graph + 1)
+        fill(self._finder, str(graph + 1))
         self._graph_title.text = dataset.title(graph)
         self._clear.disabled = not (choices.pinned or choices.forbidden)
 

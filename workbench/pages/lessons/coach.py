@@ -10,7 +10,7 @@ from core.graphs.hypergraph import Hypergraph
 from core.teaching.exercise import Verdict
 from core.teaching.lesson import LessonStep
 from workbench.canvas import Card, Gallery
-from workbench.widgets.controls import button
+from workbench.widgets.controls import button, fill
 from workbench.widgets.layout import Label, card, column, row, toolbar
 
 _HEIGHT = 142
@@ -48,7 +48,8 @@ class Coach:
     def pose(self, title: str, step: LessonStep, next_label: str | None) -> None:
         self._step, self._next_label = step, next_label
         self._title.text, self._task.text, self._feedback.text = title, step.task, ""
-        self._typed.param.update(value="", value_input="", visible=step.check.kind == "number")
+        fill(self._typed, "")
+        self._typed.visible = step.check.kind == "number"
         self._choices.param.update(options=list(step.check.choices), visible=bool(step.check.choices))
         self._choices.value = None
         self._offer_next(False)

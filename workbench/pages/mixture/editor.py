@@ -10,7 +10,7 @@ from core.errors import InputError
 from core.mixture.model import Mixture
 from workbench.pages.mixture.menus import Menu
 from workbench.tasks.mixture_learning import Edit
-from workbench.widgets.controls import button, select
+from workbench.widgets.controls import button, fill, select
 from workbench.widgets.layout import toolbar
 
 _NONE = -1
@@ -75,8 +75,7 @@ class Editor:
         self._other.offer({"none": _NONE} | others, j)
         self._values = self._parameters(self._mixture)
         name = self._parameter.offer({name: name for name in self._values}, self._parameter.value)
-        text = " ".join(f"{x:.4g}" for x in np.ravel(self._values[name][1]))
-        self._value.param.update(value=text, value_input=text)
+        fill(self._value, " ".join(f"{x:.4g}" for x in np.ravel(self._values[name][1])))
         self._delete.disabled = len(self._nodes) == 2 or i == external
         self._light(self.links)
 
