@@ -116,7 +116,7 @@ def test_a_large_grammar_is_paged_and_checked_in_a_worker(page, pump):
     pump(lambda: page.checkup.size.text == "Expected size: 2.0 nodes, 1.0 edges.")
     page.act({"do": "show", "place": 499})
     assert [card["badge"] for card in page.rules.gallery.shown["cards"]] == [str(n) for n in range(493, 501)]
-    page.rules.search.value_input = "377"
+    page.rules.search.value = "377"
     assert [card["badge"] for card in page.rules.gallery.shown["cards"]] == ["377", "378"]
     page.rules.gallery.selected = 1
     assert page.document.sketch.body.startswith("<S>(a) -> L377(a)")

@@ -95,7 +95,7 @@ def test_learning_resumes_from_edits(page, settle):
     page.editor._remove()
     settle(page)
     page.editor.choose("0,0")
-    page.editor._value.value_input = "0.01"
+    page.editor._value.value = "0.01"
     page.editor._set()
     settle(page)
     edited = shown(page).mixtures[0].components[0]
@@ -109,7 +109,7 @@ def test_learning_resumes_from_edits(page, settle):
 
 def test_bad_edits_name_their_cause(page):
     page.editor.choose("0,0")
-    page.editor._value.value_input = "half"
+    page.editor._value.value = "half"
     with pytest.raises(InputError, match="“half” is not a number"):
         page.editor._set()
     with pytest.raises(InputError, match="from 0 to 1"):

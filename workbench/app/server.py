@@ -11,6 +11,7 @@ from typing import Any
 import click
 import panel as pn
 import psutil
+from packaging.version import Version
 from panel.io.server import get_server
 from tornado.ioloop import IOLoop
 from tornado.websocket import WebSocketClosedError
@@ -26,6 +27,7 @@ from workbench.resources import ASSETS
 DEFAULT_PORT = 5006
 _MESSAGE_BYTES = 2 * limits.UPLOAD_BYTES  # Uploads travel as base64.
 _TOKEN_SECONDS = 7 * 24 * 3600  # A tab needs its token again each time it reconnects.
+_LOGIN_FORGETS_PREFIX = Version(pn.__version__) < Version("1.11")  # It then returns to the root path alone.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,7 +98,7 @@ def _listen(site: Site, door: Door, port: int) -> Any:
         address=door.host,
         websocket_origin=[*(f"{name}:{port}" for name in own_names), *door.origins],
         prefix=door.prefix,
-        root_path=f"/{door.prefix.strip('/')}/" if door.prefix else None,  # Where the login form returns to.
+        root_path=f"/{door.prefix.strip('/')}/" if door.prefix and _LOGIN_FORGETS_PREFIX else None,
         title="Graftwork",
         location=False,
         basic_auth=door.password,
