@@ -1,9 +1,15 @@
+import gc
 import json
 
 import pytest
 from click.testing import CliRunner
 
 from workbench.cli import main
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector the libraries that the tests have imported."""
+    gc.freeze()
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ def test_a_grammar_is_induced_from_samples_edited_and_used(visit):
     choose(page, "Data", "New samples of this grammar")
     expect(page.get_by_role("combobox", name="Data")).to_contain_text("500 samples")
     press(page, "Advanced")
-    for label, value in (("Seconds", "600"), ("Patience", "3")):
+    for label, value in (("Seconds", "600"), ("Patience", "2")):
         page.get_by_role("textbox", name=label).fill(value)
         page.get_by_role("textbox", name=label).press("Enter")
     press(page, "Done")

@@ -17,10 +17,12 @@ def shows(page, text):
     expect(page.get_by_text(text).first).to_be_visible()
 
 
+def cards(page):
+    return page.get_by_role("listbox", name="Lessons and exercises").get_by_role("option")
+
+
 def begin(page, title):
-    page.get_by_role("listbox", name="Lessons and exercises").get_by_role("option").filter(
-        has_text=title
-    ).click()
+    cards(page).filter(has_text=title).click()
     expect(page.get_by_role("button", name="Check", exact=True)).to_be_visible()
 
 
@@ -46,7 +48,6 @@ def advance(page, step):
 def finish(page):
     shows(page, "✓ ")
     press(page, "Finish lesson")
-    shows(page, "✓ done")
 
 
 def derive(page, *rules):
@@ -62,8 +63,7 @@ def type_grammar(page, text, rules):
     expect(page.get_by_role("listbox", name="Rules", exact=True).get_by_role("option")).to_have_count(rules)
 
 
-def test_gluing(visit):
-    page = visit("lessons")
+def gluing(page):
     begin(page, "Gluing")
     check(page, "✗ So far: 0 steps")
     derive(page, 2)
@@ -89,12 +89,9 @@ def test_gluing(visit):
     )
     press(page, "Check")
     finish(page)
-    go_to(page, "Grammar")
-    expect(grammar_text(page)).to_have_value(example_path("series_parallel.grammar").read_text())
 
 
-def test_ambiguity(visit):
-    page = visit("lessons")
+def ambiguity(page):
     begin(page, "Ambiguity")
     for step, (result, reply) in enumerate(
         [("5 derivations", "5"), ("0.00518", "0.00518"), ("1 derivation", "1")], 2
@@ -107,8 +104,7 @@ def test_ambiguity(visit):
     finish(page)
 
 
-def test_inside_and_outside(visit):
-    page = visit("lessons")
+def inside_and_outside(page):
     begin(page, "Inside and outside")
     check(page, "No part is chosen yet")
     page.get_by_role("button", name="<S> derives 2 edges and 1 node").locator("rect").first.click()
@@ -126,8 +122,7 @@ def test_inside_and_outside(visit):
     finish(page)
 
 
-def test_em_and_local_optima(visit):
-    page = visit("lessons")
+def em_and_local_optima(page):
     begin(page, "EM and local optima")
     shows(page, "Log-likelihood")
     check(page, "EM has not converged yet")
@@ -149,8 +144,7 @@ def test_em_and_local_optima(visit):
     finish(page)
 
 
-def test_summing_over_correspondences(visit):
-    page = visit("lessons")
+def summing_over_correspondences(page):
     begin(page, "Why correspondences")
     shows(page, "−0.821")
     answer(page, "73%")
@@ -162,6 +156,16 @@ def test_summing_over_correspondences(visit):
     page.get_by_text("They move apart").click()
     press(page, "Check")
     finish(page)
+
+
+def test_the_lessons_are_taken_in_turn_and_leave_the_visitors_grammar_alone(visit):
+    page = visit("lessons")
+    lessons = gluing, ambiguity, inside_and_outside, em_and_local_optima, summing_over_correspondences
+    for done, take in enumerate(lessons, 1):
+        take(page)
+        expect(cards(page).filter(has_text="✓ done")).to_have_count(done)
+    go_to(page, "Grammar")
+    expect(grammar_text(page)).to_have_value(example_path("series_parallel.grammar").read_text())
 
 
 def test_an_exercise_goes_from_the_teacher_to_the_marks(visit, run_command, tmp_path):

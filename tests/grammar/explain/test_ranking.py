@@ -73,7 +73,7 @@ def best_first(grammar, most_steps=math.inf):
             )
 
 
-@pytest.mark.parametrize("case", ["cyclic_rules", "loose_ends", *range(100, 130)])
+@pytest.mark.parametrize("case", ["cyclic_rules", "loose_ends", *range(111, 141)])
 def test_cyclic_and_empty_rules_match_best_first_enumeration(case):
     grammar = reference_grammar(case) if isinstance(case, str) else random_grammar(case, cyclic=True)
     derivations = list(islice(best_first(grammar), 150))

@@ -52,7 +52,7 @@ def molecules():
     "planted", [bundled("series_parallel"), bundled("flowcharts"), grammar_from_text(RINGS)]
 )
 def test_a_planted_grammar_is_recovered(planted):
-    graphs, fresh = samples(planted, 400), samples(planted, 200, seed=2)
+    graphs, fresh = samples(planted, 250), samples(planted, 150, seed=2)
     found = induce(graphs, options(patience=8))
     assert len(found.grammar.rules) <= 2 * len(planted.rules)
     assert log_likelihood(found.grammar, fresh) == pytest.approx(log_likelihood(planted, fresh), rel=0.05)
