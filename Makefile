@@ -1,15 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL ?= $(BIN)/python -m pip install
+# The tests start many processes, which need cached bytecode. In file order, the long browser tests start first.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder
 
-.PHONY: run test lint chromium
+.PHONY: run test test-slow lint chromium
 
 run: .venv/.run
 	$(BIN)/graftwork
 
-# The tests start many processes, which need cached bytecode. In file order, the slow browser tests start first.
 test: .venv/.test chromium
-	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/.test chromium
+	$(PYTEST) -m slow
 
 lint: .venv/.test
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 import json
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.drawing import grammar_text
@@ -69,6 +70,7 @@ def test_a_workspace_goes_out_and_comes_back(visit, tmp_path):
     expect(grammar_text(page)).not_to_have_value(MINE)
 
 
+@pytest.mark.slow
 def test_a_link_carries_the_grammar_to_another_visitor(visit, context):
     context.grant_permissions(["clipboard-read", "clipboard-write"])
     page = visit()

@@ -49,10 +49,15 @@ def molecules():
 
 
 @pytest.mark.parametrize(
-    "planted", [bundled("series_parallel"), bundled("flowcharts"), grammar_from_text(RINGS)]
+    "planted",
+    [
+        bundled("series_parallel"),
+        pytest.param(bundled("flowcharts"), marks=pytest.mark.slow),
+        grammar_from_text(RINGS),
+    ],
 )
 def test_a_planted_grammar_is_recovered(planted):
-    graphs, fresh = samples(planted, 250), samples(planted, 150, seed=2)
+    graphs, fresh = samples(planted, 400), samples(planted, 200, seed=2)
     found = induce(graphs, options(patience=8))
     assert len(found.grammar.rules) <= 2 * len(planted.rules)
     assert log_likelihood(found.grammar, fresh) == pytest.approx(log_likelihood(planted, fresh), rel=0.05)
