@@ -25,7 +25,6 @@ _FIRST_SIGHTS = {
     "Samples": "distinct graphs",
     "Parse": "P(graph) =",
     "Induce": "Run",
-    "Debug": "% right",
     "Lessons": "Gluing",
 }
 
@@ -56,6 +55,9 @@ def _use_the_pages(folder: Path) -> None:
         expect(page.get_by_text("iteration 2, converged")).to_be_visible()
         for title, text in _FIRST_SIGHTS.items():
             go_to(page, title).get_by_text(text).first.wait_for()
+        debug = go_to(page, "Debug")
+        debug.get_by_role("button", name="Open the line drawings").click()
+        debug.get_by_text("% right").wait_for()
         assert (faults, server.log) == ([], "")
 
 

@@ -43,8 +43,12 @@ class InputError(ValueError):
 
     @property
     def sentence(self) -> str:
-        """The message as a page shows it: with a capital, unless it starts with a file's name."""
+        """The message as a page shows it: with a capital, unless it starts with a file's name.
+
+        A closing pointer to a command is left off, since pages offer a button instead.
+        """
         first, newline, excerpt = str(self).partition("\n")
+        first = first.partition("; use `graftwork convert")[0]
         first = first if self.source else first[:1].upper() + first[1:]
         return first + "." * (first[-1:] not in ".?!") + newline + excerpt
 

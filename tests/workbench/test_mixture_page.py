@@ -138,6 +138,7 @@ def test_new_data_ends_the_run_but_keeps_its_model(page, settle):
 def test_directed_data_is_offered_its_cure(page, settle):
     page.store.set_data(Dataset.from_graphs("arcs", [nx.DiGraph([(0, 1)])]))
     settle(page)
+    assert page.mismatch.message.text.endswith("this graph is directed, but mixtures are undirected.")
     assert page.mismatch.button.label == "Make the data undirected"
 
 
