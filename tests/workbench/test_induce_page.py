@@ -43,6 +43,21 @@ def test_the_gallery_draws_one_page_of_500_rules(visitor, pump):
     assert [card["badge"] for card in page.review.rules.shown["cards"]] == [str(n) for n in range(493, 501)]
 
 
+def test_the_chosen_rule_outlasts_new_weights_but_not_new_rules(visitor, pump):
+    page, text = InducePage(visitor), "<P>(a) -> edge(a, b) [{}]\n<P>(a) -> edge(a, b) <P>({}) [0.5]"
+
+    def follow(weight, node):
+        page.review.follow(text.format(weight, node), PATHS, running=False)
+        pump(lambda: "induce.review" not in visitor.jobs)
+
+    follow(0.5, "b")
+    page.review.rules.selected = 1
+    follow(0.7, "b")
+    assert page.review.rules.selected == 1
+    follow(0.7, "a")
+    assert page.review.rules.selected == -1
+
+
 def test_the_page_explains_itself_and_starts_over_with_other_data(visitor, pump):
     page = InducePage(visitor)
     page.run.step()

@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import Any
 
 from core.grammar.induction.presenting import is_fallback
+from core.grammar.notation import rule_to_text
 from core.numbers import plural
 from workbench.canvas import Card, Gallery
 from workbench.jobs.latest import LatestJob
@@ -34,6 +35,10 @@ def _show(gallery: Gallery, pictures: list[Drawn]) -> None:
     gallery.show(
         len(pictures), lambda i: Card(pictures[i].svg, pictures[i].caption, detail=pictures[i].detail)
     )
+
+
+def _rule_texts(result: Review) -> list[str]:
+    return [rule_to_text(rule) for rule in result.grammar.rules]
 
 
 class ReviewCards:
@@ -99,7 +104,7 @@ class ReviewCards:
             plot.show([])
 
     def _take(self, result: Review) -> None:
-        same_rules = self._review is not None and self._review.grammar == result.grammar
+        same_rules = self._review is not None and _rule_texts(self._review) == _rule_texts(result)
         self._review, grammar = result, result.grammar
         self._rules_title.text = f"Best grammar: {plural(len(grammar.rules), 'rule')}"
 
