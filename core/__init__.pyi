@@ -37,6 +37,7 @@ from .mixture.learning import LearningOptions as LearningOptions
 from .mixture.model import MixtureModel as MixtureModel
 from .mixture.training import learn_mixtures as learn_mixtures
 from .mixture.training import learn_steps as learn_steps
+from .notices import GraftworkWarning as GraftworkWarning
 from .samples import example_path as example_path
 from .scores import Score as Score
 from .shapes.extraction import extract_graphs as extract_graphs

@@ -1,6 +1,7 @@
 """Results go to standard output; progress and notices go to standard error."""
 
 import json
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -8,11 +9,13 @@ from typing import Any
 import click
 from tqdm import tqdm
 
+from core.notices import notice as notice
 from core.progress import Progress
 
 
-def notice(message: str) -> None:
-    click.echo(f"Note: {message}", err=True)
+def show_notice(message: str) -> None:
+    with tqdm.external_write_mode(sys.stderr, nolock=True):
+        click.echo(f"Note: {message}", err=True)
 
 
 def report(as_json: bool, fields: Mapping[str, Any], for_people: str) -> None:
@@ -21,8 +24,8 @@ def report(as_json: bool, fields: Mapping[str, Any], for_people: str) -> None:
 
 @contextmanager
 def progress_bar(description: str, unit: str) -> Iterator[Progress]:
-    """A bar that appears once the work has lasted half a second."""
-    with tqdm(desc=description, unit=f" {unit}", delay=0.5, leave=False) as bar:
+    """A bar that appears once the work has lasted half a second, and only on a terminal."""
+    with tqdm(desc=description, unit=f" {unit}", delay=0.5, leave=False, disable=None) as bar:
 
         def show(done: int, total: int) -> None:
             bar.total = total

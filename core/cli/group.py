@@ -8,7 +8,9 @@ from typing import Any
 import click
 
 from core.cli import commands
+from core.cli.console import show_notice
 from core.errors import InputError
+from core.notices import listening
 
 _TRACEBACK = "GRAFTWORK_TRACEBACK"
 
@@ -29,7 +31,8 @@ class CommandGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with listening(show_notice):
+                return super().invoke(ctx)
         except InputError as error:
             raise _BadInput(str(error)) from None
         except click.UsageError as error:
