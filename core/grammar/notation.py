@@ -4,11 +4,14 @@ import json
 import math
 import re
 import unicodedata
-from typing import NamedTuple
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple, TypeVar
 
 from core import limits
 from core.errors import InputError
-from core.grammar.rules import Atom, Grammar, Rule, rank_clash_cause, repeated_node_cause
+from core.grammar.distributions import FAMILIES, Number, Sizes
+from core.grammar.rules import UNKNOWN, Atom, Grammar, Rule, rank_clash_cause, repeated_node_cause
 
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _NAME = r"[\w\u0300-\u036f]+"
@@ -21,7 +24,13 @@ _TOKEN = re.compile(
 )
 _NUMBER = re.compile(r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?")
 _UNDIRECTED = re.compile(r"\s*undirected\s*(?:#.*)?", re.IGNORECASE)
+_DECLARATION = re.compile(r"\s*(sizes|number)\b", re.IGNORECASE)
 _ALIGNED_WIDTH = 72
+_SIZES_EXAMPLE = "sizes 5:0.2 6:0.75 any:0.05"
+_NUMBER_EXAMPLE = "number wire.amount lognormal(10.8, 0.3)"
+
+Declaration = Sizes | Number
+Value = TypeVar("Value")
 
 
 class _Token(NamedTuple):
@@ -36,43 +45,60 @@ def grammar_from_text(text: str) -> Grammar:
     ranks: dict[str, int] = {}
     pending: list[str] = []
     directed = True
+    declared: dict[tuple[str, ...], Declaration] = {}
     lines = re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))
     for number, line in enumerate(lines[:-1] if lines[-1] == "" else lines, 1):
         if _UNDIRECTED.fullmatch(line):
             directed = False
+        elif _DECLARATION.match(line):
+            declaration = _LineReader(line, number, None).declaration()
+            if declared.setdefault(key := _subject(declaration), declaration) is not declaration:
+                earlier = f"`number` line for {'.'.join(key)}" if key else "`sizes` line"
+                raise InputError(f"there is already a {earlier}", line=number, column=1, text=line)
         elif line.strip() and not line.lstrip().startswith("#"):
             if len(rules) == limits.RULES:
                 raise InputError(f"there are more rules than the limit of {limits.RULES:,}", line=number)
-            rules.append(_RuleReader(line, number, ranks).rule(tuple(pending)))
+            rules.append(_LineReader(line, number, ranks).rule(tuple(pending)))
             pending = []
             continue
         pending.append(line.rstrip())
-    grammar = Grammar(tuple(rules), directed, tuple(pending))
+    sizes = next((each for each in declared.values() if isinstance(each, Sizes)), None)
+    numbers = tuple(each for each in declared.values() if isinstance(each, Number))
+    grammar = Grammar(tuple(rules), directed, tuple(pending), sizes=sizes, numbers=numbers)
     object.__setattr__(grammar, "source_text", text)
     return grammar
 
 
 def rule_from_text(line: str) -> Rule:
     """Read one rule on its own, with no check that its nonterminals keep their ranks."""
-    return _RuleReader(line, 1, None).rule(())
+    return _LineReader(line, 1, None).rule(())
 
 
-class _RuleReader:
+def declaration_from_text(line: str) -> Declaration | None:
+    """Read a ``sizes`` or ``number`` line. Any other line gives None."""
+    return _LineReader(line, 1, None).declaration() if _DECLARATION.match(line) else None
+
+
+def _subject(declaration: Declaration) -> tuple[str, ...]:
+    """A grammar has at most one line on each subject."""
+    return declaration.key if isinstance(declaration, Number) else ()
+
+
+class _LineReader:
     """Reads one line, and checks its nonterminals against the ranks seen so far."""
 
     def __init__(self, line: str, number: int, ranks: dict[str, int] | None) -> None:
         self.line, self.number, self.ranks = line, number, ranks
-        self.matches = _TOKEN.finditer(line.rstrip())
-        self.token = self._scan()
+        self.token = self._scan(0)
 
-    def _scan(self) -> _Token:
-        match = next(self.matches, None)
+    def _scan(self, position: int) -> _Token:
+        match = _TOKEN.match(self.line, position)
         if match is None or match.lastgroup is None:
             return _Token("end", "", len(self.line.rstrip()) + 1)
         return _Token(match.lastgroup, match[match.lastgroup], match.start(match.lastgroup) + 1)
 
     def _take(self) -> _Token:
-        token, self.token = self.token, self._scan()
+        token, self.token = self.token, self._scan(self.token.column - 1 + len(self.token.text))
         return token
 
     def _accept(self, sign: str) -> bool:
@@ -81,10 +107,14 @@ class _RuleReader:
     def _error(self, cause: str, token: _Token | None = None) -> InputError:
         return InputError(cause, line=self.number, column=(token or self.token).column, text=self.line)
 
+    @property
+    def _kind(self) -> str:
+        return "line" if _DECLARATION.match(self.line) else "rule"
+
     def _expected(self, what: str) -> InputError:
         text = self.token.text
         if self.token.kind in ("end", "comment"):
-            return self._error(f"expected {what}, but the rule ends here")
+            return self._error(f"expected {what}, but the {self._kind} ends here")
         if text == '"':
             return self._error("this quote is never closed")
         if text == "[":
@@ -92,7 +122,7 @@ class _RuleReader:
         if text in "“”„‘’'":
             return self._error('labels go in straight double quotes: "like this"')
         shown = f"“{text[:30]}”" if text.isprintable() else f"the invisible character U+{ord(text[0]):04X}"
-        hint = '. A label with other signs goes in double quotes: "want-01"' if text in "-.:+*/=$" else ""
+        hint = '. A label with other signs goes in double quotes: "want-01"' if text in "-.:+*/=$?" else ""
         if text == "\0":
             hint = ". Save the file as UTF-8"
         return self._error(f"expected {what}, but found {shown}{hint}")
@@ -108,10 +138,72 @@ class _RuleReader:
         weight = self._weight() if self.token.kind == "weight" else None
         if self.token.kind not in ("end", "comment"):
             raise self._expected("the end of the line after the weight")
+        comment = self.token.text
+        return self._made(
+            lambda: Rule(left.label, left.nodes, atoms, loose_nodes, weight, comment, lines_above)
+        )
+
+    def _made(self, make: Callable[[], Value]) -> Value:
         try:
-            return Rule(left.label, left.nodes, atoms, loose_nodes, weight, self.token.text, lines_above)
+            return make()
         except InputError as error:
             raise InputError(error.cause, line=self.number, column=1, text=self.line) from None
+
+    def declaration(self) -> Declaration:
+        return self._sizes() if self._take().text.lower() == "sizes" else self._declared_number()
+
+    def _sizes(self) -> Sizes:
+        shares: dict[str, float] = {}
+        while not shares or self.token.kind not in ("end", "comment"):
+            if not re.fullmatch(r"[0-9]{1,18}|any", self.token.text, re.IGNORECASE):
+                raise self._missing("a number of nodes or `any`", _SIZES_EXAMPLE)
+            size = self._take()
+            if (key := size.text.lower().lstrip("0") or "0") in shares:
+                raise self._error(f"{size.text} already has a share", size)
+            if not self._accept(":"):
+                raise self._missing("a colon and a share", _SIZES_EXAMPLE)
+            shares[key] = self._real("a share", _SIZES_EXAMPLE)
+            if self.token.text == "," and re.match(r",\d++(?!\s*:)", self.line[self.token.column - 1 :]):
+                raise self._error("a share is written with a point and not a comma")
+            self._accept(",")
+        plain = shares.pop("any", 0.0)
+        return self._made(lambda: Sizes({int(size): share for size, share in shares.items()}, plain))
+
+    def _declared_number(self) -> Number:
+        def sign(text: str, what: str) -> None:
+            if not self._accept(text):
+                raise self._missing(what, _NUMBER_EXAMPLE)
+
+        def name(what: str) -> str:
+            if self.token.kind not in ("name", "quoted"):
+                raise self._missing(what, _NUMBER_EXAMPLE)
+            return self._label(what)
+
+        label = UNKNOWN if self._accept(UNKNOWN) else name("a label")
+        sign(".", "a point and the attribute's name")
+        attribute = name("the attribute's name")
+        family = next((each for each in FAMILIES if each == self.token.text.lower()), None)
+        if family is None:
+            raise self._missing(" or ".join(FAMILIES), _NUMBER_EXAMPLE)
+        self._take()
+        sign("(", "the mean and the deviation in brackets")
+        mean = self._real("the mean", _NUMBER_EXAMPLE)
+        sign(",", "a comma and the deviation")
+        deviation = self._real("the deviation", _NUMBER_EXAMPLE)
+        sign(")", "a closing )")
+        if self.token.kind not in ("end", "comment"):
+            raise self._expected("the end of the line")
+        return self._made(lambda: Number(label, attribute, family, mean, deviation))
+
+    def _real(self, what: str, example: str) -> float:
+        match = _NUMBER.match(self.line.replace("−", "-"), self.token.column - 1)
+        if match is None:
+            raise self._missing(what, example)
+        self.token = self._scan(match.end())
+        return float(match[0]) + 0.0
+
+    def _missing(self, what: str, example: str) -> InputError:
+        return self._error(f"{self._expected(what).cause}. The line looks like this: {example}")
 
     def _right_side(self) -> tuple[tuple[Atom, ...], tuple[str, ...]]:
         atoms: list[Atom] = []
@@ -125,13 +217,14 @@ class _RuleReader:
                 continue
             if first.text == "|":
                 raise self._error("write each alternative as a rule on a line of its own")
-            label = self._label("a label, a <Nonterminal>, a node or a [weight]")
+            unknown = self._accept(UNKNOWN)
+            label = UNKNOWN if unknown else self._label("a label, a <Nonterminal>, a node or a [weight]")
             if self.token.text == "(":
                 nodes = tuple(token.text for token in self._nodes())
                 if not nodes:
                     raise self._error(f"a terminal needs a node. For a nonterminal, write <{label}>()", first)
-                atoms.append(Atom(label, nodes))
-            elif first.kind == "quoted":
+                atoms.append(Atom(label, nodes, unknown=unknown))
+            elif unknown or first.kind == "quoted":
                 raise self._expected(f"the nodes of this label in brackets, as in {first.text}(a)")
             elif label.isdigit() and self.token.text in (".", ","):
                 raise self._error("a weight goes in square brackets: [0.5]", first)
@@ -198,7 +291,7 @@ def label_to_text(label: str) -> str:
 
 
 def atom_to_text(atom: Atom) -> str:
-    label = label_to_text(atom.label)
+    label = UNKNOWN if atom.unknown else label_to_text(atom.label)
     return f"{f'<{label}>' if atom.nonterminal else label}({', '.join(atom.nodes)})"
 
 
@@ -206,6 +299,38 @@ def rule_to_text(rule: Rule) -> str:
     """The rule without its weight and comment."""
     left = atom_to_text(Atom(rule.left, rule.external, nonterminal=True))
     return " ".join([left, "->", *map(atom_to_text, rule.atoms), *rule.loose_nodes])
+
+
+def declaration_to_text(declaration: Declaration) -> str:
+    """A ``sizes`` or ``number`` line, at full precision."""
+    if isinstance(declaration, Sizes):
+        plain = [("any", declaration.any)] if declaration.any or not declaration.shares else []
+        return " ".join(["sizes", *(f"{size}:{share!r}" for size, share in (*declaration.shares, *plain))])
+    label = UNKNOWN if declaration.label == UNKNOWN else label_to_text(declaration.label)
+    parameters = f"{float(declaration.mean)!r}, {float(declaration.deviation)!r}"
+    return f"number {label}.{label_to_text(declaration.attribute)} {declaration.family}({parameters})"
+
+
+def declarations(grammar: Grammar) -> list[Declaration]:
+    return [*([grammar.sizes] if grammar.sizes else []), *grammar.numbers]
+
+
+def _with_declarations(lines: list[str], grammar: Grammar) -> list[str]:
+    """Each ``sizes`` and ``number`` line keeps its place and its comment, and new ones go at the end."""
+    waiting = {_subject(declaration): declaration for declaration in declarations(grammar)}
+    kept = []
+    for line in lines:
+        if not _DECLARATION.match(line):
+            kept.append(line)
+            continue
+        with suppress(InputError, KeyError):
+            reader = _LineReader(line, 1, None)
+            written = reader.declaration()
+            now = waiting.pop(_subject(written))
+            kept.append(
+                line if now == written else f"{declaration_to_text(now)}  {reader.token.text}".rstrip()
+            )
+    return [*kept, *map(declaration_to_text, waiting.values())]
 
 
 def grammar_to_text(grammar: Grammar) -> str:
@@ -223,4 +348,4 @@ def grammar_to_text(grammar: Grammar) -> str:
         lines = [line for line in lines if not _UNDIRECTED.fullmatch(line)]
     elif not any(map(_UNDIRECTED.fullmatch, lines)):
         lines.insert(len(grammar.rules[0].lines_above), "undirected")
-    return "\n".join(lines) + "\n"
+    return "\n".join(_with_declarations(lines, grammar)) + "\n"

@@ -17,13 +17,16 @@ _ROUNDING = 1e-9
 def rule_structure(rule: Rule) -> Hashable:
     """A rule apart from its weight, its comments and the names of its nodes."""
     number = {name: place for place, name in enumerate(rule.nodes)}.__getitem__
-    atoms = tuple((atom.label, atom.nonterminal, *map(number, atom.nodes)) for atom in rule.atoms)
+    atoms = tuple(
+        (atom.label, atom.nonterminal, atom.unknown, *map(number, atom.nodes)) for atom in rule.atoms
+    )
     return rule.left, len(rule.external), len(rule.nodes), atoms
 
 
 def structure(grammar: Grammar) -> Hashable:
-    """Equal for grammars that differ at most in their weights, so that one forest serves them all."""
-    return grammar.directed, tuple(map(rule_structure, grammar.rules))
+    """Equal for grammars that differ at most in what ``fit`` changes, so that one forest serves them all."""
+    numbers = frozenset((number.key, number.family) for number in grammar.numbers)
+    return grammar.directed, tuple(map(rule_structure, grammar.rules)), bool(grammar.sizes), numbers
 
 
 def carried_weights(source: Grammar, target: Grammar) -> list[float] | None:

@@ -5,19 +5,32 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import cached_property
 
 from core import limits
 from core.errors import InputError
+from core.grammar.distributions import ROUNDING, Number, Sizes
+
+UNKNOWN = "?"
+"""The label that stands for every label that no rule names."""
 
 
 @dataclass(frozen=True)
 class Atom:
-    """One item of a right side: a terminal ``label(a, b)`` or a nonterminal ``<Label>(a, b)``."""
+    """One item of a right side: a terminal ``label(a, b)`` or a nonterminal ``<Label>(a, b)``.
+
+    ``unknown`` marks ``?(a, b)``, whose label is "?". The quoted ``"?"(a, b)`` is an ordinary label.
+    """
 
     label: str
     nodes: tuple[str, ...]
     nonterminal: bool = False
+    unknown: bool = False
+
+    def __post_init__(self) -> None:
+        if self.unknown and (self.nonterminal or self.label != UNKNOWN):
+            raise InputError('only a terminal with the label "?" can stand for unknown labels')
 
 
 @dataclass(frozen=True)
@@ -88,11 +101,16 @@ def rank_clash_cause(nonterminal: str, rank: int, first_rank: int) -> str:
 
 @dataclass(frozen=True)
 class Grammar:
-    """A stochastic hyperedge-replacement grammar. The first rule's left side is the start symbol."""
+    """A stochastic hyperedge-replacement grammar. The first rule's left side is the start symbol.
+
+    ``sizes`` and ``numbers`` are its ``sizes`` and ``number`` lines.
+    """
 
     rules: tuple[Rule, ...]
     directed: bool = True
     lines_below: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    sizes: Sizes | None = field(default=None, kw_only=True)
+    numbers: tuple[Number, ...] = field(default=(), kw_only=True)
     # Set by the reader, and dropped by every change, so that an unchanged grammar is written as it was read.
     source_text: str | None = field(default=None, init=False, compare=False, repr=False)
 
@@ -106,6 +124,8 @@ class Grammar:
                 if len(nodes) != self.ranks[name]:
                     cause = rank_clash_cause(name, len(nodes), self.ranks[name])
                     raise InputError(cause, place=f"rule {number}")
+        if len({declared.key for declared in self.numbers}) < len(self.numbers):
+            raise InputError("two numbers have the same label and attribute")
 
     @property
     def start(self) -> str:
@@ -128,6 +148,21 @@ class Grammar:
             found[rule.left].append(index)
         return {name: tuple(indices) for name, indices in found.items()}
 
+    @cached_property
+    def terminals(self) -> frozenset[tuple[str, int]]:
+        """Each label that a rule names, with its number of nodes."""
+        return frozenset((atom.label, len(atom.nodes)) for rule in self.rules for atom in rule.terminals)
+
+    @cached_property
+    def unknown_arities(self) -> frozenset[int]:
+        """The numbers of nodes on which some rule has ``?``."""
+        return frozenset(len(atom.nodes) for rule in self.rules for atom in rule.terminals if atom.unknown)
+
+    @cached_property
+    def rules_alone(self) -> Grammar:
+        """Without ``sizes`` and ``numbers``."""
+        return replace(self, sizes=None, numbers=()) if self.sizes or self.numbers else self
+
     @property
     def weights(self) -> tuple[float, ...]:
         """Each rule's probability. Those of one nonterminal add up to 1."""
@@ -149,10 +184,14 @@ class Grammar:
                     weights[index] = share
                 if notice:
                     notices.append(f"<{name}>: {notice}")
+        if self.sizes and self.sizes.scaled is not self.sizes:
+            notices.append(
+                f"sizes: the shares add up to {self.sizes.total:.12g}, so they are scaled to add up to 1"
+            )
         return tuple(weights), tuple(notices)
 
     def with_weights(self, weights: Iterable[float]) -> Grammar:
-        """The same rules and comments with other weights, in rule order."""
+        """The same rules, sizes, numbers and comments with other weights, in rule order."""
         values = [float(weight) for weight in weights]
         if len(values) != len(self.rules):
             raise InputError(f"there are {len(values)} weights for {len(self.rules)} rules")
@@ -167,17 +206,16 @@ class Grammar:
                     raise InputError(f"<{child.label}> is used but has no rules", place=f"rule {number}")
 
 
-_ROUNDING = 1e-12
-
-
 def _share_out(written: Sequence[float | None]) -> tuple[list[float], str | None]:
     """One nonterminal's probabilities from its written weights, and a notice if they had to change."""
     given = [weight for weight in written if weight is not None]
     missing = len(written) - len(given)
     total = sum(given)
-    if missing and total < 1 - _ROUNDING:
-        return [(1 - total) / missing if weight is None else weight for weight in written], None
-    if abs(total - 1) <= _ROUNDING and not missing:
+    if missing and total < 1 - ROUNDING:
+        # In decimal, as they were written: in binary, 1 - 0.9999999999 has only seven right digits.
+        left = float(1 - sum(Decimal(str(float(weight))) for weight in given))
+        return [left / missing if weight is None else weight for weight in written], None
+    if abs(total - 1) <= ROUNDING and not missing:
         return given, None
     if total == 0:
         return [1 / len(written)] * len(written), "every weight is 0, so its rules share equally"
