@@ -93,7 +93,7 @@ class Number:
         reach = abs(self.mean) + _DEVIATIONS_DRAWN * self.deviation
         if self.family == "lognormal" and reach > _WIDEST_LOG:
             raise InputError(
-                "lognormal takes the mean and deviation of the natural log, and these are too large for that. "
+                "lognormal takes the mean and deviation of the natural log, and these are too large. "
                 "For values near 50,000, write lognormal(10.8, 0.3)"
             )
 
