@@ -8,6 +8,8 @@ import panel as pn
 import param
 from panel.custom import JSComponent
 
+from workbench.resources import import_map, module_name
+
 
 class JsonText(param.Parameter):
     """A list or dictionary that travels as JSON text, which Bokeh need not search for models."""
@@ -16,14 +18,22 @@ class JsonText(param.Parameter):
 class Component(JSComponent):
     """Quicker to make than Panel's, since it has no bundle to look for and watches few fields.
 
+    ``_script`` is the path, in ``assets``, of the ES module that exports its ``render`` function.
     The browser speaks by messages. It may set only the fields named in ``set_by_browser``.
     """
 
     __abstract = True
     set_by_browser: ClassVar[tuple[str, ...]] = ()
+    _script: ClassVar[str] = ""
 
     _bundle_path = None
     _bundle_css = ()
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if cls._script:
+            cls._esm = f'export {{ render }} from "{module_name(cls._script)}";'
+            cls._importmap = {"imports": import_map(cls._script)}
 
     @classmethod
     def _render_esm(cls, *_: Any, **__: Any) -> str:

@@ -1,43 +1,41 @@
 // The Gallery component.
 
+import { element } from "../widgets/dom.js";
+import { boundsOf, joinLinks, makeButton, makeRoot, parseSvg } from "./shared.js";
+
 const CARD_SCALE = 1.25;
 
 function makeCard(card) {
-  const element = make("div", `gw-card gw-${card.note ? card.tone : "plain"}`);
-  element.setAttribute("role", "option");
-  element.title = card.tooltip;
-  if (card.link) element.dataset.link = JSON.stringify([card.link]);
-  const frame = make("div", "gw-thumb", element);
   const svg = parseSvg(card.svg);
   if (svg) {
     const { width, height } = boundsOf(svg);
     svg.style.maxWidth = `calc(${width * CARD_SCALE}px * var(--gw-scale, 1))`;
     svg.style.maxHeight = `calc(${height * CARD_SCALE}px * var(--gw-scale, 1))`;
     svg.classList.toggle("gw-far", width > 330 || height > 220);
-    frame.append(svg);
   }
-  if (card.badge || card.caption || card.detail) {
-    const line = make("div", "gw-line", element);
-    if (card.badge) {
-      const badge = make("span", "gw-badge", line, card.badge);
-      if (card.colour) Object.assign(badge.style, { background: card.colour, color: card.ink });
-    }
-    make("span", "gw-caption", line, card.caption).title = card.tooltip || card.caption;
-    make("span", "gw-detail", line, card.detail);
-  }
-  if (card.note) make("div", "gw-remark", element, card.note);
-  return element;
+  const tint = card.colour ? `background: ${card.colour}; color: ${card.ink}` : null;
+  const line = element("div", { class: "gw-line" },
+    card.badge ? element("span", { class: "gw-badge", style: tint }, card.badge) : null,
+    element("span", { class: "gw-caption", title: card.tooltip || card.caption }, card.caption),
+    element("span", { class: "gw-detail" }, card.detail));
+  return element("div", {
+    class: `gw-card gw-${card.note ? card.tone : "plain"}`, role: "option", title: card.tooltip,
+    "data-link": card.link ? JSON.stringify([card.link]) : null,
+  },
+    element("div", { class: "gw-thumb" }, svg),
+    card.badge || card.caption || card.detail ? line : null,
+    card.note ? element("div", { class: "gw-remark" }, card.note) : null);
 }
 
 const shownBy = (model) => JSON.parse(model.shown);
 
 function makePager(root, model) {
-  const pager = make("div", "gw-pager", root);
+  const pager = root.appendChild(element("div", { class: "gw-pager" }));
   const pages = () => Math.ceil((shownBy(model).count ?? 0) / model.page_size);
   const turn = (page) => (model.page = Math.max(0, Math.min(pages() - 1, page)));
   const previous = makeButton(pager, "‹", "Previous page", () => turn(model.page - 1));
-  const number = make("input", "", pager);
-  const total = make("span", "", pager);
+  const number = pager.appendChild(element("input"));
+  const total = pager.appendChild(element("span"));
   const next = makeButton(pager, "›", "Next page", () => turn(model.page + 1));
   number.inputMode = "numeric";
   number.setAttribute("aria-label", "Page");
@@ -54,8 +52,8 @@ function makePager(root, model) {
 
 export function render({ model }) {
   const root = makeRoot("gw-gallery");
-  const list = make("div", "gw-cards", root);
-  const empty = make("div", "gw-empty", root);
+  const list = root.appendChild(element("div", { class: "gw-cards" }));
+  const empty = root.appendChild(element("div", { class: "gw-empty" }));
   const updatePager = makePager(root, model);
   const relink = joinLinks(model, root);
   list.setAttribute("role", "listbox");

@@ -5,7 +5,7 @@ const GLIDE_MS = 380;
 const GEOMETRY = ["x", "y", "width", "height", "rx", "d", "points", "stroke-width"];
 const NUMBER = /-?\d+(?:\.\d+)?/g;
 
-function canAnimate(svg) {
+export function canAnimate(svg) {
   const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
   return !still && svg.querySelectorAll(".gw-node, .gw-box").length <= MOST_ANIMATED;
 }
@@ -50,7 +50,7 @@ function presence(group, origin) {
 }
 
 // Returns a function that shows `after` at a time from 0, when it looks like `before`, to 1.
-function morph(before, after) {
+export function morph(before, after) {
   const [old, current] = [elementsById(before), elementsById(after)];
   const gone = [...old.values()].filter((group) => !current.has(group.dataset.id));
   const added = [...current.values()].filter((group) => !old.has(group.dataset.id));
@@ -75,7 +75,7 @@ function morph(before, after) {
 }
 
 // Calls `frame` with eased times from 0 to 1. Returns a function that stops it.
-function play(frame) {
+export function play(frame) {
   const start = performance.now();
   let request;
   const tick = () => {

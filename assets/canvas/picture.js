@@ -1,11 +1,16 @@
 // The Picture component.
 
+import { element } from "../widgets/dom.js";
+import { boundsOf, joinLinks, makeRoot, parseSvg, widenLines } from "./shared.js";
+import { canAnimate, morph, play } from "./morph.js";
+import { ARROWS, followPointer, Viewport } from "./viewport.js";
+
 const MOST_WITH_WIDE_LINES = 600;
 
 export function render({ model }) {
   const root = makeRoot("gw-picture");
-  const stage = make("div", "gw-stage", root);
-  const empty = make("div", "gw-empty", root);
+  const stage = root.appendChild(element("div", { class: "gw-stage" }));
+  const empty = root.appendChild(element("div", { class: "gw-empty" }));
   stage.tabIndex = 0;
   stage.setAttribute("role", "group");
   let bounds = null;
@@ -13,16 +18,16 @@ export function render({ model }) {
   const viewport = new Viewport(root, stage, () => ({ ...bounds, maxScale: model.max_scale }));
   const relink = joinLinks(model, root);
   const clickable = () => [...stage.querySelectorAll("[data-click]")];
-  const activate = (element) => element && model.send_msg({ click: element.dataset.click });
+  const activate = (part) => part && model.send_msg({ click: part.dataset.click });
 
   function prepare(svg) {
     if (svg.childElementCount <= MOST_WITH_WIDE_LINES) widenLines(svg, ":is([data-click], [data-link], :has(> title))");
     stage.setAttribute("aria-label", svg.getAttribute("aria-label") ?? "Picture");
-    for (const element of svg.querySelectorAll("[data-click]")) {
+    for (const part of svg.querySelectorAll("[data-click]")) {
       svg.setAttribute("role", "group");
-      element.setAttribute("tabindex", "-1");
-      element.setAttribute("role", "button");
-      element.setAttribute("aria-label", (element.querySelector("title, text:last-of-type") ?? element).textContent);
+      part.setAttribute("tabindex", "-1");
+      part.setAttribute("role", "button");
+      part.setAttribute("aria-label", (part.querySelector("title, text:last-of-type") ?? part).textContent);
     }
   }
 
@@ -55,7 +60,7 @@ export function render({ model }) {
     }
     if (focused) {
       const all = clickable();
-      const same = all.find((element) => element.dataset.id === focused.dataset.id);
+      const same = all.find((part) => part.dataset.id === focused.dataset.id);
       (same ?? all[Math.min(place, all.length - 1)] ?? stage).focus({ preventScroll: true });
     }
     relink();

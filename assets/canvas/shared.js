@@ -1,41 +1,29 @@
-// Helpers for every component. Python joins the files that a component needs into one module.
+// What the components that show pictures share: their root, their SVG and linked hover.
 
-function make(tag, className, parent, text) {
-  const element = document.createElement(tag);
-  element.className = className;
-  if (text) element.textContent = text;
-  parent?.append(element);
-  return element;
+import { element } from "../widgets/dom.js";
+
+export function makeButton(parent, text, title, action) {
+  return parent.appendChild(element("button", { type: "button", title, "aria-label": title, onclick: action }, text));
 }
 
-function makeButton(parent, text, title, action) {
-  const button = make("button", "", parent, text);
-  button.type = "button";
-  button.title = title;
-  button.setAttribute("aria-label", title);
-  button.addEventListener("click", action);
-  return button;
+export function makeRoot(className) {
+  // Without the second attribute, JupyterLab takes the keys.
+  return element("div", { class: `gw-root ${className}`, "data-lm-suppress-shortcuts": "true" });
 }
 
-function makeRoot(className) {
-  const root = make("div", `gw-root ${className}`);
-  root.dataset.lmSuppressShortcuts = "true"; // Or JupyterLab takes the keys.
-  return root;
-}
-
-function parseSvg(text) {
+export function parseSvg(text) {
   const template = document.createElement("template");
   template.innerHTML = text;
   return template.content.querySelector("svg");
 }
 
-function boundsOf(svg) {
+export function boundsOf(svg) {
   const [x, y, width, height] = svg.getAttribute("viewBox").split(" ").map(Number);
   return { x, y, width, height };
 }
 
 // A line is too thin to point at, so each gets a wide, invisible twin.
-function widenLines(svg, selector) {
+export function widenLines(svg, selector) {
   for (const path of svg.querySelectorAll(`${selector} > path`)) {
     const twin = path.cloneNode();
     twin.setAttribute("class", "gw-hit");
@@ -43,11 +31,10 @@ function widenLines(svg, selector) {
   }
 }
 
-// Each component is its own module, so the members of the link groups meet on the window.
-const linkMembers = (globalThis.graftworkLinks ??= new Set());
+const linkMembers = new Set();
 
 // Joins a link group. Returns a function to call after the component's elements have changed.
-function joinLinks(model, root) {
+export function joinLinks(model, root) {
   const member = { model, hovered: "", paint };
   const group = () =>
     [...linkMembers].filter((m) => m === member || (model.link_group && m.model.link_group === model.link_group));
@@ -56,7 +43,7 @@ function joinLinks(model, root) {
 
   function paint() {
     const keys = new Set(group().flatMap((m) => [m.hovered, ...m.model.lit]));
-    for (const [element, own] of linked) element.classList.toggle("gw-lit", own.some((key) => keys.has(key)));
+    for (const [part, own] of linked) part.classList.toggle("gw-lit", own.some((key) => keys.has(key)));
   }
 
   function hover(target) {

@@ -1,13 +1,16 @@
 // The part of a picture that its pane shows: fitted at first, then panned and zoomed at will.
 
+import { element } from "../widgets/dom.js";
+import { makeButton } from "./shared.js";
+
 const PANE_MARGIN = 12;
 const DRAG_PIXELS = 4;
 
-class Viewport {
+export class Viewport {
   // `fit` gives the bounds to show and the largest scale for them.
   constructor(root, stage, fit) {
     Object.assign(this, { root, stage, fit, svg: null, view: null, moved: false, typeScale: 1 });
-    const controls = make("div", "gw-zoom", root);
+    const controls = root.appendChild(element("div", { class: "gw-zoom" }));
     makeButton(controls, "+", "Zoom in (+)", () => this.zoom(1.4));
     makeButton(controls, "−", "Zoom out (−)", () => this.zoom(1 / 1.4));
     makeButton(controls, "Fit", "Show the whole picture (0)", () => this.reset());
@@ -81,10 +84,10 @@ class Viewport {
   }
 }
 
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 // Follows a press to its end: `move` for each step of a drag, then `drop`, or else `click`.
-function followPointer(press, { move, drop, click }) {
+export function followPointer(press, { move, drop, click }) {
   const listening = new AbortController();
   const listen = (name, action) => window.addEventListener(name, action, { signal: listening.signal });
   let last = null;

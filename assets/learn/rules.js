@@ -1,5 +1,7 @@
 // The Learn page's list of rules.
 
+import { element, follow, icon } from "../widgets/dom.js";
+
 const LOCK = "M18 8h-1V6A5 5 0 0 0 7 6v2H6a2 2 0 0 0-2 2v10a2 2 0 0 0 2 2h12a2 2 0 0 0 2-2V10a2 2 0 0 0-2-2zM9 6a3 3 0 0 1 6 0v2H9z";
 const DRAG_MS = 60;
 const THUMBNAIL_SCALE = 1.3;

@@ -1,8 +1,11 @@
 // Inside, outside and posterior of one occurrence, with the sums that give them.
 
+import { element, follow } from "../widgets/dom.js";
+import { joinLinks, makeRoot, parseSvg } from "../canvas/shared.js";
+
 export function render({ model }) {
   const root = makeRoot("gw-formula");
-  const page = make("div", "gw-scroll", root);
+  const page = root.appendChild(element("div", { class: "gw-scroll" }));
   const relink = joinLinks(model, root);
   const div = (name, ...children) => element("div", { class: name }, ...children);
   const fraction = (above, below) => div("gw-fraction", element("span", {}, ...above), element("span", {}, below));

@@ -1,5 +1,8 @@
 // The rules, each with a slider for its weight.
 
+import { element, follow } from "../widgets/dom.js";
+import { joinLinks, makeRoot, parseSvg } from "../canvas/shared.js";
+
 export function render({ model }) {
   const root = makeRoot("gw-weights");
   const relink = joinLinks(model, root);

@@ -1,3 +1,6 @@
+import { element, follow, icon } from "../widgets/dom.js";
+import { saveFile } from "../widgets/save.js";
+
 const YEAR_SECONDS = 365 * 24 * 3600;
 
 export function render({ model }) {

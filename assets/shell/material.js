@@ -1,7 +1,7 @@
 // Two faults of the Material widgets, mended for the whole page.
 const CATCH_UP_MS = 500;
 
-function mendMaterial(doc) {
+export function mendMaterial(doc) {
   doc.on_change(repeatChange);
   document.addEventListener("beforeinput", resumeEditing, true);
 }

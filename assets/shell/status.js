@@ -1,3 +1,6 @@
+import { element, follow } from "../widgets/dom.js";
+import { mendMaterial } from "./material.js";
+
 const QUIET_MS = 150; // A run that is being stepped works in bursts, which should not flicker.
 const NOTICE_MS = 7000;
 

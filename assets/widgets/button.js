@@ -1,3 +1,6 @@
+import { element, follow, icon } from "./dom.js";
+import { saveFile } from "./save.js";
+
 const DOWNLOAD_ICON = "M5 20h14v-2H5zM19 9h-4V3H9v6H5l7 7z";
 
 export function render({ model }) {

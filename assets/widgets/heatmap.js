@@ -1,5 +1,9 @@
 // The Heatmap component. A canvas holds the colours, one pixel a cell; elements hold the text.
 
+import { element, follow } from "./dom.js";
+import { joinLinks, makeRoot } from "../canvas/shared.js";
+import { fullText, legendOf, paintCells, shadeOf, shortText, unpack } from "./heatmap_scale.js";
+
 const MOST_ELEMENTS = 1600;
 const MARK_WORDS = { pinned: "pinned", forbidden: "forbidden" };
 const KEY_MOVES = {

@@ -1,9 +1,11 @@
 // The heatmap's colours and numbers. Low values fade into the paper, so one scale suits both themes.
 
+import { element } from "./dom.js";
+
 const [BLUE, ORANGE] = [[24, 116, 200], [214, 96, 0]];
 
 // Red, green, blue, and an opacity from 0 to 1.
-function shadeOf(value, { kind, range: [low, high] }) {
+export function shadeOf(value, { kind, range: [low, high] }) {
   if (Number.isNaN(value)) return [0, 0, 0, 0];
   const share = Math.max(0, Math.min(1, high > low ? (value - low) / (high - low) : Number(value > 0)));
   if (kind !== "difference") return [...BLUE, share ** 0.75];
@@ -14,7 +16,7 @@ function cssShade(value, sheet) {
   return `rgba(${shadeOf(value, sheet).join(",")})`;
 }
 
-function unpack(text) {
+export function unpack(text) {
   return new Float64Array(Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)).buffer);
 }
 
@@ -23,7 +25,7 @@ function typeset(text) {
   return text.replace(/e(.*)/, (_, power) => ` × 10${raised(power)}`).replace("-", "−").replace("Infinity", "∞");
 }
 
-function fullText(value, kind) {
+export function fullText(value, kind) {
   if (Number.isNaN(value)) return "none";
   if (kind === "count") return value.toLocaleString("en");
   const tiny = value !== 0 && Math.abs(value) < 1e-4;
@@ -31,7 +33,7 @@ function fullText(value, kind) {
 }
 
 // What a cell has room for. A chance too small for two decimals is a dot, and only a true zero is blank.
-function shortText(value, kind) {
+export function shortText(value, kind) {
   if (Number.isNaN(value) || (value === 0 && (kind === "count" || kind === "probability"))) return "";
   if (kind === "count") return String(value);
   if (kind === "probability") return value < 0.005 ? "·" : value.toFixed(2);
@@ -39,7 +41,7 @@ function shortText(value, kind) {
   return typeset(size >= 1e5 ? value.toExponential(0) : value.toFixed(size >= 100 ? 0 : size >= 10 ? 1 : 2));
 }
 
-function paintCells(canvas, shades, sheet) {
+export function paintCells(canvas, shades, sheet) {
   [canvas.width, canvas.height] = [sheet.columns.labels.length, sheet.rows.labels.length];
   const image = new ImageData(canvas.width, canvas.height);
   shades.forEach((value, place) => {
@@ -49,7 +51,7 @@ function paintCells(canvas, shades, sheet) {
   canvas.getContext("2d").putImageData(image, 0, 0);
 }
 
-function legendOf(sheet) {
+export function legendOf(sheet) {
   const [low, high] = sheet.range;
   const stops = Array.from({ length: 11 }, (_, step) => cssShade(low + ((high - low) * step) / 10, sheet));
   const bar = element("i", { style: `background: linear-gradient(to right, ${stops.join(",")})` });

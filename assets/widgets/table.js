@@ -1,3 +1,5 @@
+import { element, follow } from "./dom.js";
+
 export function render({ model }) {
   let sheet;
   const [head, body] = [element("tr"), element("tbody")];

@@ -1,3 +1,5 @@
+import { element, follow, icon } from "./dom.js";
+
 const ICONS = {
   reset: "M6 6h2v12H6zm3.5 6 8.5 6V6z",
   back: "M15.4 7.4 14 6l-6 6 6 6 1.4-1.4L10.8 12z",

@@ -1,3 +1,5 @@
+import { element, icon } from "./dom.js";
+
 function encoded(file) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();

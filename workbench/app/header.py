@@ -21,7 +21,7 @@ class Header(Component):
     session = param.String()
     cookie = param.String(doc="Lets this browser find its autosaved works again.")
 
-    _esm = asset("widgets/dom.js", "widgets/save.js", "shell/header.js")
+    _script = "shell/header.js"
     _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css", "shell/header.css")]
 
     def __init__(self, cookie: str, on_menu: Callable[[str], None], on_copied: Callable[[], None]) -> None:

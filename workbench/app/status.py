@@ -14,7 +14,7 @@ class StatusBar(Component):
     activity = param.List(allow_refs=True)
     messages = param.List(allow_refs=True)
 
-    _esm = asset("widgets/dom.js", "shell/material.js", "shell/status.js")
+    _script = "shell/status.js"
     _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css", "shell/status.css")]
 
     def __init__(self, visitor: Visitor, hint: str = "") -> None:

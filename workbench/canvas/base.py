@@ -1,4 +1,4 @@
-"""What the picture components share: their scripts, and linked hover."""
+"""What the picture components share: their styles, and linked hover."""
 
 from typing import Any, ClassVar
 
@@ -12,7 +12,7 @@ SNUG: dict[str, Any] = {"sizing_mode": None, "align": "center", "styles": {"flex
 
 
 def bundle(*names: str) -> str:
-    """Files from assets/canvas joined into one text, so that a browser has nothing more to fetch."""
+    """Stylesheets from assets/canvas joined into one text, so that a browser has nothing more to fetch."""
     return asset(*(f"canvas/{name}" for name in names))
 
 

@@ -49,7 +49,7 @@ class Gallery(Linked):
     shown: Any = JsonText(default={}, doc="The visible page as the browser gets it. Set by `show`.")
 
     set_by_browser = ("hovered", "page")
-    _esm = bundle("shared.js", "gallery.js")
+    _script = "canvas/gallery.js"
     _stylesheets: ClassVar = [bundle("shared.css", "gallery.css")]
 
     def __init__(self, **params: Any) -> None:

@@ -21,7 +21,7 @@ class Picture(Linked):
     animate = param.Boolean(default=True, doc="Whether elements glide to their places in the next SVG.")
     max_scale = param.Number(default=1.8, bounds=(0.1, None), doc="How far a small picture is enlarged.")
 
-    _esm = bundle("shared.js", "morph.js", "viewport.js", "picture.js")
+    _script = "canvas/picture.js"
     _stylesheets: ClassVar = [bundle("shared.css", "picture.css")]
 
     def __init__(self, **params: Any) -> None:

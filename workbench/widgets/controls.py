@@ -24,7 +24,7 @@ class Button(Component):
     clicks = param.Integer(0)
 
     _rename: ClassVar[dict[str, None]] = {"clicks": None}
-    _esm = asset("widgets/dom.js", "widgets/save.js", "widgets/button.js")
+    _script = "widgets/button.js"
     _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css")]
 
     def __init__(self, action: Callable[[], Any], **params: Any) -> None:

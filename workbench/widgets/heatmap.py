@@ -100,7 +100,7 @@ class Heatmap(Linked):
     pickable = param.Boolean(False)
     has_other_pick = param.Boolean(False)
 
-    _esm = asset("widgets/dom.js", "canvas/shared.js", "widgets/heatmap_scale.js", "widgets/heatmap.js")
+    _script = "widgets/heatmap.js"
     _stylesheets: ClassVar[list[str]] = [asset("canvas/shared.css", "widgets/heatmap.css")]
 
     def __init__(

@@ -39,7 +39,7 @@ class Table(Component):
     selected = param.Integer(-1, doc="The chosen row, or -1.")
     description = param.String("")
 
-    _esm = asset("widgets/dom.js", "widgets/table.js")
+    _script = "widgets/table.js"
     _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css", "widgets/table.css")]
 
     def __init__(

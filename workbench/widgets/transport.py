@@ -21,7 +21,7 @@ class Transport(Component):
     status = param.String("")
     run_label = param.String("Run")
 
-    _esm = asset("widgets/dom.js", "widgets/transport.js")
+    _script = "widgets/transport.js"
     _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css", "widgets/transport.css")]
 
     def __init__(self, target: Any, **params: Any) -> None:

@@ -22,7 +22,7 @@ class Upload(Component):
     drop_zone = param.Boolean(False, doc="Look like a place to drop files.")
     max_bytes = param.Integer(limits.UPLOAD_BYTES)
 
-    _esm = asset("widgets/dom.js", "widgets/upload.js")
+    _script = "widgets/upload.js"
     _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css", "widgets/upload.css")]
 
     def __init__(self, label: str, receive: Callable[[dict[str, bytes]], None], **params: Any) -> None:

@@ -1,5 +1,8 @@
 // Form controls for the Grammar page's components.
 
+import { element } from "../../widgets/dom.js";
+import { makeButton } from "../shared.js";
+
 const ICONS = {
   select: '<path d="M5 3l11 7-5 1.5-2.5 5z"/>',
   node: '<circle cx="10" cy="10" r="5.5"/>',
@@ -17,16 +20,16 @@ const ICONS = {
   plus: '<path d="M10 4v12M4 10h12"/>',
 };
 
-function makeIconButton(parent, icon, text, title, action) {
+export function makeIconButton(parent, icon, text, title, action) {
   const button = makeButton(parent, "", title, action);
   button.className = text ? "gw-tool" : "gw-tool gw-bare";
   button.innerHTML = `<svg class="gw-icon" viewBox="0 0 20 20" aria-hidden="true">${ICONS[icon]}</svg>`;
-  if (text) make("span", "", button, text);
+  if (text) button.append(element("span", {}, text));
   return button;
 }
 
-function makeInput(parent, label, value, commit) {
-  const input = make("input", "", parent);
+export function makeInput(parent, label, value, commit) {
+  const input = parent.appendChild(element("input"));
   Object.assign(input, { value, defaultValue: value, title: label, spellcheck: false, autocomplete: "off" });
   input.setAttribute("aria-label", label);
   input.addEventListener("change", () => {
@@ -39,8 +42,8 @@ function makeInput(parent, label, value, commit) {
 }
 
 // `options` are pairs of a value and its text.
-function makeSelect(parent, label, options, value, commit) {
-  const select = make("select", "", parent);
+export function makeSelect(parent, label, options, value, commit) {
+  const select = parent.appendChild(element("select"));
   select.title = label;
   select.setAttribute("aria-label", label);
   for (const [option, text] of options) select.add(new Option(text, undefined, false, option === value));
@@ -50,11 +53,11 @@ function makeSelect(parent, label, options, value, commit) {
 
 // A part of a component that is built anew when its data changes. It keeps the focus and unsent typing,
 // and waits while it is being pressed, so that a click never lands on a control that has just gone.
-class Section {
-  constructor(element) {
-    Object.assign(this, { element, shown: null, pressed: false, waiting: null, scroll: 0 });
-    element.addEventListener("scroll", () => (this.scroll = element.scrollTop));
-    element.addEventListener("pointerdown", (event) => {
+export class Section {
+  constructor(holder) {
+    Object.assign(this, { element: holder, shown: null, pressed: false, waiting: null, scroll: 0 });
+    holder.addEventListener("scroll", () => (this.scroll = holder.scrollTop));
+    holder.addEventListener("pointerdown", (event) => {
       this.pressed = !event.target.closest("select");
       const release = () => {
         this.pressed = false;
@@ -93,7 +96,7 @@ class Section {
 }
 
 // Ctrl+Z and Ctrl+Shift+Z or Ctrl+Y. Returns the action's name, if the event is one of them.
-function historyKey(event) {
+export function historyKey(event) {
   if (!(event.ctrlKey || event.metaKey) || event.altKey) return null;
   const key = event.key.toLowerCase();
   return key === "y" || (key === "z" && event.shiftKey) ? "redo" : key === "z" ? "undo" : null;

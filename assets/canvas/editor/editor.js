@@ -1,19 +1,26 @@
 // The rule editor. Python owns the grammar: this sends it actions, and shows the view that comes back.
 
+import { element } from "../../widgets/dom.js";
+import { makeRoot } from "../shared.js";
+import { historyKey, makeIconButton, Section } from "./controls.js";
+import { buildInspector, buildProblems, buildRuleBar } from "./inspector.js";
+import { Surface } from "./surface.js";
+import { isNode, TOOLS } from "./tools.js";
+
 class Editor {
   constructor(model) {
     Object.assign(this, { model, tool: "select", selected: null, picked: [], keyboard: false, message: "" });
     this.root = makeRoot("gw-editor");
-    this.ruleBar = new Section(make("div", "gw-bar gw-rule", this.root));
+    this.ruleBar = new Section(this.root.appendChild(element("div", { class: "gw-bar gw-rule" })));
     this.ruleBar.element.hidden = model.view.graph_only;
     this.tools = Object.keys(TOOLS).filter((id) => !(model.view.graph_only && TOOLS[id].rulesOnly));
-    this.buildToolbar(make("div", "gw-bar gw-tools", this.root));
-    const paper = make("div", "gw-paper", this.root);
+    this.buildToolbar(this.root.appendChild(element("div", { class: "gw-bar gw-tools" })));
+    const paper = this.root.appendChild(element("div", { class: "gw-paper" }));
     this.surface = new Surface(paper, this);
-    this.problems = new Section(make("div", "gw-problems", paper));
-    this.hint = make("div", "gw-hint", this.root);
+    this.problems = new Section(paper.appendChild(element("div", { class: "gw-problems" })));
+    this.hint = this.root.appendChild(element("div", { class: "gw-hint" }));
     this.hint.setAttribute("role", "status");
-    this.inspector = new Section(make("div", "gw-bar gw-inspector", this.root));
+    this.inspector = new Section(this.root.appendChild(element("div", { class: "gw-bar gw-inspector" })));
     this.root.addEventListener("keydown", (event) => this.onKey(event));
     this.sent = model.view.done ?? 0;
     this.receive();
@@ -25,10 +32,10 @@ class Editor {
       const title = `${name}${about ? `: ${about}` : ""} (${shortcut.toUpperCase()})`;
       const button = makeIconButton(bar, id, name, title, () => this.use(id));
       button.dataset.tool = id;
-      make("kbd", "", button, shortcut.toUpperCase());
+      button.append(element("kbd", {}, shortcut.toUpperCase()));
       return button;
     });
-    make("span", "gw-spacer", bar);
+    bar.append(element("span", { class: "gw-spacer" }));
     this.undo = makeIconButton(bar, "undo", "", "Undo (Ctrl+Z)", () => this.send({ do: "undo" }));
     this.redo = makeIconButton(bar, "redo", "", "Redo (Ctrl+Shift+Z)", () => this.send({ do: "redo" }));
   }

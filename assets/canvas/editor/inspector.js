@@ -1,14 +1,19 @@
 // The bar above the canvas, for the rule, and the bar below it, for what is selected.
 
-function buildRuleBar(bar, editor) {
+import { element } from "../../widgets/dom.js";
+import { makeButton } from "../shared.js";
+import { makeIconButton, makeInput, makeSelect } from "./controls.js";
+import { hasTentacles } from "./tools.js";
+
+export function buildRuleBar(bar, editor) {
   const { rule, nonterminals } = editor.view;
   const send = (name, more) => () => editor.send({ do: name, ...more });
-  const badge = make("span", "gw-number", bar, rule.title);
+  const badge = bar.appendChild(element("span", { class: "gw-number" }, rule.title));
   if (rule.colour) Object.assign(badge.style, { background: rule.colour, color: rule.ink });
-  make("span", "gw-word", bar, "for");
+  bar.append(element("span", { class: "gw-word" }, "for"));
   const names = nonterminals.map(([name]) => [name, `<${name}>`]);
   makeSelect(bar, "Left side", names, rule.left, (name) => editor.send({ do: "set_left", name }));
-  make("span", "gw-word", bar, "weight");
+  bar.append(element("span", { class: "gw-word" }, "weight"));
   const setWeight = (weight) => editor.send({ do: "set_weight", weight });
   const weight = makeInput(bar, "Weight", rule.weight, setWeight);
   weight.className = "gw-weight";
@@ -19,9 +24,9 @@ function buildRuleBar(bar, editor) {
   // A click where the thumb already stands is no change, but it does choose that weight.
   const unmoved = slider.value;
   slider.addEventListener("click", () => slider.value === unmoved && !rule.weight && setWeight(unmoved));
-  make("span", "gw-word", bar, rule.chance);
+  bar.append(element("span", { class: "gw-word" }, rule.chance));
   if (rule.scaled) makeButton(bar, "Scale to 1", "Scale these weights to add up to 1", send("scale_weights"));
-  make("span", "gw-spacer", bar);
+  bar.append(element("span", { class: "gw-spacer" }));
   makeButton(bar, "Tidy", "Tidy: lay the rule out afresh", send("tidy"));
   makeIconButton(bar, "up", "", "Move the rule up", send("move_rule", { step: -1 })).disabled = rule.first;
   makeIconButton(bar, "down", "", "Move the rule down", send("move_rule", { step: 1 })).disabled = rule.last;
@@ -51,11 +56,11 @@ function buildNode(bar, editor, key, node) {
   else buildLabel(bar, editor, "Label", key, "", suggestions.node);
   makeButton(bar, "Loop", "Add a loop", () => editor.send({ do: "add_edge", nodes: [node.name, node.name] }));
   if (editor.view.graph_only) return;
-  make("span", "gw-word", bar, "external");
+  bar.append(element("span", { class: "gw-word" }, "external"));
   const numbers = Array.from({ length: rule.marked + (node.external ? 1 : 2) }, (_, n) => [n, n || "no"]);
   const renumber = (number) => editor.send({ do: "set_external", node: node.name, number });
   makeSelect(bar, "External number", numbers, node.external, renumber);
-  make("span", "gw-word", bar, "name");
+  bar.append(element("span", { class: "gw-word" }, "name"));
   const rename = (to) => editor.send({ do: "rename_node", node: node.name, to });
   makeField(bar, editor, "Name in the text", node.name, rename).className = "gw-short";
 }
@@ -63,7 +68,7 @@ function buildNode(bar, editor, key, node) {
 function buildTentacles(bar, editor, key, item) {
   const attach = (nodes) => editor.send({ do: "attach", key, nodes });
   const names = Object.values(editor.view.items).flatMap((other) => (other.kind === "node" ? [other.name] : []));
-  make("span", "gw-word", bar, "tentacles");
+  bar.append(element("span", { class: "gw-word" }, "tentacles"));
   item.nodes.forEach((node, place) => {
     // A box's nodes all differ, so choosing one that it already has swaps the two.
     const choose = (name) => {
@@ -82,18 +87,19 @@ function buildTentacles(bar, editor, key, item) {
   if (free.length) makeSelect(bar, "Add a tentacle", options, null, (name) => attach([...item.nodes, name]));
 }
 
-function buildInspector(bar, editor) {
+export function buildInspector(bar, editor) {
   const [key, item] = [editor.selected, editor.item(editor.selected)];
   const names = editor.view.nonterminals.map(([name]) => [name, `<${name}>`]);
   if (editor.tool === "box") {
-    make("strong", "", bar, "Next box");
+    bar.append(element("strong", {}, "Next box"));
     const options = [...names, [null, "a new nonterminal"]];
     makeSelect(bar, "Nonterminal of the next box", options, editor.boxName(), (name) => editor.chooseBox(name));
-    make("span", "gw-word", bar, "To change a box that is there, use Select.");
+    bar.append(element("span", { class: "gw-word" }, "To change a box that is there, use Select."));
     return;
   }
-  if (!item) return void make("span", "gw-word", bar, "Select something to label it, or to order its tentacles.");
-  make("strong", "", bar, item.kind[0].toUpperCase() + item.kind.slice(1));
+  const advice = "Select something to label it, or to order its tentacles.";
+  if (!item) return bar.append(element("span", { class: "gw-word" }, advice));
+  bar.append(element("strong", {}, item.kind[0].toUpperCase() + item.kind.slice(1)));
   if (item.kind === "node") buildNode(bar, editor, key, item);
   else if (item.kind === "box") {
     makeSelect(bar, "Nonterminal", names, item.label, (label) => editor.send({ do: "label", key, label }));
@@ -102,14 +108,14 @@ function buildInspector(bar, editor) {
   if (item.kind === "edge" && editor.view.directed) {
     makeButton(bar, "Reverse", "Reverse the edge", () => editor.send({ do: "attach", key, nodes: item.nodes.toReversed() }));
   }
-  make("span", "gw-spacer", bar);
+  bar.append(element("span", { class: "gw-spacer" }));
   makeIconButton(bar, "trash", "", `Delete the ${item.kind} (Delete)`, () => editor.remove(key));
 }
 
-function buildProblems(list, editor) {
+export function buildProblems(list, editor) {
   for (const { text, tone, cure } of editor.view.problems) {
-    const row = make("div", `gw-problem gw-${tone}`, list);
-    make("span", "", row, text);
+    const row = list.appendChild(element("div", { class: `gw-problem gw-${tone}` }));
+    row.append(element("span", {}, text));
     if (cure) makeButton(row, cure.text, cure.text, () => editor.send(cure.action));
   }
 }

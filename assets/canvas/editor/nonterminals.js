@@ -1,7 +1,11 @@
 // The list of nonterminals.
 
+import { element } from "../../widgets/dom.js";
+import { makeButton, makeRoot } from "../shared.js";
+import { historyKey, makeIconButton, makeInput, makeSelect, Section } from "./controls.js";
+
 function buildNonterminal(list, { name, rank, colour, rules, start }, send) {
-  const row = make("div", "gw-bar", list);
+  const row = list.appendChild(element("div", { class: "gw-bar" }));
   const act = (what, more) => () => send({ do: what, name, ...more });
   const field = makeInput(row, `Name of <${name}>`, name, (to) => send({ do: "rename_nonterminal", name, to }));
   field.className = "gw-name";
@@ -19,12 +23,12 @@ function buildNonterminal(list, { name, rank, colour, rules, start }, send) {
 
 export function render({ model }) {
   const root = makeRoot("gw-nonterminals");
-  const section = new Section(make("div", "gw-list", root));
+  const section = new Section(root.appendChild(element("div", { class: "gw-list" })));
   const send = (action) => model.send_msg(action);
   const draw = () =>
     section.update(model.view, (list) => {
       for (const nonterminal of model.view.rows) buildNonterminal(list, nonterminal, send);
-      if (model.view.more) make("div", "gw-word", list, model.view.more);
+      if (model.view.more) list.append(element("div", { class: "gw-word" }, model.view.more));
     });
   root.addEventListener("keydown", (event) => {
     if (historyKey(event) && event.target.type !== "text") send({ do: historyKey(event) });

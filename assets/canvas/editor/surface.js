@@ -1,21 +1,18 @@
 // The drawing surface: it shows the rule, and turns pointer and keys into uses of the current tool.
 
+import { element, svgElement } from "../../widgets/dom.js";
+import { boundsOf, parseSvg, widenLines } from "../shared.js";
+import { ARROWS, followPointer, Viewport } from "../viewport.js";
+import { connect, hasTentacles, isNode, TOOLS } from "./tools.js";
+
 const GRID = 10;
 const LEFT_SIDE_WIDTH = 190;
 const AREA_HEIGHT = 190;
-const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 
-function makeShape(parent, tag, attributes) {
-  const shape = document.createElementNS(SVG_NAMESPACE, tag);
-  for (const [name, value] of Object.entries(attributes)) shape.setAttribute(name, value);
-  parent.append(shape);
-  return shape;
-}
-
-class Surface {
+export class Surface {
   constructor(parent, editor) {
     Object.assign(this, { editor, groups: new Map(), pointer: null, drag: null, previewing: false });
-    this.stage = make("div", "gw-stage", parent);
+    this.stage = parent.appendChild(element("div", { class: "gw-stage" }));
     this.stage.tabIndex = 0;
     this.stage.setAttribute("role", "application");
     this.viewport = new Viewport(parent, this.stage, () => ({ ...this.frame, maxScale: 1.9 }));
@@ -52,7 +49,7 @@ class Surface {
        <rect class="gw-left-side" x="-1e4" y="-1e4" width="${graph_only ? 0 : 9995}" height="2e4"/>`,
     );
     this.groups = new Map([...svg.querySelectorAll("[data-id]")].map((group) => [group.dataset.id, group]));
-    this.overlay = makeShape(svg, "g", { class: "gw-overlay" });
+    this.overlay = svg.appendChild(svgElement("g", { class: "gw-overlay" }));
     this.stage.setAttribute("aria-label", `Drawing of ${svg.getAttribute("aria-label")}`);
     svg.ariaHidden = "true";
     // The <svg> itself stays, because a double click needs one target for both of its clicks.
@@ -96,16 +93,17 @@ class Surface {
       group.classList.toggle("gw-picked", picked.includes(key));
     }
     this.overlay.replaceChildren();
+    const sketch = (...shape) => this.overlay.append(svgElement(...shape));
     const [x, y] = this.pointer ?? [];
     picked.forEach((key, place) => {
       const [x1, y1] = this.centre(key);
-      if (this.pointer) makeShape(this.overlay, "line", { x1, y1, x2: x, y2: y });
+      if (this.pointer) sketch("line", { x1, y1, x2: x, y2: y });
       const again = picked.slice(0, place).filter((other) => other === key).length;
-      if (tool !== "edge") makeShape(this.overlay, "text", { x: x1 + 10 * again, y: y1 - 18 }).textContent = place + 1;
+      if (tool !== "edge") sketch("text", { x: x1 + 10 * again, y: y1 - 18 }, place + 1);
     });
     if (!(x >= this.leftmost) || this.drag) return;
-    if (tool === "node") makeShape(this.overlay, "circle", { cx: x, cy: y, r: 8 });
-    if (tool === "box") makeShape(this.overlay, "rect", { x: x - 14, y: y - 14, width: 28, height: 28, rx: 3 });
+    if (tool === "node") sketch("circle", { cx: x, cy: y, r: 8 });
+    if (tool === "box") sketch("rect", { x: x - 14, y: y - 14, width: 28, height: 28, rx: 3 });
   }
 
   // The dragged shape follows at once. Its lines follow with each preview, of which one is asked for at a time.

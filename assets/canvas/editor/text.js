@@ -1,5 +1,9 @@
 // The text view: a plain text area, over a coloured copy of its visible lines.
 
+import { element } from "../../widgets/dom.js";
+import { makeRoot } from "../shared.js";
+import { historyKey } from "./controls.js";
+
 const TYPING_DELAY_MS = 200;
 const TOKENS = /(#.*)|(<(?:"(?:[^"\\]|\\.)*"|[^<>\s]*)>)|"(?:[^"\\]|\\.)*"|(\[[^\]#]*\])|(->|→)/g;
 
@@ -8,7 +12,8 @@ function colourLine(row, line, colours) {
   for (const match of line.slice(0, 2000).matchAll(TOKENS)) {
     const [text, comment, nonterminal, weight, arrow] = match;
     row.append(line.slice(done, match.index));
-    const span = make("span", comment || arrow ? "gw-faint" : weight ? "gw-figure" : "", row, text);
+    const look = comment || arrow ? "gw-faint" : weight ? "gw-figure" : "";
+    const span = row.appendChild(element("span", { class: look }, text));
     const colour = nonterminal && colours.get(nonterminal);
     if (colour) Object.assign(span.style, { background: colour, color: "#1a1a1a", borderRadius: "3px" });
     done = match.index + text.length;
@@ -18,10 +23,11 @@ function colourLine(row, line, colours) {
 
 export function render({ model }) {
   const root = makeRoot("gw-text");
-  const sheet = make("div", "gw-sheet", root);
-  const [copy, area] = [make("div", "gw-copy", sheet), make("textarea", "", sheet)];
-  const gutter = make("div", "gw-gutter", sheet);
-  const mistake = make("button", "gw-mistake", root);
+  const sheet = root.appendChild(element("div", { class: "gw-sheet" }));
+  const copy = sheet.appendChild(element("div", { class: "gw-copy" }));
+  const area = sheet.appendChild(element("textarea"));
+  const gutter = sheet.appendChild(element("div", { class: "gw-gutter" }));
+  const mistake = root.appendChild(element("button", { class: "gw-mistake" }));
   Object.assign(area, { spellcheck: false, wrap: "off", autocapitalize: "off" });
   area.setAttribute("aria-label", "Grammar text");
   mistake.setAttribute("aria-live", "polite");
@@ -44,10 +50,10 @@ export function render({ model }) {
     lines.slice(first, first + 2 + area.clientHeight / lineHeight()).forEach((text, index) => {
       const number = first + index + 1;
       const mark = number === error?.line ? "gw-wrong" : number === line && !error ? "gw-current" : "";
-      const row = make("div", mark, copy);
+      const row = copy.appendChild(element("div", { class: mark }));
       row.style.textIndent = `${-area.scrollLeft}px`;
       colourLine(row, text, colours);
-      make("div", mark, gutter, number);
+      gutter.append(element("div", { class: mark }, number));
     });
     for (const layer of [copy, gutter]) layer.style.top = `${shift}px`;
   }
@@ -69,8 +75,8 @@ export function render({ model }) {
     lines = area.value.split("\n");
     mistake.hidden = !error;
     mistake.replaceChildren();
-    if (error) make("div", "", mistake, error.message);
-    if (error?.excerpt) make("pre", "", mistake, error.excerpt);
+    if (error) mistake.append(element("div", {}, error.message));
+    if (error?.excerpt) mistake.append(element("pre", {}, error.excerpt));
     const top = ((error?.line ?? line) - 1) * lineHeight();
     const hidden = top < area.scrollTop || top + 2 * lineHeight() > area.scrollTop + area.clientHeight;
     if (hidden && !focused()) area.scrollTop = top - area.clientHeight / 2;

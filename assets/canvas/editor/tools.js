@@ -1,9 +1,9 @@
 // The drawing tools. `click` gets the id under the pointer, or null, and the point, or null from the keyboard.
 
-const isNode = (editor, key) => editor.item(key)?.kind === "node";
-const hasTentacles = (editor, key) => ["box", "hyperedge"].includes(editor.item(key)?.kind);
+export const isNode = (editor, key) => editor.item(key)?.kind === "node";
+export const hasTentacles = (editor, key) => ["box", "hyperedge"].includes(editor.item(key)?.kind);
 
-function connect(editor, from, to, at) {
+export function connect(editor, from, to, at) {
   const [tail, head] = [editor.item(from), editor.item(to)];
   editor.pick([]);
   if (isNode(editor, from) && isNode(editor, to)) editor.send({ do: "add_edge", nodes: [tail.name, head.name] });
@@ -25,7 +25,7 @@ function placeHyperedge(editor, at) {
   editor.pick([]);
 }
 
-const TOOLS = {
+export const TOOLS = {
   select: {
     name: "Select",
     shortcut: "v",

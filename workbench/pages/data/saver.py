@@ -5,7 +5,6 @@ from functools import partial
 
 from workbench.component import Component
 from workbench.jobs.runner import JobRunner
-from workbench.resources import asset
 from workbench.state.dataset import Dataset
 from workbench.tasks.preparing import export
 
@@ -13,7 +12,7 @@ from workbench.tasks.preparing import export
 class Saver(Component):
     """Takes no room. It writes a collection in a job, and then has the browser save it."""
 
-    _esm = asset("data/saver.js")
+    _script = "data/saver.js"
 
     def __init__(self, jobs: JobRunner) -> None:
         super().__init__(width=0, height=0, margin=0, styles={"position": "absolute"})

@@ -17,10 +17,6 @@ from workbench.pages.grammar.model.draft import Sketch
 from workbench.pages.grammar.views import editor_view
 
 
-def _script(*names: str) -> str:
-    return bundle("shared.js", "editor/controls.js", *names)
-
-
 class _Part(Component):
     view = param.Dict({})
 
@@ -44,9 +40,7 @@ class RuleEditor(_Part):
     of the document's one rule.
     """
 
-    _esm = _script(
-        "viewport.js", *(f"editor/{name}.js" for name in ("tools", "inspector", "surface", "editor"))
-    )
+    _script = "canvas/editor/editor.js"
 
     def __init__(
         self,
@@ -86,10 +80,10 @@ class RuleEditor(_Part):
 
 
 class NonterminalList(_Part):
-    _esm = _script("editor/nonterminals.js")
+    _script = "canvas/editor/nonterminals.js"
 
 
 class GrammarText(_Part):
     text = param.String("")
 
-    _esm = _script("editor/text.js")
+    _script = "canvas/editor/text.js"

@@ -23,7 +23,7 @@ class RuleList(Component):
     lit = param.Integer(-1)
     listed = param.List([], doc="The indices of the rules on the visible page.")
 
-    _esm = asset("widgets/dom.js", "learn/rules.js")
+    _script = "learn/rules.js"
     _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css", "learn/rules.css")]
 
     def __init__(

@@ -12,10 +12,6 @@ LINKS = "parse"
 FILLING: dict[str, Any] = {"link_group": LINKS, "sizing_mode": "stretch_both", "margin": 0}
 
 
-def _script(name: str) -> str:
-    return asset("widgets/dom.js", "canvas/shared.js", f"parse/{name}.js")
-
-
 class _Part(Linked):
     _stylesheets: ClassVar = [asset("canvas/shared.css", "parse/parse.css")]
 
@@ -33,7 +29,7 @@ class WeightSliders(_Part):
     rules = param.List([])
     values = param.Dict({}, doc="By rule index: its weight, that as text, and how often the rule is used.")
 
-    _esm = _script("weights")
+    _script = "parse/weights.js"
 
 
 class Formula(_Part):
@@ -41,4 +37,4 @@ class Formula(_Part):
 
     sheet = param.Dict({})
 
-    _esm = _script("formula")
+    _script = "parse/formula.js"
