@@ -3,23 +3,35 @@
 import json
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
 from tqdm import tqdm
 
+from core.errors import InputError
 from core.notices import notice as notice
 from core.progress import Progress
 
+INTERRUPTED = 130
+"""The exit code after Ctrl-C or SIGTERM."""
+
 
 def show_notice(message: str) -> None:
-    with tqdm.external_write_mode(sys.stderr, nolock=True):
+    """A standard error that is closed or full must not cost the work."""
+    with suppress(OSError), tqdm.external_write_mode(sys.stderr, nolock=True):
         click.echo(f"Note: {message}", err=True)
 
 
 def report(as_json: bool, fields: Mapping[str, Any], for_people: str) -> None:
-    click.echo(json.dumps(fields, allow_nan=False) if as_json else for_people)
+    try:
+        click.echo(json.dumps(fields, allow_nan=False) if as_json else for_people)
+    except BrokenPipeError:  # As when piped into `head`, which click handles.
+        raise
+    except OSError as error:
+        with suppress(OSError):  # Or Python would try again as it exits.
+            sys.stdout.close()
+        raise InputError(f"cannot write it: {error.strerror}", source="standard output") from None
 
 
 @contextmanager

@@ -3,14 +3,18 @@
 import importlib
 import os
 import pkgutil
+import signal
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import click
 
 from core.cli import commands
-from core.cli.console import show_notice
+from core.cli.console import INTERRUPTED, show_notice
 from core.errors import InputError
 from core.notices import listening
+from core.workers import STOP_SIGNALS
 
 _TRACEBACK = "GRAFTWORK_TRACEBACK"
 
@@ -31,8 +35,11 @@ class CommandGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with listening(show_notice):
+            with listening(show_notice), _stopping_as_for_ctrl_c():
                 return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            raise click.exceptions.Exit(INTERRUPTED) from None
         except InputError as error:
             raise _BadInput(str(error)) from None
         except click.UsageError as error:
@@ -51,3 +58,14 @@ class CommandGroup(click.Group):
                 f"something went wrong inside Graftwork ({type(error).__name__}: {error}). "
                 f"For a bug report, run it again with {_TRACEBACK}=1."
             ) from None
+
+
+@contextmanager
+def _stopping_as_for_ctrl_c() -> Iterator[None]:
+    """SIGTERM, and the closing of the terminal, raise ``KeyboardInterrupt``. What nohup ignores stays so."""
+    with ExitStack() as stack:
+        for number in STOP_SIGNALS:
+            with suppress(ValueError):  # Only the main thread may change a handler.
+                if signal.getsignal(number) == signal.SIG_DFL:
+                    stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        yield

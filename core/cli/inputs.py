@@ -6,12 +6,13 @@ from pathlib import Path
 
 import networkx as nx
 
-from core.cli.console import notice, progress_bar
+from core.cli.console import progress_bar
 from core.errors import InputError
 from core.formats.collection import read_collection
 from core.formats.grammar_file import read_grammar
 from core.grammar.rules import Grammar
 from core.graphs.label_hints import label_hints
+from core.notices import notice
 from core.numbers import plural
 
 _LISTED_PROBLEMS = 10

@@ -8,9 +8,14 @@ from typing import Any
 
 import click
 
+from core.cli.paths import Input, Written
 from core.cluster import connect
+from core.outputs import TABLE, Output
+from core.parallel import resolve_jobs
 
-INPUT = click.Path(path_type=Path)
+INPUT = Input()
+FOLDER = Input(holds_graphs=False)
+OUTPUT = Written(TABLE.require)
 
 
 class NonNegative(click.FloatRange):
@@ -26,22 +31,14 @@ class NonNegative(click.FloatRange):
         return number
 
 
-class _Output(click.Path):
-    """Fails before the work, not after it, when the folder is missing."""
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
-        path = Path(str(super().convert(value, param, ctx)))
-        if not path.parent.is_dir():
-            self.fail(f"cannot write {path}: the folder {path.parent} does not exist.", param, ctx)
-        return path
-
-
-OUTPUT = _Output(dir_okay=False, writable=True, readable=False)
-
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 seed_option = click.option("--seed", type=click.IntRange(min=0), help="Make the run repeatable.")
 jobs_option = click.option(
-    "--jobs", type=click.IntRange(min=1), default=1, help="Processes to use. Results do not depend on it."
+    "--jobs",
+    type=int,
+    default=1,
+    callback=lambda context, option, jobs: resolve_jobs(jobs),
+    help="Processes to use, or -1 for all cores. Results do not depend on it.",
 )
 
 
@@ -62,5 +59,21 @@ def workers_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_workers
 
 
-def output_option(description: str) -> Callable[[Any], Any]:
-    return click.option("-o", "--output", type=OUTPUT, required=True, help=description)
+def output_option(kind: Output | str, *, updates: str | None = None) -> Callable[[Any], Any]:
+    """Add ``-o``. It may replace no input but the parameter that it ``updates``, which is of its kind."""
+    if isinstance(kind, str):
+        return click.option("-o", "--output", type=click.Path(path_type=Path), required=True, help=kind)
+    help_text = f"The {kind.listed} file to write."
+    return click.option("-o", "--output", type=Written(kind.require, updates), required=True, help=help_text)
+
+
+def graphs_output_option(*, updates: str | None = None) -> Callable[[Any], Any]:
+    """Add ``-o`` for graphs, in any format that can be written."""
+    from core.formats.writers import writer_for
+
+    help_text = "The file of graphs to write. Its ending, such as .jsonl, .graphml or .smi, picks the format."
+    return click.option("-o", "--output", type=Written(writer_for, updates), required=True, help=help_text)
+
+
+def trace_option(description: str) -> Callable[[Any], Any]:
+    return click.option("--trace", metavar="FILE.csv", type=Written(TABLE.require), help=description)

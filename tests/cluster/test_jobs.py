@@ -70,11 +70,14 @@ def test_errors_and_lost_processes_are_reported():
         list(ordered_map(os._exit, [1], 2))
 
 
-def test_a_real_ctrl_c_keeps_the_weights_of_a_fit_in_two_processes(command_json, shortcuts, tmp_path):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_real_signal_keeps_the_weights_of_a_fit_in_two_processes(command_json, shortcuts, tmp_path, stop):
     output = tmp_path / "fitted.grammar"
     script = (
         "from core.grammar.forest import shards; from workbench.cli import main; import signal\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "signal.signal(signal.SIGHUP, signal.SIG_DFL)\n"
+        "import sys; sys.stderr.isatty = lambda: True\n"
         "shards._TRIAL_WORK = shards._SHORT_WORK = 0; main()"
     )
     settings = "--iterations", 10**9, "--tolerance", 0, "--jobs", 2, "--json", "-o", output
@@ -85,7 +88,7 @@ def test_a_real_ctrl_c_keeps_the_weights_of_a_fit_in_two_processes(command_json,
         shown = b""
         while b"Fitting" not in shown and (more := process.stderr.read1()):
             shown += more
-        os.killpg(process.pid, signal.SIGINT)
+        os.killpg(process.pid, stop)
         printed, notices = process.communicate(timeout=60)
     assert process.returncode == 130
     assert b"Traceback" not in notices

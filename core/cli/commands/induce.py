@@ -9,18 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from core.cli.console import notice, progress_bar, report
-from core.cli.options import INPUT, OUTPUT, NonNegative, json_option, output_option, seed_option
+from core.cli.console import INTERRUPTED, progress_bar, report
+from core.cli.options import INPUT, NonNegative, json_option, output_option, seed_option, trace_option
 from core.files import write_text
 from core.formats.grammar_file import write_grammar
 from core.grammar.induction.options import InductionOptions
+from core.notices import notice
 from core.numbers import format_number, plural
+from core.outputs import GRAMMAR
 from core.tables import csv_text
 
 if TYPE_CHECKING:
     from core.grammar.induction.results import Induced, InductionStep
 
-_INTERRUPTED = 130
 _OUTSIDE_SECONDS = 1.2
 """Set aside for starting Python and for leaving it."""
 _SAVE_SECONDS = 10
@@ -61,9 +62,9 @@ _COLUMNS = (
     help="Add rules that can make any graph with the data's labels. By default, only if they seem needed.",
 )
 @click.option("--validate", type=INPUT, help="Also follow the log-likelihood of these graphs.")
-@click.option("--trace", type=OUTPUT, help="Save every move of the search in this CSV file.")
+@trace_option("Save every move of the search.")
 @seed_option
-@output_option("The .grammar file to write.")
+@output_option(GRAMMAR, updates="start")
 @json_option
 def command(
     graphs: Path,
@@ -111,7 +112,7 @@ def command(
         fields["validation_log_likelihood"] = last.validation_log_likelihood
     report(as_json, fields, _summary(last, output))
     if interrupted:
-        raise click.exceptions.Exit(_INTERRUPTED)
+        raise click.exceptions.Exit(INTERRUPTED)
 
 
 def _follow(

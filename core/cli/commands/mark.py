@@ -5,17 +5,18 @@ import click
 
 from core.cli.console import progress_bar, report
 from core.cli.inputs import blaming
-from core.cli.options import INPUT, json_option, output_option
+from core.cli.options import FOLDER, INPUT, json_option, output_option
 from core.files import read_text, write_text
 from core.numbers import plural
+from core.outputs import TABLE
 from core.teaching.exercise_files import assignment_from_text
 from core.teaching.marking import mark_folder, marks_csv
 
 
 @click.command()
 @click.argument("assignment", type=INPUT)
-@click.argument("folder", type=INPUT)
-@output_option("The CSV file of marks.")
+@click.argument("folder", type=FOLDER)
+@output_option(TABLE)
 @json_option
 def command(assignment: Path, folder: Path, output: Path, as_json: bool) -> None:
     """Mark a FOLDER of answers against the teacher's exercise file."""

@@ -4,13 +4,14 @@ from pathlib import Path
 import click
 import networkx as nx
 
-from core.cli.console import notice, progress_bar, report
+from core.cli.console import progress_bar, report
 from core.cli.inputs import blaming, is_mixture_file, load_grammar
-from core.cli.options import INPUT, json_option, output_option, seed_option
+from core.cli.options import INPUT, graphs_output_option, json_option, seed_option
 from core.errors import InputError
-from core.formats.jsonl import write_jsonl
+from core.formats.writers import write_graphs
 from core.grammar.sampling import SIZE_LIMIT, Sampler
 from core.grammar.sized import SizedSampler, sampler_for
+from core.notices import notice
 from core.numbers import plural
 from core.progress import Progress
 
@@ -31,7 +32,7 @@ from core.progress import Progress
     help="Redraw a derivation that makes more nodes, terminals and nonterminals than this.",
 )
 @seed_option
-@output_option("The .jsonl file to write.")
+@graphs_output_option()
 @json_option
 def command(
     model: Path,
@@ -51,7 +52,7 @@ def command(
         if nodes is not None or size_limit is not None:
             option = "--size-limit" if nodes is None else "--nodes"
             raise InputError(f"{option} is for grammars, but this is a mixture", source=str(model))
-        write_jsonl(sample_mixture(model, count, class_name=class_name, seed=seed), output)
+        write_graphs(sample_mixture(model, count, class_name=class_name, seed=seed), output)
     elif class_name is not None:
         raise InputError("--class picks a mixture, but this is a grammar", source=str(model))
     else:
@@ -68,7 +69,7 @@ def _sample_grammar(
         with progress_bar("Counting graphs by size", "sizes") as progress:
             sampler = sampler_for(grammar, nodes=nodes, seed=seed, size_limit=size_limit, progress=progress)
         with progress_bar("Sampling", "graphs") as progress:
-            write_jsonl(_graphs(sampler, count, progress), output)
+            write_graphs(_graphs(sampler, count, progress), output)
     if sampler.redrawn:
         limit = f"the size limit of {sampler.size_limit:,}"
         notice(f"{plural(sampler.redrawn, 'draw')} redrawn for passing {limit}.")
