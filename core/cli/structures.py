@@ -13,7 +13,8 @@ from core.cli.console import notice, progress_bar
 from core.cli.inputs import blaming, refuse_unreadable
 from core.errors import InputError
 from core.files import read_bytes
-from core.formats.collection import Collection, Source, stream_graphs
+from core.formats.collection import Collection, Source, chosen_graphs, stream_graphs
+from core.formats.parts import ALL, part_of
 from core.graphs.hypergraph import Hypergraph
 from core.graphs.label_hints import LOOKED_AT, label_hints
 from core.parallel import Jobs, at_most, ordered_map
@@ -28,11 +29,13 @@ _LONG_FILE_BYTES = 4_000_000
 class Structures:
     graphs: list[Hypergraph] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
+    parts: list[str | None] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)
     report: Collection = field(default_factory=Collection)
 
 
-def load_structures(path: Path, jobs: Jobs) -> Structures:
+def load_structures(path: Path, jobs: Jobs, *, part: str | None = None, role: str = ALL) -> Structures:
+    """``part`` is the part that the user named. Without it, the part that suits ``role`` is read."""
     with blaming(path), progress_bar("Reading", "records") as progress:
         found = None
         if (
@@ -43,19 +46,24 @@ def load_structures(path: Path, jobs: Jobs) -> Structures:
         ):
             with suppress(InputError):  # Reading it whole will name the right lines.
                 found = _read_in_chunks(path, jobs, progress)
-        found = found or _read(path, progress)
+        found = found or _read(path, progress, part, role)
     refuse_unreadable(found.report.problems)
+    kept = chosen_graphs(path, found.report, found.parts, part, role)
+    found.graphs, found.names = [found.graphs[at] for at in kept], [found.names[at] for at in kept]
+    found.parts = [found.parts[at] for at in kept]
     for message in dict.fromkeys(found.report.notices + found.hints):
         notice(message)
     return found
 
 
-def _read(source: Source, progress: Progress = silent) -> Structures:
+def _read(
+    source: Source, progress: Progress = silent, part: str | None = None, role: str = ALL
+) -> Structures:
     """Equal edges or graphs become one object, which saves memory, and time between processes."""
     found = Structures()
     known: dict[Any, Any] = {}
     first: list[nx.Graph] = []
-    for graph in stream_graphs(source, found.report, progress):
+    for graph in stream_graphs(source, found.report, progress, part=part, role=role):
         if len(first) < LOOKED_AT:
             first.append(graph)
         read = Hypergraph.from_networkx(graph)
@@ -65,6 +73,7 @@ def _read(source: Source, progress: Progress = silent) -> Structures:
             known[kept] = kept
         found.graphs.append(kept)
         found.names.append(str(graph.name))
+        found.parts.append(part_of(graph.graph))
     found.hints += label_hints(first)
     return found
 
@@ -78,6 +87,7 @@ def _read_in_chunks(path: Path, jobs: Jobs, progress: Progress) -> Structures:
             found.hints = part.hints
         found.graphs += part.graphs
         found.names += part.names
+        found.parts += part.parts
         found.report.notices += part.report.notices
         progress(len(found.graphs), len(found.graphs) * len(chunks) // done)
     return found

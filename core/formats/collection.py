@@ -1,7 +1,8 @@
 """Reads a collection of graphs from whatever holds it: a file, a folder, a zip or an upload."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 import networkx as nx
 
@@ -9,7 +10,7 @@ from core.errors import InputError
 from core.files import PathLike
 from core.formats import tu
 from core.formats.kinds import kind_of, read_file, unknown_kind
-from core.formats.parts import TRAINING, class_folder, part_of
+from core.formats.parts import ALL, OTHER, choose, class_folder, divided, part_in, part_of, parts_by_path
 from core.formats.records import Item
 from core.formats.sources import File, PastLimit, open_path, open_upload, unpacked
 from core.numbers import plural
@@ -19,10 +20,6 @@ Source = PathLike | Mapping[str, bytes]
 """A path, or uploaded files by name."""
 
 MOST_PROBLEMS = 10_000
-PARTS_JOINED = (
-    "This holds separate parts for training and testing, which are read as one collection. "
-    "To learn from the training part alone, name its file or folder."
-)
 
 
 @dataclass
@@ -33,28 +30,68 @@ class Collection:
     problems: list[InputError] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
+    def by_part(self) -> dict[str, list[nx.Graph]]:
+        """The graphs of each part. It is empty unless there are several parts."""
+        members = divided([part_of(graph.graph) for graph in self.graphs])
+        return {name: [self.graphs[index] for index in indices] for name, indices in members.items()}
 
-def read_graphs(path: PathLike) -> list[nx.Graph]:
+
+def read_graphs(path: PathLike, *, part: str | None = None) -> list[nx.Graph]:
     """Read a file, folder or zip as NetworkX graphs. A record that cannot be read raises ``InputError``."""
-    collection = read_collection(path)
+    collection = read_collection(path, part=part, role=None)
     if collection.problems:
         raise collection.problems[0]
     return collection.graphs
 
 
-def read_collection(source: Source, *, progress: Progress = silent) -> Collection:
-    """Read what can be read, and list the rest. It raises ``InputError`` only if that leaves no graph."""
+def read_collection(
+    source: Source, *, part: str | None = None, role: str | None = ALL, progress: Progress = silent
+) -> Collection:
+    """Read what can be read, and list the rest. It raises ``InputError`` only if that leaves no graph.
+
+    ``part`` is the part that a user named. Without it, the part that suits ``role`` is read.
+    """
     collection = Collection()
-    collection.graphs.extend(stream_graphs(source, collection, progress))
+    graphs = list(stream_graphs(source, collection, progress, part=part, role=role))
+    parts = [part_of(graph.graph) for graph in graphs]
+    collection.graphs = [graphs[index] for index in chosen_graphs(source, collection, parts, part, role)]
     return collection
 
 
-def stream_graphs(source: Source, report: Collection, progress: Progress = silent) -> Iterator[nx.Graph]:
-    """Yield the graphs one at a time, while their problems and notices gather in ``report``."""
-    name = ", ".join(list(source)[:3]) if isinstance(source, Mapping) else str(source)
+def chosen_graphs(
+    source: Source, report: Collection, parts: Sequence[str | None], part: str | None, role: str | None
+) -> list[int]:
+    """The positions to keep of what ``stream_graphs`` gave, given each graph's part."""
+    name = _name_of(source)
+    if not any(parts):  # A file named test.jsonl is a test part.
+        parts = [part_in(PurePath(name).stem)] * len(parts)
+    try:
+        choice = choose(parts, part, role)
+    except InputError as error:
+        raise error.within(name) from None
+    report.notices += choice.notices
+    return choice.indices
+
+
+def _name_of(source: Source) -> str:
+    return ", ".join(list(source)[:3]) if isinstance(source, Mapping) else str(source)
+
+
+def stream_graphs(
+    source: Source,
+    report: Collection,
+    progress: Progress = silent,
+    *,
+    part: str | None = None,
+    role: str | None = ALL,
+) -> Iterator[nx.Graph]:
+    """Yield the graphs one at a time, while their problems and notices gather in ``report``.
+
+    The files of other parts are not read. One file may hold several parts, so ``chosen_graphs`` comes next.
+    """
     found, told = False, set[str]()
     try:
-        for item in _items(source, progress):
+        for item in _items(source, progress, part, role):
             if isinstance(item, InputError):
                 report.problems.append(item)
                 if len(report.problems) > MOST_PROBLEMS:
@@ -73,10 +110,10 @@ def stream_graphs(source: Source, report: Collection, progress: Progress = silen
                 else InputError(" ".join(["it holds no graphs.", *report.notices]).rstrip("."))
             )
     except InputError as error:
-        raise error.within(name) from None
+        raise error.within(_name_of(source)) from None
 
 
-def _items(source: Source, progress: Progress) -> Iterator[Item]:
+def _items(source: Source, progress: Progress, part: str | None, role: str | None) -> Iterator[Item]:
     opened = open_upload(source) if isinstance(source, Mapping) else open_path(source)
     alone = isinstance(opened, File) and opened.ending != ".zip"
     entries = list(unpacked([opened] if isinstance(opened, File) else opened.files()))
@@ -106,7 +143,8 @@ def _items(source: Source, progress: Progress) -> Iterator[Item]:
     lists = {file.path.parent for file, kind in kinds.items() if kind == "cxl"}
     if unlisted := {file for file, kind in kinds.items() if kind == "gxl" and file.path.parent in lists}:
         yield f"Passed over {plural(len(unlisted), 'GXL file')} that no CXL list names."
-    yield from _read_all({file: kind for file, kind in kinds.items() if file not in unlisted}, progress)
+    kinds = {file: kind for file, kind in kinds.items() if file not in unlisted}
+    yield from _read_all(kinds, progress, part, role)
 
 
 def _without_companions(kinds: dict[File, str]) -> dict[File, str]:
@@ -136,27 +174,32 @@ def _listed_names(file: File) -> list[str]:
     return [name.strip().replace("\\", "/") for name in names if name.strip().lower().endswith(".gxl")]
 
 
-def _read_all(kinds: dict[File, str], progress: Progress) -> Iterator[Item]:
+def _read_all(
+    kinds: dict[File, str], progress: Progress, part: str | None, role: str | None
+) -> Iterator[Item]:
     several = len(kinds) > 1
-    by_folder = len({class_folder(file.path) for file in kinds}) > 1
-    parts = {part_of(file.path) for file in kinds}
-    if in_parts := TRAINING in parts and len(parts) > 1 and None not in parts:
-        yield PARTS_JOINED
-    for done, (file, kind) in enumerate(kinds.items(), 1):
+    placed = parts_by_path([file.full_path for file in kinds])
+    files = [(file, name, class_folder(path)) for file, (name, path) in zip(kinds, placed, strict=True)]
+    by_folder = len({folder for _, name, folder in files if name != OTHER}) > 1
+    if any(name for name, _ in placed):
+        choice = choose([name for name, _ in placed], part, role)
+        yield from choice.notices
+        files = [files[index] for index in choice.indices]
+    for done, (file, name, folder) in enumerate(files, 1):
         number = 0
-        for item in _read_one(file, kind, silent if several else progress):
+        for item in _read_one(file, kinds[file], silent if len(files) > 1 else progress):
             if several and isinstance(item, nx.Graph):
                 number += 1
                 item.graph.setdefault("name", file.path.stem + f" ({number})" * (number > 1))
                 item.graph.setdefault("file", str(file.path))
-                if in_parts:
-                    item.graph["part"] = part_of(file.path)
-                if by_folder and "class" not in item.graph and (folder := class_folder(file.path)):
+                if name:
+                    item.graph["part"] = name
+                if by_folder and folder and "class" not in item.graph:
                     item.graph["class"] = folder
                     yield "Graphs without a class take their folder's name as one."
             yield item
-        if several:
-            progress(done, len(kinds))
+        if len(files) > 1:
+            progress(done, len(files))
 
 
 def _read_one(file: File, kind: str, progress: Progress) -> Iterator[Item]:

@@ -3,14 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-import networkx as nx
-
-from core.errors import InputError
-from core.formats.records import Item, RejectedMolecule, assemble, attempt, lines_of
+from core.formats.molecules import molecule_graph, rdkit
+from core.formats.records import Item, attempt, lines_of
 from core.progress import Progress
-
-LONGEST = 5_000
-"""Characters in one SMILES string. RDKit's search for rings slows sharply on much longer ones."""
 
 
 def read_smiles(text: str, progress: Progress) -> Iterator[Item]:
@@ -28,33 +23,6 @@ def read_smiles(text: str, progress: Progress) -> Iterator[Item]:
 
 def read_molecules(rows: Iterable[tuple[int, str, Mapping[str, Any]]]) -> Iterator[Item]:
     """Each row is a line number, a SMILES string and the graph's attributes."""
-    try:
-        from rdkit import Chem, rdBase
-    except ImportError:
-        raise InputError('reading SMILES needs RDKit; run: pip install "graftwork[molecules]"') from None
+    rdkit()
     for line, smiles, about in rows:
-        with rdBase.BlockLogs():
-            item = attempt(_graph, Chem, smiles, about, line=line)
-        yield item
-
-
-def _graph(chem: Any, smiles: str, about: Mapping[str, Any]) -> nx.Graph:
-    if len(smiles) > LONGEST:
-        raise RejectedMolecule(f"this SMILES is longer than the limit of {LONGEST:,} characters")
-    if not (smiles and smiles.isascii() and smiles.isprintable()):  # RDKit would stop there and say nothing.
-        raise RejectedMolecule(f"{smiles[:60]!r} is not valid SMILES")
-    molecule = chem.MolFromSmiles(smiles)
-    if molecule is None:
-        unchecked = chem.MolFromSmiles(smiles, sanitize=False)
-        problems = chem.DetectChemistryProblems(unchecked) if unchecked else ()
-        if not problems:
-            raise RejectedMolecule(f"{smiles[:60]!r} is not valid SMILES")
-        raise RejectedMolecule(f"RDKit rejects this molecule: {problems[0].Message().strip()}")
-    atoms = map(molecule.GetAtomWithIdx, range(molecule.GetNumAtoms()))
-    bonds = map(molecule.GetBondWithIdx, range(molecule.GetNumBonds()))
-    return assemble(
-        enumerate({"label": atom.GetSymbol(), "charge": atom.GetFormalCharge() or None} for atom in atoms),
-        ((b.GetBeginAtomIdx(), b.GetEndAtomIdx(), {"label": b.GetBondType().name.lower()}) for b in bonds),
-        directed=False,
-        about={**about, "smiles": smiles},
-    )
+        yield attempt(molecule_graph, smiles, about, line=line)

@@ -20,6 +20,9 @@ MOST_FILES = 200_000
 """In one folder, zip or upload."""
 
 
+_TOP = PurePosixPath()
+
+
 class PastLimit(InputError):
     """The whole input is refused, not only one record of it."""
 
@@ -52,6 +55,7 @@ class Folder:
     loaders: Callable[[], Mapping[str, Callable[[], bytes]]]
     allowance: Allowance
     packed: bool = False
+    inside: PurePosixPath = _TOP
 
     @cached_property
     def _files(self) -> dict[str, File]:
@@ -82,6 +86,11 @@ class File:
     def source(self) -> str:
         """What messages call it."""
         return f"{self.folder.prefix}{self.path}"
+
+    @property
+    def full_path(self) -> PurePosixPath:
+        """Its path in the whole input, where a zip counts as a folder."""
+        return self.folder.inside / self.path
 
     @property
     def ending(self) -> str:
@@ -214,7 +223,13 @@ def _open_zip(file: File) -> Folder:
     loaders = {_tidy(entry.filename): partial(unpack, entry) for entry in entries}
     if len(loaders) < len(entries):
         raise InputError("two files in this zip have the same name")
-    return Folder(f"{file.source}/", lambda: loaders, file.folder.allowance, packed=True)
+    return Folder(
+        f"{file.source}/",
+        lambda: loaders,
+        file.folder.allowance,
+        packed=True,
+        inside=file.path.with_suffix(""),
+    )
 
 
 def _check_file_size(size: int) -> None:

@@ -12,6 +12,7 @@ import networkx as nx
 from core.errors import InputError
 from core.files import PathLike
 from core.formats.collection import Collection
+from core.formats.parts import parts_by_path
 from core.numbers import plural
 from core.parallel import ordered_map
 from core.progress import Progress, silent
@@ -125,12 +126,15 @@ def extract_folder(
         raise InputError(f"{classes} gives a class to none of the files, such as {names[0].as_posix()}")
     collection = Collection()
     results = ordered_map(partial(_graph_or_problem, kind, corners), files, min(jobs, len(files)))
-    for done, (name, result) in enumerate(zip(names, results, strict=True), 1):
+    placed = parts_by_path(names)
+    for done, (name, (part, rest), result) in enumerate(zip(names, placed, results, strict=True), 1):
         if isinstance(result, InputError):
             collection.problems.append(result)
         else:
             result.name = name.as_posix()
-            if (found := rule(name)) is not None:
+            if part:
+                result.graph["part"] = part
+            if (found := rule(rest if classes is None else name)) is not None:
                 result.graph["class"] = found
             collection.graphs.append(result)
         progress(done, len(files))

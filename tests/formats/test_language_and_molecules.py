@@ -96,7 +96,7 @@ def test_molecules_follow_the_bundled_conventions(collect):
         dict(bundled.edges),
     )
     assert triples(benzene) == [("C", "aromatic", "C")] * 6
-    assert dict(ammonium.nodes) == {0: {"label": "N", "charge": 1}}
+    assert dict(ammonium.nodes) == {0: {"label": "N+", "charge": 1}}
     assert [(problem.line, "valence" in problem.cause) for problem in collection.problems] == [
         (4, True),
         (5, False),

@@ -1,7 +1,6 @@
 import pytest
 
 from core.errors import InputError
-from core.formats.collection import PARTS_JOINED, read_collection
 from core.graphs.recipe import Recipe
 from tests.formats.specimens import GXL, JSONL
 from workbench.tasks.data import read_files
@@ -31,9 +30,8 @@ def test_a_set_in_parts_is_kept_apart_and_says_so():
     assert list(map(names, data)) == [["a", "b"], ["d"]]
     assert data.dataset.notes == (
         "Passed over 1 GXL file that no CXL list names.",
-        "The training part is the data, and the test part is held out. The validation part is not used.",
+        "The train part is the data, and the test part is held out. The validation part is not used.",
     )
-    assert PARTS_JOINED in read_collection(IAM).notices
 
 
 @pytest.mark.parametrize(
@@ -41,7 +39,8 @@ def test_a_set_in_parts_is_kept_apart_and_says_so():
     [
         (["en-ud-train.jsonl", "en-ud-dev.jsonl"], True),
         (["Train/cat/1.jsonl", "Test/cat/1.jsonl"], True),
-        (["train.jsonl", "test.jsonl", "bus.jsonl"], False),
+        (["train.jsonl", "test.jsonl", "bus.jsonl"], True),
+        (["train/1.jsonl", "bus/1.jsonl"], False),
         (["strain.jsonl", "latest.jsonl"], False),
     ],
 )
@@ -55,7 +54,7 @@ def test_each_picker_takes_its_own_part(visitor, pump):
     pump(lambda: store.validation)
     assert names(store.validation) == ["d"]
     DataPicker(visitor)._uploaded(IAM)
-    pump(lambda: store.dataset and store.dataset.name == "HIGH, training")
+    pump(lambda: store.dataset and store.dataset.name == "HIGH, train")
     assert (names(store.dataset), names(store.validation)) == (["a", "b"], ["d"])
 
 

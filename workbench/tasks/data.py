@@ -1,15 +1,14 @@
 """Reading graphs, and converting them."""
 
 import json
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from core.formats.collection import PARTS_JOINED, Collection, Source, stream_graphs
+from core.formats.collection import Collection, Source, stream_graphs
 from core.formats.jsonl import graph_to_line, record_to_line
-from core.formats.parts import TEST, TRAINING, VALIDATION
+from core.formats.parts import ALL, TEST, VALIDATION, divided, part_of
 from core.graphs.conversions import Record
 from core.graphs.label_hints import LOOKED_AT, label_hints
 from core.samples import Example
@@ -28,27 +27,28 @@ class Data(NamedTuple):
 
 
 def read_example(example: Example) -> Dataset:
-    return _read(example.title, example.path)
+    return _read(example.title, example.path)[0]
+
+
+def read_parts(files: Mapping[str, bytes]) -> dict[str, Dataset]:
+    """Each part by its name, the training part first, or the whole collection under ``ALL``."""
+    whole, parts = _read(upload_name(files), files)
+    return {
+        name: replace(whole.subset(f"{whole.name}, {name}", indices), notes=whole.notes)
+        for name, indices in divided(parts).items()
+    } or {ALL: whole}
 
 
 def read_files(files: Mapping[str, bytes]) -> Data:
     """A set that comes in parts keeps them apart, so that nobody learns from its test graphs unawares."""
-    whole = _read(upload_name(files), files)
-    if PARTS_JOINED not in whole.notes:
-        return Data(whole)
-    parts = defaultdict(list)
-    for line, record in zip(whole.lines, records_of(whole, "sorting"), strict=True):
-        parts[record["graph"]["part"]].append(line)
+    parts = read_parts(files)
+    if ALL in parts:
+        return Data(parts[ALL])
     held = TEST if TEST in parts else VALIDATION
-    if TRAINING not in parts or held not in parts:
-        return Data(whole)
-    told = f"The training part is the data, and the {held} part is held out."
-    told += f" The {VALIDATION} part is not used." * (len(parts) > 2)
-    notes = tuple(told if note == PARTS_JOINED else note for note in whole.notes)
-    return Data(
-        Dataset(f"{whole.name}, {TRAINING}", tuple(parts[TRAINING]), notes=notes),
-        Dataset(f"{whole.name}, {held}", tuple(parts[held])),
-    )
+    used, *unused = (name for name in parts if name != held)
+    told = f"The {used} part is the data, and the {held} part is held out."
+    told += "".join(f" The {name} part is not used." for name in unused)
+    return Data(replace(parts[used], notes=(*parts[used].notes, told)), replace(parts[held], notes=()))
 
 
 def upload_name(files: Mapping[str, bytes]) -> str:
@@ -57,11 +57,14 @@ def upload_name(files: Mapping[str, bytes]) -> str:
     return f"{first} and {len(others):,} more" if others else first
 
 
-def _read(name: str, source: Source) -> Dataset:
-    report = Collection()
-    lines = tuple(map(graph_to_line, stream_graphs(source, report, stage("reading"))))
-    report.notices += label_hints(Dataset(name, lines[:LOOKED_AT]).graphs())
-    return Dataset(name, lines, notes=notes_of(report))
+def _read(name: str, source: Source) -> tuple[Dataset, list[str | None]]:
+    """The graphs, and each one's part."""
+    report, lines, parts = Collection(), [], []
+    for graph in stream_graphs(source, report, stage("reading")):
+        lines.append(graph_to_line(graph))
+        parts.append(part_of(graph.graph))
+    report.notices += label_hints(Dataset(name, tuple(lines[:LOOKED_AT])).graphs())
+    return Dataset(name, tuple(lines), notes=notes_of(report)), parts
 
 
 def notes_of(report: Collection) -> tuple[str, ...]:

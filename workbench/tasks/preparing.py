@@ -7,7 +7,7 @@ from itertools import chain
 
 from core.errors import InputError
 from core.formats.jsonl import record_to_line
-from core.formats.writers import writer_for
+from core.formats.writers import Written, file_parts
 from core.graphs.recipe import Recipe
 from core.graphs.selection import split
 from core.graphs.summary import Summary
@@ -53,5 +53,5 @@ def _kept(dataset: Dataset | None, recipe: Recipe, summary: Summary) -> tuple[li
 
 def export(dataset: Dataset, filename: str) -> str:
     """The file's content, gzipped and in base 64, which is quick to send to the browser."""
-    text = "".join(writer_for(filename)(records_of(dataset, "writing")))
+    text = "".join(file_parts(records_of(dataset, "writing"), filename, Written()))
     return base64.b64encode(gzip.compress(text.encode(), compresslevel=3)).decode()
