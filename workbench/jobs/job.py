@@ -25,7 +25,7 @@ class _Abandoned(Exception):
 class Job:
     """Calls ``post(job, kind, value)`` from its own thread.
 
-    The kinds are "progress" and "item", then one of "done", "refused" and "abandoned".
+    The kinds are "progress", "notice" and "item", then one of "done", "refused" and "abandoned".
     A stream delivers only as many items as it has credit for, and computes one ahead.
     """
 
@@ -72,7 +72,7 @@ class Job:
                 kind, value = self._exchange("next")
             reusable = True
             if kind == "failed":
-                _log.error("A job failed:\n%s", value)
+                _log.error("A job failed: %s", value, exc_info=value)
                 kind, value = "refused", InputError(UNEXPECTED)
         except _Abandoned:
             kind, value = "abandoned", None
@@ -103,7 +103,7 @@ class Job:
                 self._enforce_limits(self._worker, self._seconds_worked + time.monotonic() - started)
                 if self._worker.connection.poll(_POLL_SECONDS):
                     kind, value = self._worker.connection.recv()
-                    if kind != "progress":
+                    if kind not in ("progress", "notice"):
                         return kind, value
                     self._post(self, kind, value)
         finally:

@@ -32,6 +32,7 @@ class _Entry:
     fraction: float | None = None
     slow: bool = False
     items: list[Any] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
 
 
 class JobRunner(param.Parameterized):
@@ -122,6 +123,8 @@ class JobRunner(param.Parameterized):
                 continue
             if kind == "progress":
                 entry.stage, entry.fraction = value
+            elif kind == "notice":
+                entry.notices.append(value)
             elif kind == "slow":
                 entry.slow = True
             elif kind == "item":
