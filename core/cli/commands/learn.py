@@ -12,21 +12,24 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from core.cli.collector import rare_collections
-from core.cli.console import notice, report
+from core.cli.console import INTERRUPTED, report
 from core.cli.options import (
     INPUT,
-    OUTPUT,
     NonNegative,
     json_option,
     output_option,
     seed_option,
+    trace_option,
     workers_options,
 )
 from core.errors import InputError
 from core.files import write_text
+from core.notices import notice
 from core.numbers import format_number, plural
+from core.outputs import MIXTURE
 from core.parallel import Jobs
 from core.tables import csv_text
+from core.workers import STOP_SIGNALS
 
 if TYPE_CHECKING:
     from core.mixture.training import Learned
@@ -36,9 +39,9 @@ _LIKELIHOODS = ("log_likelihood", "validation_log_likelihood", "message_length")
 
 @click.command("learn")
 @click.argument("graphs_path", metavar="GRAPHS", type=INPUT)
-@output_option("The mixture file (.json) to write.")
+@output_option(MIXTURE, updates="resume")
 @click.option("--validate", metavar="GRAPHS", type=INPUT, help="Report the likelihood of these graphs too.")
-@click.option("--trace", metavar="FILE.csv", type=OUTPUT, help="Write a row for every step.")
+@trace_option("Write a row for every step.")
 @click.option("--resume", metavar="MODEL.json", type=INPUT, help="Start from this model.")
 @click.option(
     "--attribute",
@@ -106,7 +109,7 @@ def command(
         notice(f"Learning reached the cap of {plural(options.iterations, 'step')} before it converged.")
     _report(learned, output, as_json, stopped)
     if stopped:
-        raise SystemExit(130)
+        raise SystemExit(INTERRUPTED)
 
 
 def _overrides(pairs: tuple[str, ...]) -> dict[str, str]:
@@ -132,7 +135,8 @@ def _stopping_on_interrupt() -> Iterator[Callable[[], bool]]:
             flag.touch()
             restore()
 
-        previous = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+        heard = (number for number in STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN)
+        previous = {number: signal.signal(number, stop) for number in heard}
         try:
             yield flag.exists
         finally:
