@@ -164,9 +164,14 @@ def _columns(attributes: Sequence[Attribute]) -> dict[Attribute, slice]:
 
 @dataclass(frozen=True)
 class Schema:
-    """All the attributes that a model describes. It ignores any others."""
+    """All the attributes that a model describes. It ignores any others.
+
+    A ``multigraph`` model describes loops and parallel edges too.
+    """
 
     attributes: tuple[Attribute, ...] = ()
+    directed: bool = False
+    multigraph: bool = False
 
     @cached_property
     def nodes(self) -> Layout:
