@@ -78,6 +78,13 @@ def _nested_too_deeply(value: Any) -> bool:
     return True
 
 
+def is_stream(path: PathLike) -> bool:
+    """Whether this is a device, a pipe or standard output, and not a file to be replaced."""
+    given = Path(path)
+    named = given.as_posix().startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/"))
+    return named or (given.exists() and not given.is_file())
+
+
 @contextmanager
 def atomic_file(path: PathLike, *, binary: bool = False) -> Iterator[IO[Any]]:
     """Open a file whose content replaces ``path`` only when the block ends without an error."""
@@ -86,8 +93,8 @@ def atomic_file(path: PathLike, *, binary: bool = False) -> Iterator[IO[Any]]:
     target = given.resolve()
     draft = target.parent / f".{target.name[:100]}.{os.urandom(4).hex()}.tmp"
     try:
-        if given.exists() and not given.is_file():  # A device or a pipe must not be replaced.
-            with given.open(mode, encoding=encoding, newline=newline) as file:
+        if is_stream(given):  # It must not be replaced, and may lead to a log that must not be emptied.
+            with given.open(mode.replace("w", "a"), encoding=encoding, newline=newline) as file:
                 yield file
             return
         try:

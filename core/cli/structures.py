@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +69,7 @@ def _read(
         read = Hypergraph.from_networkx(graph)
         if (kept := known.get(read)) is None:
             edges = tuple(map(known.setdefault, read.edges, read.edges))
-            kept = Hypergraph(read.node_count, edges, read.directed)
+            kept = replace(read, edges=edges)
             known[kept] = kept
         found.graphs.append(kept)
         found.names.append(str(graph.name))

@@ -13,6 +13,7 @@ from core.formats.kinds import kind_of, read_file, unknown_kind
 from core.formats.parts import ALL, OTHER, choose, class_folder, divided, part_in, part_of, parts_by_path
 from core.formats.records import Item
 from core.formats.sources import File, PastLimit, open_path, open_upload, unpacked
+from core.notices import notice
 from core.numbers import plural
 from core.progress import Progress, silent
 
@@ -41,6 +42,7 @@ def read_graphs(path: PathLike, *, part: str | None = None) -> list[nx.Graph]:
     collection = read_collection(path, part=part, role=None)
     if collection.problems:
         raise collection.problems[0]
+    notice(*collection.notices)
     return collection.graphs
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import networkx as nx
 
 from core.errors import InputError
-from core.files import PathLike, atomic_file
+from core.files import PathLike, atomic_file, is_stream
 from core.formats.dot_writer import dot_parts
 from core.formats.graphml_writer import graphml_parts
 from core.formats.jsonl import record_to_line
@@ -47,7 +47,7 @@ class Written:
 def writer_for(path: PathLike) -> Writer:
     """Call it before long work: it refuses an unknown ending, and ``.smi`` without RDKit."""
     given = Path(path)
-    if not given.suffix and (given.parts[:2] == ("/", "dev") or given.is_fifo()):
+    if not given.suffix and is_stream(given):
         return _jsonl_parts
     if (writer := _WRITERS.get(given.suffix.lower())) is None:
         cause = "graphs are written to files that end in .jsonl, .smi, .graphml or .dot"

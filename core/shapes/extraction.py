@@ -14,7 +14,7 @@ from core.files import PathLike
 from core.formats.collection import Collection
 from core.formats.parts import parts_by_path
 from core.numbers import plural
-from core.parallel import ordered_map
+from core.parallel import at_most, ordered_map
 from core.progress import Progress, silent
 from core.shapes.classes import class_rule
 
@@ -125,7 +125,7 @@ def extract_folder(
     if classes is not None and not any(map(rule, names)):
         raise InputError(f"{classes} gives a class to none of the files, such as {names[0].as_posix()}")
     collection = Collection()
-    results = ordered_map(partial(_graph_or_problem, kind, corners), files, min(jobs, len(files)))
+    results = ordered_map(partial(_graph_or_problem, kind, corners), files, at_most(jobs, len(files)))
     placed = parts_by_path(names)
     for done, (name, (part, rest), result) in enumerate(zip(names, placed, results, strict=True), 1):
         if isinstance(result, InputError):

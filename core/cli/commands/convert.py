@@ -7,7 +7,7 @@ import click
 
 from core.cli.console import notice, progress_bar, report
 from core.cli.inputs import blaming, refuse_unreadable
-from core.cli.options import INPUT, json_option, output_option
+from core.cli.options import INPUT, graphs_output_option, json_option
 from core.formats.collection import Collection, stream_graphs
 from core.formats.node_link import graph_to_record
 from core.formats.records import RejectedMolecule
@@ -34,7 +34,7 @@ from core.progress import Progress
     default=None,
     help="List unreadable records and go on, or stop. By default only rejected molecules are skipped.",
 )
-@output_option("The .jsonl, .graphml or .dot file to write.")
+@graphs_output_option(updates="graphs")
 @json_option
 def command(
     graphs: Path,

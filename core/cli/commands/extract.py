@@ -4,16 +4,16 @@ from pathlib import Path
 import click
 
 from core.cli.console import notice, progress_bar, report
-from core.cli.options import INPUT, jobs_option, json_option, output_option
+from core.cli.options import FOLDER, graphs_output_option, jobs_option, json_option
 from core.errors import InputError
-from core.formats.writers import write_graphs, writer_for
+from core.formats.writers import write_graphs
 from core.numbers import plural
 from core.shapes.extraction import CORNERS, KINDS, extract_folder
 
 
 @click.command()
 @click.argument("kind", type=click.Choice(list(KINDS)))
-@click.argument("folder", type=INPUT)
+@click.argument("folder", type=FOLDER)
 @click.option(
     "--classes",
     metavar="CSV|REGEX",
@@ -28,13 +28,12 @@ from core.shapes.extraction import CORNERS, KINDS, extract_folder
     help="The most corners to keep of a photograph.",
 )
 @jobs_option
-@output_option("The .jsonl, .graphml or .dot file to write.")
+@graphs_output_option()
 @json_option
 def command(
     kind: str, folder: Path, classes: str | None, corners: int, jobs: int, output: Path, as_json: bool
 ) -> None:
     """Turn silhouettes (shock), meshes (skeleton) or photographs (corners) into graphs."""
-    writer_for(output)  # Refuses an unknown ending before the long work.
     with progress_bar("Extracting", "files") as progress:
         found = extract_folder(folder, kind, classes=classes, corners=corners, jobs=jobs, progress=progress)
     for message in (*found.notices, *(f"Left out {problem}" for problem in found.problems)):

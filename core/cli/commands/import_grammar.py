@@ -7,11 +7,12 @@ from core.cli.options import INPUT, json_option, output_option
 from core.formats.grammar_file import write_grammar
 from core.formats.grammar_import import import_grammar
 from core.numbers import plural
+from core.outputs import GRAMMAR
 
 
 @click.command()
 @click.argument("source", type=INPUT)
-@output_option("The .grammar file to write.")
+@output_option(GRAMMAR)
 @json_option
 def command(source: Path, output: Path, as_json: bool) -> None:
     """Import a Bolinas or NLTK grammar.
