@@ -34,7 +34,7 @@ def interesting_graph(grammar: Grammar, *, seed: int | None = 0) -> Hypergraph:
 
     shortlist = sorted(dict.fromkeys(draws), key=appeal, reverse=True)[:_PARSED]
     graphs = [Derivation.from_rules(grammar, rules).hypergraph for rules in shortlist]
-    ranking = Ranking(build_forest(grammar, graphs, budget=_BUDGET))
+    ranking = Ranking(build_forest(grammar.rules_alone, graphs, budget=_BUDGET))
 
     def merit(index: int) -> float:
         best = [round(found.log_probability, 6) for found in islice(ranking.derivations(index), 6)]

@@ -15,6 +15,7 @@ from core.grammar.forest import DEFAULT_BUDGET
 from core.grammar.forest.forest import Weights
 from core.grammar.forest.layers import Values
 from core.grammar.forest.trace import EdgeOrigins, Weighed, trace_graph
+from core.grammar.observations import Factors, as_parsed, factors
 from core.grammar.rules import Grammar
 from core.graphs.canonical import log_automorphisms
 from core.graphs.hypergraph import Hypergraph
@@ -34,10 +35,10 @@ class ParsedGraph:
     def __init__(
         self, grammar: Grammar, graph: Hypergraph, *, budget: int = DEFAULT_BUDGET, limit: int = TRACE_LIMIT
     ) -> None:
-        self.grammar, self.graph = grammar, graph
+        self.grammar, self.graph = grammar, as_parsed(grammar, graph)
         self.origins = EdgeOrigins(grammar, graph, limit=limit, budget=budget)
         self.trace = self.origins.trace
-        self.log_symmetries = log_automorphisms(graph) if self.trace.forest.roots[0] else 0.0
+        self.log_symmetries = log_automorphisms(self.graph) if self.trace.forest.roots[0] else 0.0
         if self.log_symmetries:
             self.trace = trace_graph(grammar, graph, limit=min(limit, _SYMMETRIC_TRACE_LIMIT), budget=budget)
         self.forest = self.trace.forest
@@ -67,6 +68,11 @@ class Explanation:
     @cached_property
     def score(self) -> Score:
         return self.parsed.forest.scores(self.weights)[0]
+
+    @cached_property
+    def factors(self) -> Factors:
+        """The logs of what ``sizes`` and ``number`` lines multiply the derivations' total by."""
+        return factors(self.parsed.grammar, self.parsed.forest.observations, self.weights)[0]
 
     @property
     def derivation_count(self) -> int | float:

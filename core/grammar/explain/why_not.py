@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -11,7 +12,7 @@ from core.grammar.explain.pieces import largest_pieces
 from core.grammar.explain.separability import Cut, Separability, cut_at, separability
 from core.grammar.explain.sites import Site
 from core.grammar.forest import Forest
-from core.grammar.forest.failures import grammar_terminals
+from core.grammar.observations import as_parsed
 from core.grammar.rules import Grammar
 from core.graphs.hypergraph import PLAIN_EDGE, Hypergraph
 from core.numbers import plural
@@ -47,12 +48,16 @@ class TooHard:
 
 def why_not(forest: Forest, index: int, graph: Hypergraph) -> Impossible | TooHard:
     """Explain ``graph``, which is at ``index`` in the forest and has no probability."""
+    graph = as_parsed(forest.grammar, graph)
+    if forest.log_probabilities()[index] > -math.inf:  # The rules make it, but its size or a number is wrong.
+        sentence = f"The rules can make this graph, but {forest.scores()[index].reason}."
+        return Impossible((), (), (), (), True, (sentence,))
     failure = forest.failures.get(index)
     if failure and failure.status == "too_hard":
         obstacle = forest.obstacles.get(index)
         return _too_hard(forest.grammar, graph, obstacle.nodes if obstacle else ())
-    grammar = forest.grammar
-    known = grammar_terminals(grammar)
+    grammar = forest.grammar.rules_alone
+    known = grammar.terminals
     unknown = tuple(at for at, (label, nodes) in enumerate(graph.edges) if (label, len(nodes)) not in known)
     pieces, exhaustive = largest_pieces(grammar, graph)
     covered = sum(piece.edge_mask for piece in pieces)
@@ -81,7 +86,9 @@ def _kind(arity: int) -> str:
     return {1: "node", 2: "edge"}.get(arity, f"{arity}-node hyperedge")
 
 
-def _about_labels(graph: Hypergraph, unknown: tuple[int, ...], known: set[tuple[str, int]]) -> list[str]:
+def _about_labels(
+    graph: Hypergraph, unknown: tuple[int, ...], known: frozenset[tuple[str, int]]
+) -> list[str]:
     counts = Counter((graph.edges[edge].label, len(graph.edges[edge].nodes)) for edge in unknown)
     sentences = []
     for (label, arity), number in counts.most_common(_MOST_NAMED):

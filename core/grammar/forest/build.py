@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from core.grammar.forest.circuit import Circuit
 from core.grammar.forest.forest import Forest, Obstacle
 from core.grammar.forest.layers import Indices
 from core.grammar.forest.refine import Refiner, Steps
+from core.grammar.observations import observe
 from core.grammar.parsing.budget import DEFAULT_BUDGET, OverBudget
 from core.grammar.parsing.chart import Chart
 from core.grammar.parsing.productions import SplitGrammar
@@ -37,11 +39,12 @@ def build_forest(
     A graph that needs more than ``budget`` units of work is ``too_hard``, and the others are not affected.
     This is the chart of Oates, Doshi and Huang (2003), kept by isomorphism class.
     """
+    graphs, observations = observe(grammar, graphs)
     distinct, copies = without_copies(graphs)
     forest = Parser(grammar, graphs, budget).parse(
         distinct, lambda done, total: progress(done * len(graphs) // total, len(graphs))
     )
-    return forest.select(copies)
+    return replace(forest.select(copies), observations=observations)
 
 
 def without_copies(graphs: Sequence[Hypergraph]) -> tuple[list[Hypergraph], Indices]:
@@ -75,11 +78,10 @@ class Parser:
                 progress(index + 1, len(graphs))
             circuit, roots = builder.finish()
         underived, hard = np.flatnonzero(roots == 0).tolist(), builder.too_hard
-        known = failures.grammar_terminals(self.grammar) if underived else set()
         scores = {
             index: failures.too_hard(self.budget, hard[index])
             if index in hard
-            else failures.impossible(graphs[index], known)
+            else failures.impossible(graphs[index], self.grammar.terminals)
             for index in underived
         }
         obstacles = {index: obstacle for index, obstacle in hard.items() if obstacle}

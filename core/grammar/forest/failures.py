@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from core.errors import DirectionMismatch
 from core.grammar.forest.forest import Obstacle
@@ -36,11 +36,7 @@ def terminals_of(graphs: Sequence[Hypergraph]) -> set[Terminal]:
     return {(label, len(nodes)) for graph in graphs for label, nodes in graph.edges}
 
 
-def grammar_terminals(grammar: Grammar) -> set[Terminal]:
-    return {(atom.label, len(atom.nodes)) for rule in grammar.rules for atom in rule.terminals}
-
-
-def impossible(graph: Hypergraph, known: set[Terminal]) -> Score:
+def impossible(graph: Hypergraph, known: Set[Terminal]) -> Score:
     unknown = [_describe(terminal, known) for terminal in sorted(terminals_of([graph]) - known)]
     if not unknown:
         return _NO_DERIVATION
@@ -48,7 +44,7 @@ def impossible(graph: Hypergraph, known: set[Terminal]) -> Score:
     return Score(None, "impossible", f"no rule makes {' or '.join(unknown[:_MOST_NAMED])}{more}")
 
 
-def _describe(terminal: Terminal, known: set[Terminal]) -> str:
+def _describe(terminal: Terminal, known: Set[Terminal]) -> str:
     label, arity = terminal
     thing = {1: "a node", 2: "an edge"}.get(arity, f"a {arity}-node hyperedge")
     other_forms = {(unicodedata.normalize(form, label), arity) for form in ("NFC", "NFD")}

@@ -14,6 +14,7 @@ from core.grammar.em import EStep, Expectation
 from core.grammar.forest.circuit import Circuit
 from core.grammar.forest.layers import Indices, Values, ranges
 from core.grammar.forest.tally import Tally
+from core.grammar.observations import Observation, with_factors
 from core.grammar.parsing.productions import HIDDEN, Part, SplitGrammar
 from core.grammar.rules import Grammar
 from core.scores import Score
@@ -58,6 +59,7 @@ class Forest:
     roots: Indices
     failures: dict[int, Score]
     obstacles: dict[int, Obstacle]
+    observations: Sequence[Observation] = ()
 
     def __len__(self) -> int:
         return len(self.roots)
@@ -74,7 +76,9 @@ class Forest:
         return self._at_roots(self.inside(weights))
 
     def scores(self, weights: Weights = None) -> list[Score]:
-        return scores_of(self.log_probabilities(weights), self.failures)
+        """Only these include ``sizes`` and numbers. All other values are those of the rules alone."""
+        found = scores_of(self.log_probabilities(weights), self.failures)
+        return with_factors(found, self.grammar, self.observations, weights)
 
     def expected_counts(self, weights: Weights = None, *, graph: int | None = None) -> Values:
         """How often each rule is used, in one graph or summed over all that have a probability."""
@@ -94,9 +98,10 @@ class Forest:
         counts = np.bincount(self.step_rules, shares, minlength=rules + 1)[:rules].astype(float)
         return Expectation(float(values[possible].sum()), counts, len(roots) - int(possible.sum()))
 
-    def e_step(self, weights: Weights = None) -> EStep:
-        """The E step for EM, over the graphs that are possible under these starting weights."""
-        graphs = np.flatnonzero(self.log_probabilities(weights) > -np.inf)
+    def e_step(self, weights: Weights = None, graphs: Sequence[int] | Indices | None = None) -> EStep:
+        """The E step for EM, over those of the ``graphs`` that are possible under these starting weights."""
+        possible = np.flatnonzero(self.log_probabilities(weights) > -np.inf)
+        graphs = possible if graphs is None else possible[np.isin(possible, graphs)]
         if self.circuit.has_cycles:
             return partial(self.expect, graphs=graphs)
         alike = [len(p.children) == 2 and p.children[0] == p.children[1] for p in self.split.productions]

@@ -17,6 +17,7 @@ from core.grammar.em import EStep, Expectation
 from core.grammar.forest.build import Parser, without_copies
 from core.grammar.forest.forest import Forest, Weights, scores_of
 from core.grammar.forest.layers import Indices, Values
+from core.grammar.observations import observe, with_factors
 from core.grammar.rules import Grammar
 from core.graphs.hypergraph import Hypergraph
 from core.holding import hold
@@ -35,16 +36,25 @@ _BYTES_A_STEP = 100
 
 
 class _Batch(NamedTuple):
-    """Different graphs, and which of them each graph of a shard is."""
+    """Different graphs, which of them each graph of a shard is, and its index among all the graphs."""
 
     graphs: Sequence[Hypergraph]
     copies: Indices
+    members: Indices
+
+
+class _Start(NamedTuple):
+    """The starting weights of EM, and a bit for each graph that says whether to use it."""
+
+    weights: tuple[float, ...]
+    used: bytes
 
 
 class _Shard:
-    def __init__(self, forest: Forest) -> None:
+    def __init__(self, forest: Forest, members: Indices) -> None:
         self.forest = forest
-        self._e_step: tuple[Values, EStep] | None = None
+        self.members = members
+        self._e_step: tuple[_Start, EStep] | None = None
 
     def __sizeof__(self) -> int:
         """Dask asks, to manage its workers' memory."""
@@ -53,15 +63,16 @@ class _Shard:
     def weigh(self, weights: Weights) -> tuple[Values, dict[int, Score]]:
         return self.forest.log_probabilities(weights), self.forest.failures
 
-    def expect(self, start: Values, weights: Values) -> Expectation:
+    def expect(self, start: _Start, weights: Values) -> Expectation:
         """Each question is whole, since a shard that is lost is parsed again and remembers nothing."""
-        if self._e_step is None or not np.array_equal(self._e_step[0], start):
-            self._e_step = start, self.forest.e_step(start)
+        if self._e_step is None or self._e_step[0] != start:
+            used = np.unpackbits(np.frombuffer(start.used, dtype=np.uint8))[self.members]
+            self._e_step = start, self.forest.e_step(start.weights, np.flatnonzero(used))
         return self._e_step[1](weights)
 
 
 def _parse(parser: Parser, batch: _Batch, progress: Progress = silent) -> _Shard:
-    return _Shard(parser.parse(batch.graphs, progress).select(batch.copies))
+    return _Shard(parser.parse(batch.graphs, progress).select(batch.copies), batch.members)
 
 
 class ShardedForest:
@@ -80,6 +91,7 @@ class ShardedForest:
         progress: Progress = silent,
     ) -> None:
         self.grammar = grammar
+        graphs, self.observations = observe(grammar, graphs)
         parser = Parser(grammar, graphs, budget)
         distinct, copies = without_copies(graphs)
         parsed = 0
@@ -93,9 +105,9 @@ class ShardedForest:
         rest, turn = distinct[len(first) :], copies - len(first)
         count = _shard_count(rest)
         members = [np.flatnonzero((turn >= 0) & (turn % count == shard)) for shard in range(count)]
-        batches = [_Batch(rest[shard::count], turn[at] // count) for shard, at in enumerate(members)]
+        batches = [_Batch(rest[shard::count], turn[at] // count, at) for shard, at in enumerate(members)]
         self._order = np.argsort(np.concatenate([np.flatnonzero(turn < 0), *members])).tolist()
-        self._first = _Shard(first.select(copies[turn < 0]))
+        self._first = _Shard(first.select(copies[turn < 0]), np.flatnonzero(turn < 0))
         if jobs == 1:
             self._others = hold(partial(_parse, parser, progress=lambda *_: advance(1)), batches)
         else:
@@ -110,12 +122,15 @@ class ShardedForest:
         found = [
             score for part in self._ask(partial(_Shard.weigh, weights=weights)) for score in scores_of(*part)
         ]
-        return [found[at] for at in self._order]
+        return with_factors([found[at] for at in self._order], self.grammar, self.observations, weights)
 
-    def e_step(self, weights: Weights = None) -> EStep:
-        return partial(self._expect, np.array(self.grammar.weights if weights is None else weights))
+    def e_step(self, weights: Weights = None, graphs: Sequence[int] | Indices | None = None) -> EStep:
+        used = np.zeros(len(self._order), dtype=bool)
+        used[slice(None) if graphs is None else np.asarray(graphs, dtype=np.intp)] = True
+        start = tuple(self.grammar.weights if weights is None else weights)
+        return partial(self._expect, _Start(start, np.packbits(used).tobytes()))
 
-    def _expect(self, start: Values, weights: Values) -> Expectation:
+    def _expect(self, start: _Start, weights: Values) -> Expectation:
         parts = self._ask(partial(_Shard.expect, start=start, weights=weights))
         log_likelihoods, counts, lost = zip(*parts, strict=True)
         return Expectation(sum(log_likelihoods), reduce(np.add, counts), sum(lost))

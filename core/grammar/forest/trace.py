@@ -17,6 +17,7 @@ from core.grammar.forest.forest import Forest, Weights, whole_rules
 from core.grammar.forest.layers import Indices, Values
 from core.grammar.forest.placing import Placement, Placer, Region
 from core.grammar.forest.refine import Steps
+from core.grammar.observations import as_parsed
 from core.grammar.parsing.bounds import members
 from core.grammar.parsing.budget import DEFAULT_BUDGET
 from core.grammar.rules import Grammar
@@ -143,7 +144,7 @@ class EdgeOrigins:
         self, grammar: Grammar, graph: Hypergraph, *, limit: int = DEFAULT_LIMIT, budget: int = DEFAULT_BUDGET
     ) -> None:
         self.trace = _trace(grammar, graph, limit, budget, every=False)
-        self._orbits = np.array(edge_orbits(graph), dtype=np.intp)
+        self._orbits = np.array(edge_orbits(as_parsed(grammar, graph)), dtype=np.intp)
         made = [(at, a.rule, edge) for at, a in enumerate(self.trace.applications) for edge in a.edges]
         self._made = np.array(made, dtype=np.intp).reshape(-1, 3).T
 
@@ -167,7 +168,7 @@ def _trace(grammar: Grammar, graph: Hypergraph, limit: int, budget: int, *, ever
     forest = build_forest(grammar, [graph], budget=budget)
     if not forest.roots[0]:
         return Trace(forest)
-    unfolder = _Unfolder(Placer(forest, graph))
+    unfolder = _Unfolder(Placer(forest, as_parsed(grammar, graph)))
     unfolder.unfold(limit, every=every)
     return unfolder.finish(limit)
 

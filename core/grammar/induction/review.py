@@ -36,6 +36,6 @@ def best_derivations(grammar: Grammar, graphs: Sequence[Hypergraph]) -> Iterator
     """Each graph's most probable derivation, as rules in pre-order. None if there is none, or it is slow."""
     for first in range(0, len(graphs), _AT_ONCE):
         batch = graphs[first : first + _AT_ONCE]
-        ranking = Ranking(build_forest(grammar, batch, budget=_BUDGET))
+        ranking = Ranking(build_forest(grammar.rules_alone, batch, budget=_BUDGET))
         for place in range(len(batch)):
             yield next((derivation.rules for derivation in ranking.derivations(place)), None)

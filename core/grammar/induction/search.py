@@ -56,6 +56,7 @@ class Search:
                 "some graphs are directed and some are not. `graftwork convert --undirected` makes them alike"
             )
         if start:
+            start = start.rules_alone
             start.require_defined()
             if len(start.rules) > _MOST_GIVEN_RULES:
                 raise InputError(f"a grammar to refine may have {_MOST_GIVEN_RULES:,} rules at most")
