@@ -34,11 +34,8 @@ def open_unit(text: str) -> Unit:
         return Unit(lesson_from_text(text), text)
     task, page = " ".join(exercise.task.split()), "derive"
     if exercise.kind == "write":
-        marked = f", and marked up to {exercise.marking_size}" * (exercise.marking_size > exercise.size)
-        task, page = (
-            f"{task} It is checked here up to {exercise.size} nodes and edges together{marked}.",
-            "grammar",
-        )
+        checked = f"It is checked here up to {exercise.size} nodes and edges together"
+        task, page = f"{task} {checked}, and marked on larger graphs too.", "grammar"
     step = LessonStep(page, task, exercise_check(exercise), setup=Setup(exercise.grammar_text))
     return Unit(Lesson(exercise.title, exercise.task, (step,)), exercise_to_text(exercise), exercise)
 

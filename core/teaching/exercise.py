@@ -21,7 +21,7 @@ class Exercise:
     """To "derive" the one graph with the given grammar, or to "write" a grammar for all the graphs.
 
     For "write", ``graphs`` is the whole language up to ``size``, smallest first, and ``grammar_text`` is
-    where the student starts. Marking goes up to ``marking_size``.
+    where the student starts. Marking goes further, and at least up to ``marking_size``.
     """
 
     name: str

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, get_args
 
 from core.errors import InputError
 from core.files import parse_json
 from core.formats.node_link import graph_from_record, graph_to_record
 from core.grammar.derivation import Derivation
-from core.grammar.language import graph_size, language
+from core.grammar.language import BUDGET, graph_size, language
 from core.grammar.rules import Grammar
 from core.graphs.canonical import canonical_key
 from core.graphs.hypergraph import Edge, Hypergraph
@@ -28,10 +28,10 @@ _FIELDS = {"derive": (*_COMMON, "grammar"), "write": (*_COMMON, "starter", "size
 
 @dataclass(frozen=True)
 class Assignment:
-    """The teacher's file: the exercise to hand out, and the stricter one to mark by."""
+    """The teacher's file: the exercise to hand out and, for "write", the solution to mark by."""
 
     handout: Exercise
-    marking: Exercise
+    solution: Grammar | None = None
 
 
 def assignment_from_text(text: str) -> Assignment:
@@ -42,8 +42,7 @@ def assignment_from_text(text: str) -> Assignment:
     about = [fields.get(key, str).strip() for key in ("name", "title", "task")]
     if kind == "derive":
         target = derived_graph(fields.grammar("grammar"), fields.list_of("solution", int))
-        exercise = Exercise(about[0], about[1], about[2], kind, fields.get("grammar", str), (target,))
-        return Assignment(exercise, exercise)
+        return Assignment(Exercise(about[0], about[1], about[2], kind, fields.get("grammar", str), (target,)))
     solution, size = fields.grammar("solution"), size_field(fields, "size")
     marking_size = size_field(fields, "marking_size") if "marking_size" in fields else size
     if marking_size < size:
@@ -54,7 +53,7 @@ def assignment_from_text(text: str) -> Assignment:
         raise InputError(f'the solution makes no graph of size {size} or less; raise "size"')
     starter = fields.get("starter", str, "" if solution.directed else "undirected\n")
     handout = Exercise(about[0], about[1], about[2], kind, starter, shown, size, marking_size)
-    return Assignment(handout, replace(handout, graphs=graphs, size=marking_size))
+    return Assignment(handout, solution)
 
 
 def derived_graph(grammar: Grammar, rule_numbers: list[int]) -> Hypergraph:
@@ -65,8 +64,8 @@ def derived_graph(grammar: Grammar, rule_numbers: list[int]) -> Hypergraph:
     return _anonymous(canonical_key(derivation.hypergraph), grammar.directed)
 
 
-def language_up_to(grammar: Grammar, size: int) -> tuple[Hypergraph, ...]:
-    graphs = (_anonymous(key, grammar.directed) for key, _ in language(grammar, size))
+def language_up_to(grammar: Grammar, size: int, budget: int = BUDGET) -> tuple[Hypergraph, ...]:
+    graphs = (_anonymous(key, grammar.directed) for key, _ in language(grammar, size, budget=budget))
     return tuple(sorted(graphs, key=lambda graph: (graph_size(graph), graph.node_count, graph.edges)))
 
 

@@ -11,6 +11,7 @@ from core.numbers import plural
 from core.outputs import TABLE
 from core.teaching.exercise_files import assignment_from_text
 from core.teaching.marking import mark_folder, marks_csv
+from core.teaching.scheme import marking_scheme
 
 
 @click.command()
@@ -21,12 +22,19 @@ from core.teaching.marking import mark_folder, marks_csv
 def command(assignment: Path, folder: Path, output: Path, as_json: bool) -> None:
     """Mark a FOLDER of answers against the teacher's exercise file."""
     with blaming(assignment):
-        exercise = assignment_from_text(read_text(assignment)).marking
+        scheme = marking_scheme(assignment_from_text(read_text(assignment)))
     with progress_bar("Marking", "answers") as progress:
-        marks = mark_folder(exercise, folder, progress)
+        marks = mark_folder(scheme, folder, progress, skip=output)
     write_text(output, "\ufeff" + marks_csv(marks))  # Without the mark, Excel misreads accented names.
     rows = [
-        {"file": m.file, "student": m.student, "mark": m.points, "outcome": m.verdict.outcome} for m in marks
+        {"file": m.file, "student": m.student, "mark": m.points, "outcome": m.verdict.outcome}
+        | {"checked_to": m.checked_to}
+        for m in marks
     ]
     tally = ", ".join(f"{count} {name}" for name, count in Counter(m.verdict.outcome for m in marks).items())
-    report(as_json, {"marks": rows}, f"Marked {plural(len(marks), 'file')}: {tally}. Wrote {output}.")
+    summary = f"Marked {plural(len(marks), 'file')}: {tally}. Wrote {output}."
+    if scheme.size:
+        summary += (
+            f"\nStudents saw graphs up to size {scheme.exercise.size}, and marking went up to {scheme.size}."
+        )
+    report(as_json, {"marks": rows, "marking_size": scheme.size or None}, summary)
