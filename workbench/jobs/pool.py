@@ -4,12 +4,12 @@ import multiprocessing
 import os
 import threading
 from contextlib import suppress
-from typing import Any
 
 import psutil
 
+from core import workers
 from workbench.jobs.clock import call_later
-from workbench.jobs.worker import serve
+from workbench.jobs.worker import give_way
 
 _SPARE_SECONDS = (120, 120, 10, 10, 10, 10)
 """How long the first spare worker is kept, the second, and so on. The later ones are for a busy class."""
@@ -18,38 +18,19 @@ _PRELOADED = ["igraph", *(f"workbench.tasks.{name}" for name in ("health", "prev
 """What every visitor's first jobs need. Workers share these imports, in time and in memory."""
 
 
-def _process_context() -> Any:
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # Idle threads spin, on cores that jobs share.
-        os.environ.setdefault(name, "1")
-    if "forkserver" not in multiprocessing.get_all_start_methods():
-        return multiprocessing.get_context("spawn")
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(_PRELOADED)
-    return context
-
-
-class Worker:
+class Worker(workers.Worker):
     def __init__(self) -> None:
-        context = _process_context()
-        self.connection, far_end = context.Pipe()
-        self._process = context.Process(target=serve, args=(far_end,), daemon=True)
-        self._process.start()
-        far_end.close()
-
-    @property
-    def alive(self) -> bool:
-        return self._process.is_alive()
+        for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # Idle threads spin, on shared cores.
+            os.environ.setdefault(name, "1")
+        if forks := "forkserver" in multiprocessing.get_all_start_methods():
+            multiprocessing.set_forkserver_preload(_PRELOADED)
+        super().__init__(give_way, "forkserver" if forks else "spawn")
 
     @property
     def megabytes(self) -> float:
         with suppress(psutil.Error):
-            return psutil.Process(self._process.pid).memory_info().rss / 2**20
+            return psutil.Process(self.process.pid).memory_info().rss / 2**20
         return 0.0
-
-    def stop(self) -> None:
-        self._process.kill()
-        self._process.join()
-        self.connection.close()
 
 
 class Pool:
@@ -65,7 +46,7 @@ class Pool:
         with self._lock:
             while self._spare:
                 worker, _ = self._spare.popitem()
-                if worker.alive:
+                if worker.process.is_alive():
                     return worker
                 worker.stop()
         return Worker()
