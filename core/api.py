@@ -26,11 +26,12 @@ def sample(
 ) -> list[nx.Graph]:
     """Draw graphs. ``nodes`` conditions a grammar on that many nodes, and ``class_name`` picks a class."""
     if isinstance(model, Grammar):
+        from core.grammar.draws import draws
         from core.grammar.sized import sampler_for
 
         _refuse(class_name, "class_name", "mixtures")
         sampler = sampler_for(model, nodes=nodes, seed=seed)
-        return [sampler.draw().to_networkx() for _ in range(count)]
+        return list(draws(sampler, count))
     from core.mixture.sampling import sample_from_mixture
 
     _refuse(nodes, "nodes", "grammars")

@@ -1,7 +1,7 @@
 """The kinds of file that Graftwork writes, and the endings that each may have."""
 
 from dataclasses import dataclass
-from pathlib import PurePath
+from pathlib import Path
 
 from core.errors import InputError
 from core.files import PathLike
@@ -18,8 +18,10 @@ class Output:
         return f"{', '.join(others)} or {last}" if others else last
 
     def require(self, path: PathLike) -> None:
-        """Refuse a name that promises another format. One with no ending, as /dev/stdout, promises none."""
-        if PurePath(path).suffix.lower() not in ("", *self.endings):
+        """Refuse a name with any other ending. A device or a pipe, such as /dev/stdout, needs none."""
+        given = Path(path)
+        stream = not given.suffix and (given.parts[:2] == ("/", "dev") or given.is_fifo())
+        if not stream and given.suffix.lower() not in self.endings:
             raise InputError(f"{self.noun} is written to a file that ends in {self.listed}", source=str(path))
 
 

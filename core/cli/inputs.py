@@ -10,6 +10,7 @@ from core.cli.console import progress_bar
 from core.errors import InputError
 from core.formats.collection import read_collection
 from core.formats.grammar_file import read_grammar
+from core.formats.parts import ALL
 from core.grammar.rules import Grammar
 from core.graphs.label_hints import label_hints
 from core.notices import notice
@@ -45,8 +46,7 @@ def load_grammar(path: Path, *, allow_undefined: bool = False) -> Grammar:
         grammar, notices = _read_any_grammar(path)
         if not allow_undefined:
             grammar.require_defined()
-    for message in (*notices, *grammar.notices):
-        notice(message)
+    notice(*notices, *grammar.notices)
     return grammar
 
 
@@ -58,13 +58,17 @@ def _read_any_grammar(path: Path) -> tuple[Grammar, list[str]]:
     return import_grammar(path)
 
 
-def load_graphs(path: Path, *, labels_only: bool = True) -> list[nx.Graph]:
-    """``labels_only`` says that the model will see no other attribute, as a grammar does not."""
+def load_graphs(
+    path: Path, *, part: str | None = None, role: str = ALL, labels_only: bool = True
+) -> list[nx.Graph]:
+    """The ``part`` that the user named, or else the one that suits ``role``.
+
+    ``labels_only`` says that the model will see no other attribute, as a grammar does not.
+    """
     with progress_bar("Reading", "records") as progress:
-        collection = read_collection(path, progress=progress)
+        collection = read_collection(path, part=part, role=role, progress=progress)
     refuse_unreadable(collection.problems)
-    for message in (*collection.notices, *label_hints(collection.graphs if labels_only else ())):
-        notice(message)
+    notice(*collection.notices, *label_hints(collection.graphs if labels_only else ()))
     return collection.graphs
 
 

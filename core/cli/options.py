@@ -77,3 +77,12 @@ def graphs_output_option(*, updates: str | None = None) -> Callable[[Any], Any]:
 
 def trace_option(description: str) -> Callable[[Any], Any]:
     return click.option("--trace", metavar="FILE.csv", type=Written(TABLE.require), help=description)
+
+
+def part_option(default: str) -> Callable[[Any], Any]:
+    """Add ``--part``. The command passes it to its reader, with the ``default`` as the role."""
+    return click.option(
+        "--part",
+        metavar="NAME",
+        help=f"Of graphs that come in parts, use train, validation, test or all.  [default: {default}]",
+    )

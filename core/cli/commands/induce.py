@@ -10,9 +10,18 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from core.cli.console import INTERRUPTED, progress_bar, report
-from core.cli.options import INPUT, NonNegative, json_option, output_option, seed_option, trace_option
+from core.cli.options import (
+    INPUT,
+    NonNegative,
+    json_option,
+    output_option,
+    part_option,
+    seed_option,
+    trace_option,
+)
 from core.files import write_text
 from core.formats.grammar_file import write_grammar
+from core.formats.parts import TRAIN, VALIDATION
 from core.grammar.induction.options import InductionOptions
 from core.notices import notice
 from core.numbers import format_number, plural
@@ -63,11 +72,13 @@ _COLUMNS = (
 )
 @click.option("--validate", type=INPUT, help="Also follow the log-likelihood of these graphs.")
 @trace_option("Save every move of the search.")
+@part_option(TRAIN)
 @seed_option
 @output_option(GRAMMAR, updates="start")
 @json_option
 def command(
     graphs: Path,
+    part: str | None,
     start: Path | None,
     validate: Path | None,
     trace: Path | None,
@@ -85,7 +96,8 @@ def command(
     from core.grammar.induction.api import induce_steps
 
     grammar = load_grammar(start) if start else None
-    data, held_out = load_graphs(graphs), load_graphs(validate) if validate else []
+    data = load_graphs(graphs, part=part, role=TRAIN)
+    held_out = load_graphs(validate, role=VALIDATION) if validate else []
     left = max(0, options.seconds - (time.monotonic() - began) - _OUTSIDE_SECONDS)
     with blaming(graphs):
         steps = induce_steps(data, replace(options, seconds=left), start=grammar, validation=held_out)

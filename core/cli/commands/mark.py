@@ -27,14 +27,18 @@ def command(assignment: Path, folder: Path, output: Path, as_json: bool) -> None
         marks = mark_folder(scheme, folder, progress, skip=output)
     write_text(output, "\ufeff" + marks_csv(marks))  # Without the mark, Excel misreads accented names.
     rows = [
-        {"file": m.file, "student": m.student, "mark": m.points, "outcome": m.verdict.outcome}
-        | {"checked_to": m.checked_to}
-        for m in marks
+        {
+            "file": mark.file,
+            "student": mark.student,
+            "mark": mark.points,
+            "outcome": mark.verdict.outcome,
+            "checked_to": mark.checked_to,
+        }
+        for mark in marks
     ]
     tally = ", ".join(f"{count} {name}" for name, count in Counter(m.verdict.outcome for m in marks).items())
     summary = f"Marked {plural(len(marks), 'file')}: {tally}. Wrote {output}."
     if scheme.size:
-        summary += (
-            f"\nStudents saw graphs up to size {scheme.exercise.size}, and marking went up to {scheme.size}."
-        )
+        seen = scheme.exercise.size
+        summary += f"\nStudents saw graphs up to size {seen}, and marking went up to {scheme.size}."
     report(as_json, {"marks": rows, "marking_size": scheme.size or None}, summary)

@@ -9,10 +9,11 @@ import click
 from core.cli.collector import rare_collections
 from core.cli.console import report
 from core.cli.inputs import blaming, is_mixture_file, load_grammar, load_graphs
-from core.cli.options import INPUT, json_option, seed_option, workers_options
+from core.cli.options import INPUT, json_option, part_option, seed_option, workers_options
 from core.cli.parsing import aligned, budget_option, parse_in_shards
 from core.cli.structures import load_structures
 from core.errors import InputError
+from core.formats.parts import TEST
 from core.grammar.api import graph_title
 from core.numbers import format_log_probability, format_number, plural
 from core.parallel import Jobs
@@ -25,6 +26,7 @@ _WORST_NAMED = 3
 @click.argument("model", type=INPUT)
 @click.argument("graphs", type=INPUT)
 @click.option("--class", "class_name", help="Score with this class's mixture alone.")
+@part_option(TEST)
 @budget_option
 @seed_option
 @workers_options
@@ -33,6 +35,7 @@ _WORST_NAMED = 3
 def command(
     model: Path,
     graphs: Path,
+    part: str | None,
     class_name: str | None,
     budget: int,
     seed: int | None,
@@ -43,7 +46,7 @@ def command(
     if is_mixture_file(model):
         from core.cli.mixtures import score_mixture
 
-        data = load_graphs(graphs, labels_only=False)
+        data = load_graphs(graphs, part=part, role=TEST, labels_only=False)
         names = [str(graph.name) for graph in data]
         sizes = [len(graph) + graph.number_of_edges() for graph in data]
         with blaming(graphs):
@@ -52,7 +55,7 @@ def command(
         raise InputError("--class picks a mixture, but this is a grammar", source=str(model))
     else:
         grammar = load_grammar(model)
-        structures = load_structures(graphs, jobs)
+        structures = load_structures(graphs, jobs, part=part, role=TEST)
         names = structures.names
         sizes = [
             graph.node_count + sum(len(nodes) > 1 for _, nodes in graph.edges) for graph in structures.graphs
@@ -64,9 +67,10 @@ def command(
         {"name": name or None} | {column: getattr(score, column) for column in columns}
         for name, score in zip(names, scores, strict=True)
     ]
+    scored = sum(score.log_probability is not None for score in scores)
     report(
         as_json,
-        {"graphs": rows, "log_likelihood": total},
+        {"graphs": rows, "log_likelihood": total, "graphs_scored": scored},
         "" if as_json else _table(names, sizes, scores, total),
     )
 
@@ -78,6 +82,13 @@ def _table(names: list[str], sizes: list[int], scores: list[Score], total: float
         log = "" if value is None else format_number(value, 4) + (f" ± {error:.2g}" if error else "")
         chance = "unknown" if score.status == "too_hard" else format_log_probability(value)
         status = f"{score.status}: {score.reason}" if score.reason else score.status
+        if score.at_least is not None and value is None:
+            log, chance = (
+                f"≥ {format_number(score.at_least, 4)}",
+                f"≥ {format_log_probability(score.at_least)}",
+            )
+        elif score.at_least is not None:
+            status += f", at least {format_number(score.at_least, 4)}"
         rows.append((str(number), name, log, chance, status))
     statuses = Counter(score.status for score in scores)
     scored = statuses["exact"] + statuses["estimate"]
