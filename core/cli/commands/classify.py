@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from core.cli.collector import rare_collections
-from core.cli.options import INPUT, json_option, seed_option, workers_options
+from core.cli.options import INPUT, json_option, part_option, seed_option, workers_options
+from core.formats.parts import TEST
 from core.parallel import Jobs
 
 
@@ -21,12 +22,19 @@ from core.parallel import Jobs
     show_default=True,
     help="Correspondences kept for each graph and component.",
 )
+@part_option(TEST)
 @seed_option
 @workers_options
 @json_option
 @rare_collections()
 def command(
-    model_path: Path, graphs_path: Path, samples: int, seed: int | None, jobs: Jobs, as_json: bool
+    model_path: Path,
+    graphs_path: Path,
+    part: str | None,
+    samples: int,
+    seed: int | None,
+    jobs: Jobs,
+    as_json: bool,
 ) -> None:
     """Give each graph its most probable class, under a model from `learn`."""
     from core.cli.console import notice, report
@@ -40,7 +48,7 @@ def command(
     if not model.classes:
         cause = "this model has no classes; learn it from graphs that have a class, or use `graftwork score`"
         raise InputError(cause, source=str(model_path))
-    graphs = load_graphs(graphs_path, labels_only=False)
+    graphs = load_graphs(graphs_path, part=part, role=TEST, labels_only=False)
     with blaming(graphs_path), compiled_work("Classifying", "graphs", jobs) as progress:
         result = classify_graphs(model, graphs, samples=samples, seed=seed or 0, jobs=jobs, progress=progress)
     if unknown := [name for name in result.confusion.actual[len(model.classes) :] if name is not None]:

@@ -6,8 +6,11 @@ from typing import Any
 import click
 
 from core.cli.console import notice, progress_bar, report
-from core.cli.options import INPUT, json_option, seed_option, workers_options
+from core.cli.options import INPUT, json_option, part_option, seed_option, workers_options
+from core.errors import InputError
 from core.evaluation.methods import MATCHER_TITLES, format_seconds, format_share, method_title
+from core.formats.collection import Collection
+from core.formats.parts import ALL, TEST, TRAIN, VALIDATION
 from core.numbers import plural
 from core.progress import Progress
 
@@ -39,12 +42,14 @@ from core.progress import Progress
     default=True,
     help="Choose the mixture's size by cross-validation, or just use the defaults of `learn`.",
 )
+@part_option("each in its role")
 @seed_option
 @workers_options
 @json_option
 def command(
     graphs_path: Path,
     test: Path | None,
+    part: str | None,
     matchers: tuple[str, ...],
     attributes: tuple[str, ...],
     seed: int | None,
@@ -56,8 +61,14 @@ def command(
     from core.evaluation.comparison import evaluate
     from core.mixture.batch import require_usable
 
-    graphs = load_graphs(graphs_path, labels_only=False)
-    held_out = load_graphs(test, labels_only=False) if test else []
+    graphs = load_graphs(graphs_path, part=part, role=TRAIN if test else ALL, labels_only=False)
+    held_out = load_graphs(test, role=TEST, labels_only=False) if test else []
+    if not (test or part) and (parts := Collection(graphs).by_part()):
+        if TRAIN not in parts:
+            raise InputError(f"it has no {TRAIN} part; name one with --part", source=str(graphs_path))
+        tested = TEST if TEST in parts else VALIDATION
+        graphs, held_out = parts[TRAIN], parts[tested]
+        notice(f"The {TRAIN} part is learned from, and the {tested} part is tested on.")
     with blaming(test or graphs_path):
         require_usable(held_out)
     kinds = dict(pair.rpartition("=")[::2] for pair in attributes)

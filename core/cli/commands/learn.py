@@ -18,12 +18,14 @@ from core.cli.options import (
     NonNegative,
     json_option,
     output_option,
+    part_option,
     seed_option,
     trace_option,
     workers_options,
 )
 from core.errors import InputError
 from core.files import write_text
+from core.formats.parts import TRAIN, VALIDATION
 from core.notices import notice
 from core.numbers import format_number, plural
 from core.outputs import MIXTURE
@@ -64,12 +66,14 @@ _LIKELIHOODS = ("log_likelihood", "validation_log_likelihood", "message_length")
 @click.option(
     "--best-match", is_flag=True, help="Use only each graph's best correspondence, which is biased."
 )
+@part_option(TRAIN)
 @seed_option
 @workers_options
 @json_option
 @rare_collections()
 def command(
     graphs_path: Path,
+    part: str | None,
     output: Path,
     validate: Path | None,
     trace: Path | None,
@@ -89,8 +93,8 @@ def command(
 
     options = LearningOptions(**{name: value for name, value in settings.items() if value is not None})
     overrides, start = _overrides(attributes), load_mixture(resume) if resume else None
-    graphs = load_graphs(graphs_path, labels_only=False)
-    validation = load_graphs(validate, labels_only=False) if validate else []
+    graphs = load_graphs(graphs_path, part=part, role=TRAIN, labels_only=False)
+    validation = load_graphs(validate, role=VALIDATION, labels_only=False) if validate else []
     with blaming(validate or graphs_path):
         require_usable(validation)
     with blaming(graphs_path):
