@@ -24,7 +24,31 @@ def sample(
     nodes: int | None = None,
     class_name: str | int | None = None,
 ) -> list[nx.Graph]:
-    """Draw graphs. ``nodes`` conditions a grammar on that many nodes, and ``class_name`` picks a class."""
+    """Draw random graphs from a grammar or a mixture.
+
+    Parameters
+    ----------
+    model : Grammar or MixtureModel
+    count : int
+        How many graphs.
+    seed : int, optional
+        Makes the draws repeatable.
+    nodes : int, optional
+        For a grammar: draw only graphs of exactly this many nodes.
+    class_name : optional
+        For a mixture: draw from this class alone, and not from each by its prior.
+
+    Returns
+    -------
+    list of NetworkX graphs
+
+    Examples
+    --------
+    >>> import core
+    >>> grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
+    >>> [len(graph) for graph in core.sample(grammar, 3, nodes=5, seed=1)]
+    [5, 5, 5]
+    """
     if isinstance(model, Grammar):
         from core.grammar.draws import draws
         from core.grammar.sized import sampler_for
@@ -49,11 +73,31 @@ def score(
 ) -> list[Score]:
     """For each graph, the chance that one draw from the model is isomorphic to it.
 
-    ``budget`` is a grammar's work budget. ``class_name`` and ``seed`` are for mixtures.
-    ``jobs`` is a number of processes or a Dask client, and does not change the result.
+    Parameters
+    ----------
+    model : Grammar or MixtureModel
+    graphs : iterable of NetworkX graphs
+    budget : int, optional
+        For a grammar: the work allowed for one graph, past which it is ``too_hard``.
+    class_name : optional
+        For a mixture: score with this class alone.
+    seed : int
+        For a mixture's estimates.
+    jobs : int or Dask client
+        How many processes, or -1 for all cores. It does not change the result.
+
+    Returns
+    -------
+    list of Score
+
+    Examples
+    --------
+    >>> import core, networkx as nx
+    >>> grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
+    >>> [result] = core.score(grammar, [nx.DiGraph([(0, 1)])])
+    >>> result.status, round(result.log_probability, 4)  # log 0.6
+    ('exact', -0.5108)
     """
-    if hasattr(graphs, "is_directed"):
-        raise InputError("this needs a list of graphs; put a single graph in one: [graph]")
     if isinstance(model, Grammar):
         from core.grammar import api
         from core.grammar.forest import DEFAULT_BUDGET

@@ -11,6 +11,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from core.errors import InputError
+from core.notices import collected, notice
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -103,11 +104,18 @@ def ordered_map(
     futures: deque[Future] = deque()
     try:
         with _failures_explained():
-            futures.extend(_submit(client, function, task) for task in tasks)
+            futures.extend(_submit(client, partial(_with_notices, function), task) for task in tasks)
             while futures:
-                yield futures.popleft().result()
+                result, notices = futures.popleft().result()
+                notice(*notices)
+                yield result
     finally:
         futures.clear()
+
+
+def _with_notices(function: Callable[[Task], Result], task: Task) -> tuple[Result, list[str]]:
+    with collected() as notices:
+        return function(task), notices
 
 
 class HeldOnCluster(Generic[Value]):

@@ -5,6 +5,8 @@ it must be in its output, where … stands for anything. A block whose language 
 written to that file, and a ``grammar`` block must be readable.
 """
 
+import doctest
+import importlib
 import re
 import shlex
 import shutil
@@ -50,6 +52,21 @@ def test_the_examples_run(page, run_command, tmp_path, monkeypatch):
             run_console(run_command, block)
         if language == "grammar":
             assert core.grammar_from_text(block).rules
+
+
+WITH_EXAMPLES = [
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    for package in ("core", "workbench")
+    for path in sorted(ROOT.glob(f"{package}/**/*.py"))
+    if ">>> " in text_of(path)
+]
+
+
+@pytest.mark.parametrize("module", WITH_EXAMPLES)
+def test_the_docstrings_examples_run(module, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    assert doctest.testmod(importlib.import_module(module), optionflags=flags, verbose=False).failed == 0
 
 
 def anchors(page):

@@ -13,6 +13,7 @@ from core.errors import InputError
 from core.notices import notice as notice
 from core.progress import Progress
 
+_QUIET_SECONDS = 0.5
 INTERRUPTED = 130
 """The exit code after Ctrl-C or SIGTERM."""
 
@@ -37,7 +38,7 @@ def report(as_json: bool, fields: Mapping[str, Any], for_people: str) -> None:
 @contextmanager
 def progress_bar(description: str, unit: str) -> Iterator[Progress]:
     """A bar that appears once the work has lasted half a second, and only on a terminal."""
-    with tqdm(desc=description, unit=f" {unit}", delay=0.5, leave=False, disable=None) as bar:
+    with tqdm(desc=description, unit=f" {unit}", delay=_QUIET_SECONDS, leave=False, disable=None) as bar:
 
         def show(done: int, total: int) -> None:
             bar.total = total

@@ -5,6 +5,8 @@ import networkx as nx
 import pytest
 
 from core.formats.writers import write_graphs
+from core.grammar.forest.shards import ShardedForest
+from core.scores import Score
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 
@@ -58,3 +60,14 @@ def test_the_worst_fits_are_named_and_are_not_just_the_largest(run_command, tmp_
     assert worst.endswith("graph 3 (Zoë), impossible; graph 2 (odd), 2.34; graph 1 (long), 0.07.")
     fitted = run_command("fit", grammar, tmp_path / "g.jsonl", "-o", tmp_path / "fitted.grammar")
     assert "graph 3 (Zoë): no derivation" in fitted.stderr
+
+
+def test_lower_bounds_are_shown(run_command, command_json, monkeypatch):
+    scores = [Score(None, "too_hard", "it is wide", at_least=-2.0), Score(-1.0, "estimate", None, 0.1, -1.5)]
+    monkeypatch.setattr(ShardedForest, "scores", lambda self: scores * 6)
+    assert [row["at_least"] for row in command_json("score", *files("small/anbncn"))["graphs"][:2]] == [
+        -2,
+        -1.5,
+    ]
+    table = run_command("score", *files("small/anbncn")).stdout
+    assert "≥ −2.0000" in table and "≥ 0.135" in table and "estimate, at least −1.5000" in table

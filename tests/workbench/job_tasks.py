@@ -5,7 +5,6 @@ import os
 import time
 
 from core.errors import InputError
-from core.notices import notice
 from workbench.jobs.worker import stage
 
 
@@ -31,8 +30,3 @@ def hoard():
     held = b"x" * (400 * 2**20)
     time.sleep(600)
     return len(held)
-
-
-def leave_out():
-    notice("Left one out.", "Left one out.")
-    return 1
