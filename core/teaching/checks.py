@@ -11,8 +11,9 @@ from core.graphs.canonical import canonical_key
 from core.graphs.hypergraph import Hypergraph
 from core.numbers import format_number, plural
 from core.teaching.exercise import Answer, Exercise, Verdict, check_answer, check_derivation, describe
-from core.teaching.exercise_files import language_up_to, size_field
+from core.teaching.exercise_files import Assignment, language_up_to, size_field
 from core.teaching.fields import Fields
+from core.teaching.scheme import marking_scheme
 
 _METHODS = {"exact": "exact", "beam": "sampled", "slides": "the slides' sampler", "best": "best match"}
 _FIELDS = {
@@ -61,10 +62,10 @@ def read_check(table: dict[str, Any], graph: Callable[[str], Hypergraph]) -> Che
         case "derivation" | "occurrence":
             return Check(kind, graphs=(graph(fields.get("graph", str)),))
         case "language":
-            size = size_field(fields, "size")
-            if not (graphs := language_up_to(fields.grammar("solution"), size)):
+            solution, size = fields.grammar("solution"), size_field(fields, "size")
+            if not (graphs := language_up_to(solution, size)):
                 raise InputError(f'the solution makes no graph of size {size} or less; raise "size"')
-            return Check(kind, Exercise("", "", "", "write", "", graphs, size), graphs)
+            return Check(kind, Assignment(Exercise("", "", "", "write", "", graphs, size), solution), graphs)
         case "converged":
             return Check(kind, fields.get("at_least", float, -math.inf))
         case "method":
@@ -93,7 +94,9 @@ def judge(check: Check, evidence: Evidence) -> Verdict:
     match check.kind:
         case "exercise" if check.goal.kind == "derive" and derivation and not derivation.finished:
             return check_derivation(derivation, check.graphs[0])
-        case "exercise" | "language":
+        case "language":
+            return marking_scheme(check.goal).judge(answer_from(check.goal.handout, evidence))[0]
+        case "exercise":
             return check_answer(check.goal, answer_from(check.goal, evidence))
         case "derivation":
             return (

@@ -6,7 +6,7 @@ import pytest
 
 from core.grammar.language import language
 from core.notices import collected
-from core.teaching import exercise, scheme
+from core.teaching import checks, exercise, scheme
 from core.teaching.exercise import Answer
 from core.teaching.exercise_files import assignment_from_text
 from core.teaching.scheme import marking_scheme
@@ -72,3 +72,9 @@ def test_an_answer_with_too_many_graphs_says_where_it_was_cut_short(
     assert row["mark"] == mark and 9 <= int(row["checked_to"]) < 18
     assert f"up to size {row['checked_to']}. The check was cut short" in row["feedback"]
     assert "1 answer was cut short" in result.stderr
+
+
+def test_a_lessons_check_goes_beyond_the_examples_too():
+    check = checks.read_check({"kind": "language", "solution": PATHS, "size": 5}, graph=None)
+    outcomes = [checks.judge(check, checks.Evidence(text)).outcome for text in (path(1) + path(2), AMBIGUOUS)]
+    assert outcomes == ["wrong", "correct"]
