@@ -5,7 +5,7 @@ from __future__ import annotations
 import atexit
 import gc
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import partial
 from multiprocessing.connection import wait
@@ -67,28 +67,21 @@ def ordered_map(
         yield from cluster.ordered_map(jobs, function, tasks)
     elif jobs == 1:
         yield from map(function, tasks)
-    elif crew := _kept_crew.get():
-        yield from crew.map(function, tasks, jobs)
     else:
-        crew = Crew()
-        try:
+        kept = _kept_crew.get()
+        with nullcontext(kept) if kept else closing(Crew()) as crew:
             yield from crew.map(function, tasks, jobs)
-        finally:
-            crew.stop()
 
 
 @contextmanager
 def processes_kept(jobs: Jobs) -> Iterator[None]:
     """Maps inside this block share their processes, which start when they are first needed."""
-    if resolve_jobs(jobs) == 1:
-        yield
-        return
-    token = _kept_crew.set(crew := Crew())
-    try:
-        yield
-    finally:
-        _kept_crew.reset(token)
-        crew.stop()
+    with closing(Crew()) as crew:
+        token = _kept_crew.set(None if jobs == 1 else crew)
+        try:
+            yield
+        finally:
+            _kept_crew.reset(token)
 
 
 class Crew:
@@ -123,28 +116,29 @@ class Crew:
                 pipe.send(following[1])
 
         try:
-            with _losses_explained():
-                for pipe in team:
-                    employ(pipe)
+            for pipe in team:
+                employ(pipe)
             for heard in replies:
-                with _losses_explained():
-                    while not (heard and heard[-1][0] in ENDINGS):
-                        for pipe in wait(busy):
-                            replies[busy[pipe]].append(reply := pipe.recv())  # type: ignore[union-attr]
-                            if reply[0] in ENDINGS:
-                                del busy[pipe]
-                                employ(pipe)
+                while not (heard and heard[-1][0] in ENDINGS):
+                    for pipe in wait(busy):
+                        replies[busy[pipe]].append(reply := pipe.recv())  # type: ignore[union-attr]
+                        if reply[0] in ENDINGS:
+                            del busy[pipe]
+                            employ(pipe)
                 notice(*(value for kind, value in heard if kind == "notice"))
                 kind, value = heard.pop()
                 if kind != "done":
                     raise value
                 yield value
+        except (EOFError, ConnectionError):
+            cause = "a process ended early, perhaps out of memory; try fewer"
+            raise InputError(cause, source="--jobs") from None
         finally:
             for pipe in busy:
                 team.pop(pipe).stop()
             self._idle += team.values()
 
-    def stop(self) -> None:
+    def close(self) -> None:
         for worker in self._idle:
             worker.process.kill()  # All at once, since a large process takes a while to end.
         while self._idle:
@@ -159,14 +153,6 @@ def _begin(function: Callable[[Task], Result], task: Task) -> Result:
 
 def _carry_on(task: Any) -> Any:
     return _function(task)
-
-
-@contextmanager
-def _losses_explained() -> Iterator[None]:
-    try:
-        yield
-    except (EOFError, ConnectionError):
-        raise InputError("a process ended early, perhaps out of memory; try fewer", source="--jobs") from None
 
 
 def collect_rarely() -> None:
