@@ -1,18 +1,32 @@
 """A graph painted with what each of its parts adds to its log-probability under a mixture."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import networkx as nx
 import numpy as np
 
 from core.drawing.diagram import Link
-from core.drawing.mixture import Plane, captioned, describe_record, draw_placed
+from core.drawing.looks import Look
+from core.drawing.marks import (
+    Marked,
+    describe_record,
+    draw_placed,
+    label_of,
+    looks_of,
+    marked_diagram,
+    marked_edge,
+    over_faint_image,
+    places_on_image,
+)
+from core.drawing.mixture import Plane
 from core.drawing.palette import ACCENT, DANGER, MUTED
 from core.drawing.placement import layout
 from core.drawing.scene import Box, Curve, Element, Polygon, Scene, Style
 from core.drawing.spreading import spread
-from core.graphs.hypergraph import PLAIN_EDGE
 from core.mixture.costs import Split
 from core.mixture.model import Mixture
 from core.numbers import format_number
@@ -26,15 +40,18 @@ _MOST_NUMBERED_EDGES = 40
 _HEAT = np.array([(255, 247, 222), (253, 187, 99), (222, 90, 24), (140, 30, 20)])
 
 
-def draw_costs(graph: nx.Graph, splits: Sequence[tuple[Mixture, Split]]) -> list[Scene]:
+def draw_costs(
+    graph: nx.Graph, splits: Sequence[tuple[Mixture, Split]], *, image: str | None = None
+) -> list[Scene]:
     """Paint the graph once for each split, on one colour scale and in one frame.
 
     Redder nodes and heavier edges cost more, and what the model expected in vain is dashed. With
     coordinates, the component lies faintly underneath. Graph node h has the link key ``"graph:{h}"``.
+    ``image`` is a PNG in base 64, over which a graph that was extracted from it is drawn instead.
     """
     terms = np.concatenate([[0.0], *(part for _, s in splits for part in (s.nodes, s.edges, s.absent))])
     best, span = terms.max(), max(np.ptp(terms), _LEAST_SPAN)
-    scenes = [_Painter(graph, mixture, split, best, span).scene() for mixture, split in splits]
+    scenes = [_Painter(graph, mixture, split, best, span, image).scene() for mixture, split in splits]
     boxes = [scene.bounds for scene in scenes]
     corners = tuple(complex(x + w * far, y + h * far) for x, y, w, h in boxes for far in (0, 1))
     frame = Element("frame", "note", 0j, (Polygon(corners, "none"),))
@@ -48,27 +65,30 @@ class _Painter:
     split: Split
     best: float
     span: float
+    image: str | None
 
     def scene(self) -> Scene:
         graph, nodes, edges = self.graph, list(self._nodes()), list(self._edges())
-        plane = Plane.of(self.mixture.schema, len(graph) + 6)
-        model = self.mixture.component_graph(self.split.component, least_presence=0.5)
-        own = plane.positions({f"g{h}": graph.nodes[n] for h, n in enumerate(graph)}) if plane else None
-        means = plane.positions({f"m{i}": model.nodes[i] for i in model}) if plane and own else None
-        if own is None:  # From the graph alone, so that it has the same shape under every class.
-            roomy = [(key, "−00.0", Style()) for key, _, _ in nodes]
-            own = layout(captioned(roomy, [edge._replace(label="−0.0") for edge in edges]))
+        draw = partial(marked_diagram, looks=looks_of(graph), directed=graph.is_directed(), labelled=False)
         absent = list(self._absent_nodes())
-        diagram = captioned([*absent, *nodes], [*edges, *self._missing_edges()])
-        if means:  # The graph is spread first, so that absent nodes make way for it.
-            own = spread(own, dict.fromkeys(own, _NODE_ROOM))
-            own = spread({**own, **{key: means[key] for key, _, _ in absent}}, diagram.sizes, fixed=own)
-        scene = draw_placed(diagram, own)
-        if not means:
-            return scene
-        return replace(
-            scene, elements=(_underlay(model, [complex(*at) for at in means.values()]), *scene.elements)
-        )
+        diagram = draw([*absent, *nodes], [*edges, *self._missing_edges()])
+        if self.image and (places := places_on_image(graph, self.image)):
+            return over_faint_image(draw_placed(diagram, places), graph, self.image)
+        plane = None if diagram.molecule else Plane.of(self.mixture.schema, len(graph) + 6)
+        own = plane.positions({f"g{h}": graph.nodes[n] for h, n in enumerate(graph)}) if plane else None
+        if plane is None or own is None:  # From the graph alone, so that it has one shape under every class.
+            roomy = [node._replace(mark="−00.0") for node in nodes]
+            own = layout(draw(roomy, [edge._replace(look=Look("−0.0")) for edge in edges]))
+            return draw_placed(diagram, own, detours=True)
+        model = self.mixture.component_graph(self.split.component, least_presence=0.5)
+        if not (means := plane.positions({f"m{i}": model.nodes[i] for i in model})):
+            return draw_placed(diagram, own)
+        own = spread(
+            own, dict.fromkeys(own, _NODE_ROOM)
+        )  # First, so that absent nodes make way for the graph.
+        own = spread({**own, **{node.id: means[node.id] for node in absent}}, diagram.sizes, fixed=own)
+        scene, underlay = draw_placed(diagram, own), _underlay(model, [complex(*at) for at in means.values()])
+        return replace(scene, elements=(underlay, *scene.elements))
 
     def _share(self, term: float) -> float:
         return min(1.0, (self.best - term) / self.span)
@@ -77,46 +97,52 @@ class _Painter:
         stops = np.linspace(0, 1, len(_HEAT))
         return "#" + bytes(round(np.interp(self._share(term), stops, channel)) for channel in _HEAT.T).hex()
 
-    def _nodes(self) -> Iterator[tuple[str, str, Style]]:
+    def _nodes(self) -> Iterator[Marked]:
         for h, (name, record) in enumerate(self.graph.nodes(data=True)):
             term, role = self.split.nodes[h], likeliest_role(self.mixture, self.split, h)
             tooltip = "\n".join([f"node {name}: {format_number(term)}", role, *describe_record(record)])
-            yield (
-                f"g{h}",
-                format_number(term, 1),
-                Style(fill=self._heat(term), tooltip=tooltip, link=f"graph:{h}"),
-            )
+            style = Style(fill=self._heat(term), tooltip=tooltip, link=f"graph:{h}")
+            yield Marked(f"g{h}", format_number(term, 1), label_of(record), style)
 
-    def _absent_nodes(self) -> Iterator[tuple[str, str, Style]]:
+    def _absent_nodes(self) -> Iterator[Marked]:
         ids = self.mixture.components[self.split.component].node_ids
         for i in np.flatnonzero(self.split.absent < -_NOTABLE_COST).tolist():
             term = self.split.absent[i]
             tooltip = f"model node {ids[i] + 1} is absent: {format_number(term)}"
             style = Style(fill=self._heat(term), dashed=True, tooltip=tooltip)
-            yield f"m{i}", f"absent {format_number(term, 1)}", style
+            yield Marked(f"m{i}", f"absent {format_number(term, 1)}", None, style)
 
     def _edges(self) -> Iterator[Link]:
         places = {name: h for h, name in enumerate(self.graph)}
+        copies: Counter[tuple[int, int]] = Counter()
         for (a, b, record), term in zip(self.graph.edges(data=True), self.split.edges, strict=True):
-            lines = [f"edge {a}–{b}: {format_number(term)}", *describe_record(record)]
+            lines = [f"edge {a}{'→' if self.graph.is_directed() else '–'}{b}: {format_number(term)}"]
             size = 1 + 2 * self._share(term) * (term < -_NOTABLE_COST)
-            yield self._line(places[a], places[b], term, Style(size=size, tooltip="\n".join(lines)))
+            style, pair = (
+                Style(size=size, tooltip="\n".join(lines + describe_record(record))),
+                (places[a], places[b]),
+            )
+            yield self._line(*pair, "+" * copies[pair], term, record, style)
+            copies[pair] += 1
 
     def _missing_edges(self) -> Iterator[Link]:
         names, gaps = list(self.graph), self.split.gaps
         for h, k in np.argwhere(np.triu(gaps) < -_NOTABLE_COST).tolist():
-            tooltip = (
-                f"no edge {names[h]}–{names[k]}, where the model expects one: {format_number(gaps[h, k])}"
-            )
-            yield self._line(h, k, gaps[h, k], Style(dashed=True, tooltip=tooltip))
+            term, absent = gaps[h, k], f"between {names[h]} and {names[k]}"
+            if not self.graph.is_directed():
+                absent = f"{names[h]}–{names[k]}"
+            elif self.graph.has_edge(names[h], names[k]) or self.graph.has_edge(names[k], names[h]):
+                h, k = (k, h) if self.graph.has_edge(names[h], names[k]) else (h, k)
+                absent = f"{names[h]}→{names[k]}"
+            tooltip = f"no edge {absent}, where the model expects one: {format_number(term)}"
+            yield self._line(h, k, "", term, {}, Style(dashed=True, tooltip=tooltip))
 
-    def _line(self, h: int, k: int, term: float, style: Style) -> Link:
+    def _line(self, h: int, k: int, copy: str, term: float, record: Mapping[str, Any], style: Style) -> Link:
         few = len(self.split.edges) <= _MOST_NUMBERED_EDGES
         numbered = abs(term) >= 0.05 if few else term < -3 * _NOTABLE_COST
         style = replace(style, stroke=DANGER if term < -_NOTABLE_COST else MUTED, link=f"pair:{h},{k}")
-        return Link(
-            f"e{h}-{k}", format_number(term, 1) if numbered else PLAIN_EDGE, (f"g{h}", f"g{k}"), False, style
-        )
+        mark = format_number(term, 1) if numbered else ""
+        return marked_edge(f"e{h}-{k}{copy}", (f"g{h}", f"g{k}"), record, style, mark)
 
 
 def likeliest_role(mixture: Mixture, split: Split, h: int) -> str:

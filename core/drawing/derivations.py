@@ -14,6 +14,7 @@ from core.drawing.graphs import draw_note, form_diagram
 from core.drawing.growth import drawable
 from core.drawing.palette import nonterminal_colours, rule_colour
 from core.drawing.render import draw_diagram
+from core.drawing.rules import grammar_looks
 from core.drawing.scene import Scene, Style
 from core.drawing.trees import TreeNode, draw_tree
 from core.grammar.derivation import Derivation, Slot
@@ -85,6 +86,7 @@ def _styled_form(derivation: Derivation) -> Diagram:
         node_styles=node_styles,
         edge_styles=edge_styles,
         box_styles={slot.id: _open_style(slot, keys[slot.id]) for slot in open_slots},
+        looks=grammar_looks(grammar),
     )
 
 

@@ -9,10 +9,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from core.drawing.diagram import Diagram, Link, Node, Positions
+from core.drawing.dressing import dressed
+from core.drawing.images import OVERLAY, image_places, over_image
+from core.drawing.looks import Look, Looks
 from core.drawing.palette import MUTED
 from core.drawing.render import draw_diagram
 from core.drawing.scene import PLAIN, Element, Scene, Style, Text
-from core.graphs.hypergraph import PLAIN_EDGE, Edge, Hypergraph
+from core.graphs.hypergraph import Edge, Hypergraph
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -31,10 +34,13 @@ def draw_graph(
     external: Sequence[Hashable] = (),
     positions: Positions | None = None,
     edge_labels: bool = True,
+    names: bool = False,
+    image: str | None = None,
 ) -> Scene:
     """Draw a graph. A NetworkX graph whose nodes all have ``x`` and ``y`` is drawn there, with y upwards.
 
-    The options are those of ``graph_diagram`` and ``draw_diagram``.
+    ``names`` writes each node's name near it. ``image`` is a PNG in base 64, over which a graph that was
+    extracted from it is drawn. The other options are those of ``graph_diagram`` and ``draw_diagram``.
     """
     diagram = graph_diagram(graph, node_styles=node_styles, edge_styles=edge_styles, external=external)
     if not diagram.nodes:
@@ -42,11 +48,30 @@ def draw_graph(
     if len(diagram.nodes) + len(diagram.wires) > MOST_DRAWN:
         return draw_note(f"too large to draw: {len(diagram.nodes):,} nodes, {len(diagram.wires):,} edges")
     if not edge_labels:
-        links = (link._replace(label=PLAIN_EDGE) if len(link.nodes) == 2 else link for link in diagram.links)
+        links = (k._replace(look=k.look._replace(text="")) if len(k.nodes) == 2 else k for k in diagram.links)
         diagram = replace(diagram, links=tuple(links))
-    if positions is None and not isinstance(graph, Hypergraph) and (own := _own_positions(graph)):
-        return draw_diagram(diagram, own, detours=False)
+    if names:
+        nodes = (
+            node._replace(name=str(name)) for node, name in zip(diagram.nodes, _names(graph), strict=True)
+        )
+        diagram = replace(diagram, nodes=tuple(nodes))
+    if positions is None and not isinstance(graph, Hypergraph):
+        if image and (places := image_places(graph, [node.id for node in diagram.nodes])):
+            return over_image(draw_diagram(_overlaid(diagram), places, detours=False), image)
+        if not diagram.molecule and (own := _own_positions(graph)):
+            return draw_diagram(diagram, own, detours=False)
     return draw_diagram(diagram, positions)
+
+
+def _names(graph: Hypergraph | nx.Graph) -> Sequence[Hashable]:
+    return range(graph.node_count) if isinstance(graph, Hypergraph) else list(graph)
+
+
+def _overlaid(diagram: Diagram) -> Diagram:
+    """Dots and strong lines, which leave the image in view."""
+    nodes = (node._replace(style=filled(node.style, OVERLAY)) for node in diagram.nodes)
+    links = (link._replace(look=Look("", OVERLAY, width=2)) for link in diagram.links if len(link.nodes) == 2)
+    return Diagram(tuple(nodes), tuple(links), diagram.directed)
 
 
 def draw_note(text: str) -> Scene:
@@ -66,7 +91,16 @@ def graph_diagram(
     ``node_styles`` and ``external`` name nodes as the graph does. ``edge_styles`` is keyed by the index
     in ``Hypergraph.edges``, which counts node labels too, or by a pair of nodes.
     """
-    names: Sequence[Hashable] = range(graph.node_count) if isinstance(graph, Hypergraph) else list(graph)
+    return dressed(_undressed(graph, node_styles, edge_styles, external))
+
+
+def _undressed(
+    graph: Hypergraph | nx.Graph,
+    node_styles: Styles | None,
+    edge_styles: Styles | None,
+    external: Sequence[Hashable],
+) -> Diagram:
+    names = _names(graph)
     hypergraph = graph if isinstance(graph, Hypergraph) else Hypergraph.from_networkx(graph)
     node_styles, edge_styles = node_styles or {}, edge_styles or {}
     numbers = {name: number for number, name in enumerate(external, 1)}
@@ -95,17 +129,18 @@ def form_diagram(
     edge_styles: Styles | None = None,
     box_styles: Styles | None = None,
     external: Sequence[int] = (),
+    looks: Looks | None = None,
 ) -> Diagram:
     """A sentential form: a graph, and nonterminals whose boxes have the id ``b{key}``.
 
     ``colours`` comes from ``nonterminal_colours``.
     """
-    diagram = graph_diagram(terminals, node_styles=node_styles, edge_styles=edge_styles, external=external)
+    diagram = _undressed(terminals, node_styles, edge_styles, external)
     links = list(diagram.links)
     for key, (name, nodes) in boxes.items():
         style = filled((box_styles or {}).get(key, PLAIN), colours[name])
         links.append(Link(f"b{key}", name, tuple(f"n{node}" for node in nodes), True, style))
-    return replace(diagram, links=tuple(links))
+    return dressed(replace(diagram, links=tuple(links)), looks)
 
 
 def filled(style: Style, colour: str) -> Style:

@@ -1,28 +1,34 @@
-"""Positions for every stage of a derivation, so that nothing moves from one stage to the next.
+"""Positions for the stages of a derivation, so that nothing moves from one stage to the next.
 
-``plan`` is for steps that are all known, and ``extend`` for one that has just been chosen.
+Only the last stage is laid out: by ``plan`` when the steps are all known, and by ``extend`` when one has just
+been chosen. ``at_stage`` reads any earlier stage off that picture. A box stands where its part of the graph
+will be, so what does not cross in the end does not cross before.
 """
 
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from dataclasses import replace
-from itertools import count, takewhile
 
-from core.drawing.diagram import Diagram, Positions
+import numpy as np
+
+from core.drawing.diagram import Diagram, Points, Positions, as_points, as_positions
+from core.drawing.folding import folded
 from core.drawing.graphs import MOST_DRAWN, form_diagram
 from core.drawing.palette import nonterminal_colours
 from core.drawing.placement import layout
-from core.drawing.rules import rule_diagram
-from core.grammar.derivation import Application, Derivation, Slot
+from core.drawing.placement.methods import Trial, scaled
+from core.drawing.rules import grammar_looks, rule_diagram
+from core.grammar.derivation import Application, Derivation
 from core.graphs.hypergraph import Edge
 
-_Points = dict[str, complex]
-
 _OPENING_SPAN = 420
-_WIDEST = 1300
+_WIDEST, _NARROW = 1300, 600
 _GAP = 20
+_TENTACLE = 14
+_MOST_ROOM = 2.2
+_MOLECULE_ROOM = 1.5
+_ROOMIER = (1, 1.3, 1.7)
+_MOST_COMPARED = 150
 
 
 def drawable(derivation: Derivation) -> bool:
@@ -31,134 +37,158 @@ def drawable(derivation: Derivation) -> bool:
 
 
 def plan(derivation: Derivation) -> Positions:
-    """Lay out the last stage. A two-node box of an earlier stage goes in the middle of what it becomes."""
+    """Lay out the last stage. A finished derivation has the very picture that its graph has."""
     if not drawable(derivation):
         return {}
-    slots, applied = derivation.slots, derivation.applications
-    if not applied and len(slots[0].nodes) == 2:
+    if not derivation.steps and len(derivation.slots[0].nodes) == 2:
         return {"n0": (0, 0), "b0": (_OPENING_SPAN / 2, 0), "n1": (_OPENING_SPAN, 0)}
-    spans = {made.slot: e for made in applied.values() if (e := _spanning_edge(derivation, made)) is not None}
-    # An edge stands in as the box that it replaces, which leaves room for that box.
-    diagram = _form(derivation, [*derivation.open_slots, *(slots[slot] for slot in spans)])
-    replaced = {f"e{edge}" for edge in spans.values()}
-    points = _points(layout(replace(diagram, links=tuple(k for k in diagram.links if k.id not in replaced))))
-    inside: dict[int | None, tuple[complex, int]] = defaultdict(lambda: (0j, 0))
-    for slot in reversed(slots):
-        keys = [f"b{slot.id}"] if f"b{slot.id}" in points else _new_nodes(applied[slot.id], slot)
-        total, number = inside[slot.id]
-        total, number = total + sum(points[key] for key in keys), number + len(keys)
-        inside[slot.parent] = inside[slot.parent][0] + total, inside[slot.parent][1] + number
-        if len(slot.nodes) == 2 and number:
-            points[f"b{slot.id}"] = total / number
-    for made in applied.values():
-        _follow_box(derivation, made, points)
-    return _positions(points)
+    return layout(_form(derivation))
 
 
-def complete(derivation: Derivation, positions: Positions) -> Positions:
-    """Add whatever this stage still lacks."""
-    if not drawable(derivation):
+def covers(derivation: Derivation, positions: Positions) -> bool:
+    """Whether these positions place all of the last stage."""
+    nodes = (f"n{node}" for node in range(derivation.hypergraph.node_count))
+    return all(key in positions for key in (*nodes, *(f"b{slot.id}" for slot in derivation.open_slots)))
+
+
+def at_stage(whole: Derivation, positions: Positions, stage: Derivation) -> Positions:
+    """The positions of an earlier stage, given those of the last.
+
+    If boxes need more room than the graph, all earlier stages are enlarged alike, which a fitted picture
+    hardly shows. A stage is laid out by itself only if it would hide something even so.
+    """
+    if len(stage.steps) == len(whole.steps) or not drawable(stage):
         return positions
-    return {**positions, **layout(_form(derivation, derivation.open_slots), fixed=positions)}
+    if not positions:
+        return plan(stage)
+    last, form, points = _form(whole), _form(stage), as_points(positions)
+    room = _room_for_boxes(whole, last, points)
+    best: Trial | None = None
+    for factor in _ROOMIER:
+        placed = folded(whole, last, scaled(points, room * factor), stage, form)
+        if len(form.all_wires) > _MOST_COMPARED:
+            return as_positions(placed)
+        trial = Trial.of(form, placed)
+        best = trial if best is None or trial.cost < best.cost else best
+        if not trial.faults and (not trial.crossings or trial.crossings <= Trial.of(last, points).crossings):
+            return as_positions(trial.points)
+    assert best
+    afresh = Trial.of(form, _afresh(form, best.points))
+    return as_positions((afresh if afresh.cost < best.cost else best).points)
 
 
 def extend(derivation: Derivation, positions: Positions) -> Positions:
-    """Place what the last step added, where its box was.
+    """Place what the last step added where its box was, given the positions of the stage before.
 
-    If that is too tight, everything is scaled up together, so that a fitted picture only zooms out.
-    Once that would make the picture too small to read, it is laid out afresh.
+    If that is too tight, everything is scaled up together, so that a fitted picture only zooms out. Once that
+    would hide something, add a crossing or make the picture too small to read, it is laid out afresh. So is
+    whatever would lose its regular shape, such as a molecule or a ladder.
     """
     made = derivation.applications[derivation.steps[-1].slot]
     slot, graph = derivation.slots[made.slot], derivation.hypergraph
     first = {
-        "n": graph.node_count - len(_new_nodes(made, slot)),
+        "n": graph.node_count - len(made.nodes) + len(slot.nodes),
         "e": made.edges.start,
         "b": made.children.start,
     }
-    old = {k: p for k, p in positions.items() if int(re.split(r"\D", k)[1]) < first[k[0]]}
-    diagram = _form(derivation, derivation.open_slots)
+    old = as_points({k: p for k, p in positions.items() if int(re.split(r"\D", k)[1]) < first[k[0]]})
     if f"b{slot.id}" not in old or not drawable(derivation):
         return plan(derivation)
-    points = _points(old)
-    if len(slot.nodes) == 2:
-        points |= _glued(derivation, made, _visible(diagram, points), points[f"b{slot.id}"])
-        _follow_box(derivation, made, points)
-    points |= _points(layout(diagram, fixed=_positions(points)))
-    visible = _visible(diagram, points)
-    scale = _room_needed(diagram, visible, [key for key in diagram.sizes if key not in old])
-    if scale > 1 and scale * _extent(visible) > _WIDEST:
-        return plan(derivation)
-    return _positions({key: point * scale for key, point in points.items()})
+    form = _form(derivation)
+    afresh = Trial.of(form, _afresh(form, old))
+    glued = _glued(derivation, made, form, old) if len(slot.nodes) == 2 and form.directed else None
+    if form.molecule or (len(slot.nodes) > 1 and glued is None):
+        return as_positions(afresh.points)
+    points = as_points(layout(form, fixed=as_positions(old | (glued or {}))))
+    scale = _room_needed(form, points, [key for key in form.sizes if key not in old])
+    widest = min(_WIDEST, max(_NARROW, 2 * _extent(afresh.points)))
+    for factor in _ROOMIER:
+        if scale * factor == 1 or scale * factor * _extent(points) <= widest:
+            trial = Trial.of(form, scaled(points, scale * factor))
+            if trial.cost <= afresh.cost:
+                return as_positions(trial.points)
+    return as_positions(afresh.points)
 
 
-def _form(derivation: Derivation, boxes: list[Slot] | tuple[Slot, ...]) -> Diagram:
-    edges = {slot.id: Edge(slot.nonterminal, slot.nodes) for slot in boxes}
-    return form_diagram(derivation.hypergraph, edges, nonterminal_colours(derivation.grammar))
-
-
-def _points(positions: Positions) -> _Points:
-    return {key: complex(*point) for key, point in positions.items()}
-
-
-def _positions(points: _Points) -> Positions:
-    return {key: (round(point.real, 1), round(point.imag, 1)) for key, point in points.items()}
-
-
-def _new_nodes(made: Application, slot: Slot) -> list[str]:
-    return [f"n{node}" for node in made.nodes[len(slot.nodes) :]]
-
-
-def _spanning_edge(derivation: Derivation, made: Application) -> int | None:
-    """The edge that takes a two-node box's place, if the rule makes only that and node labels."""
-    rule = derivation.grammar.rules[made.rule]
-    lines = [
-        (edge, atom) for edge, atom in zip(made.edges, rule.terminals, strict=True) if len(atom.nodes) != 1
-    ]
-    alone = len(lines) == 1 and len(rule.nodes) == len(rule.external) == 2 and not rule.children
-    return lines[0][0] if alone and sorted(lines[0][1].nodes) == sorted(rule.external) else None
-
-
-def _follow_box(derivation: Derivation, made: Application, points: _Points) -> None:
-    """Bend such an edge along the course of the box's tentacles."""
-    if (edge := _spanning_edge(derivation, made)) is None:
-        return
-    box, rule = f"b{made.slot}", derivation.grammar.rules[made.rule]
-    before, after = (takewhile(points.__contains__, (f"{box}/{end}~{n}" for n in count())) for end in (0, 1))
-    course = [points[key] for key in (*before, box, *after)]
-    forwards = rule.terminals[edge - made.edges.start].nodes == rule.external
-    points |= {f"e{edge}~{number}": point for number, point in enumerate(course[:: 1 if forwards else -1])}
-
-
-def _visible(diagram: Diagram, points: _Points) -> _Points:
-    """The nodes and boxes of this stage, and the bends of its edges."""
-    return {key: point for key, point in points.items() if key in diagram.sizes or key[0] == "e"}
-
-
-def _glued(derivation: Derivation, made: Application, others: _Points, box: complex) -> _Points:
-    """The rule's own picture, stretched between the box's two nodes and bowed through the box."""
+def _form(derivation: Derivation) -> Diagram:
     grammar = derivation.grammar
+    boxes = {slot.id: Edge(slot.nonterminal, slot.nodes) for slot in derivation.open_slots}
+    return form_diagram(
+        derivation.hypergraph, boxes, nonterminal_colours(grammar), looks=grammar_looks(grammar)
+    )
+
+
+def _afresh(form: Diagram, old: Points) -> Points:
+    """A new layout, mirrored or, unless it flows, turned to lie as much like the old one as it can."""
+    points = as_points(layout(form))
+    shared = [key for key in form.sizes if key in old]
+    if not shared:
+        return points
+    before = np.array([old[key] for key in shared])
+    turns = [1] if form.directed else np.exp(2j * np.pi * np.arange(6) / 6) if form.molecule else [1, -1]
+    mirrored = {key: point.conjugate() for key, point in points.items()}
+    options = []
+    for option in (scaled(side, complex(turn)) for side in (points, mirrored) for turn in turns):
+        moves = before - np.array([option[key] for key in shared])
+        shift = complex(moves.mean())
+        options.append((round(float(moves.var()), 3), {key: point + shift for key, point in option.items()}))
+    options.sort(key=lambda option: option[0])
+    cost = Trial.of(form, points).cost
+    return next((option for _, option in options if Trial.of(form, option).cost <= cost), points)
+
+
+def _room_for_boxes(whole: Derivation, last: Diagram, points: Points) -> float:
+    """The factor, at least 1, that lets each two-node box stand between its nodes."""
+    names = {slot.nonterminal for slot in whole.slots}
+    boxes = form_diagram(
+        Derivation(whole.grammar).hypergraph, {n: Edge(n, ()) for n in names}, dict.fromkeys(names, "")
+    )
+    factor = _MOLECULE_ROOM if last.molecule else 1.0
+    for slot in whole.slots:
+        if len(slot.nodes) == 2:
+            a, b = (f"n{node}" for node in slot.nodes)
+            width, height = boxes.sizes[f"b{slot.nonterminal}"]
+            span = points[b] - points[a]
+            across = width + 2 * _TENTACLE + (last.sizes[a][0] + last.sizes[b][0]) / 2
+            down = height + 2 * _TENTACLE + (last.sizes[a][1] + last.sizes[b][1]) / 2
+            factor = max(factor, 1 / max(abs(span.real) / across, abs(span.imag) / down, 1 / _MOST_ROOM))
+    return factor
+
+
+def _glued(derivation: Derivation, made: Application, form: Diagram, old: Points) -> Points | None:
+    """The rule's own picture, stretched between the box's two nodes and bowed through the box."""
+    grammar, box = derivation.grammar, old[f"b{made.slot}"]
     rule = grammar.rules[made.rule]
-    own = _points(layout(rule_diagram(rule, nonterminal_colours(grammar), grammar.directed)))
+    own = as_points(layout(rule_diagram(rule, nonterminal_colours(grammar), grammar.directed)))
     names = {f"n:{name}": f"n{node}" for name, node in zip(rule.nodes, made.nodes, strict=True)}
     children = (f"a{index}" for index, atom in enumerate(rule.atoms) if atom.nonterminal)
     names |= {key: f"b{child}" for key, child in zip(children, made.children, strict=True)}
     first, second, *new = names
-    start, end = others[names[first]], others[names[second]]
+    start, end = old[names[first]], old[names[second]]
+    bow = box - (start + end) / 2
+    wires = [wire for edge in made.edges for wire in form.wires.get(f"e{edge}", ())]
+    if not new and len(wires) == 1 and {wires[0].tail, wires[0].head} == {names[first], names[second]}:
+        return wires[0].bent([box] if abs(bow) > 1 else [])
     axis = own[second] - own[first]
     places = {names[key]: (own[key] - own[first]) / axis for key in new} if axis and start != end else {}
     if not places or not all(0 < place.real < 1 for place in places.values()):
-        return {}
-    clearance = min((abs(point - box) for point in others.values() if point not in (start, end)), default=1e9)
-    widest = max(abs(place.imag) for place in places.values())
+        return None
+    others = (point for key, point in old.items() if key in form.sizes or key[0] == "e")
+    clearance = min((abs(point - box) for point in others if point not in (start, end)), default=1e9)
+    middle = (max(z.imag for z in places.values()) + min(z.imag for z in places.values())) / 2 * (not wires)
+    widest = max(abs(place.imag - middle) for place in places.values())
     lane = min(clearance / 4, abs(end - start) / 5) / widest if widest > 0.02 else 0
-    side, bow = 1j * (end - start) / abs(end - start), box - (start + end) / 2
+    side = 1j * (end - start) / abs(end - start)
     return {
-        key: start + z.real * (end - start) + 4 * z.real * (1 - z.real) * bow + z.imag * lane * side
+        key: start
+        + z.real * (end - start)
+        + 4 * z.real * (1 - z.real) * bow
+        + (z.imag - middle) * lane * side
         for key, z in places.items()
     }
 
 
-def _room_needed(diagram: Diagram, points: _Points, new: list[str]) -> float:
+def _room_needed(diagram: Diagram, points: Points, new: list[str]) -> float:
     """The factor, at least 1, that gives the new nodes and boxes room."""
     factor = 1.0
     for key in new:
@@ -172,6 +202,6 @@ def _room_needed(diagram: Diagram, points: _Points, new: list[str]) -> float:
     return factor if factor > 1.1 else 1
 
 
-def _extent(points: _Points) -> float:
+def _extent(points: Points) -> float:
     xs, ys = [point.real for point in points.values()], [point.imag for point in points.values()]
-    return max(max(xs) - min(xs), max(ys) - min(ys))
+    return max(max(xs) - min(xs), max(ys) - min(ys)) if points else 0

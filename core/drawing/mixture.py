@@ -6,21 +6,28 @@ People see components and model nodes by their stable ids, counted from 1.
 
 import cmath
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
-from core.drawing.diagram import Diagram, Link, Node, Positions
-from core.drawing.graphs import MOST_DRAWN, draw_note
+from core.drawing.diagram import Positions
+from core.drawing.marks import (
+    Marked,
+    describe_record,
+    draw_placed,
+    label_of,
+    looks_of,
+    marked_diagram,
+    marked_edge,
+    over_faint_image,
+    places_on_image,
+)
 from core.drawing.palette import INK, MUTED, SURFACE, rule_colour
 from core.drawing.placement import layout
-from core.drawing.render import draw_diagram
 from core.drawing.scene import Element, Polygon, Scene, Style, Text
-from core.drawing.spreading import spread
-from core.graphs.hypergraph import PLAIN_EDGE
 from core.mixture.attributes import Schema, as_numbers
 from core.mixture.model import Mixture
 from core.numbers import format_probability
@@ -29,6 +36,7 @@ _FAINTEST_EDGE, _LAID_OUT_EDGE = 0.1, 0.4
 _EDGES_PER_NODE = 4
 _LIKELY, _PLAUSIBLE = 0.5, 0.15
 _GRID_ASPECT = 1.6
+_NOTABLE_COPIES = 1.25
 
 
 @dataclass(frozen=True)
@@ -59,32 +67,6 @@ class Plane:
         return places if all(abs(x) + abs(y) < 1e6 for x, y in places.values()) else None
 
 
-def captioned(nodes: Sequence[tuple[str, str, Style]], edges: Sequence[Link]) -> Diagram:
-    """An undirected diagram of nodes given as (id, caption, style)."""
-    captions = (Link(f"{key}.label", text, (key,)) for key, text, _ in nodes)
-    return Diagram(tuple(Node(key, 0, style) for key, _, style in nodes), (*edges, *captions), directed=False)
-
-
-def draw_placed(diagram: Diagram, positions: Positions | None) -> Scene:
-    """Draw at the given coordinates with straight edges, or else lay out. No node hides another."""
-    if not diagram.nodes:
-        return draw_note("no nodes")
-    if len(diagram.nodes) + len(diagram.wires) > MOST_DRAWN:
-        return draw_note("too large to draw")
-    if positions is None:
-        return draw_diagram(diagram)
-    nodes = {key: point for key, point in positions.items() if key in diagram.sizes}
-    return draw_diagram(diagram, {**positions, **spread(nodes, diagram.sizes)}, detours=False)
-
-
-def describe_record(record: Mapping[str, Any]) -> list[str]:
-    """A line for each attribute of a graph's node or edge."""
-    return [
-        f"{name} = {value:.4g}" if type(value) is float else f"{name} = {value}"
-        for name, value in record.items()
-    ]
-
-
 def _describe_parameters(title: str, record: Mapping[str, Any]) -> str:
     lines = [f"{title}: presence {format_probability(record['presence'])}"]
     for name, values in record["parameters"].items():
@@ -97,10 +79,6 @@ def _describe_parameters(title: str, record: Mapping[str, Any]) -> str:
             ]
         lines.append(f"{name}: {', '.join(parts[:6])}{', …' * (len(parts) > 6)}")
     return "\n".join(lines)
-
-
-def _with_label(name: object, record: Mapping[str, Any]) -> str:
-    return f"{name}: {record['label']}" if "label" in record else str(name)
 
 
 def draw_component(
@@ -118,32 +96,39 @@ def draw_component(
     component = mixture.components[index]
     graph = mixture.component_graph(index, least_presence=_FAINTEST_EDGE)
     keys, nodes = [f"n{node_id}" for node_id in component.node_ids], []
+    looks = looks_of(mixture.component_graph(index, least_presence=_LAID_OUT_EDGE))
     for i, record in graph.nodes(data=True):
         presence, number = record["presence"], record["node_id"] + 1
         style = Style(
-            fill=rule_colour(component.id),
+            fill=None if looks.molecule else rule_colour(component.id),
             opacity=0.2 + 0.8 * presence,
             size=0.7 + 0.35 * presence,
             tooltip=_describe_parameters(f"node {number}", record),
             link=(f"node:{component.id}.{record['node_id']}",),
             click=f"{index},{i}",
         )
-        nodes.append((keys[i], _with_label(number, record) if numbered else "", restyle(i, style)))
+        nodes.append(Marked(keys[i], str(number) if numbered else "", label_of(record), restyle(i, style)))
     strongest = sorted(graph.edges(data=True), key=lambda edge: -edge[2]["presence"])
-    edges, skeleton = [], []
+    edges, skeleton, directed = [], [], graph.is_directed()
     for i, j, record in sorted(strongest[: _EDGES_PER_NODE * len(graph)], key=lambda edge: edge[:2]):
-        presence, title = record["presence"], f"edge {component.node_ids[i] + 1}–{component.node_ids[j] + 1}"
-        tooltip = _describe_parameters(f"{title}, if both nodes are there", record)
-        opacity = presence * min(nodes[i][2].opacity, nodes[j][2].opacity)
-        style = Style(opacity=opacity, size=0.6 + 1.2 * presence, tooltip=tooltip, click=f"{index},{i},{j}")
-        edges.append(Link(f"{keys[i]}-{keys[j]}", PLAIN_EDGE, (keys[i], keys[j]), False, style))
+        presence, first, second = record["presence"], component.node_ids[i] + 1, component.node_ids[j] + 1
+        title = f"edge {first}{'→' if directed else '–'}{second}, if both nodes are there"
+        tooltip = _describe_parameters(f"loop at {first}, if it is there" if i == j else title, record)
+        copies = 1 / max(1 - record.get("repeat", 0), 1e-9)
+        tooltip += f"\n{copies:.3g} parallel edges on average, if any" * ("repeat" in record)
+        opacity = presence * min(nodes[i].style.opacity, nodes[j].style.opacity)
+        size = 1 if looks.molecule else 0.6 + 1.2 * presence
+        style = Style(opacity=opacity, size=size, tooltip=tooltip, click=f"{index},{i},{j}")
+        mark = f"×{copies:.2g}" if copies >= _NOTABLE_COPIES and presence >= _LAID_OUT_EDGE else ""
+        edges.append(marked_edge(f"{keys[i]}-{keys[j]}", (keys[i], keys[j]), record, style, mark))
         skeleton += edges[-1:] * (presence >= _LAID_OUT_EDGE)
-    plane = Plane.of(mixture.schema, component.size)
+    diagram = marked_diagram(nodes, edges, looks, directed)
+    plane = None if looks.molecule else Plane.of(mixture.schema, component.size)
     records = dict(zip(keys, graph.nodes.values(), strict=True))
     if not (plane and (positions := plane.positions(records))):
-        return draw_placed(captioned(nodes, edges), layout(captioned(nodes, skeleton)))
-    scene = draw_placed(captioned(nodes, edges), positions)
-    halos = (_halo(key, complex(*positions[key]), records[key], plane, style) for key, _, style in nodes)
+        return draw_placed(diagram, layout(marked_diagram(nodes, skeleton, looks, directed)), detours=True)
+    scene = draw_placed(diagram, positions)
+    halos = (_halo(key, complex(*positions[key]), records[key], plane, style) for key, *_, style in nodes)
     return replace(scene, elements=(*halos, *scene.elements))
 
 
@@ -186,10 +171,13 @@ def matrix_links(m: int, n: int) -> tuple[list[tuple[str, ...]], list[tuple[str,
     return list(rows), [(f"column:{h}", f"graph:{h}") for h in range(n + 1)]
 
 
-def draw_matching(mixture: Mixture, index: int, graph: nx.Graph, matrix: np.ndarray) -> tuple[Scene, Scene]:
+def draw_matching(
+    mixture: Mixture, index: int, graph: nx.Graph, matrix: np.ndarray, *, image: str | None = None
+) -> tuple[Scene, Scene]:
     """The component and the graph. A graph node has the colour of the model node that it likely is.
 
     Nodes that are likely absent or external are dashed. Hovering over a node lights its plausible matches.
+    ``image`` is a PNG in base 64, over which a graph that was extracted from it is drawn.
     """
     component = mixture.components[index]
     m, n = component.size, len(graph)
@@ -216,16 +204,16 @@ def draw_matching(mixture: Mixture, index: int, graph: nx.Graph, matrix: np.ndar
             tooltip="\n".join([f"node {name}", *describe_record(record)]),
             link=(f"graph:{h}", f"column:{h}", *partners),
         )
-        nodes.append((f"g{h}", _with_label(name, record), style))
+        nodes.append(Marked(f"g{h}", str(name), label_of(record), style))
     keys = {name: f"g{h}" for h, name in enumerate(graph)}
     edges = [
-        Link(
-            f"e{e}", PLAIN_EDGE, (keys[a], keys[b]), False, Style(tooltip="\n".join(describe_record(record)))
-        )
+        marked_edge(f"e{e}", (keys[a], keys[b]), record, Style(tooltip="\n".join(describe_record(record))))
         for e, (a, b, record) in enumerate(graph.edges(data=True))
     ]
-    plane = Plane.of(mixture.schema, max(m, n))
+    diagram = marked_diagram(nodes, edges, looks_of(graph), graph.is_directed())
+    model = draw_component(mixture, index, restyle=model_style)
+    if image and (places := places_on_image(graph, image)):
+        return model, over_faint_image(draw_placed(diagram, places), graph, image)
+    plane = None if diagram.molecule else Plane.of(mixture.schema, max(m, n))
     positions = plane.positions({keys[name]: graph.nodes[name] for name in graph}) if plane else None
-    return draw_component(mixture, index, restyle=model_style), draw_placed(
-        captioned(nodes, edges), positions
-    )
+    return model, draw_placed(diagram, positions)

@@ -12,6 +12,8 @@ ACCENT = "var(--gw-accent, #0072b2)"
 DANGER = "var(--gw-danger, #c2410c)"
 GOOD = "var(--gw-good, #007a5a)"
 WARNING = "var(--gw-warning, #b87800)"
+CLEAR = "transparent"
+"""A fill that cannot be seen, but can be pointed at."""
 
 # Okabe and Ito's colours, then Paul Tol's. All of them show as lines on both light and dark paper.
 _STRONG = (
@@ -40,7 +42,7 @@ def nonterminal_colours(grammar: Grammar) -> dict[str, str]:
 def plain_colour(colour: str) -> str:
     """A colour without its CSS variable, for files that are read outside a browser."""
     match = re.fullmatch(r"var\(--[\w-]+,\s*(.*)\)", colour)
-    return match[1] if match else colour
+    return match[1] if match else "none" if colour == CLEAR else colour
 
 
 def text_colour(fill: str) -> str:

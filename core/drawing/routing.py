@@ -1,22 +1,40 @@
-"""The course of each wire: from rim to rim, apart from its parallels and around what is in the way."""
+"""The curve of one wire: from rim to rim, through its bends."""
 
 import cmath
 import math
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from itertools import count, pairwise, takewhile
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
-from core.drawing.diagram import Diagram, Wire
+from core.drawing.contacts import Route
 
-Route = tuple[complex, ...]
-"""The points of a cubic Bézier path."""
+_TOLERANCE = 1.5
+_PETAL = 34
 
-_MOST_CHECKS = 6000
-_LANE = 15
-_LABELLED_LANE = 22
-_WIDEST_BUNDLE = 150
-_MOST_PLAIN_BENDS = 8
-_TOLERANCE = 2
+
+class Body(NamedTuple):
+    """A node or a box in its place."""
+
+    centre: complex
+    width: float
+    height: float
+    square: bool = False
+
+    def rim(self, towards: complex) -> complex:
+        """Where a ray from the centre leaves a rectangle, or a shape with round ends."""
+        ray = direction(towards - self.centre)
+        dx, dy, radius = abs(ray.real) + 1e-9, abs(ray.imag) + 1e-9, self.height / 2
+        if self.square:
+            return self.centre + ray * min(self.width / 2 / dx, radius / dy)
+        straight = self.width / 2 - radius
+        if radius / dy * dx <= straight:
+            return self.centre + ray * radius / dy
+        return self.centre + ray * (straight * dx + math.sqrt(max(radius**2 - (straight * dy) ** 2, 0)))
+
+    def covers(self, point: complex, margin: float = 0) -> bool:
+        offset = point - self.centre
+        return abs(offset.real) < self.width / 2 + margin and abs(offset.imag) < self.height / 2 + margin
 
 
 def direction(vector: complex) -> complex:
@@ -34,7 +52,21 @@ def point_on(route: Route, fraction: float) -> tuple[complex, complex]:
     return point, direction(s * s * (b - a) + 2 * s * t * (c - b) + t * t * (d - c))
 
 
-def _simplified(points: Sequence[complex]) -> list[complex]:
+def length_of(route: Route) -> float:
+    return sum(abs(b - a) for a, b in pairwise(route[::3]))
+
+
+def point_after(route: Route, distance: float) -> tuple[complex, complex]:
+    """Like ``point_on``, for about this far from the start."""
+    for at in range(0, len(route) - 1, 3):
+        span = abs(route[at + 3] - route[at])
+        if distance < span:
+            return point_on(route[at : at + 4], distance / span)
+        distance -= span
+    return point_on(route, 1)
+
+
+def simplified(points: Sequence[complex]) -> list[complex]:
     """Leave out the points that a line can do without (Douglas and Peucker, 1973)."""
     kept, ahead = [0], [len(points) - 1]
     while ahead:
@@ -49,110 +81,62 @@ def _simplified(points: Sequence[complex]) -> list[complex]:
     return [points[at] for at in kept]
 
 
-class Router:
-    """Routes all wires of a diagram. With ``detours``, a wire bends around a node that it would cross."""
+def doubles_back(stops: Sequence[complex]) -> bool:
+    """Whether a line through these points turns so far that it advances in no one direction."""
+    return turning(stops) > math.pi + 0.02
 
-    def __init__(self, diagram: Diagram, points: Mapping[str, complex], detours: bool) -> None:
-        self.diagram, self.points = diagram, points
-        self.square = {link.id for link in diagram.links if link.nonterminal}
-        self.detours = detours and len(diagram.sizes) * len(diagram.wires) <= _MOST_CHECKS
-        self.obstacles = [(key, points[key], max(size) / 2 + 4) for key, size in diagram.sizes.items()]
 
-    def routes(self) -> dict[str, Route]:
-        routes = {}
-        bundles: dict[tuple[str, str], list[Wire]] = defaultdict(list)
-        for wire in (wire for wires in self.diagram.wires.values() for wire in wires):
-            keys = takewhile(self.points.__contains__, map(wire.bend_key, count()))
-            if bends := [self.points[key] for key in keys]:
-                routes[wire.id] = self._through(wire, bends)
-            else:
-                bundles[min(wire.tail, wire.head), max(wire.tail, wire.head)].append(wire)
-        labelled = {link.id for link in self.diagram.links if link.caption}
-        for (first, second), wires in bundles.items():
-            if first == second:
-                routes |= self._loops(first, wires)
-                continue
-            lane = _LABELLED_LANE if any(wire.id in labelled for wire in wires) else _LANE
-            bulges = self._bulges(first, second, len(wires), min(lane, _WIDEST_BUNDLE / len(wires)))
-            for wire, bulge in zip(wires, bulges, strict=True):
-                routes[wire.id] = self._arc(first, second, bulge)[:: 1 if wire.tail == first else -1]
-        return routes
+def turning(stops: Sequence[complex]) -> float:
+    """The widest angle between two stretches of a line through these points."""
+    chord = direction(stops[-1] - stops[0])
+    angles = [cmath.phase((b - a) / chord) for a, b in pairwise(stops) if abs(b - a) > 1]
+    return max(angles, default=0) - min(angles, default=0)
 
-    def _rim(self, key: str, towards: complex) -> complex:
-        """Where a ray from the centre leaves a box, or a node with round ends."""
-        centre = self.points[key]
-        width, height = self.diagram.sizes[key]
-        ray = direction(towards - centre)
-        dx, dy, radius = abs(ray.real) + 1e-9, abs(ray.imag) + 1e-9, height / 2
-        if key in self.square:
-            return centre + ray * min(width / 2 / dx, radius / dy)
-        straight = width / 2 - radius
-        if radius / dy * dx <= straight:
-            return centre + ray * radius / dy
-        return centre + ray * (straight * dx + math.sqrt(max(radius**2 - (straight * dy) ** 2, 0)))
 
-    def _arc(self, first: str, second: str, bulge: float) -> Route:
-        a, b = self.points[first], self.points[second]
-        side = 1j * direction(b - a)
-        apex = (a + b) / 2 + side * bulge
-        aim = apex + side * bulge * 0.7
-        start, end = self._rim(first, aim), self._rim(second, aim)
-        lift = side * ((apex - (start + end) / 2) / side).real * 4 / 3
-        reach = (end - start) * (0.25 if bulge else 1 / 3)
-        return start, start + reach + lift, end - reach + lift, end
+@lru_cache(maxsize=8192)
+def route_through(tail: Body, head: Body, bends: tuple[complex, ...]) -> Route:
+    """A smooth curve. Its ends are parabolas, so that curves which fan out of a node never cross."""
+    bends = tuple(bend for bend in bends if not (tail.covers(bend, 1) or head.covers(bend, 1)))
+    if not bends:
+        start, end = tail.rim(head.centre), head.rim(tail.centre)
+        return start, (2 * start + end) / 3, (start + 2 * end) / 3, end
+    stops = (tail.centre, *bends, head.centre)
+    headings = list(map(_heading, stops, bends, stops[2:]))
+    route = _parabola(tail, bends[0], headings[0])
+    for (a, leaving), (b, arriving) in pairwise(zip(bends, headings, strict=True)):
+        route += (a + _part_along(b - a, leaving) / 3, b - _part_along(b - a, arriving) / 3, b)
+    return route + _parabola(head, bends[-1], -headings[-1])[-2::-1]
 
-    def _bulges(self, first: str, second: str, number: int, lane: float) -> list[float]:
-        even = [(index - (number - 1) / 2) * lane for index in range(number)]
-        if not self.detours:
-            return even
-        a, span = self.points[first], self.points[second] - self.points[first]
-        length = abs(span)
-        if length < 1:
-            return even
-        between = [
-            (4 * at.real * (1 - at.real), at.imag * length, radius)
-            for key, point, radius in self.obstacles
-            if 0.02 < (at := (point - a) / span).real < 0.98 and key not in (first, second)
-        ]
 
-        def clear(bulge: float) -> bool:
-            return all(abs(bulge * rise - aside) > radius for rise, aside, radius in between)
+def _heading(before: complex, bend: complex, after: complex) -> complex:
+    """A level stretch stays level to its ends."""
+    for stretch in (bend - before, after - bend):
+        if abs(stretch.imag) < 1e-6 < abs(stretch.real):
+            return direction(stretch.real)
+    return direction(after - before)
 
-        if all(map(clear, even)):
-            return even
-        lanes = [sign * step * lane for step in range(1, number + 5) for sign in (-1, 1)]
-        free = [bulge for bulge in (0.0, *lanes) if clear(bulge)]
-        return sorted(free[:number]) if len(free) >= number else even
 
-    def _through(self, wire: Wire, bends: Sequence[complex]) -> Route:
-        """A smooth curve through the bends."""
-        if len(bends) > _MOST_PLAIN_BENDS:
-            bends = _simplified(bends)
-        stops = [self._rim(wire.tail, bends[0]), *bends, self._rim(wire.head, bends[-1])]
-        headings = [
-            direction(b - a) for a, b in zip([stops[0], *stops], [*stops[1:], stops[-1]], strict=False)
-        ]
-        route = [stops[0]]
-        for (a, leaving), (b, arriving) in pairwise(zip(stops, headings, strict=True)):
-            reach = abs(b - a) / 3
-            route += [a + leaving * reach, b - arriving * reach, b]
-        return tuple(route)
+def _part_along(vector: complex, heading: complex) -> complex:
+    return heading * max(0, (vector / heading).real)
 
-    def _loops(self, key: str, wires: Sequence[Wire]) -> dict[str, Route]:
-        """Petals, fanned out in the widest gap between the node's other wires."""
-        centre = self.points[key]
-        angles = sorted(
-            cmath.phase(self.points[wire.head if wire.tail == key else wire.tail] - centre)
-            for others in self.diagram.wires.values()
-            for wire in others
-            if (wire.tail == key) != (wire.head == key)
-        ) or [math.pi / 2]
-        start, end = max(pairwise([*angles, angles[0] + math.tau]), key=lambda pair: pair[1] - pair[0] + 1e-6)
-        step = (end - start) / (len(wires) + 1)
-        opening = cmath.rect(1, min(0.55, step / 2))
-        routes: dict[str, Route] = {}
-        for number, wire in enumerate(wires, 1):
-            out = cmath.rect(1, start + number * step)
-            a, b = self._rim(key, centre + out / opening), self._rim(key, centre + out * opening)
-            routes[wire.id] = (a, a + 34 * out / opening, b + 34 * out * opening, b)
-        return routes
+
+def _parabola(body: Body, bend: complex, heading: complex) -> Route:
+    control = bend - _part_along(bend - body.centre, heading) / 2
+    if body.covers(control, 2):
+        control = (body.rim(bend) + bend) / 2
+    start = body.rim(control)
+    return start, (start + 2 * control) / 3, (2 * control + bend) / 3, bend
+
+
+def petals(body: Body, count: int, taken: Sequence[complex]) -> list[Route]:
+    """Loops, fanned out in the widest gap between the directions in which the node's other wires leave."""
+    angles = sorted(map(cmath.phase, taken)) or [math.pi / 2]
+    start, end = max(pairwise([*angles, angles[0] + math.tau]), key=lambda pair: round(pair[1] - pair[0], 6))
+    step = (end - start) / (count + 1)
+    opening = cmath.rect(1, min(0.55, 0.45 * step))
+    routes: list[Route] = []
+    for number in range(1, count + 1):
+        out = cmath.rect(1, start + number * step)
+        a, b = body.rim(body.centre + out / opening), body.rim(body.centre + out * opening)
+        routes.append((a, a + _PETAL * out / opening, b + _PETAL * out * opening, b))
+    return routes

@@ -58,6 +58,7 @@ class Curve(NamedTuple):
     points: tuple[complex, ...]
     stroke: str = INK
     line_width: float = LINE_WIDTH
+    dashed: bool = False
 
 
 class Polygon(NamedTuple):
@@ -78,7 +79,16 @@ class Text(NamedTuple):
     halo: bool = False
 
 
-Shape = Box | Curve | Polygon | Text
+class Image(NamedTuple):
+    """A PNG, in base 64."""
+
+    centre: complex
+    width: float
+    height: float
+    png: str
+
+
+Shape = Box | Curve | Polygon | Text | Image
 
 
 class Element(NamedTuple):
@@ -120,13 +130,13 @@ class Scene:
 
 
 def _moved(shape: Shape, offset: complex) -> Shape:
-    if isinstance(shape, Box | Text):
+    if isinstance(shape, Box | Text | Image):
         return shape._replace(centre=shape.centre + offset)
     return shape._replace(points=tuple(point + offset for point in shape.points))
 
 
 def _extremes(shape: Shape) -> Iterator[complex]:
-    if isinstance(shape, Box):
+    if isinstance(shape, Box | Image):
         corner = complex(shape.width, shape.height) / 2
         yield from (shape.centre - corner, shape.centre + corner)
     elif isinstance(shape, Text):
@@ -149,6 +159,8 @@ def text_width(text: str, size: float) -> float:
 def _letter_width(letter: str) -> float:
     if letter in "mwMW" or unicodedata.east_asian_width(letter) in "WF":
         return 0.95
+    if "⁰" <= letter <= "₉" or letter in "¹²³":
+        return 0.42
     return 0.33 if letter in "ijltfrI.,:;'!| " else 0.7 if letter.isupper() else 0.59
 
 

@@ -50,9 +50,8 @@ def stages(derivation: Derivation) -> Iterator[tuple[Derivation, Captioned]]:
         raise InputError(f"a derivation of more than {MOST_STAGES} steps is too long to draw step by step")
     positions = growth.plan(derivation)
     for count, stage in enumerate(derivation.replay()):
-        positions = growth.complete(stage, positions)
         caption = f"step {count}: rule {stage.steps[-1].rule + 1}" if count else "start"
-        yield stage, (caption, draw_form(stage, positions))
+        yield stage, (caption, draw_form(stage, growth.at_stage(derivation, positions, stage)))
 
 
 def derivation_sheet(derivation: Derivation) -> Scene:

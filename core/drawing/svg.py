@@ -6,7 +6,7 @@ from collections.abc import Callable
 from html import escape
 
 from core.drawing.palette import PAPER, plain_colour
-from core.drawing.scene import LINE_WIDTH, Box, Curve, Element, Polygon, Scene, Shape
+from core.drawing.scene import LINE_WIDTH, Box, Curve, Element, Image, Polygon, Scene, Shape
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _Paint = Callable[[str], str]
@@ -68,10 +68,16 @@ def _outline(shape: Box | Curve, paint: _Paint) -> str:
 def _shape(shape: Shape, paint: _Paint) -> str:
     if isinstance(shape, Curve):
         start, *rest = map(_point, shape.points)
-        return f'<path d="M{start}C{" ".join(rest)}" fill="none" {_outline(shape, paint)}/>'
+        dashes = ' stroke-dasharray="3 4"' if shape.dashed else ""
+        return f'<path d="M{start}C{" ".join(rest)}" fill="none" {_outline(shape, paint)}{dashes}/>'
     if isinstance(shape, Polygon):
         return f'<polygon points="{" ".join(map(_point, shape.points))}" fill="{paint(shape.fill)}"/>'
     x, y = shape.centre.real, shape.centre.imag
+    if isinstance(shape, Image):
+        return (
+            f'<image x="{x - shape.width / 2:.1f}" y="{y - shape.height / 2:.1f}" width="{shape.width:.1f}" '
+            f'height="{shape.height:.1f}" href="data:image/png;base64,{escape(shape.png)}"/>'
+        )
     if isinstance(shape, Box):
         return (
             f'<rect x="{x - shape.width / 2:.1f}" y="{y - shape.height / 2:.1f}" width="{shape.width:.1f}" '

@@ -6,7 +6,7 @@ import unicodedata
 from pylatexenc.latexencode import UnicodeToLatexEncoder
 
 from core.drawing.palette import PAPER, plain_colour
-from core.drawing.scene import Box, Curve, Element, Polygon, Scene, Shape
+from core.drawing.scene import Box, Curve, Element, Image, Polygon, Scene, Text
 
 _POINTS_PER_PIXEL = 0.75
 _ENCODER = UnicodeToLatexEncoder(
@@ -53,6 +53,10 @@ def _letter(letter: str) -> str:
         return " "
     if letter in "-`'\",":  # Pairs of these would be joined into other signs.
         return letter + "{}"
+    form, *plain = unicodedata.decomposition(letter).split() or [""]
+    if form in ("<super>", "<sub>") and "⁰" <= letter <= "₎":
+        sign = chr(int(plain[0], 16)).replace("−", "-")
+        return rf"\ensuremath{{{{}}{'^' if form == '<super>' else '_'}{{\mathsf{{{sign}}}}}}}"
     encoded = _ENCODER.unicode_to_latex(letter)
     in_the_fonts = ord(letter) < 0x100 or "ensuremath" in encoded or letter in "…–—‘’“”€"
     if in_the_fonts or re.fullmatch(r"\{\\([`'^\"~=.]|[uvHckr]|[lLoO]E?|i)(\{?\\?\w?\}?)\}", encoded):
@@ -68,12 +72,12 @@ class _Writer:
     def element(self, element: Element) -> list[str]:
         style = element.style
         options = [f"opacity={style.opacity:.2f}"] * (style.opacity != 1) + ["dashed"] * style.dashed
-        lines = [self._shape(shape) for shape in element.shapes]
+        lines = [self._shape(shape) for shape in element.shapes if not isinstance(shape, Image)]
         return [rf"\begin{{scope}}[{', '.join(options)}]", *lines, r"\end{scope}"] if options else lines
 
     def _colour(self, colour: str) -> str:
-        if colour == "none":
-            return colour
+        if plain_colour(colour) == "none":
+            return "none"
         self.colours.add(code := plain_colour(colour).removeprefix("#").upper())
         return f"gw{code}"
 
@@ -87,13 +91,13 @@ class _Writer:
     def _outline(self, shape: Box | Curve) -> str:
         return f"draw={self._colour(shape.stroke)}, line width={self._length(shape.line_width)}"
 
-    def _shape(self, shape: Shape) -> str:
+    def _shape(self, shape: Box | Curve | Polygon | Text) -> str:
         if isinstance(shape, Curve):
             start, *rest = map(self._point, shape.points)
             segments = (
                 " .. controls {} and {} .. {}".format(*rest[i : i + 3]) for i in range(0, len(rest), 3)
             )
-            return rf"\path[{self._outline(shape)}] {start}{''.join(segments)};"
+            return rf"\path[{self._outline(shape)}{', dashed' * shape.dashed}] {start}{''.join(segments)};"
         if isinstance(shape, Polygon):
             return (
                 rf"\fill[{self._colour(shape.fill)}] {' -- '.join(map(self._point, shape.points))} -- cycle;"

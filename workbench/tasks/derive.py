@@ -19,11 +19,13 @@ class Frame(NamedTuple):
 
 def draw_frame(whole: Derivation, position: int, positions: Positions, placing: Placing) -> Frame:
     """The stage after ``position`` steps."""
-    if placing != "keep":
-        positions = growth.plan(whole) if placing == "plan" else growth.extend(whole, positions)
+    if placing == "extend":
+        positions = growth.extend(whole, positions)
+    elif placing == "plan" or not growth.covers(whole, positions):
+        positions = growth.plan(whole)
     stage = Derivation(whole.grammar, whole.steps[:position])
-    positions = growth.complete(stage, positions)
-    graph, tree = to_svg(draw_form(stage, positions)), to_svg(draw_derivation_tree(stage))
+    shown = growth.at_stage(whole, positions, stage)
+    graph, tree = to_svg(draw_form(stage, shown)), to_svg(draw_derivation_tree(stage))
     return Frame(graph, tree, len(tree_window(stage)) == len(stage.slots), positions)
 
 

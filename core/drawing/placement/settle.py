@@ -1,61 +1,61 @@
-"""Finds clear spots for a few new nodes in a drawing whose other nodes must not move."""
+"""Finds clear spots for a few bodies in a drawing whose other bodies must not move."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 
 import numpy as np
 
-from core.drawing.placement.piece import Piece
+from core.drawing.contacts import Lines, Rectangles, crossings, overlaps, touches
+from core.drawing.diagram import Diagram, Points
+from core.drawing.wiring import Wiring
 
-_MOST_WORK = 4000
-_SWEEPS = 2
-_RINGS = np.outer([0.3, 0.6, 1, 1.5, 2.2], np.exp(2j * np.pi * np.arange(12) / 12))
-_STEPS = np.append(0, _RINGS)
-_CROSSING_COST = 2.5
-_LINE_CLEARANCE = 26
+_MOST_WORK = 20_000
+_STEPS = np.append(0, np.outer([14, 28, 44, 62, 85, 115], np.exp(2j * np.pi * np.arange(16) / 16)))
+_TENTACLE = 22
 
 
-def settle(
-    piece: Piece, points: dict[str, complex], fixed: Collection[str], gap: float
-) -> dict[str, complex]:
-    """Move each free node in turn to the best of the spots around it."""
-    index = {key: number for number, key in enumerate(piece.sizes)}
-    free = [number for key, number in index.items() if key not in fixed]
-    wires = np.array([(index[wire.tail], index[wire.head]) for wire in piece.wires])
-    if sum(len(piece.neighbours[key]) for key in index if key not in fixed) * len(wires) > _MOST_WORK:
+def settle(diagram: Diagram, points: Points, loose: Sequence[str]) -> Points:
+    """Move each ``loose`` body to the best spot near its point. Its wires must have no bends."""
+    points = dict(points)
+    if not loose or len(loose) * len(diagram.sizes) > _MOST_WORK:
         return points
-    at = np.array([points[key] for key in index])
-    radii = np.array([max(size) / 2 for size in piece.sizes.values()])
-    for node in free * _SWEEPS:
-        spots = at[node] + (gap + 20) * _STEPS
-        at[node] = spots[_costs(spots[:, None], node, at, radii, wires, gap).argmin()]
-    return dict(zip(index, at.tolist(), strict=True))
+    wiring = Wiring(diagram, points, detours=False)
+    place = {key: index for index, key in enumerate(diagram.sizes)}
+    frames, lines = wiring.frames, wiring.lines
+    waiting = set(loose)
+    for sweep in range(1 + (len(loose) > 1)):
+        for key in loose:
+            # At first, those that still wait for their turn are in nobody's way.
+            absent = {key} if sweep else waiting
+            idle = [i for i, wire in enumerate(wiring.wires) if wire.tail in absent or wire.head in absent]
+            present = np.array([other not in absent for other in place])
+            anchors = [place[other] for other in diagram.neighbours[key]]
+            spots = points[key] + _STEPS
+            costs = _costs(
+                spots, place[key], anchors, frames, present, lines.where(~np.isin(lines.owners, idle))
+            )
+            frames.centres[place[key]] = spots[(costs + np.abs(_STEPS) / 60).round(6).argmin()]
+            waiting = waiting - {key}
+            for index, wire in enumerate(wiring.wires):
+                if key in (wire.tail, wire.head):
+                    a, b = frames.centres[place[wire.tail]], frames.centres[place[wire.head]]
+                    lines = lines.replaced(index, (a, a, b, b))
+    return points | {key: complex(frames.centres[place[key]]) for key in loose}
 
 
 def _costs(
-    spots: np.ndarray, node: int, at: np.ndarray, radii: np.ndarray, wires: np.ndarray, gap: float
+    spots: np.ndarray, body: int, anchors: list[int], frames: Rectangles, present: np.ndarray, lines: Lines
 ) -> np.ndarray:
-    """For each spot: wires of an odd length, crowding, lines that graze a node, and crossings."""
-    own = (wires == node).any(axis=1)
-    others = np.arange(len(at)) != node
-    tails, heads = at[wires[~own]].T
-    space = np.abs(spots - at) - radii - radii[node]
-    cost = (8 * np.maximum(1 - space[:, others] / gap, 0) ** 2).sum(axis=1)
-    cost += _grazing(spots, tails, heads, radii[node]).sum(axis=1)
-    for end in np.unique(wires[own].sum(axis=1) - node):
-        cost += 0.15 * (space[:, end] / gap - 1) ** 2
-        bystanders = others & (np.arange(len(at)) != end)
-        cost += _grazing(at[bystanders], spots, at[end], radii[bystanders]).sum(axis=1)
-        splits_them = _side(spots, at[end], tails) * _side(spots, at[end], heads) < -1
-        split_by_them = _side(tails, heads, spots) * _side(tails, heads, at[end]) < -1
-        cost += _CROSSING_COST * (splits_them & split_by_them).sum(axis=1)
-    return cost.round(6)
-
-
-def _side(start: np.ndarray, end: np.ndarray, point: np.ndarray) -> np.ndarray:
-    return ((end - start).conj() * (point - start)).imag
-
-
-def _grazing(point: np.ndarray, start: np.ndarray, end: np.ndarray, radius: np.ndarray) -> np.ndarray:
-    along = ((point - start) / (end - start + 1e-9)).real.clip(0, 1)
-    space = np.abs(start + along * (end - start) - point) - radius
-    return 1.5 * np.maximum(1 - space / _LINE_CLEARANCE, 0) ** 2
+    """For each spot: what the body would cover or crowd, and what its wires would cross or pass through."""
+    costs = np.zeros(len(spots))
+    own = Rectangles(spots, np.full(len(spots), frames.sizes[body]))
+    for margin, cost in ((4, 20), (14, 2), (_TENTACLE, 0.5)):
+        at, others = overlaps(own.grown(margin), frames)
+        np.add.at(costs, at[present[others]], cost)
+        costs[touches(lines, own.grown(margin))[1]] += cost / 2
+    for anchor in anchors:
+        end = frames.centres[anchor]
+        wires = Lines(spots, end + 0.02 * (spots - end), np.arange(len(spots)))
+        at, others = touches(wires, frames.grown(4))
+        np.add.at(costs, at[present[others] & (others != anchor)], 3)
+        np.add.at(costs, crossings(wires, lines)[0], 3)
+    return costs
