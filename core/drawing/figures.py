@@ -22,8 +22,11 @@ from core.grammar.em import best_run
 from core.grammar.rules import Grammar
 from core.mixture.model import Mixture, MixtureModel
 from core.numbers import plural
+from core.outputs import Output
 
 Drawable: TypeAlias = Grammar | Derivation | Fit | MixtureModel | Mixture | nx.Graph | list[nx.Graph] | Scene
+
+PICTURE = Output("a picture", (".svg", ".tex", ".html"))
 
 
 def figure(value: Drawable) -> Scene:

@@ -5,7 +5,7 @@ import click
 from core.cli.console import report
 from core.cli.inputs import blaming, load_grammar, load_graphs
 from core.cli.options import INPUT, json_option, output_option
-from core.drawing.figures import Drawable, export
+from core.drawing.figures import PICTURE, Drawable, export
 from core.drawing.sheets import rule_sheet
 from core.errors import InputError
 from core.grammar.derivation import Derivation
@@ -24,7 +24,7 @@ def _numbers(_context: click.Context, _option: click.Parameter, text: str | None
 @click.argument("source", metavar="GRAMMAR|GRAPHS", type=INPUT)
 @click.option("--only", callback=_numbers, metavar="N,N,…", help="Draw these rules or graphs, from 1.")
 @click.option("--derive", callback=_numbers, metavar="N,N,…", help="Draw the derivation by these rules.")
-@output_option("A .svg or .tex file, or .html for a derivation.")
+@output_option(PICTURE)
 @json_option
 def command(
     source: Path, only: list[int] | None, derive: list[int] | None, output: Path, as_json: bool
