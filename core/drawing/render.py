@@ -79,7 +79,7 @@ def _aromatic_circles(wiring: Wiring, edges: Sequence[Link]) -> tuple[list[Eleme
     aromatic = {frozenset(link.nodes): link for link in edges if link.look == BONDS["aromatic"]}
     circles, circled = {}, set()
     for ends, link in aromatic.items() if wiring.diagram.molecule else ():
-        ring = wiring.diagram.ring_through(*link.nodes) if len(ends) == 2 else []
+        ring = wiring.diagram.ring_through(link.nodes[0], link.nodes[1]) if len(ends) == 2 else []
         sides = [frozenset(pair) for pair in zip(ring, ring[1:] + ring[:1], strict=True)]
         if not ring or not all(side in aromatic for side in sides):
             continue

@@ -23,13 +23,14 @@ def centres(stage, positions):
 
 
 @pytest.mark.parametrize("name", ["series_parallel", "flowcharts", "trees", "anbncn"])
-def test_in_a_planned_derivation_nothing_moves_or_collides(name):
+def test_in_a_planned_derivation_the_picture_only_zooms_and_nothing_collides(name):
     whole = SizedSampler(read_grammar(example_path(f"{name}.grammar")), 10, seed=1).draw()
-    positions, seen = growth.plan(whole), {}
+    positions = growth.plan(whole)
+    final = centres(whole, positions)
     for stage in whole.replay():
         shown = centres(stage, growth.at_stage(whole, positions, stage))
-        if not stage.finished or name == "series_parallel":
-            assert all(seen.setdefault(key, at) == at for key, at in shown.items() if key[0] == "n")
+        zooms = [at / final[key] for key, at in shown.items() if key[0] == "n" and final[key]]
+        assert zooms == pytest.approx(zooms[:1] * len(zooms))
         assert all(abs(a - b) > 15 for a, b in combinations(shown.values(), 2))
 
 

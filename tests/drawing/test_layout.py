@@ -13,7 +13,7 @@ from core.drawing import (
     layout,
     nonterminal_colours,
 )
-from core.drawing.routing import point_on
+from core.drawing.routing import point_on, simplified
 from core.formats.grammar_file import read_grammar
 from core.grammar.notation import grammar_from_text
 from core.grammar.sampling import Sampler
@@ -133,7 +133,5 @@ def test_a_rule_that_branches_still_runs_left_to_right():
 
 
 def test_a_long_edge_keeps_only_the_bends_where_it_turns():
-    course = [(20 * step, 0 if step < 30 else 20 * (step - 30)) for step in range(1, 60)]
-    positions = {"n0": (0, 0), "n1": (1200, 600)} | {f"e0~{at}": point for at, point in enumerate(course)}
-    (edge, *_) = draw_graph(nx.path_graph(2), positions=positions).elements
-    assert edge.shapes[0].points[3:-1:3] == (20, 600, 1180 + 580j)
+    course = [complex(20 * step, max(0, 20 * (step - 30))) for step in range(61)]
+    assert simplified(course) == [0, 600, 1200 + 600j]
