@@ -47,7 +47,7 @@ def looks_of(graph: nx.Graph) -> Looks:
 def marked_diagram(
     nodes: Sequence[Marked], edges: Sequence[Link], looks: Looks, directed: bool, *, labelled: bool = True
 ) -> Diagram:
-    """A node holds its mark and, if ``labelled``, its label. An atom holds its label, with the mark beside it."""
+    """A node holds its mark and, if ``labelled``, its label. An atom has the mark beside it."""
     bodies, links = [], [k._replace(look=looks.edge(k.label)._replace(text=k.look.text)) for k in edges]
     for key, mark, label, style in nodes:
         look = Look() if label is None else looks.node(label)
