@@ -9,7 +9,6 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from core.errors import InputError
 from core.notices import notice as notice
 from core.progress import Progress
 
@@ -25,14 +24,7 @@ def show_notice(message: str) -> None:
 
 
 def report(as_json: bool, fields: Mapping[str, Any], for_people: str) -> None:
-    try:
-        click.echo(json.dumps(fields, allow_nan=False) if as_json else for_people)
-    except BrokenPipeError:  # As when piped into `head`, which click handles.
-        raise
-    except OSError as error:
-        with suppress(OSError):  # Or Python would try again as it exits.
-            sys.stdout.close()
-        raise InputError(f"cannot write it: {error.strerror}", source="standard output") from None
+    click.echo(json.dumps(fields, allow_nan=False) if as_json else for_people)
 
 
 @contextmanager

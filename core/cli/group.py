@@ -1,9 +1,11 @@
 """The ``graftwork`` command group, which imports a command only to run or list it."""
 
 import importlib
+import io
 import os
 import pkgutil
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
@@ -33,6 +35,24 @@ class CommandGroup(click.Group):
             return self.commands.get(cmd_name)
         return importlib.import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}").command
 
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        """What the system refuses, such as room for a result or a page of help, is no fault of ours."""
+        if isinstance(sys.stdout, io.TextIOWrapper):  # Results hold signs that older encodings lack.
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        try:
+            return super().main(*arguments, **options)
+        except OSError as error:
+            if os.environ.get(_TRACEBACK):
+                raise
+            name = error.filename or ""
+            try:
+                sys.stdout.flush()
+            except OSError:
+                name = "standard output"
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again.
+            _BadInput(f"{name}: {error.strerror}" if name else str(error)).show()
+            sys.exit(_BadInput.exit_code)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with listening(show_notice), _stopping_as_for_ctrl_c():
@@ -47,7 +67,7 @@ class CommandGroup(click.Group):
                 hint = "GRAPHS is one file, folder or zip: for several files, name their folder."
                 raise click.UsageError(f"{error.message}\n{hint}", error.ctx) from None
             raise
-        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+        except (click.ClickException, click.exceptions.Exit, click.Abort, OSError):
             raise
         except MemoryError:
             raise click.ClickException("the work ran out of memory; try fewer or smaller graphs") from None
