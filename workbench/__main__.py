@@ -1,15 +1,8 @@
 """The ``graftwork`` program."""
 
-import sys
-
 
 def run() -> None:
-    if sys.argv[1:2] in ([], ["serve"]):
-        from workbench.memory import restart_with_c_allocator
-
-        restart_with_c_allocator()
-
-    from workbench.cli import main
+    from workbench.cli import main  # Worker processes import this module too, and need no commands.
 
     main(prog_name="graftwork")
 

@@ -9,7 +9,6 @@ from core.cli.group import CommandGroup
 from core.cli.options import INPUT
 from core.errors import InputError
 
-_LOOPBACK = ("127.0.0.1", "localhost")
 _CLASS_JOB_SECONDS, _CLASS_JOB_MEGABYTES = 600, 2000
 
 
@@ -31,7 +30,7 @@ def main(context: click.Context) -> None:
     "--port", type=click.IntRange(0, 65535), help="By default 5006, or any free port if that is taken."
 )
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
-@click.option("--host", default=_LOOPBACK[0], help="The address to listen on; 0.0.0.0 for a class.")
+@click.option("--host", default="127.0.0.1", help="The address to listen on; 0.0.0.0 for a class.")
 @click.option(
     "--password",
     envvar="GRAFTWORK_PASSWORD",
@@ -72,9 +71,11 @@ def serve(
     """Open the workbench on an example, or on your own MODEL (or workspace) and GRAPHS."""
     import platformdirs
 
+    from workbench.app.addresses import LOOPBACK
     from workbench.app.start import store_maker
 
-    if door["host"] not in _LOOPBACK and not door["password"]:
+    door["host"] = door["host"].strip("[]").lower()
+    if door["host"] not in LOOPBACK and not door["password"]:
         raise InputError("other machines could reach this server, so it needs a --password")
     if door["password"]:
         job_seconds, job_megabytes = job_seconds or _CLASS_JOB_SECONDS, job_megabytes or _CLASS_JOB_MEGABYTES

@@ -36,12 +36,13 @@ def test_bars_appear_only_on_a_terminal(capsys, monkeypatch, terminal):
     assert bool(capsys.readouterr().err) == terminal
 
 
-def test_a_full_standard_output_is_named():
+@pytest.mark.parametrize("arguments", [["check", GRAMMAR], ["--version"]])
+def test_a_full_standard_output_is_named(arguments):
     with open("/dev/full", "w") as full:  # noqa: PTH123
         run = partial(subprocess.run, stdout=full, stderr=subprocess.PIPE, text=True)
-        result = run([sys.executable, "-m", "workbench", "check", GRAMMAR])
+        result = run([sys.executable, "-m", "workbench", *arguments])
     assert result.returncode == 2
-    assert result.stderr == "Error: standard output: cannot write it: No space left on device\n"
+    assert result.stderr == "Error: standard output: No space left on device\n"
 
 
 def test_kernels_need_no_writable_cache_folder():
