@@ -18,7 +18,7 @@ from core.mixture.training import learn_mixtures
 KERNELS = [beam.search, slides.draw, weights.weigh, weights.accumulate, weights.removal_ratios]
 SCRIPT = """
 from core.mixture import compilation
-from core.mixture.kernels.caching import kernel
+from core.compiling import kernel
 
 def double(x):
     return 2 * x
@@ -56,3 +56,13 @@ def test_a_read_only_install_compiles_once_into_the_users_cache(tmp_path, home_i
         subprocess.check_output([sys.executable, script], env=environment, text=True) for _ in expected
     ]
     assert [output.splitlines() for output in outputs] == expected
+
+
+def test_a_kernel_is_compiled_again_when_another_file_of_its_folder_changes(tmp_path):
+    (folder := tmp_path / "kernels").mkdir()
+    (folder / "main.py").write_text(
+        "from core.compiling import kernel\nfrom factor import FACTOR\nprint(kernel(lambda x: FACTOR * x)(1))"
+    )
+    for factor in ("2", "30"):
+        (folder / "factor.py").write_text(f"FACTOR = {factor}")
+        assert subprocess.check_output([sys.executable, folder / "main.py"], text=True).strip() == factor

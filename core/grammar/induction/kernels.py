@@ -6,20 +6,11 @@ left child, right child and parent within their kinds, and the next row that has
 """
 
 import math
-from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
-from numba import njit
+from core.compiling import kernel
 
 Array = Any
-
-
-def kernel(function: Callable[..., Any]) -> Any:
-    compiled = njit(nogil=True, error_model="numpy")(function)
-    with suppress(RuntimeError):  # No folder is writable, so each process has to compile for itself.
-        compiled.enable_caching()
-    return compiled
 
 
 @kernel

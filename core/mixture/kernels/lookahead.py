@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
+from core.compiling import part
 from core.mixture.kernels.arrays import NEVER, Graphs, Tables
-from core.mixture.kernels.caching import part
 from core.mixture.kernels.weights import edge_score
 
 KEPT = 0.3  # The share of its old value that a message keeps.

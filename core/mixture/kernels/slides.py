@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from core.compiling import kernel, part
 from core.mixture.kernels.arrays import Graphs, Tables
-from core.mixture.kernels.caching import kernel, part
 from core.mixture.kernels.lookahead import SURE, TINY, edge_factors
 
 
