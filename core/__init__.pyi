@@ -9,6 +9,7 @@ from .formats.grammar_file import write_grammar as write_grammar
 from .formats.grammar_import import import_grammar as import_grammar
 from .formats.mixture_file import read_mixture as read_mixture
 from .formats.mixture_file import write_mixture as write_mixture
+from .formats.preparation import prepare_graphs as prepare_graphs
 from .formats.sentences import sentence_graph as sentence_graph
 from .formats.writers import write_graphs as write_graphs
 from .grammar.analysis import Analysis as Analysis

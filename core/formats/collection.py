@@ -10,9 +10,12 @@ from core.errors import InputError
 from core.files import PathLike
 from core.formats import tu
 from core.formats.kinds import kind_of, read_file, unknown_kind
+from core.formats.node_link import graph_from_record, graph_to_record
 from core.formats.parts import ALL, OTHER, choose, class_folder, divided, part_in, part_of, parts_by_path
+from core.formats.preparation import prepared
 from core.formats.records import Item
 from core.formats.sources import File, PastLimit, open_path, open_upload, unpacked
+from core.graphs.recipe import Recipe
 from core.notices import notice
 from core.numbers import plural
 from core.progress import Progress, silent
@@ -37,24 +40,63 @@ class Collection:
         return {name: [self.graphs[index] for index in indices] for name, indices in members.items()}
 
 
-def read_graphs(path: PathLike, *, part: str | None = None) -> list[nx.Graph]:
-    """Read a file, folder or zip as NetworkX graphs. A record that cannot be read raises ``InputError``."""
-    collection = read_collection(path, part=part, role=None)
+def read_graphs(
+    path: PathLike,
+    *,
+    part: str | None = None,
+    graph: str = "",
+    graph_class: str = "class",
+    node_label: str = "label",
+    edge_label: str = "label",
+) -> list[nx.Graph]:
+    """Read a file, folder or zip as NetworkX graphs. A record that cannot be read raises ``InputError``.
+
+    Parameters
+    ----------
+    path : path
+    part : str, optional
+        "train", "validation", "test" or "all". A collection that comes in several parts needs it.
+    graph : str
+        The column of an edge list that says which graph each row belongs to.
+    graph_class, node_label, edge_label : str
+        The column or attribute that has this role, or "" for none. The node label "id" is the nodes' names.
+
+    Returns
+    -------
+    list of NetworkX graphs
+
+    Examples
+    --------
+    >>> import core
+    >>> len(core.read_graphs(core.example_path("molecules.jsonl")))
+    851
+    """
+    collection = read_collection(path, part=part, role=None, column=graph)
     if collection.problems:
         raise collection.problems[0]
     notice(*collection.notices)
-    return collection.graphs
+    if (recipe := Recipe(graph, node_label, edge_label, graph_class)) == Recipe():
+        return collection.graphs
+    try:
+        return list(map(graph_from_record, prepared(map(graph_to_record, collection.graphs), recipe)))
+    except InputError as error:
+        raise error.within(path) from None
 
 
 def read_collection(
-    source: Source, *, part: str | None = None, role: str | None = ALL, progress: Progress = silent
+    source: Source,
+    *,
+    part: str | None = None,
+    role: str | None = ALL,
+    column: str = "",
+    progress: Progress = silent,
 ) -> Collection:
     """Read what can be read, and list the rest. It raises ``InputError`` only if that leaves no graph.
 
     ``part`` is the part that a user named. Without it, the part that suits ``role`` is read.
     """
     collection = Collection()
-    graphs = list(stream_graphs(source, collection, progress, part=part, role=role))
+    graphs = list(stream_graphs(source, collection, progress, part=part, role=role, column=column))
     parts = [part_of(graph.graph) for graph in graphs]
     collection.graphs = [graphs[index] for index in chosen_graphs(source, collection, parts, part, role)]
     return collection
@@ -86,14 +128,16 @@ def stream_graphs(
     *,
     part: str | None = None,
     role: str | None = ALL,
+    column: str = "",
 ) -> Iterator[nx.Graph]:
     """Yield the graphs one at a time, while their problems and notices gather in ``report``.
 
     The files of other parts are not read. One file may hold several parts, so ``chosen_graphs`` comes next.
+    In an edge list, ``column`` says which graph each row belongs to.
     """
     found, told = False, set[str]()
     try:
-        for item in _items(source, progress, part, role):
+        for item in _items(source, progress, part, role, column):
             if isinstance(item, InputError):
                 report.problems.append(item)
                 if len(report.problems) > MOST_PROBLEMS:
@@ -115,7 +159,9 @@ def stream_graphs(
         raise error.within(_name_of(source)) from None
 
 
-def _items(source: Source, progress: Progress, part: str | None, role: str | None) -> Iterator[Item]:
+def _items(
+    source: Source, progress: Progress, part: str | None, role: str | None, column: str
+) -> Iterator[Item]:
     opened = open_upload(source) if isinstance(source, Mapping) else open_path(source)
     alone = isinstance(opened, File) and opened.ending != ".zip"
     entries = list(unpacked([opened] if isinstance(opened, File) else opened.files()))
@@ -146,7 +192,7 @@ def _items(source: Source, progress: Progress, part: str | None, role: str | Non
     if unlisted := {file for file, kind in kinds.items() if kind == "gxl" and file.path.parent in lists}:
         yield f"Passed over {plural(len(unlisted), 'GXL file')} that no CXL list names."
     kinds = {file: kind for file, kind in kinds.items() if file not in unlisted}
-    yield from _read_all(kinds, progress, part, role)
+    yield from _read_all(kinds, progress, part, role, column)
 
 
 def _without_companions(kinds: dict[File, str]) -> dict[File, str]:
@@ -177,7 +223,7 @@ def _listed_names(file: File) -> list[str]:
 
 
 def _read_all(
-    kinds: dict[File, str], progress: Progress, part: str | None, role: str | None
+    kinds: dict[File, str], progress: Progress, part: str | None, role: str | None, column: str
 ) -> Iterator[Item]:
     several = len(kinds) > 1
     placed = parts_by_path([file.full_path for file in kinds])
@@ -189,7 +235,7 @@ def _read_all(
         files = [files[index] for index in choice.indices]
     for done, (file, name, folder) in enumerate(files, 1):
         number = 0
-        for item in _read_one(file, kinds[file], silent if len(files) > 1 else progress):
+        for item in _read_one(file, kinds[file], silent if len(files) > 1 else progress, column):
             if several and isinstance(item, nx.Graph):
                 number += 1
                 item.graph.setdefault("name", file.path.stem + f" ({number})" * (number > 1))
@@ -204,10 +250,10 @@ def _read_all(
             progress(done, len(files))
 
 
-def _read_one(file: File, kind: str, progress: Progress) -> Iterator[Item]:
+def _read_one(file: File, kind: str, progress: Progress, column: str) -> Iterator[Item]:
     empty = True
     try:
-        for item in read_file(file, kind, progress):
+        for item in read_file(file, kind, progress, column):
             file.folder.allowance.require()  # A reader may have taken the refusal for one bad record.
             empty &= isinstance(item, str)
             yield item.within(file.source) if isinstance(item, InputError) else item

@@ -13,6 +13,7 @@ from core.formats.records import Item, assemble, attempt, check_size, lines_of
 from core.formats.sheet import Sheet, find_header, read_sheet
 from core.formats.smiles import read_molecules
 from core.formats.sources import File
+from core.graphs.roles import column_name
 
 _ENDS = (
     ("source", "target"),
@@ -79,7 +80,8 @@ class _Draft:
         return assemble(self.nodes.items(), self.edges, directed=directed, about={"name": name} | self.about)
 
 
-def read_edge_list(file: File) -> Iterator[Item]:
+def read_edge_list(file: File, column: str = "") -> Iterator[Item]:
+    """``column`` says which graph each row belongs to, if its name is not a usual one."""
     text, notices = file.text(), list[str]()
     sheet = read_sheet(text, _is_header) or _headless(text)
     ends = next(
@@ -89,14 +91,17 @@ def read_edge_list(file: File) -> Iterator[Item]:
         yield from _molecules(sheet)
         return
     drafts: dict[str, _Draft] = defaultdict(_Draft)
+    chosen = column_name(column)
+    aliases = (chosen,) if column else _GRAPH
     if table := node_table_beside(file):
         try:
-            _add_nodes(table, drafts, sheet.find(_GRAPH) is not None, notices)
+            _add_nodes(table, drafts, aliases, sheet.find(aliases) is not None, notices)
         except InputError as error:
             raise error.within(table.source) from None
-    _add_edges(sheet, ends, drafts, notices, table)
+    _add_edges(sheet, ends, sheet.find(aliases), drafts, notices, table)
     yield from notices
     for name, draft in drafts.items():
+        draft.about |= {chosen: name} if chosen in sheet.names else {}
         yield attempt(draft.graph, name, place=f"graph {name}" if name else None)
 
 
@@ -118,11 +123,13 @@ def _molecules(sheet: Sheet) -> Iterator[Item]:
     yield from read_molecules((row.line, row.cells[column], about) for row, about in rows)
 
 
-def _add_nodes(table: File, drafts: dict[str, _Draft], several: bool, notices: list[str]) -> None:
+def _add_nodes(
+    table: File, drafts: dict[str, _Draft], aliases: tuple[str, ...], several: bool, notices: list[str]
+) -> None:
     sheet = read_sheet(table.text(), lambda names: any(name in names for name in _NODE))
     if sheet is None:
         raise InputError("a node table needs a column named id")
-    graph, node = sheet.find(_GRAPH), sheet.find(_NODE) or 0
+    graph, node = sheet.find(aliases), sheet.find(_NODE) or 0
     if several != (graph is not None):
         raise InputError("the node table and the edge list must both have a column graph, or neither")
     rows = sheet.attributes([graph, node], notices)
@@ -147,9 +154,14 @@ def _direction_column(sheet: Sheet) -> int | None:
 
 
 def _add_edges(
-    sheet: Sheet, ends: list[int], drafts: dict[str, _Draft], notices: list[str], table: File | None
+    sheet: Sheet,
+    ends: list[int],
+    graph: int | None,
+    drafts: dict[str, _Draft],
+    notices: list[str],
+    table: File | None,
 ) -> None:
-    graph, direction = sheet.find(_GRAPH), _direction_column(sheet)
+    direction = _direction_column(sheet)
     if direction is None:
         notices.append("Edges are read as directed. A column named directed, holding false, says otherwise.")
     rows = sheet.attributes([graph, direction, *ends], notices)

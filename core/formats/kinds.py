@@ -80,7 +80,7 @@ def unknown_kind(file: File) -> InputError:
     return InputError(cause, source=file.source)
 
 
-def read_file(file: File, kind: str, progress: Progress) -> Iterator[Item]:
+def read_file(file: File, kind: str, progress: Progress, column: str) -> Iterator[Item]:
     match kind:
         case "jsonl":
             return _read_lines(file.text(), progress)
@@ -93,7 +93,7 @@ def read_file(file: File, kind: str, progress: Progress) -> Iterator[Item]:
         case "csv":
             from core.formats.edge_list import read_edge_list
 
-            return read_edge_list(file)
+            return read_edge_list(file, column)
         case "graphml" | "gexf" | "gxl" | "cxl":
             return _read_xml(file, kind)
         case _:

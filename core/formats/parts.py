@@ -5,7 +5,7 @@ A graph's part is its attribute ``part``. The reader of a folder or a zip sets i
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import takewhile
 from pathlib import PurePath
 from typing import Any, NamedTuple
@@ -62,6 +62,12 @@ def divided(parts: Sequence[str | None]) -> dict[str, list[int]]:
         members[name or OTHER].append(index)
     members = {name: indices for name, indices in members.items() if indices}
     return members if len(members.keys() - {OTHER}) > 1 or {TEST, OTHER} <= members.keys() else {}
+
+
+def roles_among(names: Collection[str]) -> tuple[str, str]:
+    """Of several parts, the one to learn from and the one to hold out."""
+    held = TEST if TEST in names else VALIDATION
+    return next(name for name in names if name != held), held
 
 
 def choose(parts: Sequence[str | None], part: str | None, role: str | None) -> Choice:

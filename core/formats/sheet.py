@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from core.errors import InputError
+from core.graphs.roles import column_name
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50
@@ -95,7 +96,7 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
 
 
 def _names(cells: list[str]) -> list[str]:
-    return [re.sub(r"[\s_-]+", "_", cell.lower().strip("#: ")) for cell in cells]
+    return list(map(column_name, cells))
 
 
 def find_header(text: str, is_header: Callable[[list[str]], bool]) -> tuple[str, Row] | None:

@@ -5,9 +5,6 @@ from typing import Any
 Record = dict[str, Any]
 """A graph as ``networkx.node_link_data`` gives it. Records are far cheaper to make than NetworkX graphs."""
 
-NO_ATTRIBUTE = ""
-"""In place of an attribute's name: use none."""
-
 
 def _ends(edge: Record, directed: bool) -> object:
     ends = repr(edge["source"]), repr(edge["target"])  # JSON turns tuple ids into lists, which have no hash.
@@ -45,28 +42,6 @@ def simple(record: Record) -> Record:
                 _ends(edge, record["directed"]), _without_key(edge) if record["multigraph"] else edge
             )
     return record | {"multigraph": False, "edges": list(kept.values())}
-
-
-def relabelled(
-    record: Record, *, node_label: str = "label", edge_label: str = "label", graph_class: str = "class"
-) -> Record:
-    """Copy these attributes to ``label`` and ``class``. What stood there moves to ``former_…``."""
-    result = record | {"graph": _promoted(record["graph"], graph_class, "class")}
-    for part, attribute in (("nodes", node_label), ("edges", edge_label)):
-        if attribute != "label":
-            result[part] = [_promoted(item, attribute, "label") for item in record[part]]
-    return result
-
-
-def _promoted(attributes: Record, chosen: str, role: str) -> Record:
-    if chosen == role:
-        return attributes
-    result = dict(attributes)
-    if role in result:
-        result[f"former_{role}"] = result.pop(role)
-    if attributes.get(chosen) is not None:
-        result[role] = str(attributes[chosen])
-    return result
 
 
 def node_names(record: Record) -> dict[str, str]:

@@ -1,16 +1,14 @@
-"""What a collection holds, counted in one pass."""
+"""What a collection holds."""
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
 
-from core.errors import InputError
-from core.graphs.conversions import NO_ATTRIBUTE, Record, has_loops, has_parallel_edges
+import numpy as np
+
+from core.graphs.catalogue import Catalogue, Column
 
 MOST_VALUES = 5_000
 """An attribute's different values are counted up to this many."""
-
-_STRUCTURE = {"node": {"id"}, "edge": {"source", "target", "key"}, "graph": {"hyperedges"}}
 
 
 @dataclass
@@ -21,16 +19,20 @@ class Attribute:
     values: Counter[str] = field(default_factory=Counter)
     span: tuple[float, float] | None = None
 
-    def add(self, value: Any) -> None:
-        if type(value) not in (int, float):
+    def add(self, column: Column) -> None:
+        counts = np.bincount(column.codes)
+        used = np.flatnonzero(counts).tolist()
+        values = [column.values[code] for code in used]
+        numbers = [value for value in values if not isinstance(value, str)]
+        if len(numbers) == len(values) and (self.span or not self.count):
+            numbers += self.span or ()
+            self.span = min(numbers), max(numbers)
+        else:
             self.span = None
-        elif self.span or not self.count:
-            low, high = self.span or (value, value)
-            self.span = min(low, value), max(high, value)
-        self.count += 1
-        text = str(value)
-        if text in self.values or len(self.values) < MOST_VALUES:
-            self.values[text] += 1
+        self.count += len(column.codes)
+        for value, count in zip(values[:MOST_VALUES], counts[used].tolist(), strict=False):
+            if str(value) in self.values or len(self.values) < MOST_VALUES:
+                self.values[str(value)] += count
 
 
 @dataclass
@@ -45,35 +47,26 @@ class Summary:
     node_counts: Counter[int] = field(default_factory=Counter)
     edge_counts: Counter[int] = field(default_factory=Counter)
     attributes: dict[str, dict[str, Attribute]] = field(
-        default_factory=lambda: {owner: {} for owner in _STRUCTURE}
+        default_factory=lambda: {"node": {}, "edge": {}, "graph": {}}
     )
-
-    def add(self, record: Record) -> None:
-        self.graphs += 1
-        self.directed += record["directed"]
-        self.with_loops += has_loops(record)
-        self.with_parallel_edges += has_parallel_edges(record)
-        self.hyperedges += len(record["graph"].get("hyperedges", ()))
-        self.node_counts[len(record["nodes"])] += 1
-        self.edge_counts[len(record["edges"])] += 1
-        for owner, items in (
-            ("node", record["nodes"]),
-            ("edge", record["edges"]),
-            ("graph", [record["graph"]]),
-        ):
-            known, structure = self.attributes[owner], _STRUCTURE[owner]
-            for item in items:
-                for name, value in item.items():
-                    if name not in structure and value is not None:
-                        (known.get(name) or known.setdefault(name, Attribute())).add(value)
 
     def values(self, owner: str, name: str) -> Counter[str]:
         """How often each value occurs. ``owner`` is "node", "edge" or "graph"."""
         return self.attributes[owner].get(name, Attribute()).values
 
-    def require(self, owner: str, name: str) -> None:
-        """Refuse the name of an attribute that nothing has."""
-        known = self.attributes[owner]
-        if name != NO_ATTRIBUTE and name not in known and (owner, name) != ("node", "id"):
-            others = f"there are: {', '.join(sorted(known)[:30])}" if known else "they have none"
-            raise InputError(f"no {owner} has the attribute {name!r}; {others}")
+
+def summary_of(*catalogues: Catalogue) -> Summary:
+    summary = Summary()
+    for catalogue in catalogues:
+        facts = catalogue.facts
+        summary.graphs += len(catalogue)
+        summary.directed += int(facts["directed"].sum())
+        summary.with_loops += int(facts["loops"].sum())
+        summary.with_parallel_edges += int(facts["parallel_edges"].sum())
+        summary.hyperedges += int(facts["hyperedges"].sum())
+        summary.node_counts.update(facts["nodes"].tolist())
+        summary.edge_counts.update(facts["edges"].tolist())
+        for (owner, name), column in catalogue.columns.items():
+            if owner in summary.attributes:
+                summary.attributes[owner].setdefault(name, Attribute()).add(column)
+    return summary

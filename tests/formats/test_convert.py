@@ -81,9 +81,9 @@ def test_choosing_labels_and_classes(command_json, run_command, write, tmp_path)
     )
     (graph,) = read_graphs(output)
     assert (graph.graph["class"], dict(graph.nodes(data="label"))) == ("1", {0: None, 1: "-1"})
-    assert graph.edges[0, 1] == {"former_label": "single"}
+    assert graph.edges[0, 1] == {}
     result = run_command("convert", source, "--class", "toxin", "-o", output)
-    assert (result.exit_code, "there are: smiles, toxic" in result.stderr) == (2, True)
+    assert (result.exit_code, "smiles, source, target, toxic" in result.stderr) == (2, True)
     assert read_graphs(output)[0].graph["class"] == "1"
 
 

@@ -15,9 +15,10 @@ from core.formats.grammar_import import grammar_from_file
 from core.formats.jsonl import graph_to_line
 from core.formats.node_link import graph_from_record
 from core.formats.writers import writer_for
+from core.graphs.catalogue import catalogue_of
 from core.graphs.hypergraph import Hypergraph
-from core.graphs.recipe import Recipe
-from core.graphs.summary import Summary
+from core.graphs.recipe import Changer, Changes
+from core.graphs.summary import summary_of
 from tests.formats.specimens import GRAMMARS, ONE_EDGE, OTHERS
 from tests.formats.test_collections import zipped
 
@@ -50,7 +51,7 @@ def use(graph):
     Hypergraph.from_networkx(graph)
     record = json.loads(graph_to_line(graph))
     assert graph_from_record(record).number_of_edges() == graph.number_of_edges()
-    Summary().add(Recipe(undirected=True, simple=True).changed(record))
+    summary_of(catalogue_of(Changer(Changes(undirected=True, simple=True)).changed([record])))
     for name in ("g.dot", "g.graphml"):
         with suppress(InputError):
             "".join(writer_for(name)([record])).encode()

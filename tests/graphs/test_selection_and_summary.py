@@ -5,8 +5,10 @@ import networkx as nx
 import pytest
 
 from core.formats.node_link import graph_to_record
-from core.graphs.selection import Filter, split
-from core.graphs.summary import Summary
+from core.graphs.catalogue import catalogue_of
+from core.graphs.recipe import Recipe
+from core.graphs.selection import split
+from core.graphs.summary import summary_of
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -41,13 +43,13 @@ def records():
     ],
 )
 def test_filters(records, conditions, passing):
-    assert list(map(Filter(**conditions).accepts, records)) == passing
+    assert Recipe(**conditions).passing(catalogue_of(records)) == [at for at in (0, 1) if passing[at]]
 
 
 def test_summary(records):
-    summary = Summary()
-    for record in records:
-        summary.add(record)
+    summary = summary_of(catalogue_of(records))
+    halves = [catalogue_of(records).subset([at]) for at in (0, 1)]
+    assert summary == summary_of(*halves) and summary_of(halves[1]) == summary_of(catalogue_of(records[1:]))
     assert (summary.graphs, summary.directed, summary.with_loops, summary.with_parallel_edges) == (2, 1, 1, 1)
     assert (summary.node_counts, summary.edge_counts) == ({2: 1, 4: 1}, {3: 2})
     assert {name: each.span for name, each in summary.attributes["edge"].items()} == {

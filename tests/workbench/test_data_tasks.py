@@ -1,8 +1,13 @@
+import pickle
+
+import networkx as nx
 import pytest
 
+import core
 from core.errors import InputError
 from core.graphs.recipe import Recipe
 from tests.formats.specimens import GXL, JSONL
+from workbench.state.dataset import Dataset
 from workbench.tasks.data import read_files
 from workbench.tasks.importing import imported_text
 from workbench.tasks.preparing import prepare
@@ -27,10 +32,10 @@ def names(dataset):
 
 def test_a_set_in_parts_is_kept_apart_and_says_so():
     data = read_files(IAM)
-    assert list(map(names, data)) == [["a", "b"], ["d"]]
+    assert list(map(names, data.parts)) == [["a", "b"], ["d"], ["c"]]
     assert data.dataset.notes == (
         "Passed over 1 GXL file that no CXL list names.",
-        "The train part is the data, and the test part is held out. The validation part is not used.",
+        "The train part is the data, and the test part is held out. The validation part is kept apart.",
     )
 
 
@@ -60,10 +65,60 @@ def test_each_picker_takes_its_own_part(visitor, pump):
 
 def test_a_filter_keeps_the_parts_apart_and_never_empties_the_data():
     data, summary = prepare(read_files(IAM), Recipe(undirected=True))
-    assert (list(map(names, data)), summary.directed) == ([["a", "b"], ["d"]], 0)
+    assert (list(map(names, data.parts)), summary.directed) == ([["a", "b"], ["d"], ["c"]], 0)
     with pytest.raises(InputError, match="No graph passes"):
         prepare(data, Recipe(least_nodes=3))
 
 
+def test_holding_out_never_trains_on_another_part():
+    data, _ = prepare(read_files(IAM), Recipe(held_out=50))
+    training, held, *others = map(names, data.parts)
+    assert (sorted(training + held), len(training), others) == (["a", "b", "c"], 1, [["d"]])
+
+
 def test_a_string_grammar_arrives_as_text_in_our_notation():
     assert imported_text("g.pcfg", b"S -> 'a' [1.0]") == ("<S>(a, b) -> a(a, b) [1.0]\n", [])
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        Recipe(),
+        Recipe(held_out=30, seed=2, least_nodes=3),
+        Recipe(node_label="kind", undirected=True, simple=True, classes=("0", "2"), label="k1", name="G"),
+        Recipe(graph_class="size", edge_label="", most_nodes=4, held_out=50),
+    ],
+)
+def test_python_and_the_command_prepare_what_the_page_does(recipe, tmp_path, command_json):
+    graphs = [nx.path_graph(2 + number % 4, nx.DiGraph) for number in range(60)]
+    for number, graph in enumerate(graphs):
+        part = ("train", "train", "train", "validation", "test")[number % 5]
+        graph.graph.update({"name": f"g{number}", "class": number % 3, "size": len(graph), "part": part})
+        nx.set_node_attributes(graph, {n: {"kind": f"k{n}", "label": "old"} for n in graph})
+    source, output = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
+    core.write_graphs(graphs, source)
+    page, _ = prepare(read_files({"in.jsonl": source.read_bytes()}), recipe)
+    command_json("convert", source, *recipe.arguments(), "-o", output)
+
+    def seen(graphs):
+        return sorted((g.name, g.graph["class"], g.is_directed(), str(g.nodes(data=True))) for g in graphs)
+
+    expected = [seen(page.dataset.graphs()), seen(page.validation.graphs())]
+    assert list(map(seen, core.prepare_graphs(graphs, **recipe.chosen()))) == expected
+    parts = ("train", "validation" if recipe.held_out else "test")
+    assert [seen(core.read_graphs(output, part=part)) for part in parts] == expected
+    assert sum(map(len, page.parts)) == len(core.read_graphs(output, part="all"))
+
+
+def test_a_label_column_is_moved_and_leaves_nothing_behind():
+    graph = nx.Graph([(0, 1, {"label": "old"})])
+    nx.set_node_attributes(graph, {0: {"kind": "a", "label": "old"}, 1: {"label": "old"}})
+    (result,), _ = core.prepare_graphs([graph], node_label="kind", edge_label="")
+    assert (dict(result.nodes(data=True)), result.edges[0, 1]) == ({0: {"label": "a"}, 1: {}}, {})
+
+
+def test_pictures_are_saved_but_not_sent_to_workers():
+    dataset = Dataset.from_graphs("d", [nx.path_graph(2)]).described(pictures={"g": "AAAA"})
+    assert Dataset.from_json(dataset.to_json()).pictures == {"g": "AAAA"}
+    sent = pickle.loads(pickle.dumps(dataset))
+    assert (sent.lines, sent.pictures) == (dataset.lines, {})

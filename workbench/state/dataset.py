@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,8 +13,10 @@ import networkx as nx
 
 from core.errors import InputError
 from core.files import parse_json
-from core.formats.jsonl import graph_to_line
+from core.formats.jsonl import graph_to_line, record_to_line
 from core.formats.node_link import graph_from_record
+from core.graphs.catalogue import Catalogue, Cataloguer, catalogue_of
+from core.graphs.conversions import Record
 from core.graphs.hypergraph import Hypergraph
 from core.progress import Progress, silent
 
@@ -25,18 +27,56 @@ class Dataset:
 
     A page opens single graphs; ``graphs`` is for workers. ``generator`` is the text of the grammar that
     the graphs were drawn from, when that is known. ``notes`` are what their reader had to say.
+    ``pictures`` are the images that graphs were extracted from, as PNG in base 64, by the graph's name.
     """
 
     name: str
     lines: tuple[str, ...] = field(repr=False)
     generator: str | None = field(default=None, repr=False)
     notes: tuple[str, ...] = field(default=(), repr=False)
+    pictures: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Pictures stay in the server. A task that draws one is given that one."""
+        return self.__dict__ | {"pictures": {}}
 
     @classmethod
     def from_graphs(
         cls, name: str, graphs: Iterable[nx.Graph], *, generator: str | None = None, notes: Iterable[str] = ()
     ) -> Dataset:
         return cls(name, tuple(map(graph_to_line, graphs)), generator, tuple(notes))
+
+    @classmethod
+    def from_records(cls, name: str, records: Iterable[Record]) -> Dataset:
+        """The catalogue is made on the way, while each graph is open."""
+        lines, cataloguer = [], Cataloguer()
+        for record in records:
+            lines.append(record_to_line(record))
+            cataloguer.add(record)
+        return cls(name, tuple(lines)).catalogued(cataloguer.catalogue())
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        """For counting and filtering. Unless it is known already, only a worker should ask for it."""
+        return catalogue_of(map(json.loads, self.lines))
+
+    @property
+    def known_catalogue(self) -> Catalogue | None:
+        return self.__dict__.get("catalogue")
+
+    def catalogued(self, catalogue: Catalogue | None) -> Dataset:
+        """The same data set, which now remembers its catalogue."""
+        if catalogue is not None:
+            self.__dict__["catalogue"] = catalogue
+        return self
+
+    def described(self, **changes: Any) -> Dataset:
+        """The same graphs under another name, or with other notes or pictures."""
+        return replace(self, **changes).catalogued(self.known_catalogue)
+
+    def part(self, name: str, indices: Sequence[int]) -> Dataset:
+        """The graphs at these rising positions, with their catalogue."""
+        return self.subset(name, indices).catalogued(self.catalogue.subset(indices))
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -73,12 +113,18 @@ class Dataset:
         return hashlib.blake2b(self.text.encode(), digest_size=12).hexdigest()
 
     def to_json(self) -> dict[str, Any]:
-        return {"name": self.name, "lines": self.lines, "generator": self.generator, "notes": self.notes}
+        stored = {"name": self.name, "lines": self.lines, "generator": self.generator, "notes": self.notes}
+        return stored | ({"pictures": dict(self.pictures)} if self.pictures else {})
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Dataset:
-        dataset = cls(stored["name"], tuple(stored["lines"]), stored["generator"], tuple(stored["notes"]))
-        texts = (dataset.name, dataset.generator or "", *dataset.lines, *dataset.notes)
+        lines, notes, pictures = (
+            tuple(stored["lines"]),
+            tuple(stored["notes"]),
+            dict(stored.get("pictures", {})),
+        )
+        dataset = cls(stored["name"], lines, stored["generator"], notes, pictures)
+        texts = (dataset.name, dataset.generator or "", *lines, *notes, *pictures, *pictures.values())
         if not all(isinstance(text, str) for text in texts):
             raise InputError("its graphs are not stored as text")
         return dataset

@@ -7,10 +7,13 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from core.formats.collection import Collection, Source, stream_graphs
-from core.formats.jsonl import graph_to_line, record_to_line
-from core.formats.parts import ALL, TEST, VALIDATION, divided, part_of
+from core.formats.jsonl import record_to_line
+from core.formats.node_link import graph_to_record
+from core.formats.parts import ALL, roles_among
+from core.formats.preparation import selected
 from core.graphs.conversions import Record
 from core.graphs.label_hints import LOOKED_AT, label_hints
+from core.graphs.recipe import Recipe
 from core.samples import Example
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
@@ -20,35 +23,50 @@ NOT_READ = "Not read: "
 
 
 class Data(NamedTuple):
-    """The store's two collections."""
+    """The graphs to learn from, those held out, and any further parts."""
 
     dataset: Dataset
     validation: Dataset | None = None
+    others: tuple[Dataset, ...] = ()
+
+    @property
+    def parts(self) -> list[Dataset]:
+        return [self.dataset, *([self.validation] if self.validation else []), *self.others]
 
 
 def read_example(example: Example) -> Dataset:
-    return _read(example.title, example.path)[0]
+    return _read(example.title, example.path)
 
 
 def read_parts(files: Mapping[str, bytes]) -> dict[str, Dataset]:
     """Each part by its name, the training part first, or the whole collection under ``ALL``."""
-    whole, parts = _read(upload_name(files), files)
+    return parts_of(_read(upload_name(files), files))
+
+
+def parts_of(whole: Dataset) -> dict[str, Dataset]:
+    members = selected(whole.catalogue, Recipe())
+    if len(members) == 1:
+        return {ALL: whole}
     return {
-        name: replace(whole.subset(f"{whole.name}, {name}", indices), notes=whole.notes)
-        for name, indices in divided(parts).items()
-    } or {ALL: whole}
+        name: whole.part(f"{whole.name}, {name}", indices).described(notes=whole.notes)
+        for name, indices in members.items()
+    }
 
 
 def read_files(files: Mapping[str, bytes]) -> Data:
+    return in_roles(read_parts(files))
+
+
+def in_roles(parts: Mapping[str, Dataset]) -> Data:
     """A set that comes in parts keeps them apart, so that nobody learns from its test graphs unawares."""
-    parts = read_parts(files)
     if ALL in parts:
         return Data(parts[ALL])
-    held = TEST if TEST in parts else VALIDATION
-    used, *unused = (name for name in parts if name != held)
+    used, held = roles_among(parts)
+    rest = [name for name in parts if name not in (used, held)]
     told = f"The {used} part is the data, and the {held} part is held out."
-    told += "".join(f" The {name} part is not used." for name in unused)
-    return Data(replace(parts[used], notes=(*parts[used].notes, told)), replace(parts[held], notes=()))
+    told += "".join(f" The {name} part is kept apart." for name in rest)
+    validation, *others = (parts[name].described(notes=()) for name in (held, *rest))
+    return Data(parts[used].described(notes=(*parts[used].notes, told)), validation, tuple(others))
 
 
 def upload_name(files: Mapping[str, bytes]) -> str:
@@ -57,14 +75,13 @@ def upload_name(files: Mapping[str, bytes]) -> str:
     return f"{first} and {len(others):,} more" if others else first
 
 
-def _read(name: str, source: Source) -> tuple[Dataset, list[str | None]]:
-    """The graphs, and each one's part."""
-    report, lines, parts = Collection(), [], []
-    for graph in stream_graphs(source, report, stage("reading")):
-        lines.append(graph_to_line(graph))
-        parts.append(part_of(graph.graph))
-    report.notices += label_hints(Dataset(name, tuple(lines[:LOOKED_AT])).graphs())
-    return Dataset(name, tuple(lines), notes=notes_of(report)), parts
+def _read(name: str, source: Source) -> Dataset:
+    report = Collection()
+    dataset = Dataset.from_records(
+        name, map(graph_to_record, stream_graphs(source, report, stage("reading")))
+    )
+    report.notices += label_hints(Dataset(name, dataset.lines[:LOOKED_AT]).graphs())
+    return dataset.described(notes=notes_of(report))
 
 
 def notes_of(report: Collection) -> tuple[str, ...]:

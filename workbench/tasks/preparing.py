@@ -2,56 +2,79 @@
 
 import base64
 import gzip
+import json
 from dataclasses import replace
-from itertools import chain
 
 from core.errors import InputError
-from core.formats.jsonl import record_to_line
+from core.formats.parts import TRAIN, VALIDATION, part_of
+from core.formats.preparation import selected
 from core.formats.writers import Written, file_parts
-from core.graphs.recipe import Recipe
-from core.graphs.selection import split
-from core.graphs.summary import Summary
+from core.graphs.recipe import Changer, Changes, Recipe
+from core.graphs.summary import Summary, summary_of
+from core.notices import notice
+from core.numbers import plural
 from workbench.state.dataset import Dataset
-from workbench.tasks.data import Data, records_of
+from workbench.tasks.data import Data, in_roles, parts_of, records_of
 
 
 def summarise(data: Data) -> Summary:
-    summary = Summary()
-    for record in chain.from_iterable(records_of(part, "counting") for part in data if part):
-        summary.add(record)
-    return summary
+    """Of the graphs to learn from and those held out."""
+    return summary_of(*(part.catalogue for part in (data.dataset, data.validation) if part))
 
 
 def prepare(source: Data, recipe: Recipe) -> tuple[Data, Summary]:
-    """Held-out graphs that came with the source stay held out, unless the recipe makes a new split."""
-    summary = Summary()
-    (lines, classes), (held, held_classes) = (_kept(part, recipe, summary) for part in source)
-    if recipe.held_out:
-        pool = lines + held
-        parts = split(classes + held_classes, recipe.held_out / 100, seed=recipe.seed)
-        lines, held = ([pool[index] for index in part] for part in parts)
-    if not lines:
+    """A new split takes only training graphs. They join a published validation part, never a test part."""
+    changed = source if recipe.changes == Changes() else _changed(source, recipe.changes)
+    name, whole = source.dataset.name.removesuffix(", prepared"), changed.dataset
+    members = selected(whole.catalogue, recipe)
+    if not members.get(TRAIN):
         raise InputError("No graph passes this filter, so the data is as it was. Loosen it, or press Reset.")
     # Only a random part of a sample is still a sample of its grammar.
     generator = source.dataset.generator if replace(recipe, held_out=0, seed=0) == Recipe() else None
-    name = source.dataset.name.removesuffix(", prepared")
-    dataset = Dataset(f"{name}, prepared", tuple(lines), generator, source.dataset.notes)
+    dataset = whole.part(f"{name}, prepared", members[TRAIN]).described(
+        generator=generator, notes=whole.notes
+    )
     dataset.fingerprint  # noqa: B018 (Worked out here, and cached, to spare the server.)
-    return Data(dataset, Dataset(f"{name}, held out", tuple(held), generator) if held else None), summary
+    others = [
+        part.part(part.name, recipe.passing(part.catalogue)).described(generator=generator and part.generator)
+        for part in changed.parts[1:]
+    ]
+    if held := members.get(VALIDATION):
+        validation = whole.part(f"{name}, held out", held).described(generator=generator)
+        if published := next(filter(_is_validation, others), None):
+            others.remove(published)
+            validation = Dataset(validation.name, validation.lines + published.lines)
+    else:
+        validation = others.pop(0) if changed.validation else None
+    data = Data(dataset, validation or None, tuple(filter(None, others)))
+    return data, summarise(data)
 
 
-def _kept(dataset: Dataset | None, recipe: Recipe, summary: Summary) -> tuple[list[str], list[str]]:
-    """The lines of the graphs that pass, and their classes."""
-    lines, classes = [], []
-    for record in map(recipe.changed, records_of(dataset, "preparing") if dataset else ()):
-        if recipe.accepts(record):
-            summary.add(record)
-            lines.append(record_to_line(record))
-            classes.append(str(record["graph"].get("class")))
-    return lines, classes
+def _is_validation(dataset: Dataset) -> bool:
+    return bool(dataset) and part_of(json.loads(dataset.lines[0])["graph"]) == VALIDATION
+
+
+def _changed(source: Data, changes: Changes) -> Data:
+    changer = Changer(changes)
+    dataset, *others = (
+        Dataset.from_records(part.name, changer.changed(records_of(part, "preparing"))).described(
+            notes=part.notes
+        )
+        for part in source.parts
+    )
+    changer.finish()
+    if changes.graph and not others:  # The same table may have a column of parts.
+        return in_roles(parts_of(dataset))
+    return Data(dataset, others.pop(0) if source.validation else None, tuple(others))
 
 
 def export(dataset: Dataset, filename: str) -> str:
     """The file's content, gzipped and in base 64, which is quick to send to the browser."""
-    text = "".join(file_parts(records_of(dataset, "writing"), filename, Written()))
+    written = Written()
+    text = "".join(file_parts(records_of(dataset, "writing"), filename, written, skip_invalid=True))
+    if written.invalid and not written.count:
+        raise InputError(f"None of these graphs is a molecule. In {written.invalid[0]}")
+    if written.invalid:
+        count = plural(len(written.invalid), "invalid molecule")
+        notice(f"{filename} leaves out {count}, such as {written.invalid[0]}.")
     return base64.b64encode(gzip.compress(text.encode(), compresslevel=3)).decode()

@@ -74,7 +74,7 @@ class DataPicker(pn.viewable.Viewer):
 
     def _adopt_upload(self, data: Data) -> None:
         if self._field == "dataset":
-            self._adopt(*data)
+            self._adopt(data.dataset, data.validation)
         else:
             self._adopt(data.validation or data.dataset)
 

@@ -64,7 +64,7 @@ class Browser:
 
     def show(self, data: Data, backgrounds: Mapping[str, str]) -> None:
         self._data, self._backgrounds = data, backgrounds
-        notes = [note for part in data if part for note in part.notes]
+        notes = [note for part in data.parts for note in part.notes]
         unread = [note.removeprefix(NOT_READ).partition(": ") for note in notes if note.startswith(NOT_READ)]
         rows = [*unread, *(("Notice", "", note) for note in notes if not note.startswith(NOT_READ))]
         self.notes.show(

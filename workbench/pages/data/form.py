@@ -6,8 +6,8 @@ from typing import Any
 
 import panel_material_ui as pmui
 
-from core.graphs.conversions import NO_ATTRIBUTE
 from core.graphs.recipe import Recipe
+from core.graphs.roles import NO_ATTRIBUTE
 from core.graphs.summary import Summary
 from workbench.widgets.controls import button, integer, select
 from workbench.widgets.layout import Label, card, column, toolbar

@@ -207,8 +207,8 @@ class DataPage(Page):
 
     def _publish(self) -> None:
         if self.data:
-            self._in_store = self.data
-            self.store.set_data(*self.data)
+            self._in_store = self.data.dataset, self.data.validation
+            self.store.set_data(*self._in_store)
 
     def _say(self, text: str, tone: str = "error") -> None:
         self.message.param.update(text=text, tone=tone)
