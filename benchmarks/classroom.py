@@ -74,7 +74,7 @@ class Classroom:
         visitor = RemoteVisitor(self._url)
         await visitor.arrive()
         await visitor.open("learn", "Data")
-        visitor.set("Data", "851 NCI molecules")
+        visitor.tell("Data", text="851 NCI molecules")
         await visitor.until(lambda: "molecules" in str(visitor.read("Header", "model_name")))
         while self._going:
             await visitor.until(lambda: visitor.read("Transport", "count") == 1)
@@ -106,7 +106,7 @@ def _pictures(visitor: RemoteVisitor) -> list[str]:
 
 async def _sample(visitor: RemoteVisitor, seed: int) -> None:
     before = _pictures(visitor)
-    visitor.set("Seed", seed)
+    visitor.tell("Seed", text=str(seed))
     await visitor.until(lambda: _pictures(visitor) not in ([], before))
 
 

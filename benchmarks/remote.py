@@ -69,10 +69,6 @@ class RemoteVisitor:
     def tell(self, name: str, **message: Any) -> None:
         self._event("data_event", {"model": {"id": self._ids[name][0]}, "data": _encoded(message)})
 
-    def set(self, name: str, value: Any) -> None:
-        change = {"kind": "ModelChanged", "model": {"id": self._ids[name][1]}, "attr": "value", "new": value}
-        self._send("PATCH-DOC", {"events": [change]})
-
     async def open(self, page: str, expected: str) -> None:
         """Go to a page, and wait until the layout round one of its components shows."""
         if page not in self._opened:

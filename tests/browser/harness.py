@@ -110,10 +110,14 @@ def go_to(page, title):
 
 
 def choose(page, label, option):
-    """Pick from a Material menu."""
-    page.get_by_role("combobox", name=label).click()
-    page.locator(".MuiMenuItem-root", has_text=option).first.click()
-    expect(page.locator(".MuiMenuItem-root")).to_have_count(0)
+    """Pick the first option of a menu that has this text in it."""
+    menu = page.get_by_role("combobox", name=label)
+    menu.select_option(label=menu.locator("option", has_text=option).first.text_content())
+
+
+def chosen(page, label):
+    """The option that a menu shows."""
+    return page.get_by_role("combobox", name=label).locator("option:checked")
 
 
 def upload(page, label, *paths):

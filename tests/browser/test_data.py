@@ -5,7 +5,7 @@ import json
 import networkx as nx
 from playwright.sync_api import expect
 
-from tests.browser.harness import choose, upload, wait_until_loaded
+from tests.browser.harness import choose, chosen, upload, wait_until_loaded
 from tests.formats.test_collections import zipped
 from tests.shapes.test_extraction import star
 
@@ -71,7 +71,7 @@ def test_own_files_are_relabelled_filtered_split_saved_and_kept(visit, tmp_path)
 
     page.reload()
     wait_until_loaded(page)
-    expect(page.get_by_role("combobox", name="Graph class")).to_have_text("family")
+    expect(chosen(page, "Graph class")).to_have_text("family")
     expect(page.get_by_role("textbox", name="Most nodes")).to_have_value("9")
     button(page, "Reset").click()
     expect(button(page, "Graphs (10)")).to_be_visible()
@@ -106,6 +106,6 @@ def test_a_zip_of_silhouettes_becomes_graphs_over_their_pictures(visit, tmp_path
 
     (tmp_path / "kinds.csv").write_text("File;Class\nstar.png;pointed\n")
     upload(page, "Class table", tmp_path / "kinds.csv")
-    expect(page.get_by_role("combobox", name="Classes from")).to_have_text("kinds.csv")
+    expect(chosen(page, "Classes from")).to_have_text("kinds.csv")
     button(page, "Extract").click()
     expect(page.get_by_text("2 undirected graphs in 1 class")).to_be_visible()

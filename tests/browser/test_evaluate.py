@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from core.formats.jsonl import write_jsonl
 from core.mixture.examples import line_drawings
-from tests.browser.harness import choose, downloaded, upload, wait_until_loaded
+from tests.browser.harness import choose, chosen, downloaded, upload, wait_until_loaded
 
 COMPILING_MS = 180_000
 
@@ -24,7 +24,7 @@ def test_from_the_example_to_one_graph_of_an_upload(visit, tmp_path):
     expect(page.get_by_text("108 of 240 graphs, 3 splits")).to_be_visible(timeout=COMPILING_MS)
 
     upload(page, "Upload", tmp_path / "mine.jsonl")
-    expect(page.get_by_role("combobox", name="Data")).to_have_text("mine.jsonl")
+    expect(chosen(page, "Data")).to_have_text("mine.jsonl")
     button(page, "Evaluate").click()
     button(page, "Make the data undirected").click()
     button(page, "Drop loops and parallel edges").click()  # Each edge was there in both directions.
@@ -53,4 +53,4 @@ def test_from_the_example_to_one_graph_of_an_upload(visit, tmp_path):
     page.reload()
     wait_until_loaded(page)
     expect(page.get_by_text("Confusion: Nearest prototype, IPFP")).to_be_visible()
-    expect(page.get_by_role("combobox", name="Training graphs a class")).to_have_text("2")
+    expect(chosen(page, "Training graphs a class")).to_have_text("2")

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from core.grammar.notation import grammar_from_text
-from tests.browser.harness import choose, downloaded, go_to, wait_until_loaded
+from tests.browser.harness import choose, chosen, downloaded, go_to, wait_until_loaded
 
 
 def press(page, name):
@@ -20,7 +20,7 @@ def test_a_grammar_is_induced_from_samples_edited_and_used(visit):
     page = visit("induce")
     shows(page, "Choose graphs and press Run")
     choose(page, "Data", "New samples of this grammar")
-    expect(page.get_by_role("combobox", name="Data")).to_contain_text("500 samples")
+    expect(chosen(page, "Data")).to_contain_text("500 samples")
     press(page, "Advanced")
     for label, value in (("Seconds", "600"), ("Patience", "2")):
         page.get_by_role("textbox", name=label).fill(value)

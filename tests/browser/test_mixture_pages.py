@@ -12,7 +12,7 @@ from core.mixture.examples import line_drawings
 from core.mixture.training import learn_mixtures
 from core.numbers import format_number
 from core.samples import example_path
-from tests.browser.harness import Server, downloaded, go_to, open_tab, upload
+from tests.browser.harness import Server, chosen, downloaded, go_to, open_tab, upload
 
 
 def button(page, name):
@@ -38,7 +38,7 @@ def test_from_learning_to_a_pinned_match_of_a_misclassified_graph(visit, tmp_pat
     page = visit("mixture")
     see(page, "house: 1 component")
     upload(page, "Upload", tmp_path / "mine.jsonl")
-    expect(page.get_by_role("combobox", name="Data")).to_have_text("mine.jsonl")
+    expect(chosen(page, "Data")).to_have_text("mine.jsonl")
     button(page, "Run").click()
     see(page, ", converged")
     model = mixture_from_text(downloaded(page, "Download"))
@@ -50,7 +50,7 @@ def test_from_learning_to_a_pinned_match_of_a_misclassified_graph(visit, tmp_pat
     graph = graphs[max(verdict.confusion.members[row][column], key=verdict.misfit.__getitem__)]
     actual, predicted = model.classes[row], model.classes[column]
     page.locator(f'[data-cell="{row},{column}"]').click()
-    expect(page.get_by_role("combobox", name="Show")).to_have_text(f"{actual} → {predicted}")
+    expect(chosen(page, "Show")).to_have_text(f"{actual} → {predicted}")
     see(page, f"{graph.name} is of class {actual}, but is taken for {predicted}")
     free = correspond(model.mixture(actual), 0, graph)
     page.get_by_role("row", name="log P, in all").get_by_text(
@@ -118,7 +118,7 @@ def test_a_served_model_can_be_edited_and_compared_with_its_original(context):
         go_to(page, "Debug")
         see(page, "fits better")
         button(page, "Compare").click()
-        expect(page.get_by_role("combobox", name="Other model")).to_have_text("drawings")
+        expect(chosen(page, "Other model")).to_have_text("drawings")
         see(page, "“house, other model” fits better")
         page.locator(".bk-Figure:visible").wait_for()
         finder = page.get_by_role("textbox", name="Number or name")

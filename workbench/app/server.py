@@ -11,6 +11,7 @@ import click
 import panel as pn
 from bokeh.settings import settings
 from packaging.version import Version
+from panel.io.resources import LOCAL_DIST
 from panel.io.server import get_server
 from tornado.ioloop import IOLoop
 from tornado.websocket import WebSocketClosedError
@@ -70,6 +71,8 @@ def _listen(site: Site, door: Door, port: int) -> Any:
     loop = IOLoop.current()
 
     def workbench() -> Any:
+        # Panel sets this with the HTML, which a reconnecting tab does not ask for. Without it, it uses a CDN.
+        pn.state.curdoc.template_variables["dist_url"] = LOCAL_DIST
         return Session(site, loop).frame.view
 
     # The server's own option for origins refuses IPv6 addresses.

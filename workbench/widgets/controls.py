@@ -1,16 +1,15 @@
-"""Buttons and Material inputs at the workbench's size."""
+"""Buttons and inputs at the workbench's size."""
 
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-import panel_material_ui as pmui
 import param
 
 from workbench.component import Component
 from workbench.resources import asset
+from workbench.widgets.inputs import Choice, NumberBox, Select, TextBox, Toggle
 
 _PLACED: dict[str, Any] = {"margin": 0, "align": ("start", "center")}
-_COMPACT = _PLACED | {"size": "small"}
 
 
 class Button(Component):
@@ -52,49 +51,42 @@ def download(label: str, make: Callable[[], tuple[str, str]], **params: Any) -> 
     return widget
 
 
-def select(label: str, options: Any, **params: Any) -> pmui.Select:
-    return pmui.Select(label=label, options=options, **_sized(params, 170))
+def select(label: str, options: Any, **params: Any) -> Select:
+    return Select(label=label, options=options, **_sized(params, 170))
 
 
-def choice(options: Any, **params: Any) -> pmui.RadioButtonGroup:
+def choice(options: Any, **params: Any) -> Choice:
     """A few alternatives, side by side."""
-    return pmui.RadioButtonGroup(options=options, **_COMPACT | {"variant": "outlined"} | params)
+    return Choice(options=options, **_PLACED | params)
 
 
-def fill(box: pmui.TextInput, text: str) -> None:
-    """Replace what the box shows, even text that was typed and not yet entered."""
+def switch(label: str, value: bool = False, **params: Any) -> Toggle:
+    return Toggle(label=label, value=value, role="switch", **_PLACED | params)
+
+
+def checkbox(label: str, value: bool = False, **params: Any) -> Toggle:
+    return Toggle(label=label, value=value, role="checkbox", **_PLACED | params)
+
+
+def text_box(
+    label: str, value: str = "", *, on_enter: Callable[[], Any] | None = None, **params: Any
+) -> TextBox:
+    return TextBox(on_enter, label=label, value=value, **_sized(params, 170))
+
+
+def fill(box: Any, text: str) -> None:
+    """Replace what one of Material's boxes shows, even text that was typed and not yet entered."""
     box.value = text
     box.param.trigger("value")
 
 
-class Bounded:
-    """Material keeps to ``start`` and ``end`` with its − and + buttons, but takes whatever is typed."""
-
-    def _process_property_change(self: Any, changes: dict[str, Any]) -> dict[str, Any]:
-        changes = super()._process_property_change(changes)  # type: ignore[misc]
-        if (typed := changes.get("value")) is not None:
-            least = typed if self.start is None else max(typed, self.start)
-            changes["value"] = allowed = least if self.end is None else min(least, self.end)
-            for model, _ in self._models.values() if allowed != typed else ():
-                model.data.value = allowed
-        return changes
+def integer(label: str, value: int, **params: Any) -> NumberBox:
+    return NumberBox(label=label, value=value, whole=True, **_sized(params, 110))
 
 
-class BoundedInteger(Bounded, pmui.IntInput):
-    pass
-
-
-class BoundedNumber(Bounded, pmui.FloatInput):
-    pass
-
-
-def integer(label: str, value: int, **params: Any) -> pmui.IntInput:
-    return BoundedInteger(label=label, value=value, **_sized(params, 110))
-
-
-def number(label: str, value: float, **params: Any) -> pmui.FloatInput:
-    return BoundedNumber(label=label, value=value, **_sized(params, 110))
+def number(label: str, value: float, **params: Any) -> NumberBox:
+    return NumberBox(label=label, value=value, **{"step": 0.1} | _sized(params, 110))
 
 
 def _sized(params: dict[str, Any], width: int) -> dict[str, Any]:
-    return _COMPACT | ({} if "sizing_mode" in params else {"width": width}) | params
+    return _PLACED | ({} if "sizing_mode" in params else {"width": width}) | params

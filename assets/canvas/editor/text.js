@@ -3,6 +3,7 @@
 import { element } from "../../widgets/dom.js";
 import { makeRoot } from "../shared.js";
 import { historyKey } from "./controls.js";
+import { unsentText } from "./unsent.js";
 
 const TYPING_DELAY_MS = 200;
 const TOKENS = /(#.*)|(<(?:"(?:[^"\\]|\\.)*"|[^<>\s]*)>)|"(?:[^"\\]|\\.)*"|(\[[^\]#]*\])|(->|→)/g;
@@ -21,7 +22,7 @@ function colourLine(row, line, colours) {
   row.append(line.slice(done));
 }
 
-export function render({ model }) {
+export function render({ model, view }) {
   const root = makeRoot("gw-text");
   const sheet = root.appendChild(element("div", { class: "gw-sheet" }));
   const copy = sheet.appendChild(element("div", { class: "gw-copy" }));
@@ -35,6 +36,7 @@ export function render({ model }) {
   let sent = model.view.done;
   let timer = null;
   let lines = [];
+  const unsent = unsentText(view);
 
   const caretLine = () => area.value.slice(0, area.selectionStart).split("\n").length;
   const lineHeight = () => parseFloat(getComputedStyle(area).lineHeight) || 19;
@@ -67,7 +69,9 @@ export function render({ model }) {
   function receive() {
     const { done, error, line } = model.view;
     // An answer to earlier typing must not overwrite later typing.
-    if (timer === null && done >= sent && area.value !== model.text) {
+    const answered = timer === null && done >= sent;
+    if (answered) unsent.forget();
+    if (answered && area.value !== model.text) {
       const caret = area.selectionStart;
       area.value = model.text;
       area.setSelectionRange(caret, caret);
@@ -83,12 +87,22 @@ export function render({ model }) {
     paint();
   }
 
-  area.addEventListener("input", () => {
+  function typed() {
     clearTimeout(timer);
     timer = setTimeout(send, TYPING_DELAY_MS);
+    unsent.keep({ text: area.value, caret: area.selectionStart });
     lines = area.value.split("\n");
     paint();
-  });
+  }
+
+  function restore({ text, caret }) {
+    area.value = text;
+    area.setSelectionRange(caret, caret);
+    typed();
+    requestAnimationFrame(() => area.focus({ preventScroll: true }));
+  }
+
+  area.addEventListener("input", typed);
   area.addEventListener("blur", () => timer !== null && send());
   area.addEventListener("scroll", paint);
   const followCaret = () => timer === null && model.send_msg({ do: "show_line", line: caretLine() });
@@ -109,6 +123,8 @@ export function render({ model }) {
   new ResizeObserver(paint).observe(area);
   model.on("view", receive);
   model.on("text", receive);
+  model.on("remove", () => clearTimeout(timer));
+  if (unsent.earlier) restore(unsent.earlier);
   receive();
   return root;
 }

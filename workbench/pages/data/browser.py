@@ -27,7 +27,7 @@ class Browser:
         self._data = Data(Dataset("", ()))
         self._backgrounds: Mapping[str, str] = {}
         self._previews: dict[int, Preview] = {}
-        self.part = choice([_GRAPHS], value=_GRAPHS, sx={"whiteSpace": "nowrap"})
+        self.part = choice([_GRAPHS], value=_GRAPHS)
         self.gallery = Gallery(
             label="Graphs", page_size=24, card_width=150, card_height=92, sizing_mode="stretch_both", margin=0
         )

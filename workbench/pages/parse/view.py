@@ -71,7 +71,7 @@ class View:
         self.replay = button(
             "Replay", actions.replay, primary=True, description="Watch it on the Derive page"
         )
-        self.tabs = choice(_TABS, sizing_mode="stretch_width", sx={"& button": {"whiteSpace": "nowrap"}})
+        self.tabs = choice(_TABS, sizing_mode="stretch_width")
         self.derivations = DerivationList(actions.choose_rank, actions.list_more)
         self.occurrences = OccurrenceList(actions.choose_site)
         self.formula = Formula(lambda site: self._click(site))
