@@ -8,6 +8,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from traceback import walk_tb
 from typing import Any
 
 import click
@@ -44,10 +45,8 @@ class CommandGroup(click.Group):
         except OSError as error:
             if os.environ.get(_TRACEBACK):
                 raise
-            name = error.filename or ""
-            try:
-                sys.stdout.flush()
-            except OSError:
+            name = error.filename
+            if any(frame.f_code is click.echo.__code__ for frame, _ in walk_tb(error.__traceback__)):
                 name = "standard output"
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again.
             _BadInput(f"{name}: {error.strerror}" if name else str(error)).show()
