@@ -18,13 +18,14 @@ from pathlib import Path
 
 from core.formats.collection import read_collection, read_graphs
 from core.formats.grammar_file import read_grammar
-from core.grammar.api import Training, hypergraphs
+from core.grammar.api import hypergraphs
 from core.grammar.em import EMOptions
 from core.grammar.forest import DEFAULT_BUDGET
 from core.grammar.forest.shards import ShardedForest
 from core.grammar.notation import grammar_from_text
 from core.grammar.rules import Atom, Grammar, Rule
 from core.grammar.sampling import Sampler
+from core.grammar.training import Training
 from core.graphs.hypergraph import Edge, Hypergraph
 
 Work = tuple[Grammar, list[Hypergraph]]

@@ -14,7 +14,6 @@ from .formats.sentences import sentence_graph as sentence_graph
 from .formats.writers import write_graphs as write_graphs
 from .grammar.analysis import Analysis as Analysis
 from .grammar.analysis import analyse as analyse
-from .grammar.api import Fit as Fit
 from .grammar.api import fit as fit
 from .grammar.api import fit_steps as fit_steps
 from .grammar.derivation import Derivation as Derivation
@@ -31,6 +30,7 @@ from .grammar.rules import Atom as Atom
 from .grammar.rules import Grammar as Grammar
 from .grammar.rules import Rule as Rule
 from .grammar.sampling import Sampler as Sampler
+from .grammar.training import Fit as Fit
 from .mixture.classification import classify_graphs as classify_graphs
 from .mixture.correspondences import correspond as correspond
 from .mixture.estimator import MixtureClassifier as MixtureClassifier

@@ -51,10 +51,10 @@ def sample(
     """
     if isinstance(model, Grammar):
         from core.grammar.draws import draws
-        from core.grammar.sized import sampler_for
+        from core.grammar.sampling import Sampler
 
         _refuse(class_name, "class_name", "mixtures")
-        sampler = sampler_for(model, nodes=nodes, seed=seed)
+        sampler = Sampler(model, nodes=nodes, seed=seed)
         return list(draws(sampler, count))
     from core.mixture.sampling import sample_from_mixture
 

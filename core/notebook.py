@@ -5,7 +5,7 @@ from typing import Any
 _DRAWN = {
     "core.grammar.rules": ["Grammar"],
     "core.grammar.derivation": ["Derivation"],
-    "core.grammar.api": ["Fit"],
+    "core.grammar.training": ["Fit"],
     "core.mixture.model": ["Mixture", "MixtureModel"],
     "networkx.classes.graph": ["Graph"],
 }

@@ -16,10 +16,10 @@ from core.drawing.sheets import derivation_sheet, rule_sheet, sheet
 from core.drawing.svg import to_svg
 from core.errors import InputError
 from core.files import PathLike, write_text
-from core.grammar.api import Fit
 from core.grammar.derivation import Derivation
 from core.grammar.em import best_run
 from core.grammar.rules import Grammar
+from core.grammar.training import Fit
 from core.mixture.model import Mixture, MixtureModel
 from core.numbers import plural
 from core.outputs import Output

@@ -1,27 +1,29 @@
 """What a grammar does before any graph is drawn: its defects, whether it ends, and how large it grows."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import networkx as nx
 import numpy as np
 
-from core.grammar.fixed_point import Term, jacobian, least_fixed_point, solve_linear
+from core.errors import InputError
+from core.grammar.distributions import Sizes
+from core.grammar.fixed_point import CRITICAL, Polynomial, Term
+from core.grammar.node_counts import NodeCounts
 from core.grammar.rules import Grammar, Rule
+from core.grammar.termination import Termination, productive_nonterminals
 from core.numbers import format_probability
 
-# A growth rate this close to 1 is 1: decimal weights such as 0.1 + 0.4 are not exact in binary.
-_CRITICAL = 1e-12
+_MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
 class Problem:
     """A defect in plain words, with the indices of the rules that it concerns."""
 
-    kind: Literal["undefined", "unreachable", "unproductive", "may_not_end"]
+    kind: Literal["undefined", "unreachable", "unproductive", "may_not_end", "sizes", "unused_number"]
     nonterminal: str
     message: str
     rules: tuple[int, ...]
@@ -42,43 +44,72 @@ class Analysis:
 
 def analyse(grammar: Grammar) -> Analysis:
     """Find a grammar's problems, its chance of ending, and the expected size of its graphs."""
-    productive = productive_nonterminals(grammar)
-    calls = _call_graph(grammar, lambda index: grammar.weights[index] > 0)
-    live = calls.subgraph(nx.descendants(calls, grammar.start) | {grammar.start})
-    termination = _termination(grammar, productive & set(live))
-    problems = _structural_problems(grammar, productive)
-    ends = termination.get(grammar.start, 0.0)
-    if ends == 1:
-        nodes = _expected_total(grammar, live, lambda rule: len(rule.new_nodes))
-        edges = _expected_total(grammar, live, lambda rule: sum(len(t.nodes) > 1 for t in rule.terminals))
-        return Analysis(problems, 1.0, None if nodes is None else nodes + grammar.ranks[grammar.start], edges)
-    if ends > 0:
+    problems = _structural_problems(grammar, productive_nonterminals(grammar)) + _unused_numbers(grammar)
+    termination = Termination(grammar)
+    ends, endless = termination.ends[grammar.start], termination.endless[grammar.start]
+    plain_share = grammar.sizes.scaled.any if grammar.sizes else 1.0
+    nodes = edges = None
+    if not endless:
+        nodes = _expected_total(grammar, lambda rule: len(rule.new_nodes))
+        nodes = None if nodes is None else nodes + grammar.ranks[grammar.start]
+        edges = _expected_total(grammar, _edge_count)
+    elif ends and plain_share:
         message = (
-            f"A derivation may never end: the chance of that is {format_probability(1 - ends)}. "
+            f"A derivation may never end: the chance of that is {format_probability(plain_share * endless)}. "
             "Give more weight to rules with fewer nonterminals."
         )
         problems += (Problem("may_not_end", grammar.start, message, ()),)
-    return Analysis(problems, ends, None, None)
+    plain = Analysis(problems, ends, nodes, edges)
+    return _with_sizes(grammar, grammar.sizes.scaled, plain) if grammar.sizes and ends else plain
 
 
-def productive_nonterminals(grammar: Grammar) -> set[str]:
-    """Those that can finish, using rules of positive weight."""
-    waiting = [len(rule.children) for rule in grammar.rules]
-    users = defaultdict(list)
-    for index, rule in enumerate(grammar.rules):
-        for child in rule.children:
-            users[child.label].append(index)
-    ready = [index for index, count in enumerate(waiting) if count == 0]
-    productive: set[str] = set()
-    for index in ready:
-        name = grammar.rules[index].left
-        if grammar.weights[index] > 0 and name not in productive:
-            productive.add(name)
-            for user in users[name]:
-                waiting[user] -= 1
-                if waiting[user] == 0:
-                    ready.append(user)
-    return productive
+def _edge_count(rule: Rule) -> int:
+    return sum(len(atom.nodes) > 1 for atom in rule.terminals)
+
+
+def _with_sizes(grammar: Grammar, sizes: Sizes, plain: Analysis) -> Analysis:
+    """The share of a size that the rules never make counts as draws that do not end."""
+
+    def faulty(message: str, ends: float) -> Analysis:
+        return Analysis((*plain.problems, Problem("sizes", grammar.start, message, ())), ends, None, None)
+
+    def mixed(at_sizes: float, plainly: float | None) -> float | None:
+        if at_sizes > 0.01 / CRITICAL or (sizes.any and plainly is None):
+            return None
+        return at_sizes + sizes.any * (plainly or 0)
+
+    ends = 1.0 if plain.termination_probability == 1 or not sizes.any else None
+    try:
+        counts = NodeCounts(grammar, max(sizes.listed, default=0))
+    except InputError as error:
+        return faulty(f"The sizes line cannot be followed: {error.cause}.", 0.0)
+    possible = {n: share for n, share in sizes.listed.items() if counts.log_probabilities[n] > -np.inf}
+    if ends is None or len(possible) < len(sizes.listed):
+        ends = sum(possible.values()) + sizes.any * plain.termination_probability
+    if never := [str(nodes) for nodes in sizes.listed if nodes not in possible]:
+        named = " or ".join(never) if len(never) <= _MOST_NAMED else f"{', '.join(never[:_MOST_NAMED])}, …"
+        return faulty(f"The sizes line asks for a node count that the rules never make: {named}.", ends)
+    edges = float(counts.expected_counts(possible) @ list(map(_edge_count, grammar.rules)))
+    return replace(
+        plain,
+        termination_probability=ends,
+        expected_nodes=mixed(sum(nodes * share for nodes, share in possible.items()), plain.expected_nodes),
+        expected_edges=mixed(edges, plain.expected_edges),
+    )
+
+
+def _unused_numbers(grammar: Grammar) -> tuple[Problem, ...]:
+    made = {label for label, _ in grammar.terminals}
+    return tuple(
+        Problem(
+            "unused_number",
+            grammar.start,
+            f"No rule makes the label “{number.label}”, so its number “{number.attribute}” is never used.",
+            (),
+        )
+        for number in grammar.numbers
+        if number.label not in made
+    )
 
 
 def _call_graph(grammar: Grammar, include: Callable[[int], bool]) -> nx.DiGraph:
@@ -116,40 +147,10 @@ def _structural_problems(grammar: Grammar, productive: set[str]) -> tuple[Proble
     return tuple(problems)
 
 
-def _termination(grammar: Grammar, productive: set[str]) -> dict[str, float]:
-    """Each productive nonterminal's chance of finishing, solved one recursive group at a time."""
-    calls = _call_graph(grammar, lambda index: grammar.weights[index] > 0).subgraph(productive)
-    groups = nx.condensation(calls)
-    chance: dict[str, float] = {}
-    for group in reversed(list(nx.topological_sort(groups))):
-        place = {name: i for i, name in enumerate(sorted(groups.nodes[group]["members"]))}
-        terms, leaks = [], False
-        for name, target in place.items():
-            for index in grammar.alternatives[name]:
-                if weight := grammar.weights[index]:
-                    children = [child.label for child in grammar.rules[index].children]
-                    others = math.prod(chance.get(child, 0.0) for child in children if child not in place)
-                    leaks |= others < 1
-                    terms.append(
-                        Term(target, weight * others, tuple(place[c] for c in children if c in place))
-                    )
-        # Deciding "exactly 1" by the growth rate avoids Newton's loss of digits at a double root.
-        certain = not leaks and _growth_is_below(
-            1 + _CRITICAL, len(place), jacobian(terms, [1.0] * len(place))
-        )
-        solution = np.ones(len(place)) if certain else least_fixed_point(len(place), terms).clip(0, 1)
-        chance.update(zip(place, solution.tolist(), strict=True))
-    return chance
-
-
-def _growth_is_below(rate: float, size: int, matrix: list[Term]) -> bool:
-    """Whether a non-negative matrix's spectral radius is below ``rate``."""
-    scaled = [term._replace(coefficient=term.coefficient / rate) for term in matrix]
-    return bool(np.all(solve_linear(scaled, np.ones(size)) > 0))
-
-
-def _expected_total(grammar: Grammar, live: nx.DiGraph, amount: Callable[[Rule], int]) -> float | None:
+def _expected_total(grammar: Grammar, amount: Callable[[Rule], int]) -> float | None:
     """The expected sum of ``amount`` over a derivation's rules, or None if it is infinite."""
+    calls = _call_graph(grammar, lambda index: grammar.weights[index] > 0)
+    live = calls.subgraph(nx.descendants(calls, grammar.start) | {grammar.start})
     used = [(r, w) for r, w in zip(grammar.rules, grammar.weights, strict=True) if w > 0 and r.left in live]
     # A nonterminal that multiplies for ever but adds nothing leaves the total finite.
     makers = list(dict.fromkeys(rule.left for rule, _ in used if amount(rule)))
@@ -157,11 +158,12 @@ def _expected_total(grammar: Grammar, live: nx.DiGraph, amount: Callable[[Rule],
     if not adding:
         return 0.0
     place = {name: i for i, name in enumerate(adding)}
-    constant, matrix = np.zeros(len(place)), []
-    for rule, weight in used:
-        if (target := place.get(rule.left)) is not None:
-            constant[target] += weight * amount(rule)
-            matrix += [Term(target, weight, (place[c.label],)) for c in rule.children if c.label in place]
-    if not _growth_is_below(1 - _CRITICAL, len(place), matrix):
+    used = [(rule, weight) for rule, weight in used if rule.left in place]
+    terms = [
+        Term(place[r.left], w, tuple(place[c.label] for c in r.children if c.label in place)) for r, w in used
+    ]
+    process = Polynomial(len(place), terms)
+    if not process.offspring(-CRITICAL).converges:
         return None
-    return float(solve_linear(matrix, constant)[place[grammar.start]])
+    own = process.totals(np.array([amount(rule) for rule, _ in used], dtype=float))
+    return float(process.offspring(0).solve(own)[place[grammar.start]])

@@ -2,49 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from core.errors import InputError
-from core.grammar.em import EMOptions, EMStep, EStep, best_run, em_steps, starting_weights
+from core.grammar.em import EMOptions, EMStep
 from core.grammar.forest import DEFAULT_BUDGET, Forest, build_forest
 from core.grammar.forest.shards import ShardedForest
 from core.grammar.rules import Grammar
+from core.grammar.training import Fit, Training
 from core.graphs.hypergraph import Hypergraph
+from core.notices import notice
 from core.parallel import Jobs
 from core.progress import Progress, silent
 from core.scores import Score
 
 if TYPE_CHECKING:
     import networkx as nx
-
-
-@dataclass(frozen=True)
-class Fit:
-    """The fitted ``grammar``, the ``steps`` of every run, and the graphs that were ``skipped``, by index."""
-
-    grammar: Grammar
-    steps: tuple[EMStep, ...]
-    skipped: dict[int, Score]
-
-    @classmethod
-    def from_steps(cls, grammar: Grammar, steps: Sequence[EMStep], skipped: dict[int, Score]) -> Fit:
-        return cls(grammar.with_weights(best_run(steps)[-1].weights), tuple(steps), skipped)
-
-    @property
-    def best(self) -> EMStep:
-        """The last step of the best run. Its weights are ``grammar``'s."""
-        return best_run(self.steps)[-1]
-
-    @property
-    def log_likelihoods(self) -> list[float]:
-        """The best run's, at the start and after each iteration."""
-        return [step.log_likelihood for step in best_run(self.steps)]
-
-    @property
-    def converged(self) -> bool:
-        return self.best.state == "converged"
 
 
 def parse_graphs(
@@ -64,6 +38,7 @@ def score(
     grammar: Grammar, graphs: Iterable[nx.Graph], *, budget: int = DEFAULT_BUDGET, jobs: Jobs = 1
 ) -> list[Score]:
     """For each graph, the chance that one draw from the grammar is isomorphic to it."""
+    notice(*grammar.notices)
     return ShardedForest(grammar, hypergraphs(graphs), budget, jobs).scores()
 
 
@@ -73,15 +48,23 @@ def fit(
     options: EMOptions | None = None,
     *,
     validation: Iterable[nx.Graph] | None = None,
+    skip_unusable: bool = False,
     budget: int = DEFAULT_BUDGET,
     jobs: Jobs = 1,
 ) -> Fit:
-    """Fit the weights by EM (Oates, Doshi and Huang 2003), leaving out graphs that have no probability.
+    """Fit the weights, sizes and numbers by EM (Oates, Doshi and Huang 2003).
 
-    ``jobs`` is a number of processes or a Dask client, and does not change the result.
+    Graphs that have no probability are left out, with a notice. If that is more than half of them, it is an
+    ``InputError``, unless ``skip_unusable`` is true. The log-likelihood of the ``validation`` graphs is
+    followed too. ``jobs`` is a number of processes or a Dask client, and does not change the result.
+
+    >>> import core, networkx as nx
+    >>> grammar = core.grammar_from_text("<S>(a) -> edge(a, b) <S>(b)\\n<S>(a) ->")
+    >>> core.fit(grammar, [nx.path_graph(4, nx.DiGraph)]).grammar.weights
+    (0.75, 0.25)
     """
-    training = _training(grammar, graphs, options, validation, budget, jobs)
-    return Fit.from_steps(grammar, list(training.steps()), training.skipped)
+    training = _training(grammar, graphs, options, validation, skip_unusable, budget, jobs)
+    return training.result(list(training.steps()))
 
 
 def fit_steps(
@@ -90,46 +73,12 @@ def fit_steps(
     options: EMOptions | None = None,
     *,
     validation: Iterable[nx.Graph] | None = None,
+    skip_unusable: bool = False,
     budget: int = DEFAULT_BUDGET,
     jobs: Jobs = 1,
 ) -> Iterator[EMStep]:
     """As ``fit``, but each iteration is computed when it is asked for."""
-    return _training(grammar, graphs, options, validation, budget, jobs).steps()
-
-
-class Training:
-    """EM on parsed graphs. Those with no probability under the starting weights are ``skipped``.
-
-    The graphs' ``names`` are for messages.
-    """
-
-    def __init__(self, forest: Forest | ShardedForest, options: EMOptions, names: Sequence[str] = ()) -> None:
-        self.grammar = forest.grammar
-        self.options = options
-        self._start = next(starting_weights(self.grammar, options))
-        self.skipped = _unusable(forest.scores(self._start), "fit to", names)
-        self.skipped_validation: dict[int, Score] = {}
-        self._e_step = forest.e_step(self._start)
-        self._validation: EStep | None = None
-
-    def validate_on(self, forest: Forest | ShardedForest, names: Sequence[str] = ()) -> None:
-        self.skipped_validation = _unusable(forest.scores(self._start), "validate on", names)
-        self._validation = forest.e_step(self._start)
-
-    def steps(self) -> Iterator[EMStep]:
-        return em_steps(self.grammar, self._e_step, self.options, validation=self._validation)
-
-
-def graph_title(index: int, names: Sequence[str]) -> str:
-    return f"graph {index + 1}" + (f" ({names[index]})" if names and names[index] else "")
-
-
-def _unusable(scores: list[Score], purpose: str, names: Sequence[str]) -> dict[int, Score]:
-    unusable = {index: score for index, score in enumerate(scores) if score.log_probability is None}
-    if len(unusable) == len(scores):
-        example = f"; for {graph_title(0, names)}, {scores[0].reason}" if scores else ""
-        raise InputError(f"there is nothing to {purpose}, since no graph has a probability{example}")
-    return unusable
+    return _training(grammar, graphs, options, validation, skip_unusable, budget, jobs).steps()
 
 
 def _training(
@@ -137,10 +86,21 @@ def _training(
     graphs: Iterable[nx.Graph],
     options: EMOptions | None,
     validation: Iterable[nx.Graph] | None,
+    skip_unusable: bool,
     budget: int,
     jobs: Jobs,
 ) -> Training:
-    training = Training(ShardedForest(grammar, hypergraphs(graphs), budget, jobs), options or EMOptions())
+    notice(*grammar.notices)
+    data = hypergraphs(graphs)
+    training = Training(ShardedForest(grammar, data, budget, jobs), options or EMOptions(), _names(data))
+    if not skip_unusable:
+        training.require_most_usable("Pass skip_unusable=True")
     if validation is not None:
-        training.validate_on(ShardedForest(grammar, hypergraphs(validation), budget, jobs))
+        data = hypergraphs(validation)
+        training.validate_on(ShardedForest(grammar, data, budget, jobs), _names(data))
+    training.tell_skipped()
     return training
+
+
+def _names(graphs: Iterable[Hypergraph]) -> list[str]:
+    return [graph.name for graph in graphs]

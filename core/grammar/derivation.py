@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
+import random
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from core.errors import InputError
 from core.grammar.rules import Grammar
-from core.graphs.hypergraph import Edge, Hypergraph
+from core.graphs.hypergraph import Attribute, Edge, Hypergraph
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -44,13 +45,17 @@ class Application(NamedTuple):
 
 @dataclass(frozen=True)
 class Derivation:
-    """A derivation, finished or not. Nodes, edges and slots keep their numbers as it grows."""
+    """A derivation, finished or not. Nodes, edges and slots keep their numbers as it grows.
+
+    ``seed`` decides the values that the grammar's ``number`` lines give to the graph.
+    """
 
     grammar: Grammar = field(repr=False)
     steps: tuple[Step, ...] = ()
+    seed: int = field(default=0, repr=False, compare=False)
 
     @classmethod
-    def from_rules(cls, grammar: Grammar, rules: Iterable[int]) -> Derivation:
+    def from_rules(cls, grammar: Grammar, rules: Iterable[int], seed: int = 0) -> Derivation:
         """Replay rule indices given in pre-order, that is, always replacing the first open nonterminal."""
         builder, pending, steps = _Builder(grammar), [0], []
         for rule in rules:
@@ -58,7 +63,7 @@ class Derivation:
                 raise InputError("the derivation is finished, but there are more rules to apply")
             steps.append(Step(pending.pop(), rule))
             pending += reversed(builder.apply(*steps[-1]).children)
-        derivation = cls(grammar, tuple(steps))
+        derivation = cls(grammar, tuple(steps), seed)
         derivation.__dict__["_state"] = builder
         return derivation
 
@@ -72,14 +77,14 @@ class Derivation:
     def apply(self, slot: int, rule: int) -> Derivation:
         """One step further. The slot must be open, and the rule one of its nonterminal's."""
         self._state.check(slot, rule)
-        return Derivation(self.grammar, (*self.steps, Step(slot, rule)))
+        return replace(self, steps=(*self.steps, Step(slot, rule)))
 
     def undo(self) -> Derivation:
-        return Derivation(self.grammar, self.steps[:-1])
+        return replace(self, steps=self.steps[:-1])
 
     def replay(self) -> Iterator[Derivation]:
         """Every stage, from the start symbol to this one."""
-        return (Derivation(self.grammar, self.steps[:count]) for count in range(len(self.steps) + 1))
+        return (replace(self, steps=self.steps[:count]) for count in range(len(self.steps) + 1))
 
     @property
     def slots(self) -> tuple[Slot, ...]:
@@ -113,9 +118,22 @@ class Derivation:
         return math.fsum(map(math.log, weights)) if all(weights) else -math.inf
 
     @property
+    def node_count(self) -> int:
+        return self._state.node_count
+
+    @property
     def hypergraph(self) -> Hypergraph:
-        """The nodes and terminals so far. The start symbol's nodes come first."""
-        return Hypergraph(self._state.node_count, tuple(self._state.edges), self.grammar.directed)
+        """The nodes and terminals so far, with their numbers. The start symbol's nodes come first."""
+        edges, numbers = tuple(self._state.edges), self.grammar.numbers_by_label
+        attributes: tuple[Attribute, ...] = ()
+        if numbers:
+            stream = random.Random(self.seed)
+            attributes = tuple(
+                Attribute(at, number.attribute, number.draw(stream))
+                for at, edge in enumerate(edges)
+                for number in numbers.get(edge.label, ())
+            )
+        return Hypergraph(self.node_count, edges, self.grammar.directed, attributes)
 
     def to_networkx(self) -> nx.MultiGraph:
         return self.hypergraph.to_networkx()

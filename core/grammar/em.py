@@ -1,17 +1,22 @@
-"""Expectation-maximisation for the weights of a grammar, one visible step at a time."""
+"""Expectation-maximisation for a grammar, one visible step at a time."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
+from core.arguments import checked
 from core.errors import InputError
+from core.grammar.distributions import Number, Sizes
 from core.grammar.rules import Grammar
+
+if TYPE_CHECKING:
+    from core.grammar.refitting import Refitter
 
 Vector = NDArray[np.float64]
 Start = Literal["current", "uniform", "random"]
@@ -30,14 +35,28 @@ EStep = Callable[[Vector], Expectation]
 """All that EM needs from the data. ``Forest.e_step`` makes one."""
 
 
+class Parameters(NamedTuple):
+    """All that EM changes in a grammar."""
+
+    weights: Vector
+    sizes: Sizes | None
+    numbers: tuple[Number, ...]
+
+
+Validation = Callable[[Parameters], tuple[float, int]]
+"""The log-likelihood of the held-out graphs, and how many of them have become impossible."""
+
+
+@checked
 @dataclass(frozen=True, kw_only=True)
 class EMOptions:
     """How EM runs.
 
     A run stops after ``iterations``, or when it gains less than ``tolerance`` (never, if that is 0).
-    ``restarts`` more runs follow it, from random weights. ``prior`` is added to each rule's expected count:
-    it is a symmetric Dirichlet prior with parameter 1 + ``prior``. The ``frozen`` rules (indices from 0)
-    keep the grammar's weights, and the others share what is left.
+    ``restarts`` more runs follow it, from random weights. ``prior`` is added to the expected count of each
+    rule, and of each share of a ``sizes`` line: it is a symmetric Dirichlet prior with parameter 1 +
+    ``prior``. The ``frozen`` rules (indices from 0) keep the grammar's weights, and the others share what is
+    left.
     """
 
     iterations: int = 100
@@ -61,7 +80,8 @@ class EMStep:
     """The weights after ``iteration`` updates, with the counts and likelihoods of those same weights.
 
     ``objective`` is what EM raises: the log-likelihood plus the log of the prior, up to a constant.
-    The validation figure leaves out ``validation_lost`` graphs, which these weights have made impossible.
+    The validation figure is minus infinity if these weights have made ``validation_lost`` graphs impossible.
+    ``sizes`` and ``numbers`` are refitted along with the weights, if the grammar has them.
     """
 
     restart: int
@@ -73,6 +93,12 @@ class EMStep:
     validation_log_likelihood: float | None
     validation_lost: int
     state: State
+    sizes: Sizes | None = None
+    numbers: tuple[Number, ...] = ()
+
+    def fitted(self, grammar: Grammar) -> Grammar:
+        """The grammar that was being fitted, with this step's weights, sizes and numbers."""
+        return replace(grammar.with_weights(self.weights), sizes=self.sizes, numbers=self.numbers)
 
 
 class Maximiser:
@@ -88,19 +114,19 @@ class Maximiser:
         self.left = np.array([number[rule.left] for rule in grammar.rules])
         self.free = np.ones(len(grammar.rules), dtype=bool)
         self.free[list(options.frozen)] = False
-        self.room = self._totals(self.given * self.free) if options.frozen else np.ones(len(self.given))
+        self.room = self.totals(self.given * self.free) if options.frozen else np.ones(len(self.given))
 
-    def _totals(self, values: Vector) -> Vector:
+    def totals(self, values: Vector) -> Vector:
         return np.bincount(self.left, values)[self.left].astype(float)
 
     def share(self, amounts: Vector, otherwise: Vector) -> Vector:
-        totals = self._totals(amounts * self.free)
+        totals = self.totals(amounts * self.free)
         shared = self.free & (totals > 0)
         return np.divide(amounts * self.room, totals, out=otherwise.copy(), where=shared)
 
     def update(self, weights: Vector, counts: Vector) -> Vector:
         """A nonterminal that no graph uses keeps its weights."""
-        return self.share(counts + self.prior * (self._totals(counts) > 0) if self.prior else counts, weights)
+        return self.share(counts + self.prior * (self.totals(counts) > 0) if self.prior else counts, weights)
 
     def log_prior(self, weights: Vector, used: NDArray[np.bool_]) -> float:
         if not self.prior:
@@ -109,7 +135,7 @@ class Maximiser:
             return float(self.prior * np.log(weights[self.free & used & (self.room > 0)]).sum())
 
     def in_use(self, counts: Vector) -> NDArray[np.bool_]:
-        return self._totals(counts) > 0
+        return self.totals(counts) > 0
 
 
 def starting_weights(grammar: Grammar, options: EMOptions) -> Iterator[Vector]:
@@ -128,20 +154,32 @@ def starting_weights(grammar: Grammar, options: EMOptions) -> Iterator[Vector]:
 
 
 def em_steps(
-    grammar: Grammar, e_step: EStep, options: EMOptions, *, validation: EStep | None = None
+    grammar: Grammar,
+    e_step: EStep,
+    options: EMOptions,
+    *,
+    validation: Validation | None = None,
+    refitter: Refitter | None = None,
 ) -> Iterator[EMStep]:
-    """Yield each run's starting point (iteration 0), then each of its iterations."""
+    """Yield each run's starting point (iteration 0), then each of its iterations.
+
+    Without a ``refitter``, the likelihood is that of the rules alone, and only the weights change.
+    """
     maximiser = Maximiser(grammar, options)
     for restart, weights in enumerate(starting_weights(grammar, options)):
-        previous = -math.inf
+        previous, sizes, numbers = -math.inf, grammar.sizes, grammar.numbers
         for iteration in range(options.iterations + 1):
             log_likelihood, counts, _ = e_step(weights)
             used = maximiser.in_use(counts)
             if not iteration and (restart or options.start != "current"):
                 weights = np.where(used, weights, maximiser.given)
-            objective = log_likelihood + maximiser.log_prior(weights, used)
+            parameters, log_prior = Parameters(weights, sizes, numbers), maximiser.log_prior(weights, used)
+            if refitter:
+                log_likelihood += refitter.log_factor(parameters)
+                log_prior += refitter.log_prior(sizes)
+            objective = log_likelihood + log_prior
             converged = iteration and options.tolerance and objective - previous < options.tolerance
-            held_out = validation(weights) if validation else None
+            held_out, lost = validation(parameters) if validation else (None, 0)
             yield EMStep(
                 restart,
                 iteration,
@@ -149,13 +187,19 @@ def em_steps(
                 tuple(counts.tolist()),
                 log_likelihood,
                 objective,
-                held_out.log_likelihood if held_out else None,
-                held_out.lost if held_out else 0,
+                held_out,
+                lost,
                 "converged" if converged else "capped" if iteration == options.iterations else "running",
+                sizes,
+                numbers,
             )
-            if converged:
+            if converged or iteration == options.iterations:
                 break
-            weights, previous = maximiser.update(weights, counts), objective
+            previous = objective
+            if refitter:
+                weights, sizes, numbers = refitter.update(parameters, counts)
+            else:
+                weights = maximiser.update(weights, counts)
 
 
 def best_run(steps: Iterable[EMStep]) -> list[EMStep]:

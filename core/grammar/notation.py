@@ -301,13 +301,19 @@ def rule_to_text(rule: Rule) -> str:
     return " ".join([left, "->", *map(atom_to_text, rule.atoms), *rule.loose_nodes])
 
 
-def declaration_to_text(declaration: Declaration) -> str:
-    """A ``sizes`` or ``number`` line, at full precision."""
+def declaration_to_text(declaration: Declaration, digits: int | None = None) -> str:
+    """A ``sizes`` or ``number`` line, at full precision unless ``digits`` is given."""
+
+    def shown(value: float) -> str:
+        return repr(float(value)) if digits is None else f"{float(f'{value:.{digits}g}'):.15g}"
+
     if isinstance(declaration, Sizes):
         plain = [("any", declaration.any)] if declaration.any or not declaration.shares else []
-        return " ".join(["sizes", *(f"{size}:{share!r}" for size, share in (*declaration.shares, *plain))])
+        return " ".join(
+            ["sizes", *(f"{size}:{shown(share)}" for size, share in (*declaration.shares, *plain))]
+        )
     label = UNKNOWN if declaration.label == UNKNOWN else label_to_text(declaration.label)
-    parameters = f"{float(declaration.mean)!r}, {float(declaration.deviation)!r}"
+    parameters = f"{shown(declaration.mean)}, {shown(declaration.deviation)}"
     return f"number {label}.{label_to_text(declaration.attribute)} {declaration.family}({parameters})"
 
 

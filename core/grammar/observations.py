@@ -65,13 +65,10 @@ def observe(grammar: Grammar, graphs: Sequence[Hypergraph]) -> tuple[list[Hyperg
     structures = [as_parsed(grammar, graph) for graph in graphs]
     if not grammar.numbers:
         return structures, [Observation(graph.node_count) for graph in graphs]
-    declared: dict[str, list[Number]] = {}
-    for number in grammar.numbers:
-        declared.setdefault(number.label, []).append(number)
     observations = []
     for index, (graph, structure) in enumerate(zip(graphs, structures, strict=True), 1):
         try:
-            observations.append(_observe(declared, graph, structure))
+            observations.append(_observe(grammar.numbers_by_label, graph, structure))
         except InputError as error:
             place = f"graph {index}" + (f" ({graph.name})" if graph.name else "")
             raise InputError(error.cause, place=place) from None

@@ -159,6 +159,13 @@ class Grammar:
         return frozenset(len(atom.nodes) for rule in self.rules for atom in rule.terminals if atom.unknown)
 
     @cached_property
+    def numbers_by_label(self) -> dict[str, list[Number]]:
+        found: dict[str, list[Number]] = {}
+        for number in self.numbers:
+            found.setdefault(number.label, []).append(number)
+        return found
+
+    @cached_property
     def rules_alone(self) -> Grammar:
         """Without ``sizes`` and ``numbers``."""
         return replace(self, sizes=None, numbers=()) if self.sizes or self.numbers else self

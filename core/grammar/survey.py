@@ -11,6 +11,7 @@ import numpy as np
 
 from core.errors import InputError
 from core.grammar.node_counts import NodeCounts
+from core.grammar.observations import log_size_factors
 from core.grammar.rules import Grammar
 from core.graphs.canonical import canonical_key
 from core.graphs.hypergraph import Hypergraph
@@ -45,13 +46,19 @@ def histogram(sizes: Sequence[int]) -> list[Bin]:
     return [Bin(low, low + width - 1, counts[place]) for place, low in enumerate(lows)]
 
 
-def node_histogram(grammar: Grammar, sizes: Sequence[int]) -> list[Bin]:
-    """With the expected number of samples in each bin, as far as that is quick to find."""
+def node_histogram(grammar: Grammar, sizes: Sequence[int], log_ending: float) -> list[Bin]:
+    """With the expected number of samples in each bin, as far as that is quick to find.
+
+    Samples come from the derivations that end, and ``log_ending`` is the log of their chance.
+    """
     bins = histogram(sizes)
     try:
-        chances = np.exp(NodeCounts(grammar, min(bins[-1].high, _MOST_COUNTED)).log_probabilities)
+        logs = NodeCounts(grammar, min(bins[-1].high, _MOST_COUNTED)).log_probabilities
     except InputError:
         return bins
+    if grammar.sizes:
+        logs = logs + log_size_factors(grammar.sizes, logs, range(len(logs)))
+    chances = np.exp(logs - log_ending)
     return [
         b._replace(expected=len(sizes) * float(chances[b.low : b.high + 1].sum()))
         if b.high < len(chances)

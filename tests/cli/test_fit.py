@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from core.formats.grammar_file import read_grammar
-from core.grammar.api import Training
+from core.grammar.training import Training
 
 SMALL = Path(__file__).parents[1] / "reference" / "small"
 
@@ -29,9 +29,10 @@ def test_the_papers_second_table(command_json, output):
 
 
 def test_skipped_graphs_are_reported(run_command, command_json, output):
-    assert command_json("fit", *files("anbncn"), "-o", output)["skipped"] == list(range(4, 12))
-    result = run_command("fit", *files("anbncn"), "--iterations", 1, "-o", output)
-    assert "left out 8 graphs" in result.stderr
+    arguments = "fit", *files("anbncn"), "--skip-unusable", "-o", output
+    assert command_json(*arguments)["skipped"] == list(range(4, 12))
+    result = run_command(*arguments, "--iterations", 1)
+    assert "Left out 8 graphs" in result.stderr
     assert "Stopped at the cap of 1 iteration," in result.stdout
 
 

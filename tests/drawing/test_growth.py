@@ -10,7 +10,6 @@ from core.drawing.derivations import draw_derivation_tree, draw_form, tree_windo
 from core.formats.grammar_file import read_grammar
 from core.grammar.derivation import Derivation
 from core.grammar.sampling import Sampler
-from core.grammar.sized import SizedSampler
 from core.samples import example_path
 from tests.grammar.parsing.plain import random_grammar
 
@@ -24,7 +23,7 @@ def centres(stage, positions):
 
 @pytest.mark.parametrize("name", ["series_parallel", "flowcharts", "trees", "anbncn"])
 def test_in_a_planned_derivation_the_picture_only_zooms_and_nothing_collides(name):
-    whole = SizedSampler(read_grammar(example_path(f"{name}.grammar")), 10, seed=1).draw()
+    whole = Sampler(read_grammar(example_path(f"{name}.grammar")), nodes=10, seed=1).draw()
     positions = growth.plan(whole)
     final = centres(whole, positions)
     for stage in whole.replay():
@@ -71,7 +70,7 @@ def test_a_tree_node_lights_all_that_it_derives():
 
 
 def test_a_large_tree_shows_the_part_near_the_last_step():
-    derivation = SizedSampler(PAPER, 120, seed=0).draw()
+    derivation = Sampler(PAPER, nodes=120, seed=0).draw()
     window = tree_window(derivation)
     assert len(window) == 80
     assert derivation.steps[-1].slot in {slot.id for slot in window}

@@ -53,9 +53,9 @@ def test_a_seed_repeats_the_draws():
 
 
 def test_draws_past_the_limit_are_counted():
-    sampler = Sampler(RUNAWAY, seed=0, size_limit=100)
+    sampler = Sampler(RUNAWAY, seed=0, size_limit=1)
     assert all(derivation.finished for derivation in islice(sampler, 1000))
-    assert 1000 / (1000 + sampler.redrawn) == pytest.approx(1 / 3, abs=0.03)
+    assert 1000 / (1000 + sampler.redrawn) == pytest.approx(3 / 4, abs=0.03)
 
 
 def test_hopeless_grammars_are_refused():

@@ -8,9 +8,10 @@ from scipy.stats import chisquare
 from core.errors import InputError
 from core.formats.grammar_file import read_grammar
 from core.grammar.derivation import Derivation
-from core.grammar.node_counts import MOST_NODES, NodeCounts
+from core.grammar.distributions import MOST_NODES
+from core.grammar.node_counts import NodeCounts
 from core.grammar.notation import grammar_from_text
-from core.grammar.sized import SizedSampler
+from core.grammar.sampling import Sampler
 from core.samples import example_path, examples
 from tests.grammar.parsing.plain import random_grammar
 
@@ -87,12 +88,12 @@ def test_trees_follow_the_catalan_numbers_where_a_double_would_underflow():
     n = 499
     expected = math.log(math.comb(2 * n, n) // (n + 1)) + n * math.log(0.01) + (n + 1) * math.log(0.99)
     assert expected < -1000
-    assert SizedSampler(grammar, n + 1).log_probability == pytest.approx(expected, rel=1e-12)
+    assert Sampler(grammar, nodes=n + 1).log_condition == pytest.approx(expected, rel=1e-12)
 
 
 @pytest.mark.parametrize(("grammar", "nodes"), [(CYCLIC, 2), (CYCLIC, 4), (THREE_CHILDREN, 5)])
 def test_derivations_come_as_often_as_enumeration_says(grammar, nodes):
-    sampler, draws = SizedSampler(grammar, nodes, seed=nodes), 6000
+    sampler, draws = Sampler(grammar, nodes=nodes, seed=nodes), 6000
     total = by_iteration(grammar, nodes)[nodes]
     common = enumerated(grammar, nodes, least=8 * total / draws)
     seen = Counter(tuple(sampler.draw_rules()) for _ in range(draws))
@@ -110,7 +111,7 @@ def test_derivations_come_as_often_as_enumeration_says(grammar, nodes):
 def test_bundled_grammars_reach_500_nodes(example):
     grammar = read_grammar(example.path)
     nodes = int(np.flatnonzero(NodeCounts(grammar, 500).log_probabilities > -np.inf)[-1])
-    sampler = SizedSampler(grammar, nodes, seed=1)
+    sampler = Sampler(grammar, nodes=nodes, seed=1)
     derivation = sampler.draw()
     assert nodes > 495
     assert (derivation.finished, derivation.hypergraph.node_count, sampler.redrawn) == (True, nodes, 0)
@@ -118,10 +119,10 @@ def test_bundled_grammars_reach_500_nodes(example):
 
 def test_a_grammar_that_may_never_end_or_has_a_critical_empty_part():
     explosive = grammar_from_text("<S>(a) -> <S>(a) <S>(b) [0.9]\n<S>(a) -> [0.1]")
-    assert SizedSampler(explosive, 40, seed=0).draw().hypergraph.node_count == 40
+    assert Sampler(explosive, nodes=40, seed=0).draw().hypergraph.node_count == 40
     critical = grammar_from_text("<S>() -> n <E>() <S>()\n<S>() ->\n<E>() -> <E>() <E>()\n<E>() ->")
     assert chances(critical, 3) == pytest.approx([0.5, 0.25, 0.125, 0.0625], rel=1e-6)
-    sampler = SizedSampler(critical, 3, seed=0, size_limit=30)
+    sampler = Sampler(critical, nodes=3, seed=0, size_limit=30)
     assert all(sampler.draw().hypergraph.node_count == 3 for _ in range(50))
     assert sampler.redrawn > 0
 
@@ -142,8 +143,8 @@ def test_a_grammar_that_may_never_end_or_has_a_critical_empty_part():
 )
 def test_an_impossible_size_is_refused(text, nodes, message):
     with pytest.raises(InputError, match=message):
-        SizedSampler(grammar_from_text(text), nodes)
+        Sampler(grammar_from_text(text), nodes=nodes)
 
 
 def test_the_empty_graph_can_be_drawn():
-    assert SizedSampler(grammar_from_text("<S>() -> n <S>()\n<S>() ->"), 0).draw_rules() == [1]
+    assert Sampler(grammar_from_text("<S>() -> n <S>()\n<S>() ->"), nodes=0).draw_rules() == [1]

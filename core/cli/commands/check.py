@@ -7,6 +7,7 @@ from core.cli.console import report
 from core.cli.inputs import load_grammar
 from core.cli.options import INPUT, json_option
 from core.grammar.analysis import Analysis, analyse
+from core.grammar.notation import declaration_to_text, declarations
 from core.grammar.rules import Grammar
 from core.numbers import format_probability, plural
 
@@ -31,6 +32,7 @@ def _describe(grammar: Grammar, analysis: Analysis) -> str:
         [
             f"{plural(len(grammar.rules), 'rule')}, {plural(len(grammar.ranks), 'nonterminal')}, "
             f"start symbol <{grammar.start}>, {'directed' if grammar.directed else 'undirected'}",
+            *(declaration_to_text(declaration, digits=4) for declaration in declarations(grammar)),
             f"Termination probability: {format_probability(analysis.termination_probability, 6)}",
             f"Expected nodes: {nodes}",
             f"Expected edges: {edges}",

@@ -1,20 +1,21 @@
 import time
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 
 from core.cli.collector import rare_collections
-from core.cli.console import notice, progress_bar, report
+from core.cli.console import INTERRUPTED, progress_bar, report
 from core.cli.inputs import blaming, load_grammar
 from core.cli.options import (
     INPUT,
-    OUTPUT,
     NonNegative,
     json_option,
     output_option,
+    part_option,
     seed_option,
+    trace_option,
     workers_options,
 )
 from core.cli.parsing import aligned, budget_option, parse_in_shards
@@ -22,17 +23,17 @@ from core.cli.structures import load_structures
 from core.errors import InputError
 from core.files import write_text
 from core.formats.grammar_file import write_grammar
-from core.grammar.api import Fit, Training, graph_title
+from core.formats.parts import TRAIN, VALIDATION
 from core.grammar.em import EMOptions, EMStep, Maximiser, Start, best_run
-from core.grammar.notation import rule_to_text
+from core.grammar.notation import declaration_to_text, declarations, rule_to_text
 from core.grammar.rules import Grammar
+from core.grammar.training import Fit, Training
+from core.notices import notice
 from core.numbers import format_number, format_probability, plural
+from core.outputs import GRAMMAR
 from core.parallel import Jobs
-from core.scores import Score
 from core.tables import csv_text
 
-_INTERRUPTED = 130
-_MOST_LISTED = 5
 _COUNT = click.IntRange(min=0)
 
 
@@ -65,17 +66,23 @@ def _rule_numbers(ctx: click.Context, param: click.Parameter, values: tuple[str,
     help="Keep the weights of these rules, numbered from 1, as in 2,5.",
 )
 @click.option("--validate", type=INPUT, help="Also follow the log-likelihood of these graphs.")
-@click.option("--trace", type=OUTPUT, help="Save every iteration in this CSV file.")
+@click.option(
+    "--skip-unusable", is_flag=True, help="Fit even if more than half of the graphs have no probability."
+)
+@part_option(TRAIN)
+@trace_option("Save every iteration.")
 @budget_option
 @seed_option
 @workers_options
-@output_option("The .grammar file to write.")
+@output_option(GRAMMAR, updates="grammar_path")
 @json_option
 @rare_collections()
 def command(
     grammar_path: Path,
     graphs: Path,
     validate: Path | None,
+    skip_unusable: bool,
+    part: str | None,
     trace: Path | None,
     budget: int,
     jobs: Jobs,
@@ -83,43 +90,39 @@ def command(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Fit a grammar's weights to graphs, by EM.
+    """Fit a grammar's weights, sizes and numbers to graphs, by EM.
 
     Ctrl-C writes the best weights so far. Fit that file to carry on.
     """
     grammar, options = load_grammar(grammar_path), EMOptions(**settings)
     with blaming(grammar_path):
         Maximiser(grammar, options)  # Refuses a bad --freeze before the long work.
-    data = load_structures(graphs, jobs)
-    held_out = load_structures(validate, jobs) if validate else None
+    data = load_structures(graphs, jobs, part=part, role=TRAIN)
+    held_out = load_structures(validate, jobs, role=VALIDATION) if validate else None
     started = time.perf_counter()
     with blaming(graphs):
         training = Training(parse_in_shards(grammar, data.graphs, graphs, budget, jobs), options, data.names)
-    _report_skipped(training.skipped, graphs, data.names)
+        if not skip_unusable:
+            training.require_most_usable("Add --skip-unusable")
     if validate and held_out:
         with blaming(validate):
             forest = parse_in_shards(grammar, held_out.graphs, validate, budget, jobs)
             training.validate_on(forest, held_out.names)
-        _report_skipped(training.skipped_validation, validate, held_out.names)
+    training.tell_skipped()
     parsed = time.perf_counter()
     steps, stop = _run(training)
     seconds = {"parse": parsed - started, "em": time.perf_counter() - parsed}
 
-    fit = Fit.from_steps(grammar, steps, training.skipped)
+    fit = training.result(steps)
     write_grammar(fit.grammar, output)
     if trace:
         write_text(trace, _trace_csv(steps))
-    if lost := fit.best.validation_lost:
-        notice(
-            f"the fitted weights make {plural(lost, 'validation graph')} impossible, and the validation "
-            "log-likelihood leaves those out. --prior keeps every rule alive."
-        )
     if stop:
         notice(f"interrupted. {output} holds the best weights so far; fit that file to carry on.")
     fields = {**_fields(fit), "interrupted": stop is not None, "seconds": seconds}
     report(as_json, fields, "" if as_json else _summary(grammar, fit, len(data.graphs), output))
     if stop:
-        raise stop if isinstance(stop, InputError) else click.exceptions.Exit(_INTERRUPTED)
+        raise stop if isinstance(stop, InputError) else click.exceptions.Exit(INTERRUPTED)
 
 
 def _run(training: Training) -> tuple[list[EMStep], BaseException | None]:
@@ -138,15 +141,6 @@ def _run(training: Training) -> tuple[list[EMStep], BaseException | None]:
     return steps, None
 
 
-def _report_skipped(skipped: dict[int, Score], source: Path, names: list[str]) -> None:
-    if skipped:
-        lines = [f"  {graph_title(index, names)}: {score.reason}" for index, score in skipped.items()]
-        more = [f"  and {len(lines) - _MOST_LISTED:,} more; `score` lists all"] * (len(lines) > _MOST_LISTED)
-        notice(
-            "\n".join([f"left out {plural(len(lines), 'graph')} of {source}:", *lines[:_MOST_LISTED], *more])
-        )
-
-
 def _fields(fit: Fit) -> dict[str, Any]:
     run = best_run(fit.steps)
     fields = {
@@ -157,10 +151,19 @@ def _fields(fit: Fit) -> dict[str, Any]:
         "converged": fit.converged,
         "restart": fit.best.restart,
     }
+    if sizes := fit.grammar.sizes:
+        fields["sizes"] = {**{str(nodes): share for nodes, share in sizes.shares}, "any": sizes.any}
+    if fit.grammar.numbers:
+        fields["numbers"] = list(map(asdict, fit.grammar.numbers))
     if fit.best.validation_log_likelihood is not None:
-        fields["validation_log_likelihood"] = [step.validation_log_likelihood for step in run]
+        fields["validation_log_likelihood"] = [_validation(step) for step in run]
         fields["validation_lost"] = [step.validation_lost for step in run]
     return fields
+
+
+def _validation(step: EMStep) -> float | None:
+    """JSON and CSV have no minus infinity."""
+    return None if step.validation_lost else step.validation_log_likelihood
 
 
 def _trace_csv(steps: list[EMStep]) -> str:
@@ -174,8 +177,20 @@ def _trace_csv(steps: list[EMStep]) -> str:
     )
     rules = range(1, len(steps[0].weights) + 1)
     header = [*columns, *(f"weight_{rule}" for rule in rules), *(f"count_{rule}" for rule in rules)]
-    rows = ([*(getattr(step, name) for name in columns), *step.weights, *step.counts] for step in steps)
-    return csv_text(header, rows)
+    rows = (
+        [*(getattr(step, name) for name in columns), *step.weights, *step.counts, *_declared(step).values()]
+        for step in (replace(step, validation_log_likelihood=_validation(step)) for step in steps)
+    )
+    return csv_text([*header, *_declared(steps[0])], rows)
+
+
+def _declared(step: EMStep) -> dict[str, float]:
+    shares = (*step.sizes.scaled.shares, ("any", step.sizes.scaled.any)) if step.sizes else ()
+    return {f"share_{nodes}": share for nodes, share in shares} | {
+        f"{name}_{number.label}.{number.attribute}": getattr(number, name)
+        for number in step.numbers
+        for name in ("mean", "deviation")
+    }
 
 
 def _summary(before: Grammar, fit: Fit, graph_count: int, output: Path) -> str:
@@ -194,6 +209,7 @@ def _summary(before: Grammar, fit: Fit, graph_count: int, output: Path) -> str:
     first, last = format_number(fit.log_likelihoods[0]), format_number(best.log_likelihood)
     lines = [
         aligned(rows, right=(0, 3)),
+        *(declaration_to_text(declaration, digits=4) for declaration in declarations(fit.grammar)),
         "",
         f"{ending}." if runs == 1 else f"Run {best.restart + 1} of {runs} was best. {ending}.",
         f"Log-likelihood of {plural(graph_count - len(fit.skipped), 'graph')}: {first} → {last}",

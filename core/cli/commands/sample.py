@@ -8,8 +8,7 @@ from core.cli.options import INPUT, graphs_output_option, json_option, seed_opti
 from core.errors import InputError
 from core.formats.writers import write_graphs
 from core.grammar.draws import draws
-from core.grammar.sampling import SIZE_LIMIT
-from core.grammar.sized import sampler_for
+from core.grammar.sampling import SIZE_LIMIT, Sampler
 from core.notices import notice
 from core.numbers import plural
 
@@ -58,9 +57,7 @@ def command(
         grammar = load_grammar(model)
         with blaming(model):
             with progress_bar("Counting graphs by size", "sizes") as progress:
-                sampler = sampler_for(
-                    grammar, nodes=nodes, seed=seed, size_limit=size_limit, progress=progress
-                )
+                sampler = Sampler(grammar, nodes=nodes, seed=seed, size_limit=size_limit, progress=progress)
             with progress_bar("Sampling", "graphs") as progress:
                 written = write_graphs(draws(sampler, count, progress), output, skip_invalid=True)
         redrawn = sampler.redrawn

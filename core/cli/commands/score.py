@@ -14,7 +14,7 @@ from core.cli.parsing import aligned, budget_option, parse_in_shards
 from core.cli.structures import load_structures
 from core.errors import InputError
 from core.formats.parts import TEST
-from core.grammar.api import graph_title
+from core.grammar.training import graph_title
 from core.numbers import format_log_probability, format_number, plural
 from core.parallel import Jobs
 from core.scores import Score

@@ -56,7 +56,9 @@ class Placer:
         refiner = Refiner(self.shaped)
         refined = refiner.refine(chart, chart_roots)
         circuit, number = Circuit.arrange(refined.steps, refined.layer)
-        self.forest = Forest(parsed.grammar, parsed.split, circuit, number[refined.roots], {}, {})
+        self.forest = Forest(
+            parsed.grammar, parsed.split, circuit, number[refined.roots], {}, {}, parsed.observations
+        )
         self._member, self._first_slot = refiner.member, refined.first_slot.tolist()
         self._item_at = dict(zip(refined.slots.tolist(), number.tolist(), strict=True))
         self._variant = {n: variant for variant, numbers in enumerate(self.shaped.variants) for n in numbers}

@@ -1,4 +1,5 @@
 import json
+import math
 from itertools import pairwise
 from pathlib import Path
 
@@ -34,7 +35,8 @@ def tosses(*labels):
 @pytest.mark.parametrize("case", sorted(SMALL.iterdir()), ids=lambda case: case.name)
 def test_one_step_matches_the_reference(case):
     weights = json.loads((case / "expected.json").read_text())["weights_after_one_step"]
-    assert fit(*load(case.name), EMOptions(iterations=1)).grammar.weights == pytest.approx(weights)
+    result = fit(*load(case.name), EMOptions(iterations=1), skip_unusable=True)
+    assert result.grammar.weights == pytest.approx(weights)
 
 
 def test_the_molecules():
@@ -91,7 +93,7 @@ def test_restarts_are_seeded_and_the_best_is_kept():
 def test_validation_graphs_that_become_impossible_are_counted():
     steps = list(fit_steps(COIN, tosses("heads"), validation=tosses("heads", "tails")))
     assert (steps[0].validation_lost, steps[-1].validation_lost) == (0, 1)
-    assert steps[-1].validation_log_likelihood == 0
+    assert steps[-1].validation_log_likelihood == -math.inf
 
 
 def test_bad_settings_and_useless_data_are_refused():
