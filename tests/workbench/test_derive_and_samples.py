@@ -5,7 +5,7 @@ import networkx as nx
 import pytest
 
 from core.grammar.derivation import Derivation
-from core.grammar.sized import SizedSampler
+from core.grammar.sampling import Sampler
 from workbench.pages.derive.page import DerivePage
 from workbench.pages.samples.page import SamplesPage
 from workbench.state.dataset import Dataset
@@ -40,7 +40,7 @@ def test_a_grammar_edit_keeps_the_steps_that_still_fit(visitor):
 
 def test_a_large_replay_is_drawn_in_a_worker(visitor, pump):
     page = DerivePage(visitor)
-    rules = SizedSampler(visitor.store.grammar, 80, seed=0).draw_rules()
+    rules = Sampler(visitor.store.grammar, nodes=80, seed=0).draw_rules()
     visitor.open("derive", rules=rules)
     assert (page.player.position, page.player.playing) == (0, True)
     page.player.finish()

@@ -14,6 +14,7 @@ from workbench.pages.learn.page import LearnPage
 from workbench.state.dataset import Dataset
 from workbench.state.visitor import Visitor
 from workbench.state.workspace import workspace_from_text, workspace_to_text
+from workbench.tasks.learn import step_from_json
 
 SHORTCUTS = read_grammar(example_path("shortcuts.grammar"))
 
@@ -55,7 +56,7 @@ def test_one_click_samples_and_runs_the_same_em_as_the_library(visitor, settle):
     store, plan = visitor.store, page.fitting.plan
     options = EMOptions(start="uniform", iterations=5)
     expected = fit(SHORTCUTS, store.dataset.graphs(), options, validation=store.validation.graphs())
-    assert page.fitting.run.steps == [vars(step) for step in expected.steps]
+    assert tuple(map(step_from_json, page.fitting.run.steps)) == expected.steps
     assert page._transport.status == "iteration 5, stopped at the cap"
     assert plan.truth == list(SHORTCUTS.weights)
     at_truth = fit(SHORTCUTS, store.dataset.graphs(), EMOptions(iterations=0))

@@ -4,10 +4,10 @@ from typing import Any
 
 from core.drawing.figures import export_text
 from core.drawing.sheets import rule_sheet
-from core.grammar.api import Fit
-from core.grammar.em import EMStep
 from core.grammar.notation import grammar_from_text
 from core.grammar.rules import Grammar
+from core.grammar.training import Fit
+from workbench.tasks.learn import step_from_json
 
 
 def rule_file(grammar: Grammar, index: int, filename: str) -> str:
@@ -15,7 +15,5 @@ def rule_file(grammar: Grammar, index: int, filename: str) -> str:
 
 
 def run_file(run: dict[str, Any], filename: str) -> str:
-    steps = [
-        EMStep(**step | {"objective": step["objective"] or step["log_likelihood"]}) for step in run["steps"]
-    ]
+    steps = list(map(step_from_json, run["steps"]))
     return export_text(Fit.from_steps(grammar_from_text(run["about"]["grammar_text"]), steps, {}), filename)

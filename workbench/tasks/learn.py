@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import pickle
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
@@ -12,15 +13,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.errors import InputError
-from core.grammar.api import Training
-from core.grammar.em import EMOptions, EMStep
+from core.grammar.distributions import Number, Sizes
+from core.grammar.em import EMOptions, EMStep, Parameters
 from core.grammar.forest import Forest, build_forest
 from core.grammar.graph_counts import counts_by_graph
+from core.grammar.notation import declaration_from_text, declaration_to_text
 from core.grammar.rules import Grammar
+from core.grammar.training import HeldOut, Training
 from core.graphs.hypergraph import Hypergraph
 from core.scores import Score
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
+
+_MAY_BE_INFINITE = ("objective", "validation_log_likelihood")
 
 
 class Forests(NamedTuple):
@@ -66,18 +71,26 @@ def _parse(grammar: Grammar, data: Dataset, budget: int, which: str) -> tuple[li
 
 
 def begin(
-    forests: Forests, grammar: Grammar, options: EMOptions, truth: Sequence[float] | None
+    forests: Forests,
+    grammar: Grammar,
+    options: EMOptions,
+    truth: Sequence[float] | None,
+    skip_unusable: bool = False,
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """A run's first step, and what stays true throughout it."""
     training, forest, validated = _training(forests, grammar, options)
-    used = [graph for graph in range(len(forest)) if graph not in training.skipped]
-    generating = forest.expect(truth, graphs=used) if truth else None
+    if not skip_unusable:
+        training.require_most_usable("Choose “Skip them”")
+    first, generating, lost = next(training.steps()), None, 0
+    if truth:
+        parameters = Parameters(np.array(truth), grammar.sizes, grammar.numbers)
+        generating, lost = HeldOut(forest, training.used, np.array(first.weights))(parameters)
     facts = {
-        "graphs_used": len(used),
+        "graphs_used": len(training.used),
         "validation_used": validated,
-        "true_log_likelihood": generating.log_likelihood if generating and not generating.lost else None,
+        "true_log_likelihood": None if lost else generating,
     }
-    return _as_json(next(training.steps())), facts
+    return _as_json(first), facts
 
 
 def later_steps(
@@ -115,5 +128,30 @@ def _training(forests: Forests, grammar: Grammar, options: EMOptions) -> tuple[T
 
 
 def _as_json(step: EMStep) -> dict[str, Any]:
-    """Under a prior, a starting weight of 0 makes the objective minus infinity."""
-    return vars(step) | {"objective": step.objective if np.isfinite(step.objective) else None}
+    """The step's fields. Its sizes and numbers, if it has any, become ``lines`` of the notation.
+
+    JSON has no minus infinity, so that is None: the objective, under a prior with a starting weight of 0,
+    and the validation figure, if a graph has become impossible.
+    """
+    fields = vars(step) | {name: None for name in _MAY_BE_INFINITE if getattr(step, name) == -math.inf}
+    lines = [declaration_to_text(each) for each in (fields.pop("sizes"), *fields.pop("numbers")) if each]
+    return fields | ({"lines": lines} if lines else {})
+
+
+def step_from_json(stored: Mapping[str, Any]) -> EMStep:
+    fields = dict(stored)
+    declared = list(map(declaration_from_text, fields.pop("lines", ())))
+    if fields["objective"] is None:
+        fields["objective"] = -math.inf
+    if fields["validation_lost"]:
+        fields["validation_log_likelihood"] = -math.inf
+    return EMStep(
+        **fields,
+        sizes=next((each for each in declared if isinstance(each, Sizes)), None),
+        numbers=tuple(each for each in declared if isinstance(each, Number)),
+    )
+
+
+def fitted_grammar(grammar: Grammar, stored: Mapping[str, Any]) -> Grammar:
+    """The grammar with the weights, sizes and numbers of a stored step."""
+    return step_from_json(stored).fitted(grammar)

@@ -7,12 +7,10 @@ from dataclasses import dataclass, replace
 
 from core.errors import InputError
 from core.formats.jsonl import graph_to_line
-from core.grammar.derivation import Derivation
 from core.grammar.forest import DEFAULT_BUDGET, build_forest
 from core.grammar.notation import grammar_to_text
 from core.grammar.rules import Grammar
 from core.grammar.sampling import Sampler
-from core.grammar.sized import SizedSampler, sampler_for
 from core.grammar.survey import Bin, histogram, isomorphism_classes, node_histogram
 from core.graphs.hypergraph import Hypergraph
 from core.numbers import plural
@@ -40,7 +38,10 @@ class Request:
 
 @dataclass(frozen=True)
 class Batch:
-    """``held_out`` holds further draws, for validation. ``log_condition`` is the log-chance of ``nodes``."""
+    """``held_out`` holds further draws, for validation.
+
+    ``log_condition`` is the log of the chance that a derivation has ``nodes`` nodes, or else that it ends.
+    """
 
     request: Request
     graphs: Dataset
@@ -70,11 +71,13 @@ def draw_batch(request: Request) -> Batch:
         rules,
         sizes,
         isomorphism_classes(graphs),
-        node_histogram(request.grammar, nodes) if request.nodes is None else histogram(nodes),
+        node_histogram(request.grammar, nodes, sampler.log_condition)
+        if request.nodes is None
+        else histogram(nodes),
         histogram(edges),
         redrawn,
         sampler.size_limit,
-        sampler.log_probability if isinstance(sampler, SizedSampler) else 0.0,
+        sampler.log_condition,
     )
 
 
@@ -84,13 +87,17 @@ def draw_data(request: Request) -> tuple[Dataset, Dataset]:
     return _dataset(request, _draw(sampler, request.count)[1], "sample"), _held_out(request, sampler)
 
 
-def _held_out(request: Request, sampler: Sampler | SizedSampler) -> Dataset:
+def _held_out(request: Request, sampler: Sampler) -> Dataset:
     _, graphs = _draw(sampler, min(_MOST_HELD_OUT, (request.count + 1) // 2))
     return _dataset(request, graphs, "further sample")
 
 
 def exact_scores(grammar: Grammar, graphs: Dataset, log_condition: float) -> Iterator[list[Score]]:
-    """A few graphs at a time, in order, so that the first show while the others are parsed."""
+    """A few graphs at a time, in order, so that the first show while the others are parsed.
+
+    Samples are grouped by structure, so these are the chances of structures, whatever their numbers.
+    """
+    grammar = replace(grammar, numbers=())
     progress = stage("parsing")
     waiting: list[Hypergraph] = []
     for index in range(len(graphs)):
@@ -110,8 +117,9 @@ def _given(score: Score, log_condition: float) -> Score:
     return replace(score, log_probability=min(0.0, score.log_probability - log_condition))
 
 
-def _sampler(request: Request) -> Sampler | SizedSampler:
-    return sampler_for(
+def _sampler(request: Request) -> Sampler:
+    request.grammar.require_defined()
+    return Sampler(
         request.grammar,
         nodes=request.nodes,
         seed=request.seed,
@@ -120,12 +128,12 @@ def _sampler(request: Request) -> Sampler | SizedSampler:
     )
 
 
-def _draw(sampler: Sampler | SizedSampler, count: int) -> tuple[list[list[int]], list[Hypergraph]]:
+def _draw(sampler: Sampler, count: int) -> tuple[list[list[int]], list[Hypergraph]]:
     progress = stage("drawing")
     rules, graphs, steps = [], [], 0
     for done in range(1, count + 1):
         rules.append(sampler.draw_rules())
-        graphs.append(Derivation.from_rules(sampler.grammar, rules[-1]).hypergraph)
+        graphs.append(sampler.derivation(rules[-1]).hypergraph)
         if (steps := steps + len(rules[-1])) > _MOST_STEPS:
             raise InputError(
                 f"these samples take more than {_MOST_STEPS:,} steps, which is too many for a page. "

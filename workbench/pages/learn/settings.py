@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from core.errors import InputError
+from core.grammar.em import EMOptions
 from core.grammar.forest import DEFAULT_BUDGET
 from workbench.pages.base import Page
 from workbench.widgets.controls import integer, number
@@ -28,8 +29,8 @@ class Settings:
         wide: dict[str, Any] = {"sizing_mode": "stretch_width", "start": 0}
         self._widgets = {
             "restarts": integer("Restarts", 0, end=50, **wide),
-            "iterations": integer("Most iterations", 200, end=10_000, step=100, **wide),
-            "tolerance": number("Tolerance", 1e-4, step=1e-4, **wide),
+            "iterations": integer("Most iterations", EMOptions.iterations, end=10_000, step=100, **wide),
+            "tolerance": number("Tolerance", EMOptions.tolerance, step=1e-6, **wide),
             "prior": number("Prior count", 0, step=0.5, **wide),
             "seed": integer("Seed", 1, **wide),
             "budget": integer("Work budget, millions", DEFAULT_BUDGET // _MILLION, **wide | {"start": 1}),

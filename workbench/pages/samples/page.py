@@ -10,7 +10,7 @@ import panel as pn
 import panel_material_ui as pmui
 
 from core.errors import InputError
-from core.grammar.node_counts import MOST_NODES
+from core.grammar.distributions import MOST_NODES
 from core.numbers import format_log_probability, format_probability, plural
 from core.scores import Score
 from core.tables import csv_text

@@ -57,6 +57,10 @@ def _restructured(draft: Draft, place: int, action: Action) -> structure.Outcome
             return structure.scale_weights(draft, name), place
         case "set_directed":
             return structure.set_directed(draft, action["directed"]), place
+        case "set_sizes":
+            return structure.set_sizes(draft, action["text"]), place
+        case "set_number":
+            return structure.set_number(draft, action["index"], action["text"]), place
         case "add_nonterminal":
             return structure.add_rule(draft, structure.fresh_nonterminal(draft))
         case "copy_nonterminal":

@@ -9,6 +9,7 @@ from functools import cached_property
 from core.drawing import Positions
 from core.drawing.palette import box_colour
 from core.errors import InputError
+from core.grammar.distributions import Number, Sizes
 from core.grammar.notation import grammar_from_text, grammar_to_text, rule_from_text, rule_to_text
 from core.grammar.rules import Grammar, Rule
 from core.numbers import plural
@@ -49,6 +50,8 @@ class Draft:
     ranks: Mapping[str, int]
     directed: bool = True
     lines_below: tuple[str, ...] = ()
+    sizes: Sizes | None = None
+    numbers: tuple[Number, ...] = ()
 
     @classmethod
     def from_text(cls, text: str) -> Draft:
@@ -69,7 +72,7 @@ class Draft:
             raise InputError("there are no rules, and the unfinished ones cannot be read")
         for name, rank in (arity for sketch in sketches for arity in sketch.arities):
             ranks.setdefault(name, rank)
-        return cls(tuple(sketches), ranks, grammar.directed, below)
+        return cls(tuple(sketches), ranks, grammar.directed, below, grammar.sizes, grammar.numbers)
 
     @cached_property
     def grammar(self) -> Grammar | None:
@@ -81,15 +84,19 @@ class Draft:
                 above = []
             else:
                 above += _as_comments(sketch)
-        return Grammar(tuple(rules), self.directed, (*above, *self.lines_below)) if rules else None
+        return self._grammar_of(rules, (*above, *self.lines_below)) if rules else None
+
+    def _grammar_of(self, rules: Iterable[Rule], below: tuple[str, ...] = ()) -> Grammar:
+        return Grammar(tuple(rules), self.directed, below, sizes=self.sizes, numbers=self.numbers)
 
     @cached_property
     def text(self) -> str:
         if self.grammar:
             return grammar_to_text(self.grammar)
         lines = (*(line for sketch in self.sketches for line in _as_comments(sketch)), *self.lines_below)
-        text = grammar_to_text(Grammar((replace(_STAND_IN, lines_above=lines),), self.directed))
-        return text.removesuffix(f"{rule_to_text(_STAND_IN)}\n")
+        text = grammar_to_text(self._grammar_of([replace(_STAND_IN, lines_above=lines)]))
+        above, _, below = text.rpartition(f"{rule_to_text(_STAND_IN)}\n")
+        return above + below
 
     @property
     def start(self) -> str:

@@ -11,7 +11,7 @@ from string import ascii_lowercase
 from core.drawing import Diagram, Positions, layout, rule_diagram
 from core.errors import InputError
 from core.grammar.notation import label_to_text
-from core.grammar.rules import Atom
+from core.grammar.rules import UNKNOWN, Atom
 from core.graphs.hypergraph import PLAIN_EDGE
 from workbench.pages.grammar.model.draft import Sketch
 
@@ -23,6 +23,7 @@ AREA_WIDTH = 340
 _MARGIN = 30
 _ROOMIER = 1.2
 _CLEARANCE = 45
+_QUESTION_MARK = label_to_text(UNKNOWN)
 
 
 def node_id(name: str) -> str:
@@ -136,15 +137,26 @@ def delete(sketch: Sketch, key: str) -> Sketch:
     return _rebuilt(sketch, atoms, others(rule.nodes), others(rule.external))
 
 
+def typed_label(atom: Atom) -> str:
+    """What ``relabel`` takes to give this label."""
+    return _QUESTION_MARK if atom.label == UNKNOWN and not (atom.unknown or atom.nonterminal) else atom.label
+
+
 def relabel(sketch: Sketch, key: str, label: str) -> Sketch:
-    """Label a node once more, or change an atom's label. A blank label takes the old one off."""
+    """Label a node once more, or change an atom's label. A blank label takes the old one off.
+
+    As in the text, ? stands for unknown labels, and "?" in quotes is the question mark itself.
+    """
+    unknown, label = label == UNKNOWN, UNKNOWN if label == _QUESTION_MARK else label
     if (name := node_name(key)) is not None:
-        return add_atom(sketch, Atom(label, (name,))) if label else sketch
+        return add_atom(sketch, Atom(label, (name,), unknown=unknown)) if label else sketch
     index = int(key[1:])
     atom = sketch.rule.atoms[index]
     if label:
-        return _with_atom(sketch, index, replace(atom, label=label))
-    return _with_atom(sketch, index, replace(atom, label=PLAIN_EDGE) if len(atom.nodes) > 1 else None)
+        return _with_atom(sketch, index, replace(atom, label=label, unknown=unknown and not atom.nonterminal))
+    return _with_atom(
+        sketch, index, Atom(PLAIN_EDGE, atom.nodes, atom.nonterminal) if len(atom.nodes) > 1 else None
+    )
 
 
 def attach(sketch: Sketch, key: str, nodes: Sequence[str]) -> Sketch:

@@ -6,6 +6,8 @@ from itertools import count
 
 from core import limits
 from core.errors import InputError
+from core.grammar.distributions import Number, Sizes
+from core.grammar.notation import declaration_from_text
 from core.grammar.rules import Rule
 from workbench.pages.grammar.model import drawing
 from workbench.pages.grammar.model.draft import Draft, Sketch
@@ -153,8 +155,33 @@ def set_rank(draft: Draft, name: str, rank: int) -> Draft:
 
 
 def set_directed(draft: Draft, directed: bool) -> Draft:
-    """Go through the text, where the line ``undirected`` comes or goes and shifts the others."""
-    return recall(Draft.from_text(replace(draft, directed=directed).text), remember(draft, {}))
+    return _through_text(replace(draft, directed=directed))
+
+
+def set_sizes(draft: Draft, shares: str) -> Draft:
+    """``shares`` is the ``sizes`` line without its first word. A blank one takes the line out."""
+    sizes = _declared("sizes", shares)
+    return _through_text(replace(draft, sizes=sizes if isinstance(sizes, Sizes) else None))
+
+
+def set_number(draft: Draft, index: int, text: str) -> Draft:
+    """Replace, add or remove a ``number`` line. ``text`` is the line without its first word."""
+    number, numbers = _declared("number", text), list(draft.numbers)
+    numbers[index : index + 1] = [number] if isinstance(number, Number) else []
+    return _through_text(replace(draft, numbers=tuple(numbers)))
+
+
+def _declared(word: str, rest: str) -> Sizes | Number | None:
+    rest = rest.strip().removeprefix(f"{word} ")
+    try:
+        return declaration_from_text(f"{word} {rest}") if rest else None
+    except InputError as error:
+        raise InputError(error.cause) from None
+
+
+def _through_text(draft: Draft) -> Draft:
+    """A line comes or goes there, and shifts the others."""
+    return recall(Draft.from_text(draft.text), remember(draft, {}))
 
 
 def scale_weights(draft: Draft, name: str) -> Draft:
