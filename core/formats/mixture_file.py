@@ -13,11 +13,13 @@ from core import limits
 from core.errors import InputError
 from core.files import PathLike, parse_json, read_text, write_text
 from core.mixture.attributes import MISSING, OTHER, Attribute, Kind, Layout, Owner, Schema, label_key
-from core.mixture.model import Component, Distributions, Mixture, MixtureModel, tied_presence
+from core.mixture.model import Component, Distributions, Mixture, MixtureModel, slots, tied_presence
+from core.notices import notice
 
-FORMAT, VERSION = "graftwork-mixture", 1
+FORMAT, VERSION = "graftwork-mixture", 2
 MOST_MODEL_NODES = 500
 _MOST_PARAMETERS = 50_000_000
+_FORM = ("directed", "multigraph")
 
 Record = dict[str, Any]
 
@@ -36,7 +38,9 @@ def write_mixture(model: MixtureModel, path: PathLike) -> None:
 
 
 def mixture_to_text(model: MixtureModel) -> str:
-    record: Record = {"format": FORMAT, "version": VERSION}
+    """A model of simple undirected graphs is written as version 1, which every release reads."""
+    form = {key: True for key in _FORM if getattr(model.schema, key)}
+    record: Record = {"format": FORMAT, "version": VERSION if form else 1, **form}
     if model.schema.attributes:
         record["attributes"] = [_attribute_record(item) for item in model.schema.attributes]
     records = [[_component_record(c, model.schema) for c in mixture.components] for mixture in model.mixtures]
@@ -61,6 +65,9 @@ def _component_record(component: Component, schema: Schema) -> Record:
     def attributes(layout: Layout, values: Distributions, key: str = "attributes") -> Record:
         return {key: values.describe(layout)} if layout.attributes else {}
 
+    def repeat(i: int, j: int) -> Record:
+        return {} if component.edge_repeat is None else {"repeat": float(component.edge_repeat[i, j])}
+
     m, presence, edge_presence = component.size, component.presence.tolist(), component.edge_presence.tolist()
     nodes = [
         {"id": component.node_ids[i], "presence": presence[i]} | attributes(schema.nodes, component.nodes[i])
@@ -72,10 +79,13 @@ def _component_record(component: Component, schema: Schema) -> Record:
     own = (values != values[m, m]).any(-1)
     edges = [
         {"source": i, "target": j, "presence": edge_presence[i][j]}
+        | repeat(i, j)
         | (attributes(schema.edges, component.edges[i, j]) if own[i, j] else {})
-        for i, j in np.argwhere(np.triu((component.edge_presence > 0) | own, 1)[:m, :m]).tolist()
+        for i, j in np.argwhere(slots(schema, m) & ((component.edge_presence > 0) | own)).tolist()
     ]
-    external = {"node": presence[m], "edge": edge_presence[m][m]}
+    external = {"node": presence[m], "edge": edge_presence[m][m]} | repeat(m, m)
+    if schema.multigraph:
+        external["loop"] = component.external_loop
     external |= attributes(schema.nodes, component.nodes[m], "node_attributes")
     external |= attributes(schema.edges, component.edges[m, m], "edge_attributes")
     return {
@@ -94,9 +104,9 @@ def mixture_from_text(text: str) -> MixtureModel:
     version = _number(record, "version", 1, math.inf)
     if version > VERSION:
         raise InputError(
-            f"this file has version {version:g}; update Graftwork, which reads version {VERSION}"
+            f"this file has version {version:g}; update Graftwork, which reads up to version {VERSION}"
         )
-    schema = _schema(record)
+    schema = replace(_schema(record), **_form(record, version))
     if "classes" not in record:
         _require_room(schema, [record])
         return MixtureModel((_mixture(record, schema),))
@@ -159,6 +169,17 @@ def _shares(values: list[float], what: str) -> list[float]:
     if total == 0:
         raise InputError(f"the {what} add up to 0")
     return values if abs(total - 1) < 1e-12 else [value / total for value in values]
+
+
+def _form(record: Record, version: float) -> Record:
+    form = {key: record[key] for key in _FORM if key in record}
+    if version < 2:
+        notice(*(f'"{key}" has no effect in a mixture file of version 1.' for key in form if form[key]))
+        return {}
+    for key, value in form.items():
+        if not isinstance(value, bool):
+            raise InputError(f'"{key}" must be true or false')
+    return form
 
 
 def _schema(record: Record) -> Schema:
@@ -230,6 +251,8 @@ def _component(record: Record, schema: Schema) -> Component:
             raise InputError('"node" must be below 1, or graphs would never end')
         edge_presence = np.zeros((m + 1, m + 1))
         edge_presence[m] = edge_presence[:, m] = _number(external, "edge", 0, 1)
+        repeats = np.full((m + 1, m + 1), _repeat(external, schema, 0.0))
+        loop = _number(external, "loop", 0, 1, 0.0) if _describes(external, "loop", schema) else 0.0
         nodes = _distributions(schema.nodes, external, "node_attributes")[None][np.zeros(m + 1, int)]
         edges = _distributions(schema.edges, external, "edge_attributes")[None][np.zeros((m + 1, m + 1), int)]
     for i, entry in enumerate(entries):
@@ -240,24 +263,44 @@ def _component(record: Record, schema: Schema) -> Component:
     listed = set()
     for number, entry in enumerate(_objects(record, "edges", optional=True), 1):
         with _at(f"edge {number}"):
-            i, j = _pair(entry, m)
+            i, j = _pair(entry, m, schema)
             if (i, j) in listed:
                 raise InputError(f"the pair of nodes {i} and {j} is listed twice")
             listed.add((i, j))
-            edge_presence[i, j] = edge_presence[j, i] = _number(entry, "presence", 0, 1)
+            cells = (i, j) if schema.directed else ([i, j], [j, i])
+            edge_presence[cells] = _number(entry, "presence", 0, 1)
+            repeats[cells] = _repeat(entry, schema, repeats[m, m].item())
             if "attributes" in entry:
-                edges.assign(([i, j], [j, i]), _distributions(schema.edges, entry, "attributes"))
+                edges.assign(cells, _distributions(schema.edges, entry, "attributes"))
     weight, presence = _number(record, "weight", 0, 1e100, 1.0), tied_presence(schema.nodes, nodes, presence)
-    return Component(weight, presence, edge_presence, nodes, edges, 0, _ids(entries))
+    simple = Component(weight, presence, edge_presence, nodes, edges, 0, _ids(entries))
+    return replace(simple, edge_repeat=repeats, external_loop=loop) if schema.multigraph else simple
 
 
-def _pair(entry: Record, m: int) -> list[int]:
-    ends = [entry.get("source"), entry.get("target")]
-    if not all(type(end) in (int, float) and end in range(m) for end in ends) or ends[0] == ends[1]:
+def _describes(record: Record, key: str, schema: Schema) -> bool:
+    """Whether the record has this field of multigraphs, and the model can use it."""
+    if record.get(key) and not schema.multigraph:
+        notice(f'"{key}" has no effect unless the mixture file has "version": 2 and "multigraph": true.')
+    return key in record and schema.multigraph
+
+
+def _repeat(record: Record, schema: Schema, default: float) -> float:
+    repeat = _number(record, "repeat", 0, 1) if _describes(record, "repeat", schema) else default
+    if repeat == 1:
+        raise InputError('"repeat" must be below 1, or graphs would never end')
+    return repeat
+
+
+def _pair(entry: Record, m: int, schema: Schema) -> list[int]:
+    if not all(type(entry.get(end)) in (int, float) and entry[end] in range(m) for end in ("source", "target")):
+        raise InputError(f'"source" and "target" must be positions in "nodes", from 0 to {m - 1}')
+    ends = [int(entry["source"]), int(entry["target"])]
+    if ends[0] == ends[1] and not schema.multigraph:
         raise InputError(
-            f'"source" and "target" must be two different positions in "nodes", from 0 to {m - 1}'
+            '"source" and "target" must be two different positions; '
+            'a loop needs "version": 2 and "multigraph": true'
         )
-    return sorted((int(entry["source"]), int(entry["target"])))
+    return ends if schema.directed else sorted(ends)
 
 
 def _distributions(layout: Layout, record: Record, key: str) -> Distributions:

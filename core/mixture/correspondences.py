@@ -19,6 +19,7 @@ from core.mixture.factors import factors_of
 from core.mixture.kernels.arrays import NEVER, Tables
 from core.mixture.model import Mixture
 from core.mixture.samplers import Method, Particles, combine_runs, log_sum, normalised
+from core.mixture.suitability import require_suitable
 from core.scores import Score
 
 Cell = tuple[int, int]
@@ -56,7 +57,10 @@ class Correspondences:
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
-    """One graph against one component. ``offset`` turns a log weight into a log probability."""
+    """One graph against one component. ``offset`` turns a log weight into a log probability.
+
+    ``batch`` and ``tables`` have the graph's nodes in canonical order, while cells count them as it does.
+    """
 
     batch: Batch
     tables: Tables
@@ -65,6 +69,11 @@ class Pairing:
     @property
     def shape(self) -> Cell:
         return len(self.tables.absent), len(self.tables.node)
+
+    @property
+    def columns(self) -> np.ndarray:
+        """For each column of M, its place in canonical order."""
+        return np.append(np.argsort(self.batch.order), len(self.batch.order))
 
     @property
     def is_small(self) -> bool:
@@ -82,7 +91,7 @@ class Pairing:
             banned[np.arange(m + 1) != i, h] |= h < n
         for cell in forbidden:
             banned[cell] = True
-        node = np.ascontiguousarray(np.where(banned[:, :n].T, NEVER, self.tables.node))
+        node = np.ascontiguousarray(np.where(banned[:, self.batch.order].T, NEVER, self.tables.node))
         absent = np.where(banned[:m, n], NEVER, self.tables.absent)
         return Pairing(self.batch, self.tables._replace(node=node, absent=absent), self.offset)
 
@@ -110,6 +119,7 @@ def correspond(
 
     The default method is "exact" up to 50,000 correspondences and "beam" beyond.
     """
+    require_suitable([graph], mixture)
     pairing = pair_up(mixture, component, graph).constrained(pinned, forbidden)
     return solve(pairing, method, samples, runs, seed)
 
@@ -144,6 +154,7 @@ def solve(pairing: Pairing, method: Method | None, samples: int, runs: int, seed
         score = Score(
             last.log_probability, "exact" if method == "exact" else "estimate", None, last.standard_error
         )
+    matches = matches[:, pairing.columns[:-1]]
     matrix = samplers.marginals(matches, shares, pairing.shape[0])
     return Correspondences(method, score, matrix, matches, shares, convergence)
 

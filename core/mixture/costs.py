@@ -1,5 +1,6 @@
 """Splits a graph's log-probability over its nodes and edges."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import networkx as nx
@@ -7,17 +8,20 @@ import numpy as np
 
 from core.errors import InputError
 from core.mixture.correspondences import Correspondences, Pairing, pair_up, solve
+from core.mixture.factors import loop_weights, slot_weights
 from core.mixture.model import Mixture
 from core.mixture.samplers import log_sum
+from core.mixture.slots import EMPTY
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
     """Terms that add up to ``total``: log factors, averaged over the correspondences with one component.
 
-    ``nodes`` and ``edges`` follow ``graph.nodes`` and ``graph.edges``. ``gaps[h, k]`` is for the missing edge
-    between two graph nodes (the matrix is symmetric, so half its sum counts), and ``absent`` is by model
-    node. ``other`` names what belongs to no single part.
+    ``nodes`` and ``edges`` follow ``graph.nodes`` and ``graph.edges``. A node's term includes its lack of a
+    loop. ``gaps[h, k]`` is for the edges that are missing between two graph nodes, either way round (the
+    matrix is symmetric, so half its sum counts), and ``absent`` is by model node. ``other`` names what
+    belongs to no single part.
     """
 
     total: float
@@ -44,20 +48,20 @@ def split_log_probability(mixture: Mixture, graph: nx.Graph, *, seed: int = 0) -
     with np.errstate(divide="ignore"):
         joint = own + np.log([component.weight for component in mixture.components])
     c, total = int(joint.argmax()), float(log_sum(joint))
-    split = _split(pairings[c], c, solved[c])
+    split = _split(mixture, c, pairings[c], solved[c])
     return replace(split, total=total, other=split.other | {"choice of component": total - split.total})
 
 
 def split_correspondences(mixture: Mixture, component: int, graph: nx.Graph, found: Correspondences) -> Split:
     """Explain the score that ``correspond`` found for one component, with whatever method and pins."""
-    return _split(pair_up(mixture, component, graph), component, found)
+    return _split(mixture, component, pair_up(mixture, component, graph), found)
 
 
-def _split(pairing: Pairing, component: int, found: Correspondences) -> Split:
+def _split(mixture: Mixture, component: int, pairing: Pairing, found: Correspondences) -> Split:
     total = found.score.log_probability
     if total is None:
         raise InputError(f"there is nothing to split: {found.score.reason}")
-    nodes, edges, gaps, absent = _expected_factors(pairing, found)
+    nodes, edges, gaps, absent = _expected_factors(mixture, component, pairing, found)
     symmetry = -float(pairing.batch.log_symmetries[0])
     placed = nodes.sum() + edges.sum() + gaps.sum() / 2 + absent.sum() + pairing.offset
     other = {
@@ -69,17 +73,27 @@ def _split(pairing: Pairing, component: int, found: Correspondences) -> Split:
 
 
 def _expected_factors(
-    pairing: Pairing, found: Correspondences
+    mixture: Mixture, component: int, pairing: Pairing, found: Correspondences
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    tables, (m, n) = pairing.tables, pairing.shape
-    matches, shares = found.matches, found.shares
-    ends, features = pairing.batch.ends_of(0), pairing.batch.arrays.edge_features
-    edges = [
-        shares @ (tables.edge[matches[:, a], matches[:, b]] @ row)
-        for (a, b), row in zip(ends, features, strict=True)
-    ]
-    gaps = np.array([shares @ tables.no_edge[matches[:, h, None], matches] for h in range(n)]).reshape(n, n)
-    gaps[ends[:, 0], ends[:, 1]] = gaps[ends[:, 1], ends[:, 0]] = 0
+    schema, own, batch = mixture.schema, mixture.components[component], pairing.batch
+    (m, n), matches, shares = pairing.shape, found.matches, found.shares
+    nodes = found.matrix[:, :n].T * pairing.tables.node[pairing.columns[:-1]]
+    weights = slot_weights(schema.edges, own.edges, own.edge_presence, own.edge_repeat)
+    empty = weights[..., EMPTY]
+    gaps = np.array([shares @ empty[matches[:, h, None], matches] for h in range(n)]).reshape(n, n)
+    ends = batch.order[batch.edge_ends]
+    ends = ends if schema.directed else np.sort(ends)
+    copies = Counter(map(tuple, ends.tolist()))
+    loops = loop_weights(own, schema) if schema.multigraph else weights
+    edges = np.empty(len(ends))
+    for e, (h, k) in enumerate(ends.tolist()):
+        # Parallel edges have equal parts of their slot's chance, and each has its own attributes.
+        first = 1 / copies[h, k]
+        row = np.array([first, *batch.edge_features[e, 1:], 1 - first, 0])
+        edges[e] = shares @ (loops[matches[:, h]] if h == k else weights[matches[:, h], matches[:, k]]) @ row
+        gaps[h, k] = 0
+    is_loop = ends[:, 0] == ends[:, 1]
+    gaps = gaps if schema.directed else np.triu(gaps)
     np.fill_diagonal(gaps, 0)
-    absent = np.array([shares[(matches != i).all(1)].sum() for i in range(m)]) * tables.absent
-    return (found.matrix[:, :n].T * tables.node).sum(1), np.array(edges, float), gaps, absent
+    absent = np.array([shares[(matches != i).all(1)].sum() for i in range(m)]) * pairing.tables.absent
+    return nodes.sum(1) - np.bincount(ends[is_loop, 0], edges[is_loop], n), edges, gaps + gaps.T, absent

@@ -9,12 +9,12 @@ from dataclasses import replace
 import numpy as np
 
 from core.errors import InputError
-from core.mixture.attributes import Layout
+from core.mixture.attributes import Layout, Schema
 from core.mixture.model import Component, Distributions, Mixture, tied_presence
 from core.mixture.normal import quantile
 
 Place = int | tuple[int, int]
-"""A node, or a pair of nodes."""
+"""A node, or a pair of nodes: source and target in a directed model, and twice the same for a loop."""
 
 
 def _with(mixture: Mixture, position: int, component: Component) -> Mixture:
@@ -28,14 +28,15 @@ def _require_chance(value: float, what: str) -> None:
         raise InputError(f"{what} must be from 0 to 1, not {value}")
 
 
-def _cells(component: Component, place: Place) -> np.ndarray:
+def _cells(schema: Schema, component: Component, place: Place) -> np.ndarray:
     """A mask of the entries that hold this node's or pair's parameters."""
     m, nodes = component.size, place if isinstance(place, tuple) else (place,)
-    if not all(0 <= i <= m for i in nodes) or (len(nodes) == 2 and nodes[0] == nodes[1] < m):
+    is_loop = len(nodes) == 2 and nodes[0] == nodes[1] < m
+    if not all(0 <= i <= m for i in nodes) or (is_loop and not schema.multigraph):
         raise InputError(f"the component has no such {'pair' if len(nodes) == 2 else 'node'}")
     mask = np.zeros((m + 1,) * len(nodes), bool)
     mask[m if m in nodes else nodes] = True
-    return mask | mask.T
+    return mask if schema.directed and m not in nodes else mask | mask.T
 
 
 def _rescaled(shares: np.ndarray, position: int, value: float) -> np.ndarray:
@@ -62,7 +63,7 @@ def set_presence(mixture: Mixture, component: int, place: Place, presence: float
     """Set θ for a node or τ for a pair. With a rectified attribute, a node's mean moves to give that θ."""
     _require_chance(presence, "a presence")
     old, layout = mixture.components[component], mixture.schema.nodes
-    cells = _cells(old, place)
+    cells = _cells(mixture.schema, old, place)
     if isinstance(place, tuple):
         return _with(
             mixture, component, replace(old, edge_presence=np.where(cells, presence, old.edge_presence))
@@ -76,12 +77,31 @@ def set_presence(mixture: Mixture, component: int, place: Place, presence: float
     return _with(mixture, component, replace(old, presence=presences, nodes=nodes))
 
 
+def set_repeat(mixture: Mixture, component: int, pair: tuple[int, int], repeat: float) -> Mixture:
+    """Set ρ, the chance that an edge of this pair is followed by a parallel one."""
+    old = mixture.components[component]
+    if old.edge_repeat is None:
+        raise InputError("this model describes simple graphs, which have no parallel edges")
+    if not 0 <= repeat < 1:
+        raise InputError(f"the chance of a repeat must be from 0 to below 1, not {repeat}")
+    repeats = np.where(_cells(mixture.schema, old, pair), repeat, old.edge_repeat)
+    return _with(mixture, component, replace(old, edge_repeat=repeats))
+
+
+def set_external_loop(mixture: Mixture, component: int, presence: float) -> Mixture:
+    """Set the chance of a loop at an external node."""
+    if not mixture.schema.multigraph:
+        raise InputError("this model describes simple graphs, which have no loops")
+    _require_chance(presence, "a presence")
+    return _with(mixture, component, replace(mixture.components[component], external_loop=presence))
+
+
 def set_attribute(
     mixture: Mixture, component: int, place: Place, name: str, parameter: str, value: float | list[float]
 ) -> Mixture:
     """Set one entry of ``Distributions.describe``: a "mean", a "deviation", or a label's chance."""
     old, schema = mixture.components[component], mixture.schema
-    cells = _cells(old, place)
+    cells = _cells(mixture.schema, old, place)
     layout, values = (schema.edges, old.edges) if isinstance(place, tuple) else (schema.nodes, old.nodes)
     edited, values = values[cells][0], values.copy()
     _set_parameter(layout, edited, name, parameter, value)

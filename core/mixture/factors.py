@@ -10,6 +10,7 @@ from core.mixture.batch import Batch
 from core.mixture.kernels.arrays import NEVER, Tables
 from core.mixture.model import Component, Distributions
 from core.mixture.normal import LOG_ROOT_TWO_PI, log_cdf
+from core.mixture.slots import is_plain
 
 _SUREST = 1 - math.exp(-14)
 
@@ -51,21 +52,52 @@ class Factors:
         return Tables(scores, self.absent, self.edge, self.no_edge, self.odds, self.distinct)
 
 
+def slot_weights(
+    layout: Layout, values: Distributions, presence: np.ndarray, repeat: np.ndarray | None
+) -> np.ndarray:
+    """Weights whose dot product with a slot's row (see ``core.mixture.slots``) is its log weight."""
+    repeat = np.zeros(presence.shape) if repeat is None else repeat
+    first = feature_weights(layout, values, safe_log(presence) + np.log1p(-repeat))
+    others = np.stack([safe_log(repeat) + layout.missing_terms[0], safe_log(1 - presence)], axis=-1)
+    return np.concatenate([first, others], axis=-1)
+
+
+def loop_weights(component: Component, schema: Schema) -> np.ndarray:
+    """``slot_weights`` for the loops at each node of a model of multigraphs."""
+    assert component.edge_repeat is not None
+    diagonal = np.diag_indices(component.size + 1)
+    presence = np.append(component.edge_presence[diagonal][:-1], component.external_loop)
+    return slot_weights(schema.edges, component.edges[diagonal], presence, component.edge_repeat[diagonal])
+
+
 def factors_of(component: Component, schema: Schema) -> Factors:
-    presence, edge_presence = component.presence, component.edge_presence
+    presence, joined = component.presence, component.edge_presence
     if (at := schema.nodes.rectified) is None:
         absent = safe_log(1 - presence[:-1])
     else:
         absent = log_cdf(-component.nodes.mean[:-1, at] / component.nodes.deviation[:-1, at])
-    edge = feature_weights(schema.edges, component.edges, safe_log(edge_presence))
-    bounded = np.minimum(np.maximum(edge_presence, 1e-12), _SUREST)
+    node = feature_weights(schema.nodes, component.nodes, safe_log(presence))
+    if schema.multigraph:
+        node = np.hstack([node, loop_weights(component, schema)])
+        joined = joined.copy()
+        np.fill_diagonal(joined[:-1, :-1], 0)
+    no_edge = safe_log(1 - joined)
+    if is_plain(schema):
+        edge = feature_weights(schema.edges, component.edges, safe_log(joined))
+    else:
+        edge = slot_weights(schema.edges, component.edges, joined, component.edge_repeat)
+    if schema.directed:
+        edge, no_edge = np.concatenate([edge, edge.swapaxes(0, 1)], axis=-1), no_edge + no_edge.T
+        joined = -np.expm1(no_edge)
+    bounded = np.minimum(np.maximum(joined, 1e-12), _SUREST)
     odds = bounded / (1 - bounded)
+    distinct = (edge[..., 1:] != edge[-1, -1, 1:]).any(-1)
     return Factors(
-        node=feature_weights(schema.nodes, component.nodes, safe_log(presence)),
+        node=node,
         absent=absent,
         edge=np.ascontiguousarray(edge),
-        no_edge=safe_log(1 - edge_presence),
+        no_edge=np.ascontiguousarray(no_edge),
         odds=np.ascontiguousarray(odds / odds[-1, -1]),
-        distinct=np.ascontiguousarray((edge[..., 1:] != edge[-1, -1, 1:]).any(-1)),
+        distinct=np.ascontiguousarray(distinct),
         constant=math.log1p(-presence[-1]),
     )

@@ -53,9 +53,13 @@ class Distributions:
 class Component:
     """A naive model with m nodes. In every array, index m stands for the external nodes.
 
-    ``presence[m]`` is the chance of one more external node, and row and column m of the symmetric
-    ``edge_presence`` all hold the chance of an edge at an external node. ``id`` and ``node_ids`` stay the
-    same while learning prunes their neighbours, so that plots can follow them.
+    ``presence[m]`` is the chance of one more external node. ``edge_presence[i, j]`` is the chance of an
+    edge from i to j, which is symmetric unless the model is directed, and row and column m all hold the
+    chance of an edge at an external node. ``id`` and ``node_ids`` stay the same while learning prunes their
+    neighbours, so that plots can follow them.
+
+    In a model of multigraphs, the diagonal is for loops, ``edge_repeat`` holds the chance that an edge is
+    followed by a parallel one, and ``external_loop`` is the chance of a loop at an external node.
     """
 
     weight: float
@@ -65,6 +69,8 @@ class Component:
     edges: Distributions
     id: int
     node_ids: tuple[int, ...]
+    edge_repeat: np.ndarray | None = None
+    external_loop: float = 0.0
 
     @property
     def size(self) -> int:
@@ -80,7 +86,14 @@ class Component:
             nodes=self.nodes[kept],
             edges=self.edges[pairs],
             node_ids=tuple(self.node_ids[i] for i in kept[:-1]),
+            edge_repeat=None if self.edge_repeat is None else self.edge_repeat[pairs],
         )
+
+
+def slots(schema: Schema, m: int) -> np.ndarray:
+    """A mask, laid out as ``edge_presence``, with one entry for each place where m nodes can have edges."""
+    i, j = np.ogrid[: m + 1, : m + 1]
+    return ((i < j) | (i > j) & schema.directed | (i == j) & schema.multigraph) & (i < m) & (j < m)
 
 
 def tied_presence(layout: Layout, nodes: Distributions, presence: np.ndarray) -> np.ndarray:
@@ -116,15 +129,19 @@ class Mixture:
 
         Nodes and edges have ``presence`` and ``parameters`` (as in ``Distributions.describe``), and under
         each attribute's own name its mean or likeliest label. Nodes also have their stable ``node_id``.
+        The graph is directed if the model is. Under a model of multigraphs it may have loops, and each edge
+        has ``repeat``, the chance of one more beside it.
         """
         component = self.components[index]
-        graph = nx.Graph(weight=component.weight)
+        graph = (nx.DiGraph if self.schema.directed else nx.Graph)(weight=component.weight)
         for i, node_id in enumerate(component.node_ids):
             summary = _summary(self.schema.nodes, component.nodes[i], component.presence[i])
             graph.add_nodes_from([(i, summary | {"node_id": node_id})])
-        likely = np.triu(component.edge_presence[:-1, :-1] >= least_presence, 1)
+        likely = slots(self.schema, component.size) & (component.edge_presence >= least_presence)
         for i, j in np.argwhere(likely).tolist():
             summary = _summary(self.schema.edges, component.edges[i, j], component.edge_presence[i, j])
+            if component.edge_repeat is not None:
+                summary["repeat"] = float(component.edge_repeat[i, j])
             graph.add_edges_from([(i, j, summary)])
         return graph
 

@@ -72,11 +72,9 @@ def _weighed(batch: Batch, tables: Tables, g: int, matches: np.ndarray, log_boos
     """Weigh correspondences of graph g alone. The result is as for a batch of that one graph."""
     from core.mixture.kernels.weights import weigh
 
-    arrays = batch.arrays
-    alone = arrays._replace(node_start=np.array([0, batch.sizes[g]]), edge_start=arrays.edge_start[g : g + 2])
     log_weights = log_boost.reshape(1, -1).copy()
     own_rows = tables._replace(node=tables.node[batch.nodes_of(g)])
-    weigh(alone, own_rows, np.zeros(1, np.int64), matches, log_weights)
+    weigh(batch.alone(g), own_rows, np.zeros(1, np.int64), matches, log_weights)
     return Particles(matches, log_weights)
 
 
@@ -118,7 +116,7 @@ def beam(
 
 
 def _require_room(batch: Batch, tables: Tables) -> None:
-    if (batch.arrays.edge_kind.max(initial=0) + 1) * tables.odds.size > _MOST_FACTORS:
+    if (batch.arrays.link_kind.max(initial=0) + 1) * tables.odds.size > _MOST_FACTORS:
         raise InputError(
             f"a graph has too many differently attributed edges for a component of {len(tables.absent)} "
             "nodes; use fewer model nodes, or leave out the edge attributes"

@@ -8,9 +8,16 @@ import numpy as np
 
 from core.errors import InputError
 from core.mixture.attributes import OTHER, Label, Layout, Schema
-from core.mixture.batch import MOST_NODES
-from core.mixture.model import Component, Distributions, Mixture, MixtureModel
+from core.mixture.batch import MOST_EDGES, MOST_NODES
+from core.mixture.model import Component, Distributions, Mixture, MixtureModel, slots
 from core.mixture.normal import log_cdf, quantile
+
+_GRAPH_TYPES = {
+    (False, False): nx.Graph,
+    (True, False): nx.DiGraph,
+    (False, True): nx.MultiGraph,
+    (True, True): nx.MultiDiGraph,
+}
 
 
 def sample_from_mixture(
@@ -44,13 +51,19 @@ def draw_graph(component: Component, schema: Schema, rng: np.random.Generator) -
     m = component.size
     present = np.flatnonzero(rng.random(m) < component.presence[:m])
     sources = rng.permutation(np.append(present, np.full(_external_count(component, rng), m)))
-    graph = nx.Graph()
+    graph = _GRAPH_TYPES[schema.directed, schema.multigraph]()
     graph.add_nodes_from((h, _draw(schema.nodes, component.nodes[i], rng)) for h, i in enumerate(sources))
-    joined = rng.random((len(sources),) * 2) < component.edge_presence[np.ix_(sources, sources)]
-    graph.add_edges_from(
-        (h, k, _draw(schema.edges, component.edges[sources[h], sources[k]], rng))
-        for h, k in np.argwhere(np.triu(joined, 1)).tolist()
-    )
+    chances = component.edge_presence[np.ix_(sources, sources)]
+    np.fill_diagonal(chances, np.where(sources < m, chances.diagonal(), component.external_loop))
+    joined = (rng.random(chances.shape) < chances) & slots(schema, len(sources))[:-1, :-1]
+    ends = np.argwhere(joined)
+    if component.edge_repeat is not None:
+        copies = rng.geometric(1 - component.edge_repeat[sources[ends[:, 0]], sources[ends[:, 1]]])
+        if copies.sum() > max(MOST_EDGES, 2 * len(ends)):
+            raise InputError(f"a draw had more than {MOST_EDGES:,} edges; lower the chance of a repeat")
+        ends = np.repeat(ends, copies, axis=0)
+    for h, k in ends.tolist():
+        graph.add_edges_from([(h, k, _draw(schema.edges, component.edges[sources[h], sources[k]], rng))])
     return graph
 
 

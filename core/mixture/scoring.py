@@ -9,11 +9,12 @@ import networkx as nx
 import numpy as np
 
 from core.mixture import samplers
-from core.mixture.batch import encode, require_simple, size_problem
+from core.mixture.batch import encode, size_problem
 from core.mixture.correspondences import no_score
 from core.mixture.factors import factors_of
 from core.mixture.model import Mixture
 from core.mixture.samplers import EXACT_LIMIT, combine_runs, correspondence_count, log_sum
+from core.mixture.suitability import require_suitable
 from core.parallel import Jobs, at_most, ordered_map, worker_count
 from core.progress import Progress, silent
 from core.scores import Score
@@ -48,7 +49,7 @@ def score_with_mixture(
     progress: Progress = silent,
 ) -> list[Score]:
     """Exact where each component has at most 50,000 correspondences; otherwise from ``runs`` beams."""
-    require_simple(graphs)
+    require_suitable(graphs, mixture)
     work = partial(_score_chunk, mixture, samples, runs, seed)
     return [score for scores in map_chunks(work, graphs, jobs, progress) for score in scores]
 
@@ -56,7 +57,7 @@ def score_with_mixture(
 def _score_chunk(mixture: Mixture, samples: int, runs: int, seed: int, chunk: Chunk) -> list[Score]:
     first, graphs = chunk
     problems = list(map(size_problem, graphs))
-    usable = [nx.Graph() if problem else graph for graph, problem in zip(graphs, problems, strict=True)]
+    usable = [type(graph)() if problem else graph for graph, problem in zip(graphs, problems, strict=True)]
     batch = encode(usable, mixture.schema)
     uniforms = [batch.uniforms(seed, run, first=first) for run in range(runs)]
     totals, exact = np.full((runs, len(batch)), -np.inf), np.ones(len(batch), bool)

@@ -52,8 +52,8 @@ def _beam_steps(pairing: Pairing, seed: int) -> Iterator[MatchStep]:
     yield MatchStep(None, 1.0, solve(pairing, None, 32, 4, seed).matrix)
     if n and not proposals[-1].any():
         return
-    for step, h in enumerate(order.tolist()):
-        i = int(drawn.matches[0, h])
+    for step, node in enumerate(order.tolist()):
+        i, h = int(drawn.matches[0, node]), int(pairing.batch.order[node])
         pairing = pairing.constrained([(i, h)])
         yield MatchStep((i, h), float(proposals[step, i]), solve(pairing, None, 32, 4, seed).matrix)
 
@@ -64,6 +64,7 @@ def _slides_steps(pairing: Pairing, seed: int) -> Iterator[MatchStep]:
     order, history = rng.permutation(m), np.zeros((m, m, n + 1))
     before = samplers.first_guess(pairing.tables)
     samplers.slides_round(pairing.batch, pairing.tables, before, order.reshape(1, m), rng, history)
+    before, history = before[:, pairing.columns], history[..., pairing.columns]
     yield MatchStep(None, 1.0, _with_external_row(before))
     for i, after in zip(order.tolist(), history, strict=True):
         if not after[i].any():

@@ -1,4 +1,8 @@
-"""What the kernels are given: graphs and a component, as flat arrays."""
+"""What the kernels are given: graphs and a component, as flat arrays.
+
+The kernels see only simple graphs. All that lies between two nodes is one *edge* to them, and a node's loops
+are among its features: ``core.mixture.slots`` has the layout.
+"""
 
 from typing import NamedTuple
 
@@ -16,17 +20,17 @@ class Graphs(NamedTuple):
     link_source: np.ndarray  # by link: the node that it leaves, counted within its graph
     outgoing_start: np.ndarray  # by node: where its links begin in ``outgoing``
     outgoing: np.ndarray  # links, counted within their graph
-    edge_kind: np.ndarray  # edges of one graph with equal attributes share a number
+    link_kind: np.ndarray  # links of one graph that look alike from their sources share a number, from 0
     node_features: np.ndarray
-    edge_features: np.ndarray
+    edge_features: np.ndarray  # as seen along link 2e
 
 
 class Tables(NamedTuple):
     """A component's log factors. The last index of a model-node axis stands for "external"."""
 
-    node: np.ndarray  # [graph node, model node]: presence and attributes
+    node: np.ndarray  # [graph node, model node]: presence, attributes and loops
     absent: np.ndarray  # [model node]
     edge: np.ndarray  # [model node, model node, feature]: dotted with an edge's features
-    no_edge: np.ndarray  # [model node, model node]
+    no_edge: np.ndarray  # [model node, model node], symmetric
     odds: np.ndarray  # [model node, model node]: of an edge, bounded, and not logarithms
-    distinct: np.ndarray  # [model node, model node]: its edge attributes differ from the external ones
+    distinct: np.ndarray  # [model node, model node]: its odds depend on the edge's features

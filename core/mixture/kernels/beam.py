@@ -64,7 +64,7 @@ def _run_beam(
     log_boost: np.ndarray,
     proposals: np.ndarray,
 ) -> None:
-    node_start, edge_start, source, outgoing_start, outgoing, edge_kind, _, _ = graphs
+    node_start, edge_start, source, outgoing_start, outgoing, link_kind, _, _ = graphs
     messages, claims, beliefs, field = advice
     first, n, m, width = node_start[g], len(unary), len(field) - 1, len(matches)
     # Row t holds 1 + the claims of the nodes from step t on, and last their expected external count.
@@ -108,7 +108,7 @@ def _run_beam(
                 link = outgoing[slot]
                 neighbour = source[2 * edge_start[g] + (link ^ 1)]
                 if done[neighbour]:
-                    j, kind = placed[row, neighbour], edge_kind[edge_start[g] + link // 2]
+                    j, kind = placed[row, neighbour], link_kind[2 * edge_start[g] + (link ^ 1)]
                     scale /= messages[link, j]
                     for i in range(m + 1):
                         children[start + i] *= factors[kind, j, i]

@@ -40,28 +40,27 @@ def node_factors(tables: Tables, first: int, n: int) -> np.ndarray:
 
 @part
 def edge_factors(graphs: Graphs, tables: Tables, g: int) -> np.ndarray:
-    """[kind of edge, model node, model node]: the odds of such an edge, over an external one's."""
-    _, edge_start, _, _, _, edge_kind, _, features = graphs
+    """[kind of link, model node at its source, at its target]: its odds, over an external edge's."""
+    _, edge_start, _, _, _, link_kind, _, features = graphs
     _, _, edge, no_edge, odds, distinct = tables
     m = len(odds) - 1
     kinds = 0
+    for link in range(2 * edge_start[g], 2 * edge_start[g + 1]):
+        kinds = max(kinds, link_kind[link] + 1)
+    factors, done = np.empty((kinds, m + 1, m + 1)), np.zeros(kinds, np.int64)
     for e in range(edge_start[g], edge_start[g + 1]):
-        kinds = max(kinds, edge_kind[e] + 1)
-    factors = np.empty((kinds, m + 1, m + 1))
-    kind = 0
-    for e in range(edge_start[g], edge_start[g + 1]):
-        if edge_kind[e] != kind:
+        kind, back = link_kind[2 * e], link_kind[2 * e + 1]
+        if done[kind]:
             continue
+        done[kind] = done[back] = 1
         external = edge_score(edge, m, m, features, e) - max(no_edge[m, m], -SURE)
         for i in range(m + 1):
-            for j in range(m + 1):
-                factors[kind, i, j] = odds[i, j]
-        for i in range(m if external > NEVER / 2 else 0):
-            for j in range(i):
-                if distinct[i, j]:
+            for j in range(i + 1 if kind == back else m + 1):
+                factor = odds[i, j]
+                if distinct[i, j] and external > NEVER / 2:
                     own = edge_score(edge, i, j, features, e) - max(no_edge[i, j], -SURE)
-                    factors[kind, i, j] = factors[kind, j, i] = math.exp(min(max(own - external, -40), 20))
-        kind += 1
+                    factor = math.exp(min(max(own - external, -40), 20))
+                factors[kind, i, j] = factors[back, j, i] = factor
     return factors
 
 
@@ -87,7 +86,7 @@ def propagate(
     graphs: Graphs, tables: Tables, g: int, unary: np.ndarray, factors: np.ndarray, sweeps: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Return the messages by link, each node's claim on each model node, its beliefs, and the field."""
-    node_start, edge_start, _, outgoing_start, outgoing, edge_kind, _, _ = graphs
+    node_start, edge_start, _, outgoing_start, outgoing, link_kind, _, _ = graphs
     _, absent, _, no_edge, _, _ = tables
     first, n, m = node_start[g], len(unary), len(absent)
     messages = np.empty((2 * (edge_start[g + 1] - edge_start[g]), m + 1))
@@ -124,7 +123,7 @@ def propagate(
                 beliefs[h, i] /= total
             for slot in links:
                 link = outgoing[slot]
-                kind = edge_kind[edge_start[g] + link // 2]
+                kind = link_kind[2 * edge_start[g] + link]
                 top = 0.0
                 for i in range(m + 1):
                     wish[i] = beliefs[h, i] / messages[link ^ 1, i]

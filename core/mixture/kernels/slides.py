@@ -39,7 +39,7 @@ def draw(
     ``guess`` is [model node, graph node or absent], with rows that add up to 1. ``history``, unless it is
     empty, records that matrix after each step.
     """
-    node_start, edge_start, source, outgoing_start, outgoing, edge_kind, _, _ = graphs
+    node_start, edge_start, source, outgoing_start, outgoing, link_kind, _, _ = graphs
     no_edge = tables.no_edge
     first, m, n = node_start[g], guess.shape[0], guess.shape[1] - 1
     edge_odds = edge_factors(graphs, tables, g)
@@ -71,7 +71,7 @@ def draw(
                         factors[other] = gap
                     for slot in range(outgoing_start[first + h], outgoing_start[first + h + 1]):
                         link = outgoing[slot]
-                        kind = edge_kind[edge_start[g] + link // 2]
+                        kind = link_kind[2 * edge_start[g] + link]
                         factors[source[2 * edge_start[g] + (link ^ 1)]] *= edge_odds[kind, i, j]
                     _condition(matrix, j, h, factors)
             for j in range(m if len(history) else 0):

@@ -70,7 +70,7 @@ def accumulate(
 ) -> None:
     """Sum features by model node and by pair, and count the pairs that could have had an edge.
 
-    Both [i, j] and [j, i] get a pair's sums, and [m, m] gets those of every pair with an external node.
+    An edge counts at [i, j] alone, for the way of its first link. [m, m] gets all with an external node.
     """
     node_start, edge_start, source, _, _, _, node_features, edge_features = graphs
     m = len(nodes) - 1
@@ -98,7 +98,7 @@ def accumulate(
                 if i == m or j == m:
                     i = j = m
                 for f in range(edges.shape[2]):
-                    edges[i, j, f] = edges[j, i, f] = edges[i, j, f] + share * edge_features[e, f]
+                    edges[i, j, f] += share * edge_features[e, f]
 
 
 @kernel
