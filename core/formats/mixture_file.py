@@ -292,7 +292,9 @@ def _repeat(record: Record, schema: Schema, default: float) -> float:
 
 
 def _pair(entry: Record, m: int, schema: Schema) -> list[int]:
-    if not all(type(entry.get(end)) in (int, float) and entry[end] in range(m) for end in ("source", "target")):
+    if not all(
+        type(entry.get(end)) in (int, float) and entry[end] in range(m) for end in ("source", "target")
+    ):
         raise InputError(f'"source" and "target" must be positions in "nodes", from 0 to {m - 1}')
     ends = [int(entry["source"]), int(entry["target"])]
     if ends[0] == ends[1] and not schema.multigraph:
