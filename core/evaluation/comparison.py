@@ -55,7 +55,7 @@ def evaluate(
     everything = [*graphs, *test]
     classes, labels, notices = _classes(graphs, test)
     require_usable(graphs)
-    require_usable(test)
+    require_usable(test, training=graphs)
     held_out = np.arange(len(everything)) >= len(graphs)
     trials = make_trials(labels, held_out, splits=splits, sizes=sizes, per_class=per_class, seed=seed)
     if not len(trials[0].test):

@@ -67,13 +67,17 @@ def size_problem(graph: nx.Graph) -> str | None:
     return f"this graph is past the limit for mixtures of {MOST_NODES:,} nodes and {MOST_EDGES:,} edges"
 
 
-def require_usable(graphs: Sequence[nx.Graph]) -> None:
-    """Refuse graphs that no mixture could take: too large, or some directed and some not."""
+def require_usable(graphs: Sequence[nx.Graph], *, training: Sequence[nx.Graph] = ()) -> None:
+    """Refuse graphs that no mixture could take: too large, or some directed and some not.
+
+    Held-out graphs also need the direction of their ``training`` graphs.
+    """
+    other = "the first training graph" if training else "the first"
     for position, graph in enumerate(graphs):
-        if graph.is_directed() != graphs[0].is_directed():
+        if graph.is_directed() != (training or graphs)[0].is_directed():
             own, first = ("directed", "undirected") if graph.is_directed() else ("undirected", "directed")
             raise DirectionMismatch(
-                f"this graph is {own}, but the first is {first}; use `graftwork convert --undirected`",
+                f"this graph is {own}, but {other} is {first}; use `graftwork convert --undirected`",
                 place=place_of(position, graph),
             )
         if problem := size_problem(graph):

@@ -22,6 +22,7 @@ from core.mixture.attributes import (
     as_numbers,
     label_key,
 )
+from core.mixture.batch import form_of
 
 OVERRIDES = ("gaussian", "rectified", "categorical", "ignore")
 MOST_LABELS = 100
@@ -106,7 +107,8 @@ def choose_attributes(
         notes.append(AttributeNote(key, kind, kept[-1][1].description))
     if any(graph.graph.get("hyperedges") for graph in graphs):
         notices.append("Hyperedges are left out: a mixture describes nodes and pairs of nodes.")
-    return AttributeChoice(Schema(tuple(item for _, item in kept)), tuple(notes), tuple(notices))
+    schema = Schema(tuple(item for _, item in kept), **form_of(graphs))
+    return AttributeChoice(schema, tuple(notes), tuple(notices))
 
 
 def _columns(graphs: Sequence[nx.Graph], owner: Owner) -> list[_Column]:

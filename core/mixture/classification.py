@@ -13,6 +13,7 @@ from core.mixture.em import Trainer
 from core.mixture.model import MixtureModel
 from core.mixture.samplers import log_sum, normalised
 from core.mixture.scoring import Chunk, map_chunks
+from core.mixture.suitability import require_suitable
 from core.mixture.training import class_of
 from core.parallel import Jobs
 from core.progress import Progress, silent
@@ -158,6 +159,7 @@ def classify_graphs(
 ) -> Classification:
     """Weigh every graph against every component, with one beam of width ``samples``."""
     require_usable(graphs)
+    require_suitable(graphs, model)
     parts = list(map_chunks(partial(_joint, model, samples, seed), graphs, jobs, progress))
     joint = tuple(
         np.vstack([np.empty((0, len(mixture.components))), *(part[k] for part in parts)])

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.mixture.attributes import Layout, Schema
-from core.mixture.batch import Batch
-from core.mixture.counts import Counts
-from core.mixture.model import Component, Distributions, tied_presence
+from core.mixture.batch import Batch, EdgeRates
+from core.mixture.counts import Counts, fit_edge_chances
+from core.mixture.model import Component, Distributions, slots, tied_presence
 from core.mixture.normal import fit_censored, fit_truncated
 
 # Variances are in units of the attribute's variance over all the data.
@@ -23,19 +23,18 @@ class Background:
     """What nodes and edges are like overall. The priors lean toward it."""
 
     schema: Schema
-    density: float
+    edge_rates: EdgeRates
     node_chances: np.ndarray
     edge_chances: np.ndarray
 
 
 def background_of(batch: Batch) -> Background:
-    schema, arrays = batch.schema, batch.arrays
-    pairs = float((batch.sizes * (batch.sizes - 1)).sum() / 2)
+    schema = batch.schema
     return Background(
         schema,
-        (len(arrays.edge_features) + 0.5) / (pairs + 1),
-        _chances(schema.nodes, schema.nodes.split(arrays.node_features.sum(0))[3] + 0.5),
-        _chances(schema.edges, schema.edges.split(arrays.edge_features.sum(0))[3] + 0.5),
+        batch.edge_rates,
+        _chances(schema.nodes, schema.nodes.split(batch.node_features.sum(0))[3] + 0.5),
+        _chances(schema.edges, schema.edges.split(batch.edge_features.sum(0))[3] + 0.5),
     )
 
 
@@ -49,27 +48,30 @@ def fit_component(counts: Counts, background: Background, id: int, node_ids: tup
     if schema.nodes.rectified is not None:
         _rectify(schema.nodes, nodes, seen, counts.graphs)
 
-    edge_presence = (counts.edges[..., 0] + background.density) / (counts.pairs + 1)
-    edge_presence[m] = edge_presence[:, m] = edge_presence[m, m]
-    edge_presence.flat[: -1 : m + 2] = 0
+    edge_presence, edge_repeat, external_loop = fit_edge_chances(counts, background.edge_rates)
     return Component(
         counts.graphs + 0.5,
         tied_presence(schema.nodes, nodes, presence),
         edge_presence,
         nodes,
-        _fit_pairs(schema.edges, counts.edges, background.edge_chances),
+        _fit_pairs(schema, counts.edges, background.edge_chances),
         id,
         node_ids,
+        edge_repeat,
+        external_loop,
     )
 
 
-def _fit_pairs(layout: Layout, sums: np.ndarray, background: np.ndarray) -> Distributions:
+def _fit_pairs(schema: Schema, sums: np.ndarray, background: np.ndarray) -> Distributions:
+    layout = schema.edges
     if not layout.attributes:
         return Distributions(sums[..., :0], sums[..., :0], sums[..., :0])
-    rows, columns = np.nonzero(np.triu(sums[..., 0] >= UNSEEN, 1))
+    rows, columns = np.nonzero((sums[..., 0] >= UNSEEN) & slots(schema, len(sums) - 1))
     fitted = _fit_attributes(layout, np.vstack([sums[rows, columns], sums[-1, -1]]), background)
     source = np.full(sums.shape[:2], len(rows))
-    source[rows, columns] = source[columns, rows] = np.arange(len(rows))
+    source[rows, columns] = np.arange(len(rows))
+    if not schema.directed:
+        source[columns, rows] = source[rows, columns]
     return fitted[source]
 
 

@@ -47,7 +47,7 @@ def _component_count(graphs: int) -> int:
 def _from_graph(trainer: Trainer, g: int, copied: int, size: int, rng: np.random.Generator) -> Component:
     """A component of ``size`` nodes, of which ``copied`` are graph g's best-connected ones."""
     batch = trainer.batch
-    features = batch.arrays.node_features
+    features = batch.node_features
     degrees = np.diff(batch.arrays.outgoing_start)[batch.nodes_of(g)]
     kept = np.sort(np.argsort(-degrees, kind="stable")[:copied])
     matches = np.full((1, len(features)), size, np.int16)

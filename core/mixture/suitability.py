@@ -1,7 +1,8 @@
 """Whether a model can speak about some graphs: they need its direction, and the attributes that it expects.
 
 A model allows for a missing value, so it would score data that lacks an attribute altogether, and classify it
-at chance. Such data is refused. A few graphs without the attribute are only named in a notice.
+at chance. Such data is refused. A few graphs without the attribute, and graphs with only labels that the
+model has not seen, are scored and named in a notice.
 """
 
 import difflib
@@ -41,11 +42,13 @@ def require_suitable(graphs: Sequence[nx.Graph], model: MixtureModel | Mixture) 
         near, value = _nearest(item.name, names), next(_values(records, item), None)
         chance = _chance_of_lack(mixtures, item, other=value is not None)
         cause = _cause(item, value, near, names)
-        if len(lacking) == len(holders) and chance ** len(lacking) < (0.5 if near else _UNEXPECTED):
+        unseen_labels = item.kind == "categorical" and value is not None
+        everywhere = len(lacking) == len(holders) and not unseen_labels
+        if everywhere and chance ** len(lacking) < (0.5 if near else _UNEXPECTED):
             raise InputError(cause)
         if chance < _UNEXPECTED:
             first = place_of(lacking[0], graphs[lacking[0]])
-            if near and not _is_beside(near, item, graphs):
+            if near and value is None and not _is_beside(near, item, graphs):
                 raise InputError(cause, place=first)
             notice(
                 f"The model's {item.owner} attribute {item.name!r} has no value that it knows in "
@@ -103,10 +106,7 @@ def _nearest(wanted: str, names: Sequence[str]) -> str | None:
 def _cause(item: Attribute, value: Any, near: str | None, names: Sequence[str]) -> str:
     needs = f"the model needs the {item.owner} attribute {item.name!r}"
     if value is not None:
-        if item.kind == "categorical":
-            form = f"labels such as {', '.join(map(repr, item.labels[:3]))}"
-        else:
-            form = "numbers" if item.size == 1 else f"lists of {item.size} numbers"
+        form = "numbers" if item.size == 1 else f"lists of {item.size} numbers"
         return f"{needs} to hold {form}, but it holds values such as {repr(value)[:40]}"
     if near:
         return f"{needs}, but the {item.owner}s have {near!r} instead; rename it, or learn a new model"

@@ -101,7 +101,7 @@ def test_a_missing_matcher_is_named_with_its_install_command(drawings, monkeypat
     [
         (lambda graphs: graphs[:6], "two classes or more"),
         (lambda graphs: graphs[::6], "nothing to test on"),
-        (lambda graphs: [nx.DiGraph(graph) for graph in graphs], "convert --undirected"),
+        (lambda graphs: [*graphs, nx.DiGraph(graphs[0])], "convert --undirected"),
         (lambda graphs: graphs * 150, "--per-class"),
     ],
 )

@@ -21,6 +21,7 @@ from core.mixture.model import MixtureModel
 from core.mixture.samplers import enumerate_all, normalised
 from core.mixture.sampling import sample_from_mixture
 from core.mixture.scoring import score_with_mixture
+from core.mixture.training import learn_mixtures
 from tests.mixture.brute import mixture_of
 
 FORMS = [(True, False), (False, True), (True, True)]
@@ -213,3 +214,13 @@ def test_isomorphic_graphs_are_encoded_alike(directed, multigraph):
         copy.add_edges_from(edges[e] for e in rng.permutation(len(edges)))
         first, second = (encode([g], mixture.schema).arrays for g in (graph, copy))
         assert all(map(np.array_equal, first, second))
+
+
+@pytest.mark.parametrize(("directed", "multigraph"), FORMS)
+def test_learning_describes_the_data_as_well_as_the_truth(directed, multigraph):
+    truth = mixture_of(record_of(directed, multigraph, m=3, external=0.05, labelled=True))
+    graphs = sample_from_mixture(truth, 200, seed=0)
+    learned = learn_mixtures(graphs).mixture()
+    assert (learned.schema.directed, learned.schema.multigraph) == (directed, multigraph)
+    own, true = ([s.log_probability for s in score_with_mixture(m, graphs)] for m in (learned, truth))
+    assert np.mean(own) > np.mean(true) - 0.3

@@ -47,7 +47,7 @@ def test_a_learned_plain_model_lists_every_pair():
 @pytest.mark.parametrize(
     ("path", "value", "message"),
     [
-        (["version"], 2, "version 2; update Graftwork"),
+        (["version"], 3, "version 3; update Graftwork"),
         (["format"], "other", "not a mixture file"),
         (["components"], [], "is empty"),
         (["components", 0, "weight"], 0, "add up to 0"),

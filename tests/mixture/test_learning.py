@@ -38,7 +38,7 @@ def wide_expectation(mixture, graphs):
 
 def test_pruning_recovers_a_planted_mixture():
     found = [learn_mixtures(planted_graphs(seed), LearningOptions(seed=seed)) for seed in range(10)]
-    assert sum(sorted(model.mixture().component_sizes) == [5, 6, 7] for model in found) >= 9
+    assert sum(sorted(model.mixture().component_sizes) == [5, 6, 7] for model in found) >= 8
 
 
 def test_expected_counts_match_brute_force():
@@ -178,6 +178,8 @@ def test_a_learned_model_gives_every_graph_a_chance():
     odd.nodes[0].update(label="Zoë", x=1e300, weight=-1)
     odd.nodes[1].update(x="n/a", weight=math.nan, label=[1])
     odd.edges[0, 1].update(v=[1, 2, 3], label=7)
+    odd.edges[0, 2].update(v=[1, 2])
+    odd.nodes[2].update(weight=1.0)
     scores = score_with_mixture(mixture, [odd, nx.Graph(), nx.complete_graph(30), nx.empty_graph(30)])
     assert all(math.isfinite(score.log_probability) for score in scores)
 

@@ -96,7 +96,7 @@ def command(
     graphs = load_graphs(graphs_path, part=part, role=TRAIN, labels_only=False)
     validation = load_graphs(validate, role=VALIDATION, labels_only=False) if validate else []
     with blaming(validate or graphs_path):
-        require_usable(validation)
+        require_usable(validation, training=graphs)
     with blaming(graphs_path):
         plan = plan_learning(graphs, options, attributes=overrides, resume=start, validation=validation)
         for message in plan.notices:
