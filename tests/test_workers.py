@@ -27,6 +27,18 @@ def test_any_jobs_give_the_same_scores(monkeypatch, jobs):
     grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
     graphs = core.sample(grammar, 10, seed=1)
     assert core.score(grammar, graphs, jobs=jobs) == core.score(grammar, graphs)
+    fitted = core.fit(grammar, graphs, jobs=jobs)
+    assert fitted.grammar.weights == core.fit(grammar, graphs).grammar.weights
+
+
+@pytest.mark.parametrize("jobs", [-1, None])
+def test_any_jobs_give_the_same_classes(monkeypatch, jobs):
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 2)
+    model = core.read_mixture(core.example_path("mixtures/drawings.json"))
+    graphs = core.sample(model, 4, seed=1)
+    together, alone = (core.classify_graphs(model, graphs, jobs=count) for count in (jobs, 1))
+    assert list(together.predicted) == list(alone.predicted)
+    assert len(alone.predicted) == 4
 
 
 def test_results_notices_and_errors_come_in_order_from_processes_that_are_kept():

@@ -9,6 +9,7 @@ from typing import Any
 import click
 from tqdm import tqdm
 
+from core.cli.paths import writes_to_standard_output
 from core.notices import notice as notice
 from core.progress import Progress
 
@@ -24,7 +25,9 @@ def show_notice(message: str) -> None:
 
 
 def report(as_json: bool, fields: Mapping[str, Any], for_people: str) -> None:
-    click.echo(json.dumps(fields, allow_nan=False) if as_json else for_people)
+    """Print the result. It gives way to a file that is written to standard output, which it would spoil."""
+    text = json.dumps(fields, allow_nan=False) if as_json else for_people
+    click.echo(text, err=writes_to_standard_output())
 
 
 @contextmanager

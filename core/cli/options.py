@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 import click
@@ -15,7 +14,6 @@ from core.parallel import resolve_jobs
 
 INPUT = Input()
 FOLDER = Input(holds_graphs=False)
-OUTPUT = Written(TABLE.require)
 
 
 class NonNegative(click.FloatRange):
@@ -59,10 +57,8 @@ def workers_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_workers
 
 
-def output_option(kind: Output | str, *, updates: str | None = None) -> Callable[[Any], Any]:
+def output_option(kind: Output, *, updates: str | None = None) -> Callable[[Any], Any]:
     """Add ``-o``. It may replace no input but the parameter that it ``updates``, which is of its kind."""
-    if isinstance(kind, str):
-        return click.option("-o", "--output", type=click.Path(path_type=Path), required=True, help=kind)
     help_text = f"The {kind.listed} file to write."
     return click.option("-o", "--output", type=Written(kind.require, updates), required=True, help=help_text)
 

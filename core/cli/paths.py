@@ -9,6 +9,8 @@ import click
 
 from core.errors import InputError
 
+_STDOUT = ("/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
+
 
 class _File(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
@@ -51,6 +53,13 @@ class Written(_File):
         if not os.access(folder, os.W_OK | os.X_OK):
             self.fail(f"cannot write {path}: the folder {folder} is not writable.", param, ctx)
         return path
+
+
+def writes_to_standard_output() -> bool:
+    """Whether a file that the running command writes is standard output."""
+    context = click.get_current_context(silent=True)
+    given = context.meta.get(__name__, []) if context else []
+    return any(isinstance(param.type, Written) and path.as_posix() in _STDOUT for param, path in given)
 
 
 def _refuse_clash(writer: click.Parameter, written: Path, other: click.Parameter, path: Path) -> None:

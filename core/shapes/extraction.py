@@ -13,6 +13,7 @@ from core.errors import InputError
 from core.files import PathLike
 from core.formats.collection import Collection
 from core.formats.parts import parts_by_path
+from core.notices import notice
 from core.numbers import plural
 from core.parallel import at_most, ordered_map
 from core.progress import Progress, silent
@@ -153,6 +154,7 @@ def extract_graphs(
     collection = extract_folder(folder, kind, classes=classes, corners=corners, jobs=jobs)
     if collection.problems:
         raise collection.problems[0]
+    notice(*collection.notices)
     return collection.graphs
 
 

@@ -41,7 +41,7 @@ def test_the_result_agrees_with_the_file_and_with_score(command_json, data, outp
 def test_people_are_told_what_was_left_out_and_the_trace_names_the_moves(run_command, data, output, tmp_path):
     trace = tmp_path / "trace.csv"
     result = run_command("induce", data, *QUICK, "--validate", data, "--trace", trace, "-o", output)
-    assert "left out 1 graph" in result.stderr
+    assert "Left out 1 graph" in result.stderr
     assert "treewidth" in result.stderr
     assert "Log-likelihood of 40 graphs" in result.stdout
     rows = list(csv.DictReader(trace.read_text(encoding="utf-8-sig").splitlines()))

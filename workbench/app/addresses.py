@@ -23,11 +23,13 @@ def free_port(host: str, port: int | None) -> int:
     """Bokeh must be told the origins that may connect, so the port is settled before it starts."""
     try:
         probes = bind_sockets(DEFAULT_PORT if port is None else port, listening_address(host))
-    except (OSError, UnicodeError) as error:
+    except UnicodeError:
+        raise InputError(f"{host!r} is not a name or an address", source="--host") from None
+    except OSError as error:
         if port is None:
             return free_port(host, 0)
         place = f"{host}, port {port}" if port else host
-        raise InputError(f"cannot listen on {place}: {getattr(error, 'strerror', error)}") from None
+        raise InputError(f"cannot listen on {place}: {error.strerror}") from None
     port = probes[0].getsockname()[1]
     for probe in probes:
         probe.close()

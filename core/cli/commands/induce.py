@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +18,7 @@ from core.cli.options import (
     seed_option,
     trace_option,
 )
-from core.files import write_text
+from core.files import is_stream, write_text
 from core.formats.grammar_file import write_grammar
 from core.formats.parts import TRAIN, VALIDATION
 from core.grammar.induction.options import InductionOptions
@@ -29,12 +28,11 @@ from core.outputs import GRAMMAR
 from core.tables import csv_text
 
 if TYPE_CHECKING:
-    from core.grammar.induction.results import Induced, InductionStep
+    from core.grammar.induction.results import InductionStep
 
 _OUTSIDE_SECONDS = 1.2
 """Set aside for starting Python and for leaving it."""
 _SAVE_SECONDS = 10
-_MOST_LISTED = 8
 _COLUMNS = (
     "seconds",
     "attempt",
@@ -93,7 +91,7 @@ def command(
     began, options = time.monotonic(), InductionOptions(**settings)
     # Imported here, so that the time they take is counted.
     from core.cli.inputs import blaming, load_grammar, load_graphs
-    from core.grammar.induction.api import induce_steps
+    from core.grammar.induction.api import induce_steps, notice_unused
 
     grammar = load_grammar(start) if start else None
     data = load_graphs(graphs, part=part, role=TRAIN)
@@ -106,9 +104,9 @@ def command(
     write_grammar(best.grammar, output)
     if trace:
         write_text(trace, csv_text(_COLUMNS, rows))
-    _report_unused(best, graphs)
+    notice_unused(best)
     if interrupted:
-        notice(f"interrupted. {output} holds the best grammar so far; give it as --start to carry on.")
+        notice(f"Interrupted. {output} holds the best grammar so far; give it as --start to carry on.")
     fields = {
         "rules": len(best.grammar.rules),
         "fallback_rules": best.fallback_rules,
@@ -137,7 +135,8 @@ def _follow(
             for step in steps:
                 rows.append([getattr(step, column) for column in _COLUMNS])
                 progress(min(int(step.seconds), int(seconds)), int(seconds))
-                if saved is None or (step.best is not saved and step.seconds > saved_at + _SAVE_SECONDS):
+                due = saved is None or (step.best is not saved and step.seconds > saved_at + _SAVE_SECONDS)
+                if due and not is_stream(output):
                     saved, saved_at = step.best, step.seconds
                     write_grammar(saved.grammar, output)
     except KeyboardInterrupt:
@@ -145,17 +144,6 @@ def _follow(
             raise
     assert step is not None
     return step, rows
-
-
-def _report_unused(best: Induced, source: Path) -> None:
-    by_reason = defaultdict(list)
-    for index, reason in best.left_out.items():
-        by_reason[reason].append(str(index + 1))
-    for reason, numbers in by_reason.items():
-        listed = ", ".join(numbers[:_MOST_LISTED]) + ", …" * (len(numbers) > _MOST_LISTED)
-        notice(f"left out {plural(len(numbers), 'graph')} of {source} (number {listed}): {reason}.")
-    if best.unread:
-        notice(f"the search had no time or room for {plural(best.unread, 'graph')} of {source}.")
 
 
 def _summary(last: InductionStep, output: Path) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -13,9 +13,13 @@ from core.grammar.induction.results import Induced, InductionStep
 from core.grammar.induction.search import Search
 from core.grammar.rules import Grammar
 from core.graphs.hypergraph import Hypergraph
+from core.notices import notice
+from core.numbers import plural
 
 if TYPE_CHECKING:
     import networkx as nx
+
+_MOST_LISTED = 8
 
 
 def induce(
@@ -26,7 +30,21 @@ def induce(
     validation: Iterable[nx.Graph] = (),
 ) -> Induced:
     """Learn a grammar's rules and weights from graphs, or refine the grammar ``start``."""
-    return deque(induce_steps(graphs, options, start=start, validation=validation), maxlen=1)[0].best
+    best = deque(induce_steps(graphs, options, start=start, validation=validation), maxlen=1)[0].best
+    notice_unused(best)
+    return best
+
+
+def notice_unused(best: Induced) -> None:
+    """Say which graphs the grammar was not learned from, and why."""
+    by_reason = defaultdict(list)
+    for index, reason in best.left_out.items():
+        by_reason[reason].append(str(index + 1))
+    for reason, numbers in by_reason.items():
+        listed = ", ".join(numbers[:_MOST_LISTED]) + ", …" * (len(numbers) > _MOST_LISTED)
+        notice(f"Left out {plural(len(numbers), 'graph')} (number {listed}): {reason}.")
+    if best.unread:
+        notice(f"The search had no time or room for {plural(best.unread, 'graph')}.")
 
 
 def induce_steps(
