@@ -43,6 +43,7 @@ def grammar_from_text(text: str) -> Grammar:
     """Read the notation. An ``InputError`` gives the line and column of the first mistake."""
     rules: list[Rule] = []
     ranks: dict[str, int] = {}
+    seen: dict[str, Atom] = {}
     pending: list[str] = []
     directed = True
     declared: dict[tuple[str, ...], Declaration] = {}
@@ -58,7 +59,7 @@ def grammar_from_text(text: str) -> Grammar:
         elif line.strip() and not line.lstrip().startswith("#"):
             if len(rules) == limits.RULES:
                 raise InputError(f"there are more rules than the limit of {limits.RULES:,}", line=number)
-            rules.append(_LineReader(line, number, ranks).rule(tuple(pending)))
+            rules.append(_LineReader(line, number, ranks).rule(tuple(pending), seen))
             pending = []
             continue
         pending.append(line.rstrip())
@@ -71,7 +72,7 @@ def grammar_from_text(text: str) -> Grammar:
 
 def rule_from_text(line: str) -> Rule:
     """Read one rule on its own, with no check that its nonterminals keep their ranks."""
-    return _LineReader(line, 1, None).rule(())
+    return _LineReader(line, 1, None).rule((), {})
 
 
 def declaration_from_text(line: str) -> Declaration | None:
@@ -127,14 +128,15 @@ class _LineReader:
             hint = ". Save the file as UTF-8"
         return self._error(f"expected {what}, but found {shown}{hint}")
 
-    def rule(self, lines_above: tuple[str, ...]) -> Rule:
+    def rule(self, lines_above: tuple[str, ...], seen: dict[str, Atom]) -> Rule:
+        """``seen`` holds the items read so far, by their text. A large grammar repeats most of them."""
         if self.token.text != "<":
             raise self._expected("a nonterminal in angle brackets, such as <S>(a, b), to start the rule")
         left = self._nonterminal()
         if self.token.kind != "arrow":
             raise self._expected("-> after the left side")
         self._take()
-        atoms, loose_nodes = self._right_side()
+        atoms, loose_nodes = self._right_side(seen)
         weight = self._weight() if self.token.kind == "weight" else None
         if self.token.kind not in ("end", "comment"):
             raise self._expected("the end of the line after the weight")
@@ -205,32 +207,44 @@ class _LineReader:
     def _missing(self, what: str, example: str) -> InputError:
         return self._error(f"{self._expected(what).cause}. The line looks like this: {example}")
 
-    def _right_side(self) -> tuple[tuple[Atom, ...], tuple[str, ...]]:
+    def _right_side(self, seen: dict[str, Atom]) -> tuple[tuple[Atom, ...], tuple[str, ...]]:
         atoms: list[Atom] = []
         loose_nodes: list[str] = []
         while self.token.kind not in ("weight", "comment", "end"):
-            first = self.token
             if len(atoms) + len(loose_nodes) > limits.RULE_ATOMS + limits.RULE_NODES:
                 raise self._error(f"this rule is past the limit of {limits.RULE_ATOMS} items")
-            if first.text == "<":
-                atoms.append(self._nonterminal())
-                continue
-            if first.text == "|":
-                raise self._error("write each alternative as a rule on a line of its own")
-            unknown = self._accept(UNKNOWN)
-            label = UNKNOWN if unknown else self._label("a label, a <Nonterminal>, a node or a [weight]")
-            if self.token.text == "(":
-                nodes = tuple(token.text for token in self._nodes())
-                if not nodes:
-                    raise self._error(f"a terminal needs a node. For a nonterminal, write <{label}>()", first)
-                atoms.append(Atom(label, nodes, unknown=unknown))
-            elif unknown or first.kind == "quoted":
-                raise self._expected(f"the nodes of this label in brackets, as in {first.text}(a)")
-            elif label.isdigit() and self.token.text in (".", ","):
-                raise self._error("a weight goes in square brackets: [0.5]", first)
+            start = self.token.column - 1
+            text = self.line[start : self.line.find(")", start) + 1]
+            if known := seen.get(text):
+                atoms.append(known)
+                self.token = self._scan(start + len(text))
+            elif isinstance(item := self._item(), str):
+                loose_nodes.append(item)
             else:
-                loose_nodes.append(label)
+                atoms.append(item)
+                if self.line[start : self.token.column - 1].rstrip() == text:
+                    seen[text] = item
         return tuple(atoms), tuple(loose_nodes)
+
+    def _item(self) -> Atom | str:
+        """An atom, or the name of a node on its own."""
+        first = self.token
+        if first.text == "<":
+            return self._nonterminal()
+        if first.text == "|":
+            raise self._error("write each alternative as a rule on a line of its own")
+        unknown = self._accept(UNKNOWN)
+        label = UNKNOWN if unknown else self._label("a label, a <Nonterminal>, a node or a [weight]")
+        if self.token.text == "(":
+            nodes = tuple(token.text for token in self._nodes())
+            if not nodes:
+                raise self._error(f"a terminal needs a node. For a nonterminal, write <{label}>()", first)
+            return Atom(label, nodes, unknown=unknown)
+        if unknown or first.kind == "quoted":
+            raise self._expected(f"the nodes of this label in brackets, as in {first.text}(a)")
+        if label.isdigit() and self.token.text in (".", ","):
+            raise self._error("a weight goes in square brackets: [0.5]", first)
+        return label
 
     def _label(self, what: str) -> str:
         if self.token.kind == "name":

@@ -34,6 +34,7 @@ _PATIENCE_AT_ONE_SIZE = 200
 _LOOK_AHEAD = 20
 
 _Choices = dict[str, tuple[list[int], list[float]]]
+_SizeChoices = tuple[list[int | None], list[float]]
 
 
 @checked
@@ -201,6 +202,16 @@ class Sampler:
         """The finished graph's number of nodes, or None for a plain draw."""
         if not self._shares:
             return None
+        fresh = nonterminals == [self.grammar.start] and nodes == self.grammar.ranks[self.grammar.start]
+        totals, bounds = self._sizes_from_start if fresh else self._sizes_from(nonterminals, nodes)
+        return totals[bisect(bounds, self._stream.random()) if bounds else 0]
+
+    @cached_property
+    def _sizes_from_start(self) -> _SizeChoices:
+        return self._sizes_from([self.grammar.start], self.grammar.ranks[self.grammar.start])
+
+    def _sizes_from(self, nonterminals: list[str], nodes: int) -> _SizeChoices:
+        """What ``_choose_size`` can give, and the bounds between them if there is a choice."""
         whole, rest = self._by_size.counts.log_probabilities, self._by_size.log_chances(nonterminals)
         logs: dict[int | None, float] = {
             total: math.log(share) + rest[total - nodes] - whole[total]
@@ -210,8 +221,8 @@ class Sampler:
         if self._plain_share and (ends := math.prod(self._termination.ends[name] for name in nonterminals)):
             logs[None] = math.log(self._plain_share) + math.log(ends)
         if len(logs) < 2:
-            return next(iter(logs), None)
-        return list(logs)[bisect(cumulative(np.array(list(logs.values()))), self._stream.random())]
+            return list(logs) or [None], []
+        return list(logs), cumulative(np.array(list(logs.values())))
 
     def _plain(self, nonterminals: list[str]) -> Iterator[int]:
         for name in nonterminals:
