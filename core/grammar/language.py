@@ -31,7 +31,10 @@ def language(
     A part is never larger than its whole, so building from the smallest finished parts misses nothing.
     """
     yielded: set[Hashable] = set()
+    sizes = grammar.sizes
     for name, graph in _Enumeration(grammar, largest, budget).parts():
+        if sizes and not sizes.any and graph.node_count not in sizes.listed:
+            continue
         if name == grammar.start and (key := canonical_key(graph)) not in yielded:
             yielded.add(key)
             yield key, graph

@@ -267,3 +267,23 @@ def test_counts_at_a_size_are_the_slopes_of_its_chance(seed):
 def test_counts_where_plain_numbers_would_underflow():
     grammar = grammar_from_text(TREES.replace("0.6", "1").replace("0.4", "1e-9"))
     assert NodeCounts(grammar, 80).expected_counts({80: 2}) == pytest.approx([160, 158])
+
+
+def test_the_language_holds_only_sizes_that_have_a_share():
+    def node_counts(line):
+        return {graph.node_count for _, graph in language(grammar_from_text(TREES + line), 7)}
+
+    assert node_counts("sizes 2:0.5 4:0.5") == {2, 4}
+    assert node_counts("sizes 2:0.5 any:0.5") == {1, 2, 3, 4}
+
+
+def test_laundering_schemes_have_amounts_that_score_and_fit_see():
+    grammar = core.read_grammar(core.example_path("money_laundering.grammar"))
+    schemes = core.sample(grammar, 80, seed=1)
+    fitted = core.fit(grammar, schemes).grammar
+    for true, found in zip(grammar.numbers, fitted.numbers, strict=True):
+        assert (found.mean, found.deviation) == pytest.approx((true.mean, true.deviation), abs=0.15)
+    odd = schemes[0].copy()
+    next(data for *_, data in odd.edges(data=True) if data["label"] == "cash")["amount"] = 1e6
+    usual, unusual = (found.log_probability for found in core.score(grammar, [schemes[0], odd]))
+    assert unusual < usual - 100
