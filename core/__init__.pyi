@@ -17,6 +17,8 @@ from .grammar.analysis import analyse as analyse
 from .grammar.api import fit as fit
 from .grammar.api import fit_steps as fit_steps
 from .grammar.derivation import Derivation as Derivation
+from .grammar.distributions import Number as Number
+from .grammar.distributions import Sizes as Sizes
 from .grammar.em import EMOptions as EMOptions
 from .grammar.em import EMStep as EMStep
 from .grammar.explain.api import explain as explain
