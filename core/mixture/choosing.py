@@ -1,32 +1,24 @@
 """Chooses an attribute model for each attribute in the data, or a reason to leave it out."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
 from core.errors import InputError
-from core.mixture.attributes import (
-    MISSING,
-    OTHER,
-    Attribute,
-    Kind,
-    Label,
-    Owner,
-    Schema,
-    as_numbers,
-    label_key,
-)
+from core.mixture.attributes import MISSING, OTHER, Attribute, Kind, Label, Schema, label_key
 from core.mixture.batch import form_of
+from core.mixture.columns import Column, columns_of
+from core.mixture.strays import Stray, stray_notices, strays_in, without
 
 OVERRIDES = ("gaussian", "rectified", "categorical", "ignore")
 MOST_LABELS = 100
 _FEW_VALUES = 12
+_ROUNDING = 8  # Numbers that differ by no more steps of a float than this are one constant.
 _COORDINATES = {"x", "y", "z"}
 _IDENTIFIERS = {"id", "name", "index", "idx", "uid", "uuid", "key"}
 
@@ -42,58 +34,38 @@ class AttributeNote:
 
 @dataclass(frozen=True)
 class AttributeChoice:
-    """The ``schema`` to learn with, and a note for every attribute seen, keyed like ``node.x``."""
+    """The ``schema`` to learn with, and a note for every attribute seen, keyed like ``node.x``.
+
+    ``graphs`` are those that were given, without their stray values.
+    """
 
     schema: Schema
     notes: tuple[AttributeNote, ...]
     notices: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class _Column:
-    """One attribute's values: by graph, and with the number of the node or edge that has each."""
-
-    owner: Owner
-    name: str
-    by_graph: dict[int, list[Any]]
-    holders: list[int]
-    possible: int
-
-    @cached_property
-    def values(self) -> list[Any]:
-        return [value for values in self.by_graph.values() for value in values]
-
-    @cached_property
-    def keys(self) -> list[str]:
-        return list(map(label_key, self.values))
-
-    @cached_property
-    def numbers(self) -> np.ndarray | None:
-        """The values that are numbers of the commonest length, if nearly all are."""
-        found = [numbers for numbers in map(as_numbers, self.values) if numbers]
-        size = Counter(map(len, found)).most_common(1)[0][0] if found else 0
-        found = [numbers for numbers in found if len(numbers) == size]
-        return np.clip(found, -1e100, 1e100) if len(found) >= 0.8 * len(self.values) else None
-
-    @cached_property
-    def is_whole(self) -> bool:
-        return self.numbers is not None and self.numbers.shape[1] == 1 and not (self.numbers % 1).any()
+    graphs: Sequence[nx.Graph]
 
 
 def choose_attributes(
-    graphs: Sequence[nx.Graph], *, overrides: Mapping[str, str] | None = None
+    graphs: Sequence[nx.Graph],
+    *,
+    overrides: Mapping[str, str] | None = None,
+    positions: Sequence[int] | None = None,
 ) -> AttributeChoice:
     """Decide how to model each node and edge attribute.
 
-    ``overrides`` maps ``"node.NAME"``, ``"edge.NAME"`` or a bare name to one of ``OVERRIDES``.
+    ``overrides`` maps ``"node.NAME"``, ``"edge.NAME"`` or a bare name to one of ``OVERRIDES``. If the graphs
+    are only part of a collection, notices name them by their ``positions`` in it.
     """
-    columns = [*_columns(graphs, "node"), *_columns(graphs, "edge")]
+    columns, classes = columns_of(graphs), [graph.graph.get("class") for graph in graphs]
     forced = _resolve(overrides or {}, columns)
-    classes = [graph.graph.get("class") for graph in graphs]
-    kept: list[tuple[_Column, Attribute]] = []
-    notes, notices = [], []
+    strays = [stray for column in columns for stray in _modelled_strays(column, forced, classes)]
+    notes, notices = [], stray_notices(graphs, strays, positions)
+    if strays:
+        graphs = without(graphs, strays)
+        columns = columns_of(graphs)
+    kept: list[tuple[Column, Attribute]] = []
     for column in columns:
-        key = f"{column.owner}.{column.name}"
+        key = column.key
         kind = forced.get(key) or _natural_kind(column)
         reason = None if key in forced else _reason_to_leave_out(column, kind, classes, kept)
         if reason:
@@ -108,25 +80,18 @@ def choose_attributes(
     if any(graph.graph.get("hyperedges") for graph in graphs):
         notices.append("Hyperedges are left out: a mixture describes nodes and pairs of nodes.")
     schema = Schema(tuple(item for _, item in kept), **form_of(graphs))
-    return AttributeChoice(schema, tuple(notes), tuple(notices))
+    return AttributeChoice(schema, tuple(notes), tuple(notices), graphs)
 
 
-def _columns(graphs: Sequence[nx.Graph], owner: Owner) -> list[_Column]:
-    values: dict[str, dict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
-    holders: dict[str, list[int]] = defaultdict(list)
-    count = 0
-    for position, graph in enumerate(graphs):
-        for *_, record in graph.nodes(data=True) if owner == "node" else graph.edges(data=True):
-            for name, value in record.items():
-                if value is not None and isinstance(name, str):
-                    values[name][position].append(value)
-                    holders[name].append(count)
-            count += 1
-    return [_Column(owner, name, by_graph, holders[name], count) for name, by_graph in values.items()]
+def _modelled_strays(column: Column, forced: Mapping[str, str], classes: Sequence[Any]) -> list[Stray]:
+    kind = forced.get(column.key) or _natural_kind(column)
+    strays = [] if kind in ("categorical", "ignore") else strays_in(column, classes)
+    left_out = strays and column.key not in forced and _reason_to_leave_out(column, kind, classes, ())
+    return [] if left_out else strays
 
 
-def _resolve(overrides: Mapping[str, str], columns: Sequence[_Column]) -> dict[str, str]:
-    keys = {f"{column.owner}.{column.name}": column.name for column in columns}
+def _resolve(overrides: Mapping[str, str], columns: Sequence[Column]) -> dict[str, str]:
+    keys = {column.key: column.name for column in columns}
     forced: dict[str, str] = {}
     for wanted, kind in overrides.items():
         if kind not in OVERRIDES:
@@ -143,7 +108,7 @@ def _resolve(overrides: Mapping[str, str], columns: Sequence[_Column]) -> dict[s
     return forced
 
 
-def _natural_kind(column: _Column) -> str:
+def _natural_kind(column: Column) -> str:
     numbers = column.numbers
     if numbers is None:
         return "categorical"
@@ -154,7 +119,8 @@ def _natural_kind(column: _Column) -> str:
     if are_codes or (column.name == "label" and column.is_whole):
         return "categorical"
     is_weight = (column.owner, column.name) == ("node", "weight") and _can_be_rectified(numbers)
-    return "rectified" if is_weight else "gaussian"
+    # Weights that stay far from 0 do not fade away, so they cannot say whether a node is present.
+    return "rectified" if is_weight and numbers.min() <= 2 * numbers.std() else "gaussian"
 
 
 def _can_be_rectified(numbers: np.ndarray) -> bool:
@@ -162,7 +128,7 @@ def _can_be_rectified(numbers: np.ndarray) -> bool:
 
 
 def _reason_to_leave_out(
-    column: _Column, kind: str, classes: Sequence[Any], kept: Sequence[tuple[_Column, Attribute]]
+    column: Column, kind: str, classes: Sequence[Any], kept: Sequence[tuple[Column, Attribute]]
 ) -> str | None:
     if _gives_class_away(column, classes):
         return "it gives the class away"
@@ -180,7 +146,7 @@ def _reason_to_leave_out(
     return None
 
 
-def _gives_class_away(column: _Column, classes: Sequence[Any]) -> bool:
+def _gives_class_away(column: Column, classes: Sequence[Any]) -> bool:
     """It has one value throughout each graph, and no value occurs in two classes."""
     if column.name.lower() == "class":
         return True
@@ -192,7 +158,7 @@ def _gives_class_away(column: _Column, classes: Sequence[Any]) -> bool:
     return len(set(seen.values())) > 1 and len(column.values) > len(column.by_graph)
 
 
-def _is_identifier(column: _Column) -> bool:
+def _is_identifier(column: Column) -> bool:
     if column.name in _COORDINATES or (column.numbers is not None and not column.is_whole):
         return False
     count, distinct = len(column.keys), len(set(column.keys))
@@ -208,10 +174,11 @@ def _is_identifier(column: _Column) -> bool:
     if not never_repeats or len(column.numbers) < count or count < 3 * len(groups):
         return False
     runs = np.split(column.numbers, np.cumsum([len(values) for values in groups])[:-1])
-    return all(np.ptp(run) == len(run) - 1 for run in runs) or distinct == count > 200
+    are_serial = distinct == count > 200 and np.ptp(column.numbers) < 10 * count
+    return are_serial or all(np.ptp(run) == len(run) - 1 for run in runs)
 
 
-def _attribute(column: _Column, kind: str) -> Attribute:
+def _attribute(column: Column, kind: str) -> Attribute:
     if kind == "categorical":
         spelling = dict(zip(column.keys, column.values, strict=True))
         counts = Counter(key for key in column.keys if key not in (OTHER, MISSING))
@@ -222,8 +189,10 @@ def _attribute(column: _Column, kind: str) -> Attribute:
     if numbers is None or (kind == "rectified" and not _can_be_rectified(numbers)):
         need = "single numbers, 0 or more" if kind == "rectified" else "numbers"
         raise InputError(f"the {column.owner} attribute {column.name!r} cannot be {kind}: that needs {need}")
-    centre, spread = numbers.mean(0), numbers.std(0)
-    scale = np.where(spread > 1e-12 * abs(centre) + 1e-100, spread, np.maximum(abs(centre), 1.0))
+    offsets = numbers - numbers[0]  # Sums of timestamps would round their spread away.
+    centre, spread = numbers[0] + offsets.mean(0), offsets.std(0)
+    varies = np.ptp(offsets, axis=0) > _ROUNDING * np.spacing(abs(centre)) + 1e-100
+    scale = np.where(varies, spread, np.maximum(abs(centre), 1.0))
     missing = (column.possible - len(numbers) + 0.5) / (column.possible + 1)
     numeric: Kind = "rectified" if kind == "rectified" else "gaussian"
     return Attribute(
