@@ -15,10 +15,11 @@ from benchmarks.yardstick import Measurement, argument_parser, measure_command, 
 from core.mixture.compilation import warm_up
 from core.mixture.correspondences import correspond
 from core.mixture.examples import planted_mixture
-from core.mixture.learning import LearningOptions
+from core.mixture.learning.options import LearningOptions
+from core.mixture.learning.plan import plan_learning
+from core.mixture.learning.running import run_plan
 from core.mixture.model import MixtureModel
 from core.mixture.sampling import sample_from_mixture
-from core.mixture.training import plan_learning, run_plan
 
 IAM = {"Letter LOW": "Letter/LOW", "Letter HIGH": "Letter/HIGH", "GREC": "GREC/data"}
 

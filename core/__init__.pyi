@@ -36,10 +36,10 @@ from .grammar.training import Fit as Fit
 from .mixture.classification import classify_graphs as classify_graphs
 from .mixture.correspondences import correspond as correspond
 from .mixture.estimator import MixtureClassifier as MixtureClassifier
-from .mixture.learning import LearningOptions as LearningOptions
+from .mixture.learning.options import LearningOptions as LearningOptions
+from .mixture.learning.running import learn_mixtures as learn_mixtures
+from .mixture.learning.running import learn_steps as learn_steps
 from .mixture.model import MixtureModel as MixtureModel
-from .mixture.training import learn_mixtures as learn_mixtures
-from .mixture.training import learn_steps as learn_steps
 from .notices import GraftworkWarning as GraftworkWarning
 from .samples import example_path as example_path
 from .scores import Score as Score

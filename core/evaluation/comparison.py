@@ -17,8 +17,8 @@ from core.evaluation.outcomes import Decision, Evaluation
 from core.evaluation.splits import Trial, make_trials
 from core.mixture.attributes import Label, label_key
 from core.mixture.batch import require_usable
-from core.mixture.choosing import choose_attributes
-from core.mixture.training import class_of
+from core.mixture.learning.attribute_choice import choose_attributes
+from core.mixture.learning.plan import class_of
 from core.numbers import plural
 from core.parallel import Jobs, processes_kept
 from core.progress import Progress, silent

@@ -13,12 +13,12 @@ import numpy as np
 from core.evaluation.baselines import merit
 from core.evaluation.outcomes import Decision
 from core.evaluation.splits import Trial
-from core.mixture.choosing import choose_attributes
 from core.mixture.classification import classify_graphs
 from core.mixture.compilation import warm_up
-from core.mixture.learning import LearningOptions
+from core.mixture.learning.attribute_choice import choose_attributes
+from core.mixture.learning.options import LearningOptions
+from core.mixture.learning.running import learn_mixtures
 from core.mixture.model import MixtureModel
-from core.mixture.training import learn_mixtures
 from core.numbers import plural
 from core.parallel import Jobs, at_most, ordered_map
 from core.progress import Progress

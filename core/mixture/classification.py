@@ -9,12 +9,13 @@ import numpy as np
 
 from core.mixture.attributes import Label, label_key
 from core.mixture.batch import encode, require_usable
-from core.mixture.em import Trainer
+from core.mixture.learning.em import Trainer
+from core.mixture.learning.plan import class_of
 from core.mixture.model import MixtureModel
 from core.mixture.samplers import log_sum, normalised
 from core.mixture.scoring import Chunk, map_chunks
+from core.mixture.strays import without_strays
 from core.mixture.suitability import require_suitable
-from core.mixture.training import class_of
 from core.parallel import Jobs
 from core.progress import Progress, silent
 
@@ -160,6 +161,7 @@ def classify_graphs(
     """Weigh every graph against every component, with one beam of width ``samples``."""
     require_usable(graphs)
     require_suitable(graphs, model)
+    graphs = without_strays(graphs, model.schema, model.mixtures)
     parts = list(map_chunks(partial(_joint, model, samples, seed), graphs, jobs, progress))
     joint = tuple(
         np.vstack([np.empty((0, len(mixture.components))), *(part[k] for part in parts)])

@@ -65,7 +65,9 @@ class Column:
 def records(graphs: Sequence[nx.Graph], owner: Owner) -> Iterator[tuple[Holder, dict[Any, Any]]]:
     """Every node or every edge, with its attributes."""
     for g, graph in enumerate(graphs):
-        for position, item in enumerate(graph.nodes(data=True) if owner == "node" else graph.edges(data=True)):
+        for position, item in enumerate(
+            graph.nodes(data=True) if owner == "node" else graph.edges(data=True)
+        ):
             yield Holder(g, position), item[-1]
 
 

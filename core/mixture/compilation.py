@@ -6,11 +6,11 @@ import networkx as nx
 
 from core.mixture.attributes import Attribute, Schema
 from core.mixture.batch import encode, stream
-from core.mixture.em import Trainer
+from core.mixture.learning.em import Trainer
+from core.mixture.learning.pruning import node_savings
+from core.mixture.learning.start import start
 from core.mixture.model import Mixture
-from core.mixture.pruning import node_savings
 from core.mixture.samplers import slides
-from core.mixture.starting import start
 from core.progress import Progress, silent
 
 COMPILING = "Compiling the mixture samplers. This happens once, and takes some seconds."

@@ -11,8 +11,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from core.mixture.classification import SAMPLES, Classification, classify_graphs
-from core.mixture.learning import LearningOptions
-from core.mixture.training import learn_mixtures
+from core.mixture.learning.options import LearningOptions
+from core.mixture.learning.running import learn_mixtures
 
 
 class MixtureClassifier(ClassifierMixin, BaseEstimator):

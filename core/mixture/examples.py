@@ -8,9 +8,9 @@ import networkx as nx
 import numpy as np
 
 from core.mixture.attributes import Attribute, Schema
-from core.mixture.learning import LearningOptions
+from core.mixture.learning.options import LearningOptions
+from core.mixture.learning.running import learn_steps
 from core.mixture.model import Component, Distributions, Mixture, MixtureModel
-from core.mixture.training import learn_steps
 
 Point = tuple[float, float]
 Drawing = tuple[Sequence[Point], str]

@@ -17,7 +17,7 @@ Method = Literal["exact", "beam", "slides", "best"]
 EXACT_LIMIT = 50_000
 """Up to this many correspondences, scores are exact unless another method is asked for."""
 _MOST_LISTED_MATCHES = 16_000_000
-_MOST_FACTORS = 60_000_000
+MOST_FACTORS = 60_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +116,7 @@ def beam(
 
 
 def _require_room(batch: Batch, tables: Tables) -> None:
-    if (batch.arrays.link_kind.max(initial=0) + 1) * tables.odds.size > _MOST_FACTORS:
+    if (batch.arrays.link_kind.max(initial=0) + 1) * tables.odds.size > MOST_FACTORS:
         raise InputError(
             f"a graph has too many differently attributed edges for a component of {len(tables.absent)} "
             "nodes; use fewer model nodes, or leave out the edge attributes"

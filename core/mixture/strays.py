@@ -21,6 +21,7 @@ from core.mixture.attributes import Layout, Owner, Schema, label_key
 from core.mixture.batch import place_of
 from core.mixture.columns import Column, Holder, records
 from core.mixture.model import Distributions, Mixture
+from core.notices import notice
 from core.numbers import plural
 
 _JUMP = 5.0
@@ -94,7 +95,9 @@ def _out_of_reach(
     if not layout.numeric:
         return
     means = np.vstack([layout.centre, *(item.mean.reshape(-1, len(layout.centre)) for item in gaussians)])
-    spreads = np.vstack([layout.scale, *(item.deviation.reshape(-1, len(layout.scale)) for item in gaussians)])
+    spreads = np.vstack(
+        [layout.scale, *(item.deviation.reshape(-1, len(layout.scale)) for item in gaussians)]
+    )
     least, most = ((means + sign * _REACH * spreads - layout.centre) / layout.scale for sign in (-1, 1))
     held, numeric = list(records(graphs, owner)), Layout(tuple(layout.numeric))
     given, z, _, _ = numeric.split(numeric.features([record for _, record in held]))
@@ -109,6 +112,15 @@ def _out_of_reach(
                 f"{_short(found[0].value)}; convert them to the model's units, or learn a new model"
             )
         yield from found
+
+
+def without_strays(
+    graphs: Sequence[nx.Graph], schema: Schema, mixtures: Sequence[Mixture] = ()
+) -> Sequence[nx.Graph]:
+    """The graphs without their ``strays_under`` a model, which a notice names."""
+    strays = strays_under(graphs, schema, mixtures)
+    notice(*stray_notices(graphs, strays))
+    return without(graphs, strays)
 
 
 def without(graphs: Sequence[nx.Graph], strays: Sequence[Stray]) -> list[nx.Graph]:

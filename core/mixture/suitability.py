@@ -90,7 +90,7 @@ def _chance_of_lack(mixtures: Sequence[Mixture], item: Attribute, *, other: bool
             weights = component.edge_presence * np.outer(component.presence, component.presence)
             values = component.edges
         chances.append(float((weights * values.chances[..., column]).sum() / max(weights.sum(), 1e-300)))
-    return max(chances)
+    return max(chances, default=0.0)
 
 
 def _nearest(wanted: str, names: Sequence[str]) -> str | None:

@@ -9,7 +9,7 @@ from core.formats.mixture_file import mixture_from_text
 from core.mixture.classification import classify_graphs
 from core.mixture.correspondences import correspond
 from core.mixture.examples import line_drawings
-from core.mixture.training import learn_mixtures
+from core.mixture.learning.running import learn_mixtures
 from core.numbers import format_number
 from core.samples import example_path
 from tests.browser.harness import Server, chosen, downloaded, go_to, open_tab, upload

@@ -6,7 +6,7 @@ import pytest
 
 from core.formats.jsonl import write_jsonl
 from core.formats.mixture_file import read_mixture
-from core.mixture.learning import Lesson
+from core.mixture.learning.search import Search
 from core.resources import SAMPLE_DATA
 
 TRAIN, TEST, PLANTED = (
@@ -42,7 +42,7 @@ def test_seeds_repeat_and_attributes_can_be_overridden(command_json, tmp_path):
 
 @pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_can_be_resumed(run_command, command_json, tmp_path, monkeypatch, interrupt):
-    steps, model = Lesson.steps, tmp_path / "model.json"
+    steps, model = Search.steps, tmp_path / "model.json"
 
     def interrupted(*arguments, **options):
         for step in steps(*arguments, **options):
@@ -51,7 +51,7 @@ def test_an_interrupted_run_can_be_resumed(run_command, command_json, tmp_path, 
             yield step
 
     with monkeypatch.context() as patch:
-        patch.setattr(Lesson, "steps", interrupted)
+        patch.setattr(Search, "steps", interrupted)
         result = run_command("learn", TRAIN, "--restarts", 2, "-o", model)
     assert result.exit_code == 130 and "--resume" in result.stderr
     stopped = read_mixture(model)

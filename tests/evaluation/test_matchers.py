@@ -8,7 +8,7 @@ from core.evaluation import distances as distances_module
 from core.evaluation.distances import METRICS, MatchTable
 from core.evaluation.encoding import encode_graph, gaps, stack
 from core.evaluation.matchers import AIMS, LIKENESSES, MATCHERS, Aim, Problem, match
-from core.mixture.choosing import choose_attributes
+from core.mixture.learning.attribute_choice import choose_attributes
 
 AIM = Aim(LIKENESSES[2], 0.5)
 

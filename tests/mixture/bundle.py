@@ -3,9 +3,9 @@
 from core.formats.jsonl import write_jsonl
 from core.formats.mixture_file import write_mixture
 from core.mixture.examples import bias_graphs, bias_truth, line_drawings, planted_mixture
+from core.mixture.learning.running import learn_mixtures
 from core.mixture.model import MixtureModel
 from core.mixture.sampling import sample_from_mixture
-from core.mixture.training import learn_mixtures
 from core.resources import SAMPLE_DATA
 
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from core.errors import InputError
-from core.mixture.choosing import choose_attributes
+from core.mixture.learning.attribute_choice import choose_attributes
 
 
 @pytest.fixture(scope="module")

@@ -10,10 +10,10 @@ from core.mixture.compilation import warm_up
 from core.mixture.correspondences import correspond
 from core.mixture.examples import line_drawings
 from core.mixture.kernels import beam, slides, weights
-from core.mixture.learning import LearningOptions
+from core.mixture.learning.options import LearningOptions
+from core.mixture.learning.running import learn_mixtures
 from core.mixture.scoring import score_with_mixture
 from core.mixture.stepping import sampler_steps
-from core.mixture.training import learn_mixtures
 
 KERNELS = [beam.search, slides.draw, weights.weigh, weights.accumulate, weights.removal_ratios]
 SCRIPT = """

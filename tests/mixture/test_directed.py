@@ -15,13 +15,13 @@ from core.formats.mixture_file import mixture_from_text, mixture_to_text
 from core.mixture.batch import encode
 from core.mixture.correspondences import correspond
 from core.mixture.costs import split_log_probability
-from core.mixture.counts import count, fit_edge_chances
 from core.mixture.factors import factors_of
+from core.mixture.learning.counts import count, fit_edge_chances
+from core.mixture.learning.running import learn_mixtures
 from core.mixture.model import MixtureModel
 from core.mixture.samplers import enumerate_all, normalised
 from core.mixture.sampling import sample_from_mixture
 from core.mixture.scoring import score_with_mixture
-from core.mixture.training import learn_mixtures
 from tests.mixture.brute import mixture_of
 
 FORMS = [(True, False), (False, True), (True, True)]

@@ -7,9 +7,9 @@ import pytest
 from core.errors import InputError
 from core.formats.mixture_file import mixture_from_text, mixture_to_text, read_mixture, write_mixture
 from core.mixture.examples import planted_mixture
+from core.mixture.learning.running import learn_mixtures
 from core.mixture.sampling import sample_from_mixture
 from core.mixture.scoring import score_with_mixture
-from core.mixture.training import learn_mixtures
 from tests.mixture.brute import mixture_of, random_record
 
 RECORD = random_record(0, (2,), ["v", "weight", "label"], ["x", "label"])

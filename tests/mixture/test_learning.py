@@ -11,15 +11,17 @@ from core.errors import InputError
 from core.formats.mixture_file import mixture_to_text
 from core.mixture import edits
 from core.mixture.batch import encode
-from core.mixture.em import Trainer, message_length, parameter_cost
 from core.mixture.examples import demonstrate_bias, line_drawings, planted_mixture
-from core.mixture.learning import LearningOptions
+from core.mixture.learning.em import Trainer
+from core.mixture.learning.message_length import message_length, parameter_cost
+from core.mixture.learning.options import LearningOptions
+from core.mixture.learning.plan import plan_learning
+from core.mixture.learning.pruning import node_savings
+from core.mixture.learning.running import learn_mixtures, learn_steps, learning_rounds, run_plan
 from core.mixture.model import MixtureModel
 from core.mixture.normal import fit_truncated, log_cdf
-from core.mixture.pruning import node_savings
 from core.mixture.sampling import sample_from_mixture
 from core.mixture.scoring import score_with_mixture
-from core.mixture.training import learn_mixtures, learn_steps, learning_rounds, plan_learning, run_plan
 from tests.mixture.brute import mixture_of, random_record, weights
 
 
@@ -123,7 +125,7 @@ def test_best_matches_are_biased_and_the_sum_is_not():
 
 def test_steps_name_their_moves_and_keep_node_identities():
     graphs, held_out = planted_graphs(1)[:100], planted_graphs(1)[100:]
-    steps = list(plan_learning(graphs, validation=held_out).lessons[0].steps())
+    steps = list(plan_learning(graphs, validation=held_out).searches[0].steps())
     assert [step.figures.status for step in steps] == ["running"] * (len(steps) - 1) + ["converged"]
     assert any(step.figures.move for step in steps)
     for before, after in pairwise(steps):
@@ -140,7 +142,7 @@ def test_steps_name_their_moves_and_keep_node_identities():
 
 
 def test_the_cap_is_not_called_convergence():
-    steps = plan_learning(planted_graphs(0, 30), LearningOptions(iterations=2)).lessons[0].steps()
+    steps = plan_learning(planted_graphs(0, 30), LearningOptions(iterations=2)).searches[0].steps()
     assert [step.figures.status for step in steps] == ["running", "running", "iteration_cap"]
 
 
@@ -197,7 +199,7 @@ def test_classes_get_priors_and_unclassed_graphs_a_notice():
     for graph, name in zip(graphs, [1, "1", 1.0, "b", None], strict=True):
         graph.graph["class"] = name
     plan = plan_learning(graphs)
-    assert {item.initial.class_name: item.initial.prior for item in plan.lessons} == {1: 0.75, "b": 0.25}
+    assert {item.initial.class_name: item.initial.prior for item in plan.searches} == {1: 0.75, "b": 0.25}
     with pytest.warns(UserWarning, match="Left out 1 graph without a class"):
         learn_mixtures(graphs)
     with pytest.raises(InputError, match="class 'b'"):
@@ -221,8 +223,27 @@ def test_finished_classes_survive_a_signal_that_ends_the_workers(monkeypatch):
         raise InputError("a process ended early")
 
     whole = run_plan(plan)
-    monkeypatch.setattr("core.mixture.training.ordered_map", dying_map)
+    monkeypatch.setattr("core.mixture.learning.running.ordered_map", dying_map)
     learned = run_plan(plan, jobs=2, should_stop=lambda: bool(signals))
     assert learned.figures[0] == whole.figures[0] and learned.figures[1].iteration == 0
     with pytest.raises(InputError, match="ended early"):
         run_plan(plan, jobs=2)
+
+
+def test_components_are_as_large_as_the_graphs_up_to_the_stated_limit():
+    graphs = [nx.path_graph(3)] * 3 + [nx.path_graph(200)]
+    plan = plan_learning(graphs, LearningOptions(iterations=0))
+    assert run_plan(plan).model.mixture().component_sizes == [202] and not plan.notices
+    assert (
+        "at most 500 nodes, and the largest graph has 600" in plan_learning([nx.path_graph(600)]).notices[0]
+    )
+
+
+def test_validation_graphs_need_the_attributes_and_may_have_loops():
+    graphs, validation = line_drawings(2), line_drawings(1)
+    validation[0].add_edge(0, 0)
+    assert plan_learning(graphs, validation=validation).searches[0].initial.schema.multigraph
+    for record in (record for graph in validation for record in graph.nodes.values()):
+        record["X"] = record.pop("x")
+    with pytest.raises(InputError, match=r"validation graphs.*'X' instead"):
+        plan_learning(graphs, validation=validation)

@@ -6,9 +6,10 @@ import pytest
 from core.errors import InputError
 from core.formats.mixture_file import mixture_to_text
 from core.mixture.examples import line_drawings, planted_mixture
-from core.mixture.learning import LearningOptions
+from core.mixture.learning.options import LearningOptions
+from core.mixture.learning.plan import plan_learning
+from core.mixture.learning.running import run_plan
 from core.mixture.model import MixtureModel
-from core.mixture.training import plan_learning, run_plan
 from workbench.pages.mixture import PAGE
 from workbench.pages.mixture.menus import Menu
 from workbench.pages.mixture.models import shelf

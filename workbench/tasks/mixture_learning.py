@@ -14,9 +14,11 @@ from typing import Any
 
 from core.errors import InputError
 from core.mixture import edits
-from core.mixture.learning import LearningOptions, Lesson, Step, better
+from core.mixture.learning.options import LearningOptions
+from core.mixture.learning.plan import Plan, plan_learning
+from core.mixture.learning.running import learning_rounds
+from core.mixture.learning.search import LearningStep, Search, better
 from core.mixture.model import Mixture
-from core.mixture.training import Plan, learning_rounds, plan_learning
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
 from workbench.tasks.mixture_models import Parts, load_samplers, mixture_of, model_of, part_of
@@ -73,27 +75,27 @@ def _entry(mixture: Mixture, figures: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _step_entry(lesson: Lesson, step: Step, **changes: str) -> dict[str, Any]:
+def _step_entry(search: Search, step: LearningStep, **changes: str) -> dict[str, Any]:
     move = step.figures.move
     figures: dict[str, Any] = {**vars(step.figures), "move": move and move.description, **changes}
-    figures["log_likelihood"] /= len(lesson.batch)
-    if lesson.validation:
-        figures["validation_log_likelihood"] /= len(lesson.validation)
+    figures["log_likelihood"] /= len(search.batch)
+    if search.validation:
+        figures["validation_log_likelihood"] /= len(search.validation)
     finite = {name: v for name, v in figures.items() if not isinstance(v, float) or math.isfinite(v)}
     return _entry(step.mixture, finite)
 
 
 def _steps(plan: Plan) -> Iterator[RunStep]:
-    best: list[Step | None] = [None] * len(plan.lessons)
+    best: list[LearningStep | None] = [None] * len(plan.searches)
     for found in learning_rounds(plan):
         best = list(map(better, best, found.steps))
-        moves = zip(plan.lessons, found.steps, found.advanced, strict=True)
-        yield {"classes": [_step_entry(lesson, step) if moved else None for lesson, step, moved in moves]}
+        moves = zip(plan.searches, found.steps, found.advanced, strict=True)
+        yield {"classes": [_step_entry(search, step) if moved else None for search, step, moved in moves]}
     kept = [
-        _step_entry(lesson, step, status=last.figures.status, move=KEPT_BEST)
+        _step_entry(search, step, status=last.figures.status, move=KEPT_BEST)
         if step and step is not last
         else None
-        for lesson, step, last in zip(plan.lessons, best, found.steps, strict=True)
+        for search, step, last in zip(plan.searches, best, found.steps, strict=True)
     ]
     if any(kept):
         yield {"classes": kept}

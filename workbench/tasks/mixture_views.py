@@ -12,10 +12,10 @@ from core.drawing.scene import Style
 from core.errors import InputError
 from core.mixture.attributes import label_key
 from core.mixture.batch import require_usable
-from core.mixture.choosing import AttributeNote, choose_attributes
+from core.mixture.learning.attribute_choice import AttributeNote, choose_attributes
+from core.mixture.learning.plan import class_of
 from core.mixture.model import Mixture
 from core.mixture.sampling import sample_from_mixture
-from core.mixture.training import class_of
 from core.numbers import plural
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset

@@ -34,7 +34,7 @@ from core.tables import csv_text
 from core.workers import STOP_SIGNALS
 
 if TYPE_CHECKING:
-    from core.mixture.training import Learned
+    from core.mixture.learning.running import Learned
 
 _LIKELIHOODS = ("log_likelihood", "validation_log_likelihood", "message_length")
 
@@ -88,8 +88,9 @@ def command(
     from core.cli.mixtures import compiled_work, load_mixture
     from core.formats.mixture_file import write_mixture
     from core.mixture.batch import require_usable
-    from core.mixture.learning import LearningOptions
-    from core.mixture.training import plan_learning, run_plan
+    from core.mixture.learning.options import LearningOptions
+    from core.mixture.learning.plan import plan_learning
+    from core.mixture.learning.running import run_plan
 
     options = LearningOptions(**{name: value for name, value in settings.items() if value is not None})
     overrides, start = _overrides(attributes), load_mixture(resume) if resume else None

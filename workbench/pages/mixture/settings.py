@@ -6,7 +6,7 @@ from typing import Any
 
 import panel_material_ui as pmui
 
-from core.mixture.learning import LearningOptions
+from core.mixture.learning.options import LearningOptions
 from workbench.pages.base import Page
 from workbench.tasks.mixture_views import Survey
 from workbench.widgets.controls import integer, number, select

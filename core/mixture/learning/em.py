@@ -1,6 +1,5 @@
 """One E-step and one M-step, on the graphs of one class."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,25 +7,14 @@ import numpy as np
 
 from core.mixture import samplers
 from core.mixture.batch import Batch
-from core.mixture.counts import Counts, count, parameter_counts
 from core.mixture.factors import Factors, factors_of
-from core.mixture.fitting import Background, background_of, fit_component
+from core.mixture.learning.counts import Counts, count, parameter_counts
+from core.mixture.learning.m_step import Background, background_of, fit_component
+from core.mixture.learning.message_length import message_length
 from core.mixture.model import Component, Mixture
 from core.mixture.samplers import log_sum, normalised
 
 _HOPELESS = 12.0  # Nats behind a graph's best component, past which a component may skip it for a turn.
-
-
-def parameter_cost(graphs: int) -> float:
-    """The slides' ½ log(|S| / 2π), with a floor: at 6 graphs or fewer it would pay for extra parameters.
-
-    The floor is Akaike's one nat, or less below 8 graphs, where that would prune a model to nothing.
-    """
-    return max(0.5 * math.log(graphs / (2 * math.pi)), min(graphs / 8, 1.0))
-
-
-def message_length(parameters: float, graphs: int, log_likelihood: float) -> float:
-    return parameters * parameter_cost(graphs) + 0.5 * math.log(math.pi * parameters) - 1 - log_likelihood
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,45 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from core.errors import InputError
 from core.mixture.batch import Batch, stream
-from core.mixture.em import Expectation, Trainer
+from core.mixture.learning.em import Expectation, Trainer
+from core.mixture.learning.options import LearningOptions
+from core.mixture.learning.pruning import Move, prune
+from core.mixture.learning.start import start
 from core.mixture.model import Mixture
-from core.mixture.pruning import Move, prune
-from core.mixture.starting import start
 
 Status = Literal["running", "converged", "iteration_cap"]
-
-_RANGES = {"components": (1, 100), "nodes": (0, 500), "restarts": (1, 1000), "samples": (1, 4096)}
-
-
-@dataclass(frozen=True, kw_only=True)
-class LearningOptions:
-    """``components`` and ``nodes`` size the start, and are chosen from the data by default.
-
-    EM has settled when an iteration gains less than ``tolerance`` nats for each graph node. ``iterations``
-    caps the steps of one restart, pruning moves included. ``samples`` is the beam's width: by default 8
-    for graphs of fewer than 10 nodes on average, and 32 for larger ones.
-    """
-
-    components: int | None = None
-    nodes: int | None = None
-    restarts: int = 1
-    iterations: int = 200
-    tolerance: float = 0.005
-    samples: int | None = None
-    prune: bool = True
-    best_match: bool = False
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        for name, (least, most) in _RANGES.items():
-            value = getattr(self, name)
-            if value is not None and not least <= value <= most:
-                raise InputError(f"{name} must be from {least} to {most:,}, not {value}")
-        for name in ("iterations", "tolerance", "seed"):
-            if not getattr(self, name) >= 0:
-                raise InputError(f"{name} must be 0 or more, not {getattr(self, name)}")
 
 
 @dataclass(frozen=True)
@@ -63,14 +32,14 @@ class Figures:
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class LearningStep:
     mixture: Mixture
     figures: Figures
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
-    """The graphs of one class, and how to learn from them.
+class Search:
+    """The search for one class's mixture: its training graphs, any validation graphs, and the options.
 
     ``initial`` carries the schema, class and prior. The first restart resumes from its components, if any.
     """
@@ -80,7 +49,7 @@ class Lesson:
     validation: Batch | None
     options: LearningOptions
 
-    def steps(self, restart: int = 0, *, threads: int = 1) -> Iterator[Step]:
+    def steps(self, restart: int = 0, *, threads: int = 1) -> Iterator[LearningStep]:
         """One restart: EM until it settles, then a pruning move, and so on until no move helps."""
         options, keys = self.options, (self.initial.class_name, restart)
         samples = options.samples or (8 if _is_small(self.batch) else 32)
@@ -108,7 +77,7 @@ class Lesson:
                 move,
                 "converged" if settled else "iteration_cap" if capped else "running",
             )
-            yield Step(reached.mixture, figures)
+            yield LearningStep(reached.mixture, figures)
             if capped:
                 return
 
@@ -142,7 +111,7 @@ def _descend(
         small_gains = patience - 1
 
 
-def better(best: Step | None, step: Step) -> Step:
+def better(best: LearningStep | None, step: LearningStep) -> LearningStep:
     """The step to keep. A start counts only until there is something else, since it was never fitted."""
     if best is None or (best.figures.iteration == 0 and step.figures.iteration > 0):
         return step

@@ -1,6 +1,5 @@
 """Learning one mixture for each class: all at once, or step by step."""
 
-import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
@@ -8,24 +7,15 @@ from functools import partial, reduce
 import networkx as nx
 
 from core.errors import InputError
-from core.mixture.attributes import Label, label_key
-from core.mixture.batch import encode, require_usable
-from core.mixture.choosing import as_label, choose_attributes
-from core.mixture.learning import Figures, LearningOptions, Lesson, Step, better
-from core.mixture.model import Mixture, MixtureModel
-from core.numbers import plural
+from core.mixture.learning.options import LearningOptions
+from core.mixture.learning.plan import Plan, plan_learning
+from core.mixture.learning.search import Figures, LearningStep, Search, better
+from core.mixture.model import MixtureModel
+from core.notices import notice
 from core.parallel import Jobs, at_most, ordered_map, worker_count
 from core.progress import Progress, silent
 
 _USUAL_STEPS = 40
-
-
-@dataclass(frozen=True, eq=False)
-class Plan:
-    """A lesson for each class, and what the user should know about the choices behind them."""
-
-    lessons: tuple[Lesson, ...]
-    notices: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +26,7 @@ class Round:
     """
 
     model: MixtureModel
-    steps: tuple[Step, ...]
+    steps: tuple[LearningStep, ...]
     advanced: tuple[bool, ...]
     finished: bool
 
@@ -50,72 +40,15 @@ class Learned:
     traces: tuple[tuple[Figures, ...], ...]
 
 
-def class_of(graph: nx.Graph) -> Label | None:
-    name = graph.graph.get("class")
-    return None if name is None else as_label(name)
-
-
-def group_by_class(graphs: Sequence[nx.Graph]) -> dict[Label | None, list[nx.Graph]]:
-    """The graphs of each class, in order of first appearance. Graphs without a class are under None."""
-    names: dict[str, Label | None] = {}
-    groups: dict[Label | None, list[nx.Graph]] = {}
-    for graph in graphs:
-        name = class_of(graph)
-        groups.setdefault(name if name is None else names.setdefault(label_key(name), name), []).append(graph)
-    return groups
-
-
-def plan_learning(
-    graphs: Sequence[nx.Graph],
-    options: LearningOptions | None = None,
-    *,
-    attributes: Mapping[str, str] | None = None,
-    resume: MixtureModel | None = None,
-    validation: Sequence[nx.Graph] = (),
-) -> Plan:
-    """Check and encode the graphs. ``attributes`` overrides attribute models, as in ``choose_attributes``.
-
-    With ``resume``, each class that it has starts from its mixture there, and its attributes are kept.
-    """
-    if not graphs:
-        raise InputError("there are no graphs to learn from")
-    if resume and attributes:
-        raise InputError("a resumed model keeps its attribute models; learn afresh to change them")
-    require_usable(graphs)
-    require_usable(validation)
-    groups, notices = group_by_class(graphs), []
-    if None in groups and len(groups) > 1:
-        notices.append(f"Left out {plural(len(groups.pop(None)), 'graph')} without a class.")
-    if resume:
-        schema = resume.schema
-        if dropped := {*map(label_key, resume.classes)} - {*map(label_key, groups)}:
-            raise InputError(f"there are no graphs of the resumed model's class {min(dropped)!r}")
-    else:
-        choice = choose_attributes(graphs, overrides=attributes)
-        schema, notices = choice.schema, [*notices, *choice.notices]
-    held_out = {label_key(name): members for name, members in group_by_class(validation).items()}
-    lessons, total = [], sum(map(len, groups.values()))
-    for name, members in groups.items():
-        position = resume.find(name if resume.classes else None) if resume else None
-        components = resume.mixtures[position].components if resume and position is not None else ()
-        checks = validation if name is None else held_out.get(label_key(name))
-        initial = Mixture(schema, components, name, len(members) / total)
-        held = encode(checks, schema) if checks else None
-        lessons.append(Lesson(initial, encode(members, schema), held, options or LearningOptions()))
-    if unused := len(validation) - sum(len(lesson.validation or ()) for lesson in lessons):
-        notices.append(f"Left out {plural(unused, 'validation graph')} of no class in the training graphs.")
-    return Plan(tuple(lessons), tuple(notices))
-
-
 def learning_rounds(plan: Plan) -> Iterator[Round]:
     """Advance every class by one step a round, through all its restarts."""
-    runs = [_all_restarts(lesson) for lesson in plan.lessons]
+    runs = [_all_restarts(search) for search in plan.searches]
     latest = [next(run) for run in runs]
     best, advanced = list(latest), [True] * len(runs)
     while True:
         going = [
-            step.figures.status == "running" or step.figures.restart + 1 < lesson.options.restarts
-            for step, lesson in zip(latest, plan.lessons, strict=True)
+            step.figures.status == "running" or step.figures.restart + 1 < search.options.restarts
+            for step, search in zip(latest, plan.searches, strict=True)
         ]
         model = MixtureModel(tuple(step.mixture for step in (latest if any(going) else best)))
         yield Round(model, tuple(latest), tuple(advanced), not any(going))
@@ -125,9 +58,9 @@ def learning_rounds(plan: Plan) -> Iterator[Round]:
         best, advanced = list(map(better, best, latest)), going
 
 
-def _all_restarts(lesson: Lesson) -> Iterator[Step]:
-    for restart in range(lesson.options.restarts):
-        yield from lesson.steps(restart)
+def _all_restarts(search: Search) -> Iterator[LearningStep]:
+    for restart in range(search.options.restarts):
+        yield from search.steps(restart)
 
 
 def _never() -> bool:
@@ -141,10 +74,10 @@ def run_plan(
 
     Progress counts steps. Their total is an estimate, from the restarts that have finished.
     """
-    options = plan.lessons[0].options
-    tasks = [(lesson, restart) for lesson in plan.lessons for restart in range(options.restarts)]
+    options = plan.searches[0].options
+    tasks = [(search, restart) for search in plan.searches for restart in range(options.restarts)]
     workers = at_most(jobs, len(tasks))
-    results: list[tuple[Step | None, list[Figures]]] = []
+    results: list[tuple[LearningStep | None, list[Figures]]] = []
 
     def show(iteration: int) -> None:
         done = sum(len(trace) for _, trace in results)
@@ -176,15 +109,15 @@ def run_plan(
 
 
 def _run(
-    task: tuple[Lesson, int],
+    task: tuple[Search, int],
     *,
     threads: int,
     should_stop: Callable[[], bool],
     show: Callable[[int], None] | None = None,
-) -> tuple[Step | None, list[Figures]]:
-    lesson, restart = task
+) -> tuple[LearningStep | None, list[Figures]]:
+    search, restart = task
     best, trace = None, []
-    for step in () if restart and should_stop() else lesson.steps(restart, threads=threads):
+    for step in () if restart and should_stop() else search.steps(restart, threads=threads):
         best = better(best, step)
         trace.append(step.figures)
         if show:
@@ -226,6 +159,5 @@ def learn_steps(
 
 
 def _announced(plan: Plan) -> Plan:
-    for notice in plan.notices:
-        warnings.warn(notice, stacklevel=3)
+    notice(*plan.notices)
     return plan

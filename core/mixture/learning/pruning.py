@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.mixture.em import Expectation, Trainer, parameter_cost
+from core.mixture.learning.em import Expectation, Trainer
+from core.mixture.learning.message_length import parameter_cost
 from core.mixture.samplers import log_sum
 from core.numbers import plural
 

@@ -5,14 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.mixture.counts import count
-from core.mixture.em import Expectation, Trainer
-from core.mixture.fitting import fit_component
+from core.mixture.batch import Batch
+from core.mixture.learning.counts import count
+from core.mixture.learning.em import Expectation, Trainer
+from core.mixture.learning.m_step import fit_component
+from core.mixture.learning.options import MOST_NODES
 from core.mixture.model import Component, Mixture
+from core.mixture.samplers import MOST_FACTORS
 
 MOST_COMPONENTS = 6
 GRAPHS_PER_COMPONENT = 8
-MOST_NODES = 120
 SPARE_NODES = 2
 
 
@@ -23,7 +25,7 @@ def start(
     batch = trainer.batch
     sizes = batch.sizes
     wanted = components or _component_count(len(batch))
-    limit = nodes if nodes is not None else min(int(np.quantile(sizes, 0.95, method="higher")), MOST_NODES)
+    limit = nodes if nodes is not None else node_limit(batch)
     candidates = np.flatnonzero(sizes <= max(limit, np.quantile(sizes, 0.25, method="higher")))
     baseline = trainer.match(_from_graph(trainer, 0, 0, 0, rng)).log_probabilities if wanted > 1 else 0
     explained = np.full(len(batch), -np.inf)
@@ -32,12 +34,18 @@ def start(
         worst = candidates[np.argsort(explained[candidates], kind="stable")]
         worst = worst[: math.ceil(len(worst) / (position + 1))]
         g = int(rng.choice(worst[sizes[worst] >= np.quantile(sizes[worst], 0.75, method="higher")]))
-        size = nodes if nodes is not None else min(int(sizes[g]), limit) + SPARE_NODES
+        size = nodes if nodes is not None else min(int(sizes[g]) + SPARE_NODES, limit)
         made.append(replace(_from_graph(trainer, g, min(limit, sizes[g]), size, rng), id=position))
         matchings.append(trainer.match(made[-1]))
         explained = np.maximum(explained, (matchings[-1].log_probabilities - baseline) / (sizes + 1))
         explained[g] = np.inf
     return Expectation(empty.with_components(made), batch, matchings)
+
+
+def node_limit(batch: Batch) -> int:
+    """The stated limit, or fewer where the sampler's table for each kind of edge would not fit in memory."""
+    kinds = int(batch.arrays.link_kind.max(initial=0)) + 1
+    return min(MOST_NODES, math.isqrt(MOST_FACTORS // kinds) - 1)
 
 
 def _component_count(graphs: int) -> int:

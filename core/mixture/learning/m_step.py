@@ -6,7 +6,7 @@ import numpy as np
 
 from core.mixture.attributes import Layout, Schema
 from core.mixture.batch import Batch, EdgeRates
-from core.mixture.counts import Counts, fit_edge_chances
+from core.mixture.learning.counts import Counts, fit_edge_chances
 from core.mixture.model import Component, Distributions, slots, tied_presence
 from core.mixture.normal import fit_censored, fit_truncated
 
