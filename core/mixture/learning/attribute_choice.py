@@ -62,7 +62,8 @@ def choose_attributes(
     notes, notices = [], stray_notices(graphs, strays, positions)
     if strays:
         graphs = without(graphs, strays)
-        columns = columns_of(graphs)
+        order = [column.key for column in columns]
+        columns = sorted(columns_of(graphs), key=lambda column: order.index(column.key))
     kept: list[tuple[Column, Attribute]] = []
     for column in columns:
         key = column.key
