@@ -120,8 +120,9 @@ class Crew:
                 employ(pipe)
             for heard in replies:
                 while not (heard and heard[-1][0] in ENDINGS):
-                    for pipe in wait(busy):
-                        replies[busy[pipe]].append(reply := pipe.recv())  # type: ignore[union-attr]
+                    ready: list[Any] = wait(busy)
+                    for pipe in ready:
+                        replies[busy[pipe]].append(reply := pipe.recv())
                         if reply[0] in ENDINGS:
                             del busy[pipe]
                             employ(pipe)
