@@ -65,7 +65,8 @@ class Symbols:
                     usable.append((index, tuple(map(self.names.__getitem__, children))))
         self.nothing = len(self.names)
         pairs: dict[tuple[int, int], int] = {}
-        depths, rows = [], []
+        depths: list[int] = []
+        rows = []
         for index, symbols in usable:
             body = symbols[-1] if symbols else self.nothing
             for depth, first in enumerate(reversed(symbols[:-1])):
@@ -245,7 +246,8 @@ class _Rows:
 
 def _log_closure(links: Links, exits: Vector, rest: Vector) -> Links:
     """The logs of the positive entries of (1 − links)⁻¹, among the nonterminals that can make a node."""
-    rows, columns, values = (part[(links.values > 0) & (rest[links.columns] > 0)] for part in links)
+    alive = (links.values > 0) & (rest[links.columns] > 0)
+    rows, columns, values = links.rows[alive], links.columns[alive], links.values[alive]
     linked = np.union1d(rows, columns)
     if len(linked) > _MOST_LINKED:
         raise InputError(_TOO_LARGE)

@@ -76,6 +76,11 @@ def test_empty_rules_on_a_cycle_match_the_closed_form():
     assert chances(grammar, ["", "a", "aa"]) == pytest.approx(expected, rel=1e-10)
 
 
+def test_a_symbol_that_nearly_always_vanishes_keeps_its_small_chance():
+    grammar, _ = imported("S -> 'a' E [1.0]\nE -> 'b' [0.00000000000000000001] | [1.0]")
+    assert chances(grammar, ["ab"]) == pytest.approx([1e-20], rel=1e-9, abs=0)
+
+
 def test_symbols_that_always_vanish_at_a_double_root():
     grammar, _ = imported("S -> F 'a' E [1.0]\nE -> E E [0.5] | [0.5]\nF -> F F [0.5] | E [0.5]")
     assert (list(map(rule_to_text, grammar.rules)), grammar.weights) == (["<S>(a, b) -> a(a, b)"], (1,))
