@@ -21,14 +21,19 @@ def counts_by_graph(forest: Forest, weights: Sequence[float], rules: Sequence[in
     from scipy.sparse import csc_array, eye_array
     from scipy.sparse.linalg import splu
 
-    _, shares = forest.evaluate(weights)
-    size, steps = forest.circuit.item_count, forest.circuit.steps
+    circuit, weighed = forest.circuit, forest.weigh(weights)
+    if circuit.cycles:  # A cycle that is seldom left makes the system singular.
+        counted = (weighed.outside(forest.roots[[graph]]).counts for graph in range(len(forest)))
+        by_rule = [np.bincount(forest.shape_rules, counts, len(weights))[list(rules)] for counts in counted]
+        return np.reshape(by_rule, (len(forest), len(rules)))
+    size, parents, uses = circuit.item_count, circuit.parents, weighed.outside(forest.roots)
+    shares = uses.steps / np.where(uses.items > 0, uses.items, 1)[parents]
     system = eye_array(size, format="csc")
-    for children in (steps.left, steps.right):
-        system -= csc_array((shares, (steps.parent, children)), shape=(size, size))
-    # Items are numbered with children first, so this order makes no fill outside cycles.
+    for children in circuit.steps[:, 1], circuit.steps[:, 2]:
+        system -= csc_array((shares, (parents, children)), shape=(size, size))
+    # Items are numbered with children first, so this order makes no fill.
     solver = splu(system, permc_spec="NATURAL", diag_pivot_thresh=0)
-    own = csc_array((shares, (steps.parent, forest.step_rules)), shape=(size, len(weights) + 1))
+    own = csc_array((shares, (parents, forest.step_rules)), shape=(size, len(weights) + 1))
     counts = np.zeros((len(forest), len(rules)))
     for first in range(0, len(rules), _RULES_AT_ONCE):
         batch = slice(first, first + _RULES_AT_ONCE)

@@ -1,4 +1,3 @@
-import time
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, get_args
@@ -25,6 +24,7 @@ from core.files import write_text
 from core.formats.grammar_file import write_grammar
 from core.formats.parts import TRAIN, VALIDATION
 from core.grammar.em import EMOptions, EMStep, Maximiser, Start, best_run
+from core.grammar.forest.native import working_clock
 from core.grammar.notation import declaration_to_text, declarations, rule_to_text
 from core.grammar.rules import Grammar
 from core.grammar.training import Fit, Training
@@ -99,7 +99,7 @@ def command(
         Maximiser(grammar, options)  # Refuses a bad --freeze before the long work.
     data = load_structures(graphs, jobs, part=part, role=TRAIN)
     held_out = load_structures(validate, jobs, role=VALIDATION) if validate else None
-    started = time.perf_counter()
+    started = working_clock()
     with blaming(graphs):
         training = Training(parse_in_shards(grammar, data.graphs, graphs, budget, jobs), options, data.names)
         if not skip_unusable:
@@ -109,9 +109,9 @@ def command(
             forest = parse_in_shards(grammar, held_out.graphs, validate, budget, jobs)
             training.validate_on(forest, held_out.names)
     training.tell_skipped()
-    parsed = time.perf_counter()
+    parsed = working_clock()
     steps, stop = _run(training)
-    seconds = {"parse": parsed - started, "em": time.perf_counter() - parsed}
+    seconds = {"parse": parsed - started, "em": working_clock() - parsed}
 
     fit = training.result(steps)
     write_grammar(fit.grammar, output)

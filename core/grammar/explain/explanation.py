@@ -12,8 +12,8 @@ from core.grammar.explain.ranking import RankedDerivation, Ranking
 from core.grammar.explain.sites import Site
 from core.grammar.explain.why_not import Impossible, TooHard, why_not
 from core.grammar.forest import DEFAULT_BUDGET
+from core.grammar.forest.arrays import Values
 from core.grammar.forest.forest import Weights
-from core.grammar.forest.layers import Values
 from core.grammar.forest.trace import EdgeOrigins, Weighed, trace_graph
 from core.grammar.observations import Factors, as_parsed, factors
 from core.grammar.rules import Grammar

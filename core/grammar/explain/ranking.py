@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.grammar.forest.arrays import Values
 from core.grammar.forest.forest import Forest, Weights
-from core.grammar.forest.layers import Values
 from core.grammar.parsing.productions import HIDDEN
 
 _ENDLESS = -1
@@ -38,10 +38,10 @@ class Ranking:
 
     def __init__(self, forest: Forest, weights: Weights = None) -> None:
         self.forest = forest
+        shapes, self._left, self._right = forest.circuit.steps.T.astype(np.intp)
         with np.errstate(divide="ignore"):
-            self._log_weights = np.minimum(0, np.log(forest.step_weights(weights)))
-        self._first: list[int] = forest.circuit.first_step.tolist()
-        self._left, self._right = forest.circuit.steps.left, forest.circuit.steps.right
+            self._log_weights = np.minimum(0, np.log(forest.weighting(weights).weights))[shapes]
+        self._first: list[int] = forest.circuit.first.tolist()
         self._best = np.full(forest.circuit.item_count, -np.inf)
         self._best[0] = 0
         self._best_step = [0] * len(self._best)

@@ -110,13 +110,13 @@ def find_structure(parsed: ParsedGraph, structure: Structure) -> Site | None:
 def _first_graphs(forest: Forest, weights: Weights) -> np.ndarray:
     """By item: the first graph that has it in a derivation of positive probability."""
     circuit = forest.circuit
-    steps = circuit.steps.select(forest.evaluate(weights)[1] > 0)
+    rows = circuit.rows()[forest.weigh(weights).outside(forest.roots).steps > 0]
     first = np.full(circuit.item_count, len(forest))
     np.minimum.at(first, forest.roots, np.arange(len(forest)))
     changed = np.ones(len(first), dtype=bool)
     while changed.any():
-        before, active = first.copy(), steps.select(changed[steps.parent])
-        for children in (active.left, active.right):
-            np.minimum.at(first, children, before[active.parent])
+        before, active = first.copy(), rows[changed[rows[:, 0]]]
+        for children in active[:, 2], active[:, 3]:
+            np.minimum.at(first, children, before[active[:, 0]])
         changed = first != before
     return first

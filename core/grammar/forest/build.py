@@ -10,10 +10,10 @@ from dataclasses import replace
 import numpy as np
 
 from core.grammar.forest import failures
-from core.grammar.forest.circuit import Circuit
+from core.grammar.forest.arrays import Indices, Numbers
+from core.grammar.forest.circuit import Circuit, arrange
 from core.grammar.forest.forest import Forest, Obstacle
-from core.grammar.forest.layers import Indices
-from core.grammar.forest.refine import Refiner, Steps
+from core.grammar.forest.refine import Refiner
 from core.grammar.observations import observe
 from core.grammar.parsing.budget import DEFAULT_BUDGET, OverBudget
 from core.grammar.parsing.chart import Chart
@@ -108,8 +108,8 @@ class _Builder:
         self._added = 0
         self._chart = Chart(parser.shaped)
         self._chart_roots: list[int] = []
-        self._steps: list[Steps] = []
-        self._layers = [np.zeros(1, dtype=np.intp)]
+        self._rows: list[Numbers] = []
+        self._item_count = 1
         self._roots: list[Indices] = []
 
     def add(self, graph: Hypergraph, allowed: int) -> bool:
@@ -136,15 +136,17 @@ class _Builder:
         chart_roots = np.array(self._chart_roots, dtype=np.intp)
         self._chart.forget_graphs()
         refined = self.parser.refiner.refine(self._chart, chart_roots)
-        number = np.arange(len(refined.slots)) + sum(map(len, self._layers)) - 1
-        number[0] = 0
-        self._steps.append(refined.steps.renumbered(number))
-        self._layers.append(refined.layer[1:])
-        self._roots.append(number[refined.roots])
+        rows, shift = refined.rows, self._item_count - 1
+        if shift:
+            for column in rows[:, 0], rows[:, 2], rows[:, 3]:
+                column[column > 0] += shift
+        self._rows.append(rows)
+        self._roots.append(refined.roots + shift * (refined.roots > 0))
+        self._item_count += refined.count - 1
         self._chart_roots = []
 
     def finish(self) -> tuple[Circuit, Indices]:
         self._pack()
-        steps, self._steps = Steps.joined(self._steps), []
-        circuit, number = Circuit.arrange(steps, np.concatenate(self._layers))
+        rows, self._rows = np.concatenate(self._rows), []
+        circuit, number, _ = arrange(rows, self._item_count)
         return circuit, number[np.concatenate(self._roots)]

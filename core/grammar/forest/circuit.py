@@ -1,127 +1,93 @@
-"""The inside and outside passes over flat arrays, a layer at a time."""
+"""Derivations as a circuit of sums and products. Parsing and induction both keep theirs in this form.
+
+Under ``S -> edge | S S`` in series, the path of two edges is item 2, with the one step (series, 1, 1). Item 1
+is a single edge, with the step (edge, 0, 0). Item 0 stands in for a missing child, and has the value 1.
+"""
 
 from __future__ import annotations
 
-from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
+from core.grammar.forest.arrays import Indices, Numbers, ranges, stable_order
 from core.grammar.forest.cycles import Cycles
-from core.grammar.forest.layers import Indices, Values, layer_items, run_bounds, stable_order
-from core.grammar.forest.refine import Steps
-
-_LOWEST = np.finfo(float).min
-_SMALLEST = np.finfo(float).smallest_subnormal
+from core.grammar.forest.ordering import order_items
 
 
-class Layer(NamedTuple):
-    """``starts`` says where each item's steps begin among the layer's."""
-
-    items: slice
-    steps: slice
-    starts: Indices
-    cycles: Cycles | None
-
-
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Circuit:
-    """Items in the order of computing, and their steps sorted by parent. Item 0 has the value 1 and no steps.
+    """Item ``i`` has the steps ``steps[first[i]:first[i + 1]]``: rows of a shape and two children.
 
-    The given items are renumbered: ``arrange`` says how. Item ``i`` has the steps from ``first_step[i]`` up
-    to ``first_step[i + 1]``, and is ``cyclic[i]`` if it can take part in its own derivation.
+    Children come before their parents, except within ``cycles``. In a parser's circuit an item is one symbol
+    with a subgraph, and a shape is one production. With ``kinds``, an item stands for all the nonterminals
+    of its kind, and a shape for all the rules that fill it in.
     """
 
-    def __init__(self, steps: Steps, first_step: Indices, cyclic: np.ndarray, layers: list[Layer]) -> None:
-        self.steps = steps
-        self.first_step = first_step
-        self.cyclic = cyclic
-        self.item_count = len(cyclic)
-        self.layers = layers
-        self.has_cycles = bool(cyclic.any())
+    first: Numbers
+    steps: Numbers
+    kinds: Numbers | None = None
+    cycles: tuple[Cycles, ...] = ()
 
-    @classmethod
-    def arrange(cls, steps: Steps, rough_layer: Indices) -> tuple[Circuit, Indices]:
-        """The circuit, and each given item's new number. No item's rough layer may be below a child's."""
-        count = len(rough_layer)
-        level = [rough_layer[steps.parent] == rough_layer[child] for child in (steps.left, steps.right)]
-        parents = np.concatenate([steps.parent[side] for side in level])
-        layer, cycle = layer_items(
-            count, parents, np.concatenate([steps.left[level[0]], steps.right[level[1]]])
-        )
-        cycle_size = np.where(cycle < 0, 0, np.bincount(cycle + 1)[cycle + 1])
-        turn = (rough_layer * (layer.max() + 1) + layer) * (cycle_size.max() + 1) + cycle_size
-        turn[0] = -1
-        order = np.lexsort((cycle, turn))
-        number = np.empty(count, dtype=np.intp)
-        number[order] = np.arange(count)
-        steps = steps.renumbered(number)
-        steps = steps.select(stable_order(steps.parent))
-        first_step = np.concatenate([[0], np.bincount(steps.parent, minlength=count).cumsum()])
-        layers = []
-        for start, end in pairwise(run_bounds(turn[order])[1:]):
-            span = slice(int(first_step[start]), int(first_step[end]))
-            size = cycle_size[order[start]]
-            items = np.arange(start, end).reshape(-1, size or 1)
-            cycles = Cycles(items, steps.select(span), span.start) if size else None
-            layers.append(Layer(slice(start, end), span, first_step[start:end] - span.start, cycles))
-        return cls(steps, first_step, cycle[order] >= 0, layers), number
+    @property
+    def item_count(self) -> int:
+        return len(self.first) - 1
 
-    def evaluate(self, weights: Values) -> tuple[Values, Values]:
-        """``inside`` and ``shares``, given each step's weight. It works in logarithms only if it must."""
-        if not self.has_cycles:
-            with suppress(FloatingPointError):
-                return self._evaluate_plainly(weights)
-        with np.errstate(divide="ignore"):
-            log_weights = np.log(weights)
-        inside = self.inside(log_weights)
-        return inside, self.shares(log_weights, inside)
+    @cached_property
+    def parents(self) -> Indices:
+        """The item that each step derives."""
+        return np.arange(self.item_count).repeat(np.diff(self.first))
 
-    def _evaluate_plainly(self, weights: Values) -> tuple[Values, Values]:
-        inside, terms = np.ones(self.item_count), weights.copy()
-        parent, _, left, right = self.steps
-        with np.errstate(under="raise", over="raise", divide="ignore"):
-            for items, span, starts, _ in self.layers:
-                part = terms[span]
-                part *= inside[left[span]]
-                part *= inside[right[span]]
-                np.add.reduceat(part, starts, out=inside[items])
-            terms /= np.maximum(inside, _SMALLEST)[parent]
-            return np.log(inside), terms
+    def steps_of(self, item: int) -> range:
+        return range(self.first[item], self.first[item + 1])
 
-    def inside(self, log_weights: Values) -> Values:
-        """Each item's log-probability, given each step's log weight."""
-        inside = np.full(self.item_count, -np.inf)
-        inside[0] = 0
-        left, right = self.steps.left, self.steps.right
-        with np.errstate(divide="ignore"):
-            for items, span, starts, cycles in self.layers:
-                terms = inside[left[span]]
-                terms += inside[right[span]]
-                terms += log_weights[span]
-                np.logaddexp.reduceat(terms, starts, out=inside[items])
-                if cycles:
-                    cycles.settle_inside(inside, log_weights)
-        return inside
+    def rows(self) -> Numbers:
+        """The steps as ``arrange`` takes them."""
+        return np.column_stack([self.parents.astype(np.uint32), self.steps])
 
-    def shares(self, log_weights: Values, inside: Values) -> Values:
-        """The chance of each step, given that its parent is derived."""
-        parent, _, left, right = self.steps
-        return np.exp(log_weights + inside[left] + inside[right] - np.maximum(inside, _LOWEST)[parent])
+    def below(self, roots: Indices) -> Indices:
+        """These items and all that they are derived from, ascending, without item 0."""
+        first, seen = self.first.astype(np.intp), np.zeros(self.item_count, dtype=bool)
+        while len(roots):
+            seen[roots] = True
+            children = self.steps[ranges(first[roots], first[roots + 1] - first[roots]), 1:]
+            roots = np.unique(children[~seen[children]]).astype(np.intp)
+        return np.flatnonzero(seen[1:]) + 1
 
-    def posteriors(self, shares: Values, arriving: Indices) -> Values:
-        """Each item's expected number of uses, when ``arriving`` says how often each is the root."""
-        posteriors = arriving.astype(float)
-        parent, _, left, right = self.steps
-        with np.errstate(divide="ignore"):
-            for items, span, _, cycles in reversed(self.layers):
-                if cycles:
-                    cycles.settle_posteriors(posteriors, shares)
-                    settled = posteriors[items].copy()
-                flow = posteriors[parent[span]]
-                flow *= shares[span]
-                np.add.at(posteriors, left[span], flow)
-                np.add.at(posteriors, right[span], flow)
-                if cycles:
-                    posteriors[items] = settled
-        return posteriors
+
+def by_parent(rows: Numbers, count: int) -> tuple[Numbers, Numbers, Indices]:
+    """``first`` and ``steps`` for rows of (parent, shape, left, right), and the row that each step is."""
+    sources = stable_order(rows[:, 0])
+    first = np.zeros(count + 1, dtype=np.uint32)
+    first[1:] = np.bincount(rows[:, 0], minlength=count).cumsum()
+    return first, rows.take(sources, axis=0)[:, 1:].copy(), sources
+
+
+def arrange(rows: Numbers, count: int) -> tuple[Circuit, Indices, Indices]:
+    """The circuit of these rows of (parent, shape, left, right), in which items may have any order.
+
+    With it come each of the ``count`` items' new number, and the row that each step is.
+    """
+    first, steps, sources = by_parent(rows, count)
+    order, sizes, levels = order_items(first, steps)
+    turns = None
+    if sizes.any():  # Cycles of one level and size are solved together.
+        turns = (levels.astype(np.intp) << 32) - sizes
+        order = order[np.argsort(turns[order], kind="stable")]
+    number = np.empty(count, dtype=np.uint32)
+    number[order] = np.arange(count)
+    lengths = np.diff(first)[order].astype(np.intp)
+    moved = ranges(first[order].astype(np.intp), lengths)
+    steps = steps.take(moved, axis=0)
+    steps[:, 1:] = number.take(steps[:, 1:])
+    first[1:] = lengths.cumsum()
+    cycles = []
+    if turns is not None:
+        for start, stop in pairwise([*(np.flatnonzero(np.diff(turns[order])) + 1).tolist(), count]):
+            if size := sizes[order[start]]:
+                items = np.arange(start, stop)
+                own = steps[first[start] : first[stop]].T.astype(np.intp)
+                cycles.append(Cycles(items.reshape(-1, size), items.repeat(lengths[start:stop]), *own))
+    return Circuit(first=first, steps=steps, cycles=tuple(cycles)), number.astype(np.intp), sources[moved]

@@ -1,99 +1,133 @@
 """Solves the cycles that empty rules and chain rules make.
 
-A step has both children in its own cycle only for the empty graph. That system is polynomial, and all the
-others are linear. Small linear ones are solved together, without subtraction, so tiny values stay accurate.
+Under ``S -> edge [0.6] | S [0.4]``, an edge has the inside probability β = 0.6 + 0.4 β. A derivation *visits*
+the item 1 / (1 − 0.4) times on average before it takes the *exit*, so β = visits × exit, and the outside
+probability is multiplied by the same visits. For a cycle of several items, they are the matrix (I − A)⁻¹.
+
+A step has both children in its own cycle only for the empty graph. Newton's method solves that system.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
-from core.grammar.fixed_point import Term, least_fixed_point, solve_linear
-from core.grammar.forest.layers import Indices, Values
-from core.grammar.forest.refine import Steps
+from core.grammar.forest.arrays import Indices, Values
 
 _LARGEST_BATCHED = 200
+_MOST_VISITS = 1e4
+"""The subtraction in 1 − A loses as many digits as the visits have."""
+_NEWTON_STEPS = 60
+
+Solver = Callable[[Values, bool], Values]
+"""Multiplies logs, a row for each cycle, by the visits or by their transpose."""
+
+
+class Imprecise(ArithmeticError):
+    """Floating-point numbers cannot solve a cycle to full accuracy."""
 
 
 class Cycles:
-    """Cycles of one size in one layer. Row ``c`` of ``items`` is one cycle.
+    """Cycles of one size that do not depend on each other. Row ``c`` of ``items`` is one cycle.
 
-    A *link* is a child in its parent's cycle: its ``step``, its ``place`` as (cycle, parent, child), and the
-    step's ``other`` child.
+    A *link* is a child in its parent's cycle: its step's ``shape``, its ``place`` as (cycle, parent, child),
+    and the step's ``other`` child. A step is listed ``twice`` if both its children are links.
     """
 
-    def __init__(self, items: Indices, steps: Steps, first_step: int) -> None:
+    def __init__(
+        self, items: Indices, parent: Indices, shape: Indices, left: Indices, right: Indices
+    ) -> None:
         self.items = items
-        size = items.shape[1]
-        start, end = items[0, 0], items[-1, -1] + 1
-        cycle, row = np.divmod(steps.parent - start, size)
-        inner = [(child >= start) & (child < end) for child in (steps.left, steps.right)]
+        self.start, self.stop = start, stop = int(items[0, 0]), int(items[-1, -1]) + 1
+        cycle, row = np.divmod(parent - start, items.shape[1])
+        inner = [(child >= start) & (child < stop) for child in (left, right)]
         step = np.concatenate([np.flatnonzero(side) for side in inner])
-        child = np.concatenate([steps.left[inner[0]], steps.right[inner[1]]])
-        self.other = np.concatenate([steps.right[inner[0]], steps.left[inner[1]]])
-        self.step = step + first_step
-        self.place = cycle[step], row[step], (child - start) % size
+        child = np.concatenate([left[inner[0]], right[inner[1]]])
+        self.other = np.concatenate([right[inner[0]], left[inner[1]]])
+        self.shape = shape[step]
+        self.place = cycle[step], row[step], (child - start) % items.shape[1]
         self.twice = (inner[0] & inner[1])[step]
-        self.polynomial = sorted(set(cycle[inner[0] & inner[1]].tolist()))
 
-    def settle_inside(self, inside: Values, log_weights: Values) -> None:
-        """Given the log-probability of leaving each cycle at once, add every way of going round it."""
-        exits = inside[self.items]
-        factors = np.exp(log_weights[self.step] + np.where(self.twice, 0, inside[self.other]))
-        inside[self.items] = self._solve(np.where(self.twice, 0, factors), exits, self.place)
-        for cycle in self.polynomial:
-            inside[self.items[cycle]] = np.log(self._newton(cycle, factors, np.exp(exits[cycle])))
+    def settle(self, log_exits: Values, log_factors: Values) -> tuple[Values, Solver]:
+        """The items' logs, and their visits. A link's factor leaves out an other child in the cycle."""
+        log_exits = log_exits.reshape(self.items.shape)
+        live = (log_exits.max(axis=1) > -np.inf)[self.place[0]]  # With no exit, nothing is passed on.
+        try:
+            with np.errstate(all="raise"):
+                factors = np.exp(np.where(live, log_factors, -np.inf))
+                if self.twice.any():
+                    return self._newton(np.exp(log_exits), factors)
+                solve = self._visits(factors)
+                return solve(log_exits, False), solve
+        except FloatingPointError:
+            raise Imprecise from None
 
-    def settle_posteriors(self, posteriors: Values, shares: Values) -> None:
+    def _newton(self, exits: Values, factors: Values) -> tuple[Values, Solver]:
+        """From 0 it rises to the least solution (Etessami and Yannakakis 2009).
+
+        What a step leaves unsolved is the step's own square terms, so nothing is subtracted.
+        """
         cycle, parent, child = self.place
-        arriving = np.log(posteriors[self.items])
-        posteriors[self.items] = np.exp(self._solve(shares[self.step], arriving, (cycle, child, parent)))
+        other = np.where(self.twice, self.other - self.start, 0)
+        point, residual = np.zeros_like(exits), exits
+        for _ in range(_NEWTON_STEPS):
+            solve = self._visits(np.where(self.twice, point.ravel()[other], 1) * factors)
+            if (residual <= 1e-22 * point).all():
+                return _log(point), solve
+            step = np.exp(solve(_log(residual), False))
+            point, residual = point + step, np.zeros_like(exits)
+            squares = self.twice * factors * step[cycle, child] * step.ravel()[other] / 2
+            np.add.at(residual, (cycle, parent), squares)
+        raise Imprecise
 
-    def _solve(
-        self, factors: Values, log_constant: Values, place: tuple[Indices, Indices, Indices]
-    ) -> Values:
-        """log x, where x = constant + Ax, and A has the ``factors`` at ``place``."""
+    def _visits(self, factors: Values) -> Solver:
         count, size = self.items.shape
         if size > _LARGEST_BATCHED:
-            parts = [(place[0] == cycle, log_constant[cycle]) for cycle in range(count)]
-            return np.array([_solve_large(factors[at], place[1][at], place[2][at], b) for at, b in parts])
+            return self._sparse_visits(factors)
         paths = np.zeros((count, size, size))
-        np.add.at(paths, place, factors)
-        for via in range(size):  # Kleene's algorithm. A cycle that is never left has nothing to pass on.
+        np.add.at(paths, self.place, factors)
+        for via in range(size):  # Kleene's algorithm.
             leaving = 1 - paths[:, via, via]
-            visits = np.where(leaving > 0, 1 / leaving, 0)
-            paths += paths[:, :, via, None] * (paths[:, via, :] * visits[:, None])[:, None, :]
-        return np.logaddexp.reduce(np.log(paths + np.eye(size)) + log_constant[:, None, :], axis=2)
+            if leaving.min() < 1 / _MOST_VISITS:
+                raise Imprecise
+            paths += paths[:, :, via, None] * (paths[:, via, :] / leaving[:, None])[:, None, :]
+        if paths.max() > _MOST_VISITS:
+            raise Imprecise
+        visits = _log(paths + np.eye(size))
 
-    def _newton(self, cycle: int, factors: Values, exits: Values) -> Values:
-        terms = [Term(row, value, ()) for row, value in enumerate(exits.tolist())]
-        for link in np.flatnonzero(self.place[0] == cycle).tolist():
-            row, column = int(self.place[1][link]), int(self.place[2][link])
-            if self.twice[link]:  # Such a step is listed once for each child.
-                terms.append(
-                    Term(row, factors[link] / 2, (column, int(self.other[link] - self.items[cycle, 0])))
-                )
-            else:
-                terms.append(Term(row, factors[link], (column,)))
-        return least_fixed_point(len(exits), _positive_terms(terms))
+        def solve(logs: Values, transposed: bool) -> Values:
+            with np.errstate(under="ignore"):
+                terms = (visits.transpose(0, 2, 1) if transposed else visits) + logs[:, None, :]
+                return np.logaddexp.reduce(terms, axis=2)
+
+        return solve
+
+    def _sparse_visits(self, factors: Values) -> Solver:
+        """With the pivots on the diagonal, only they come from a subtraction."""
+        from scipy.sparse import csc_array, eye_array
+        from scipy.sparse.linalg import splu
+
+        (cycle, parent, child), size, total = self.place, self.items.shape[1], self.items.size
+        links = csc_array((factors, (cycle * size + parent, cycle * size + child)), shape=(total, total))
+        try:
+            system = splu(eye_array(total, format="csc") - links, "MMD_AT_PLUS_A", diag_pivot_thresh=0)
+        except RuntimeError:
+            raise Imprecise from None
+        lengths = system.solve(np.ones(total))
+        if not 0 < lengths.min() <= lengths.max() < _MOST_VISITS:
+            raise Imprecise
+
+        def solve(logs: Values, transposed: bool) -> Values:
+            scale = np.nan_to_num(logs.max(axis=1, keepdims=True), neginf=0)
+            found = system.solve(np.exp(logs - scale).ravel(), "T" if transposed else "N")
+            if not transposed and (links @ (found > 0).astype(float) > 0)[found < 1e-280].any():
+                raise Imprecise
+            return _log(found.reshape(logs.shape)) + scale
+
+        return solve
 
 
-def _solve_large(factors: Values, rows: Indices, columns: Indices, log_constant: Values) -> Values:
-    scale = log_constant.max()
-    if scale == -np.inf:
-        return log_constant
-    constant = np.exp(log_constant - scale)
-    terms = [Term(row, value, ()) for row, value in enumerate(constant.tolist())]
-    terms += map(Term, rows.tolist(), factors.tolist(), zip(columns.tolist()))
-    solution = solve_linear([term for term in _positive_terms(terms) if term.factors], constant)
-    return np.log(np.maximum(solution, 0)) + scale
-
-
-def _positive_terms(terms: list[Term]) -> list[Term]:
-    """Drop the terms that weights of 0 have cut off, since they can make the system singular."""
-    positive: set[int] = set()
-    while True:
-        kept = [term for term in terms if term.coefficient > 0 and positive.issuperset(term.factors)]
-        if len(targets := {term.target for term in kept}) == len(positive):
-            return kept
-        positive = targets
+def _log(values: Values) -> Values:
+    with np.errstate(divide="ignore"):
+        return np.log(values)

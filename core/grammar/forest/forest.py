@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from core.errors import InputError
+from core.grammar.distributions import ROUNDING
 from core.grammar.em import EStep, Expectation
+from core.grammar.forest.arrays import Indices, Values
 from core.grammar.forest.circuit import Circuit
-from core.grammar.forest.layers import Indices, Values, ranges
-from core.grammar.forest.tally import Tally
+from core.grammar.forest.evaluator import Inside, Weighting, inside
 from core.grammar.observations import Observation, with_factors
 from core.grammar.parsing.productions import HIDDEN, Part, SplitGrammar
 from core.grammar.rules import Grammar
@@ -73,7 +75,7 @@ class Forest:
 
     def log_probabilities(self, weights: Weights = None) -> Values:
         """By graph. Both impossible and too hard graphs get minus infinity: ``scores`` tells them apart."""
-        return self._at_roots(self.inside(weights))
+        return np.where(self.roots > 0, self.weigh(weights).logs(self.roots), -np.inf)
 
     def scores(self, weights: Weights = None) -> list[Score]:
         """Only these include ``sizes`` and numbers. All other values are those of the rules alone."""
@@ -88,43 +90,25 @@ class Forest:
         self, weights: Weights = None, *, graphs: Sequence[int] | Indices | None = None
     ) -> Expectation:
         """The E step, over all graphs or the chosen ones."""
-        inside, shares = self.evaluate(weights)
-        chosen = slice(None) if graphs is None else np.asarray(graphs, dtype=np.intp)
-        roots, values = self.roots[chosen], self._at_roots(inside)[chosen]
-        possible = values > -np.inf
-        posteriors = self.circuit.posteriors(shares, np.bincount(roots[possible], minlength=len(inside)))
-        shares *= posteriors[self.circuit.steps.parent]
-        rules = len(self.grammar.rules)
-        counts = np.bincount(self.step_rules, shares, minlength=rules + 1)[:rules].astype(float)
-        return Expectation(float(values[possible].sum()), counts, len(roots) - int(possible.sum()))
+        roots = self.roots if graphs is None else self.roots[np.asarray(graphs, dtype=np.intp)]
+        weighed, rules = self.weigh(weights), len(self.grammar.rules)
+        logs = weighed.logs(roots)
+        possible = (logs > -np.inf) & (roots > 0)
+        counts = np.bincount(self.shape_rules, weighed.outside(roots[possible]).counts, rules + 1)
+        return Expectation(float(logs[possible].sum()), counts[:rules].astype(float), int((~possible).sum()))
 
     def e_step(self, weights: Weights = None, graphs: Sequence[int] | Indices | None = None) -> EStep:
         """The E step for EM, over those of the ``graphs`` that are possible under these starting weights."""
         possible = np.flatnonzero(self.log_probabilities(weights) > -np.inf)
-        graphs = possible if graphs is None else possible[np.isin(possible, graphs)]
-        if self.circuit.has_cycles:
-            return partial(self.expect, graphs=graphs)
-        alike = [len(p.children) == 2 and p.children[0] == p.children[1] for p in self.split.productions]
-        mirrored = np.array(alike, dtype=bool)[self.circuit.steps.production]
-        tally = Tally(self.circuit, self.step_rules, len(self.grammar.rules), mirrored, self.roots[graphs])
-        return partial(self._expect_quickly, tally, graphs)
-
-    def _expect_quickly(self, tally: Tally, graphs: Indices, weights: Values) -> Expectation:
-        try:
-            return Expectation(*tally.count(weights))
-        except FloatingPointError:
-            return self.expect(weights, graphs=graphs)
+        return partial(self.expect, graphs=possible if graphs is None else np.intersect1d(possible, graphs))
 
     def inside(self, weights: Weights = None) -> Values:
         """By item: the log-probability that its nonterminal derives its subgraph."""
-        return self.evaluate(weights)[0]
+        return self.weigh(weights).logs()
 
     def posteriors(self, weights: Weights = None, *, graph: int | None = None) -> Values:
         """By item: its expected number of uses, in one graph or in all."""
-        inside, shares = self.evaluate(weights)
-        roots = self.roots if graph is None else self.roots[[graph]]
-        arriving = np.bincount(roots[inside[roots] > -np.inf], minlength=len(inside))
-        return self.circuit.posteriors(shares, arriving)
+        return self.weigh(weights).outside(self.roots if graph is None else self.roots[[graph]]).items
 
     def starts(self, graph: int) -> list[int]:
         """The start symbol's items for a graph: one for each different choice of its external nodes."""
@@ -133,52 +117,57 @@ class Forest:
 
     def steps(self, item: int) -> Iterator[Step]:
         """Each way to derive an item. Its inside probability sums weight times children's, over them."""
-        first = self.circuit.first_step
-        for top in range(first[item], first[item + 1]):
-            rule = self.split.productions[self.circuit.steps.production[top]].rule
-            for _, children in whole_rules(self.circuit, self.split.parts[rule], top):
+        for top in self.circuit.steps_of(item):
+            rule = self.split.productions[self.circuit.steps[top, 0]].rule
+            for _, children in whole_rules(
+                self.circuit, self.split.parts[rule], top, len(self.split.productions)
+            ):
                 yield Step(rule, children)
 
     def nonterminal(self, item: int) -> str | None:
         """None for a hidden item."""
         if not item:
             return None
-        symbol = self.split.productions[self.circuit.steps.production[self.circuit.first_step[item]]].parent
+        symbol = self.split.productions[self.circuit.steps[self.circuit.first[item], 0]].parent
         return self.split.names[symbol] if symbol < self.split.root else None
 
     def items(self, graph: int) -> Indices:
         """All items of one graph, hidden ones too, ascending: children come first, except within a cycle."""
-        first, steps = self.circuit.first_step, self.circuit.steps
-        seen = np.zeros(self.circuit.item_count, dtype=bool)
-        frontier = self.roots[[graph]]
-        while len(frontier):
-            seen[frontier] = True
-            below = ranges(first[frontier], first[frontier + 1] - first[frontier])
-            children = np.concatenate([steps.left[below], steps.right[below]])
-            frontier = np.unique(children[~seen[children]])
-        return np.flatnonzero(seen[1:]) + 1
+        return self.circuit.below(self.roots[[graph]])
+
+    @cached_property
+    def shape_rules(self) -> Indices:
+        """The user's rule for each of the circuit's shapes, or the number of rules for a hidden one."""
+        rules = np.array([production.rule for production in self.split.productions], dtype=np.intp)
+        return np.where(rules == HIDDEN, len(self.grammar.rules), rules)
 
     @cached_property
     def step_rules(self) -> Indices:
-        """The user's rule for each of the circuit's steps, or the number of rules for a hidden step."""
-        rules = np.array([production.rule for production in self.split.productions], dtype=np.intp)
-        return np.where(rules == HIDDEN, len(self.grammar.rules), rules)[self.circuit.steps.production]
+        return self.shape_rules[self.circuit.steps[:, 0]]
 
-    def step_weights(self, weights: Weights = None) -> Values:
-        """The weight of each of the circuit's steps, which is 1 for a hidden one."""
+    def weighting(self, weights: Weights = None) -> Weighting:
+        """The weight of each of the circuit's shapes, which is 1 for a hidden one."""
         values = np.asarray(self.grammar.weights if weights is None else weights, dtype=float)
         if values.shape != (len(self.grammar.rules),):
             raise InputError(f"there are {values.size} weights for {len(self.grammar.rules)} rules")
         if not 0 <= values.min() <= values.max() <= 1 + 1e-9:
             raise InputError("each weight must be between 0 and 1")
-        return np.append(values, 1.0)[self.step_rules]
+        exact = partial(self._exact_weights, values)
+        return Weighting(np.append(values, 1.0)[self.shape_rules], exact=exact)
 
-    def evaluate(self, weights: Weights = None) -> tuple[Values, Values]:
-        """``inside``, and the chance of each of the circuit's steps given that its parent is derived."""
-        return self.circuit.evaluate(self.step_weights(weights))
+    def _exact_weights(self, weights: Values) -> list[Fraction]:
+        """Weights that add up to 1 but for rounding, such as 1e-20 and 1, are made to do so exactly."""
+        exact = [*map(Fraction, weights.tolist()), Fraction(1)]
+        for rules in self.grammar.alternatives.values():
+            total = sum(exact[rule] for rule in rules)
+            if abs(total - 1) <= ROUNDING:
+                for rule in rules:
+                    exact[rule] /= total
+        return [exact[rule] for rule in self.shape_rules.tolist()]
 
-    def _at_roots(self, inside: Values) -> Values:
-        return np.where(self.roots > 0, inside[self.roots], -np.inf)
+    def weigh(self, weights: Weights = None) -> Inside:
+        """The inside pass, from which the outside pass can follow."""
+        return inside(self.circuit, self.weighting(weights))
 
 
 def scores_of(log_probabilities: Values, failures: dict[int, Score]) -> list[Score]:
@@ -189,18 +178,20 @@ def scores_of(log_probabilities: Values, failures: dict[int, Score]) -> list[Sco
 
 
 def whole_rules(
-    circuit: Circuit, parts: Sequence[Part], top: int
+    circuit: Circuit, parts: Sequence[Part], top: int, shapes: int
 ) -> Iterator[tuple[dict[int, int], tuple[int, ...]]]:
-    """Each way to complete a rule from its ``top`` step: the step for each part, and the children's items."""
-    first, steps = circuit.first_step, circuit.steps
+    """Each way to complete a rule from its ``top`` step: the step for each part, and the children's items.
+
+    Only the first so many ``shapes`` are followed.
+    """
     stack: list[tuple[dict[int, int], dict[int, int]]] = [({len(parts) - 1: top}, {})]
     while stack:
         chosen, items = stack.pop()
         part = len(parts) - len(chosen)  # A part's number is above those of the parts below it.
-        below = int(steps.left[chosen[part]]), int(steps.right[chosen[part]])
+        below = circuit.steps[chosen[part], 1:].tolist()
         items = items | dict(zip(parts[part].children, below, strict=False))
         if part:
-            item = items[part - 1]
-            stack += ((chosen | {part - 1: step}, items) for step in range(first[item], first[item + 1]))
+            steps = (step for step in circuit.steps_of(items[part - 1]) if circuit.steps[step, 0] < shapes)
+            stack += ((chosen | {part - 1: step}, items) for step in steps)
         else:
             yield chosen, tuple(items[~child] for child in range(len(items) - len(parts) + 1))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.grammar.forest.circuit import Circuit
+from core.grammar.forest.circuit import arrange
 from core.grammar.forest.forest import Forest
 from core.grammar.forest.refine import Refiner
 from core.grammar.parsing.bags import SHIFT, Memo
@@ -55,12 +55,12 @@ class Placer:
         self.host = chart.host
         refiner = Refiner(self.shaped)
         refined = refiner.refine(chart, chart_roots)
-        circuit, number = Circuit.arrange(refined.steps, refined.layer)
+        circuit, number, _ = arrange(refined.rows, refined.count)
         self.forest = Forest(
             parsed.grammar, parsed.split, circuit, number[refined.roots], {}, {}, parsed.observations
         )
         self._member, self._first_slot = refiner.member, refined.first_slot.tolist()
-        self._item_at = dict(zip(refined.slots.tolist(), number.tolist(), strict=True))
+        self._item_at = number[refined.items]
         self._variant = {n: variant for variant, numbers in enumerate(self.shaped.variants) for n in numbers}
         self._steps = Memo(self._steps_by_production)
         self._touching: list[int] = [0] * graph.node_count
@@ -103,8 +103,8 @@ class Placer:
     def _steps_by_production(self, item: int) -> dict[int, dict[tuple[int, int], int]]:
         circuit = self.forest.circuit
         found: dict[int, dict[tuple[int, int], int]] = defaultdict(dict)
-        for step in range(circuit.first_step[item], circuit.first_step[item + 1]):
-            _, production, left, right = (int(column[step]) for column in circuit.steps)
+        for step in circuit.steps_of(item):
+            production, left, right = circuit.steps[step].tolist()
             found[production][left, right] = step
         return found
 
@@ -172,7 +172,7 @@ class Placer:
     def _item(self, symbol: int, chart_item: int) -> int:
         if chart_item >= len(self._first_slot):  # The chart never needed it.
             return -1
-        return self._item_at.get(self._first_slot[chart_item] + self._member[symbol], -1)
+        return int(self._item_at[self._first_slot[chart_item] + self._member[symbol]]) or -1
 
     @staticmethod
     def _place(

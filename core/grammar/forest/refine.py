@@ -1,119 +1,188 @@
-"""Turns a chart of groups and shapes into the steps of real symbols and productions that derive a root."""
+"""Turns a chart of groups and shapes into the steps of real symbols and productions that derive a root.
+
+Each chart item has a *slot* for each symbol of its group. One pass goes up and marks the slots that can be
+derived. A second comes down from the roots, numbers the slots that it reaches, and writes out their steps.
+"""
 
 from __future__ import annotations
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from core.grammar.forest.layers import Indices, layer_items, ranges, run_bounds, stable_order
+from core.grammar.forest.arrays import Indices, Numbers
+from core.grammar.forest.native import Flat, Kernel
+from core.grammar.forest.ordering import order_items
 from core.grammar.parsing.chart import Chart
 from core.grammar.parsing.shapes import ShapedGrammar
 
 
-class Steps(NamedTuple):
-    """Step ``i`` derives item ``parent[i]`` from two others. Item 0 stands in for a missing child."""
-
-    parent: Indices
-    production: Indices
-    left: Indices
-    right: Indices
-
-    def select(self, which: Indices | np.ndarray | slice) -> Steps:
-        return Steps(self.parent[which], self.production[which], self.left[which], self.right[which])
-
-    def renumbered(self, number: Indices) -> Steps:
-        return Steps(number[self.parent], self.production, number[self.left], number[self.right])
-
-    @staticmethod
-    def joined(parts: list[Steps]) -> Steps:
-        empty = Steps(*np.zeros((4, 0), dtype=np.intp))
-        return Steps(*map(np.concatenate, zip(empty, *parts, strict=True)))
-
-
 class Refined(NamedTuple):
-    """The useful items and their steps. No item's ``layer`` is below one of its children's.
+    """``rows`` of (parent, production, left, right) over ``count`` items. A root with no derivation is 0.
 
-    Each chart item has a slot for each symbol of its group, from ``first_slot``. Item ``i`` is ``slots[i]``.
-    A root with no derivation is 0.
+    Member ``m`` of chart item ``i``'s group has become item ``items[first_slot[i] + m]``, or 0 if none.
     """
 
-    steps: Steps
-    layer: Indices
-    slots: Indices
-    first_slot: Indices
+    rows: Numbers
+    count: int
     roots: Indices
+    items: Numbers
+    first_slot: Indices
+
+
+class Productions(NamedTuple):
+    """Variant ``v`` has the ``rows`` from ``first[v]`` on.
+
+    A row has the parent's place in its group, the production's number, and the two children's places.
+    """
+
+    first: Numbers
+    rows: Numbers
 
 
 class Refiner:
     def __init__(self, grammar: ShapedGrammar) -> None:
-        self.member = {symbol: at for group in grammar.groups for at, symbol in enumerate(group.symbols)}
+        self.member = member = grammar.member
         self.group_sizes = np.array([*(len(group.symbols) for group in grammar.groups), 1])
-        self.counts = np.array([len(variant) for variant in grammar.variants], dtype=np.intp)
-        self.starts = self.counts.cumsum() - self.counts
         rows = []
         for number in (number for variant in grammar.variants for number in variant):
             production = grammar.split.productions[number]
-            left, right, *_ = *(self.member[symbol] for symbol, _ in production.children), 0, 0
-            rows.append((self.member[production.parent], number, left, right))
-        self.table = Steps(*np.array(rows, dtype=np.intp).reshape(-1, 4).T.copy())
+            left, right, *_ = *(member[symbol] for symbol, _ in production.children), 0, 0
+            rows.append((member[production.parent], number, left, right))
+        first = np.cumsum([0, *map(len, grammar.variants)])
+        self.table = Productions(first.astype(np.uint32), np.array(rows, dtype=np.uint32).reshape(-1, 4))
 
     def refine(self, chart: Chart, roots: Indices) -> Refined:
-        count = len(chart.groups)
-        parents = np.arange(1, count).repeat(np.diff(chart.ends) // 3)
-        coarse = Steps(parents, *np.fromiter(chart.steps, np.intp, len(chart.steps)).reshape(-1, 3).T)
-        layer, cycle = layer_items(count, np.tile(parents, 2), np.concatenate([coarse.left, coarse.right]))
-        sizes = self.group_sizes[chart.groups]
-        first_slot = sizes.cumsum() - sizes
-        # Within a layer, the steps of cycles come last, so that only they are repeated.
-        turn = (2 * layer + (cycle >= 0))[parents]
-        order = stable_order(turn)
-        coarse, turn = coarse.select(order).renumbered(first_slot), turn[order]
-
-        derivable = np.zeros(sizes.sum(), dtype=bool)
-        derivable[0] = True
-        batches = [
-            (self._derive(coarse.select(slice(start, end)), derivable, turn[start] % 2), turn[start] % 2)
-            for start, end in pairwise(run_bounds(turn))
-        ]
-        useful = np.zeros_like(derivable)
-        useful[0] = True
-        root_slots = np.where(roots > 0, first_slot[roots] + self.member.get(chart.grammar.split.root, 0), 0)
-        root_slots *= derivable[root_slots]
-        useful[root_slots] = True
-        kept = []
-        while batches:
-            kept.append(_reach(*batches.pop(), useful))
-        slots = np.flatnonzero(useful)
-        number = useful.cumsum() - 1
-        layer = layer[np.searchsorted(first_slot, slots, side="right") - 1]
-        return Refined(Steps.joined(kept).renumbered(number), layer, slots, first_slot, number[root_slots])
-
-    def _derive(self, coarse: Steps, derivable: np.ndarray, cyclic: bool) -> Steps:
-        """Try every production of each step's variant, and mark the parents of those that work."""
-        table, counts = self.table, self.counts[coarse.production]
-        rows = ranges(self.starts[coarse.production], counts)
-        lefts = coarse.left.repeat(counts) + table.left[rows]
-        rights = coarse.right.repeat(counts) + table.right[rows]
-        parents = coarse.parent.repeat(counts)
-        found = -1
-        while True:
-            works = np.flatnonzero(derivable[lefts] & derivable[rights])
-            chosen = rows[works]
-            derived = parents[works] + table.parent[chosen]
-            derivable[derived] = True
-            if not cyclic or len(works) == found:
-                return Steps(derived, table.production[chosen], lefts[works], rights[works])
-            found = len(works)
+        first = (np.array([0, *chart.ends]) // 3).astype(np.uint32)
+        steps = np.fromiter(chart.steps, np.uint32, len(chart.steps)).reshape(-1, 3)
+        sieve = Sieve(first, steps, self.group_sizes[chart.groups], self.table)
+        sieve.derive()
+        root = self.member.get(chart.grammar.split.root, 0)
+        found = [sieve.want(sieve.first_slot[item] + root) if item else 0 for item in roots.tolist()]
+        sieve.descend(0)
+        return Refined(
+            sieve.rows(), sieve.count, np.array(found, dtype=np.intp), sieve.items, sieve.first_slot
+        )
 
 
-def _reach(steps: Steps, cyclic: bool, useful: np.ndarray) -> Steps:
-    """Keep the steps of useful items, and mark their children."""
-    found = -1
-    while True:
-        kept = steps.select(useful[steps.parent])
-        useful[kept.left] = useful[kept.right] = True
-        if not cyclic or len(kept.parent) == found:
-            return kept
-        found = len(kept.parent)
+class Sieve:
+    """The two passes, over items that have ``widths`` slots each."""
+
+    def __init__(self, first: Numbers, steps: Numbers, widths: Indices, table: Productions) -> None:
+        self.order, sizes, _ = order_items(first, steps)
+        self.first_slot = widths.cumsum() - widths
+        self.derivable = np.zeros(widths.sum(), dtype=np.uint8)
+        self.derivable[0] = 1
+        self.items = np.zeros(len(self.derivable), dtype=np.uint32)
+        self._arguments = self.order, sizes, first, steps, self.first_slot, *table, self.derivable
+        self._work = int(np.diff(table.first).take(steps[:, 0]).sum()) + len(widths)
+        self._totals = np.array([1, 0])  # The items and the rows so far.
+        self._position = len(self.order)
+
+    @property
+    def count(self) -> int:
+        return int(self._totals[0])
+
+    def derive(self) -> None:
+        self._rows = np.empty((_derive(self._work, len(self.order), *self._arguments), 4), dtype=np.uint32)
+
+    def want(self, slot: int) -> int:
+        """The slot's item, or 0 if it cannot be derived. The descent must not have passed it."""
+        if not self.items[slot] and self.derivable[slot]:
+            self.items[slot] = self._totals[0]
+            self._totals[0] += 1
+        return int(self.items[slot])
+
+    def descend(self, position: int) -> None:
+        """Go on down ``order``, and stop above this position."""
+        share = self._work * (self._position - position) / len(self.order)
+        _reach(share, position + 1, self._position, *self._arguments, self.items, self._totals, self._rows)
+        self._position = position + 1
+
+    def rows(self) -> Numbers:
+        return self._rows[: self._totals[1]]
+
+
+@Kernel
+def _derive(
+    count: int,
+    order: Flat,
+    sizes: Flat,
+    first: Flat,
+    steps: Flat,
+    first_slot: Flat,
+    variant_first: Flat,
+    table: Flat,
+    derivable: Flat,
+) -> int:
+    """Returns how many productions work, over all steps. A cycle is repeated until no more do."""
+    start, total = 1, 0
+    while start < count:
+        size = sizes[order[start]] + 0
+        stop, before, found = start + max(size, 1), -1, 0
+        while found != before:
+            before, found = found, 0
+            for position in range(start, stop):
+                item = order[position]
+                here = first_slot[item]
+                for at in range(3 * first[item], 3 * first[item + 1], 3):
+                    variant, left, right = steps[at], first_slot[steps[at + 1]], first_slot[steps[at + 2]]
+                    for row in range(4 * variant_first[variant], 4 * variant_first[variant + 1], 4):
+                        if derivable[left + table[row + 2]] and derivable[right + table[row + 3]]:
+                            derivable[here + table[row]] = 1
+                            found += 1
+            if not size:
+                break
+        start, total = stop, total + found
+    return total
+
+
+@Kernel
+def _reach(
+    lowest: int,
+    stop: int,
+    order: Flat,
+    sizes: Flat,
+    first: Flat,
+    steps: Flat,
+    first_slot: Flat,
+    variant_first: Flat,
+    table: Flat,
+    derivable: Flat,
+    items: Flat,
+    totals: Flat,
+    rows: Flat,
+) -> int:
+    """A cycle's rows are written anew until it reaches no more items."""
+    count, filled = totals[0], totals[1]
+    while stop > lowest:
+        size = sizes[order[stop - 1]] + 0
+        start, before, mark = stop - max(size, 1), -1, filled
+        while count != before:
+            before, filled = count, mark
+            for position in range(start, stop):
+                item = order[position]
+                here = first_slot[item]
+                for at in range(3 * first[item], 3 * first[item + 1], 3):
+                    variant, lefts, rights = steps[at], first_slot[steps[at + 1]], first_slot[steps[at + 2]]
+                    for row in range(4 * variant_first[variant], 4 * variant_first[variant + 1], 4):
+                        parent, left, right = (
+                            items[here + table[row]],
+                            lefts + table[row + 2],
+                            rights + table[row + 3],
+                        )
+                        if parent and derivable[left] and derivable[right]:
+                            if left and not items[left]:
+                                items[left] = count
+                                count += 1
+                            if right and not items[right]:
+                                items[right] = count
+                                count += 1
+                            rows[4 * filled], rows[4 * filled + 1] = parent, table[row + 1]
+                            rows[4 * filled + 2], rows[4 * filled + 3] = items[left], items[right]
+                            filled += 1
+            if not size:
+                break
+        stop = start
+    totals[0], totals[1] = count, filled
+    return 0

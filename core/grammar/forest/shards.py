@@ -14,9 +14,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from core.grammar.em import EStep, Expectation
+from core.grammar.forest.arrays import Indices, Values
 from core.grammar.forest.build import Parser, without_copies
 from core.grammar.forest.forest import Forest, Weights, scores_of
-from core.grammar.forest.layers import Indices, Values
 from core.grammar.observations import observe, with_factors
 from core.grammar.rules import Grammar
 from core.graphs.hypergraph import Hypergraph
@@ -32,7 +32,7 @@ _SHORT_WORK = 600_000
 _TRIAL_WORK = 40_000
 _FEWEST_SHARDS, _MOST_SHARDS = 12, 256
 _EDGES_A_SHARD = 100_000
-_BYTES_A_STEP = 100
+_BYTES_A_STEP = 40
 
 
 class _Batch(NamedTuple):
@@ -58,7 +58,7 @@ class _Shard:
 
     def __sizeof__(self) -> int:
         """Dask asks, to manage its workers' memory."""
-        return _BYTES_A_STEP * len(self.forest.circuit.steps.parent)
+        return _BYTES_A_STEP * len(self.forest.circuit.steps)
 
     def weigh(self, weights: Weights) -> tuple[Values, dict[int, Score]]:
         return self.forest.log_probabilities(weights), self.forest.failures

@@ -6,17 +6,18 @@ import heapq
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from fractions import Fraction
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from core.grammar.forest.arrays import Indices, Values
 from core.grammar.forest.build import build_forest
-from core.grammar.forest.circuit import Circuit
+from core.grammar.forest.circuit import Circuit, arrange
+from core.grammar.forest.evaluator import Weighting, inside
 from core.grammar.forest.forest import Forest, Weights, whole_rules
-from core.grammar.forest.layers import Indices, Values
 from core.grammar.forest.placing import Placement, Placer, Region
-from core.grammar.forest.refine import Steps
 from core.grammar.observations import as_parsed
 from core.grammar.parsing.bounds import members
 from core.grammar.parsing.budget import DEFAULT_BUDGET
@@ -77,15 +78,16 @@ class Weighed(NamedTuple):
 
 
 class _Unfolded(NamedTuple):
-    """A circuit whose items are regions. Each step has an equal ``portion`` of a step of the forest.
+    """The forest's circuit, with the regions above it. A region that was not expanded rests on its item.
 
-    Application ``a`` is made of the ``steps`` where ``owners == a``.
+    Shape ``s`` has the weight of the forest's ``shapes[s]``, shared among ``copies[s]`` placements. The last
+    shape has the weight 1. Application ``a`` is made of the ``steps`` where ``owners == a``.
     """
 
     circuit: Circuit
     root: int
-    forest_steps: Indices
-    portion: Values
+    shapes: Indices
+    copies: Indices
     regions: Indices
     known: np.ndarray
     steps: Indices
@@ -112,18 +114,26 @@ class Trace:
         """Nothing is parsed again, so this keeps up with a slider."""
         if self._unfolded is None:
             return Weighed(-np.inf, *np.zeros((4, 0)))
-        circuit, root, forest_steps, portion, regions, known, steps, owners = self._unfolded
-        inside, shares = self.forest.evaluate(weights)
-        total = float(inside[self.forest.roots[0]])
-        shares = shares[forest_steps] * portion
-        posteriors = circuit.posteriors(shares, np.bincount([root], minlength=circuit.item_count))[regions]
-        posteriors[~known] = np.nan
-        inside = inside[[occurrence.item for occurrence in self.occurrences]]
+        circuit, root, shapes, copies, regions, known, steps, owners = self._unfolded
+        given = self.forest.weighting(weights)
+
+        def exact() -> list[Fraction]:
+            whole = given.exact() if given.exact else ()
+            return [
+                *(whole[s] / n for s, n in zip(shapes.tolist(), copies.tolist(), strict=True)),
+                Fraction(1),
+            ]
+
+        weighed = inside(circuit, Weighting(np.append(given.weights[shapes] / copies, 1.0), exact=exact))
+        total, logs = float(weighed.logs(np.array([root]))[0]), weighed.logs(regions)
+        uses = weighed.outside(np.array([root]))
+        posteriors = np.where(known, uses.items[regions], np.nan)
+        above = uses.items[circuit.parents[steps]]
         applications = posteriors[[application.parent for application in self.applications]]
-        np.multiply.at(applications, owners, shares[steps])
+        np.multiply.at(applications, owners, uses.steps[steps] / np.where(above > 0, above, 1))
         with np.errstate(divide="ignore", invalid="ignore"):
-            outside = np.where(posteriors == 0, -np.inf, np.log(posteriors) + total - inside)
-        return Weighed(total, inside, outside, posteriors, applications)
+            outside = np.where(posteriors == 0, -np.inf, np.log(posteriors) + total - logs)
+        return Weighed(total, logs, outside, posteriors, applications)
 
 
 def trace_graph(
@@ -184,7 +194,7 @@ class _Unfolder:
         self.placements: list[Placement] = []
         self.unknown_size = -1
         self._rows: list[tuple[int, int, int, int]] = []
-        self._portions: list[float] = []
+        self._copies: list[int] = []
         self._numbers: dict[Region, int] = {}
         self._agenda: list[tuple[int, int]] = []
         self._root = self._number(placer.root())
@@ -209,13 +219,12 @@ class _Unfolder:
             for placement in found:
                 left, right, *_ = *map(self._number, placement.children), 0, 0
                 self._rows.append((parent, len(self.placements), left, right))
-                self._portions.append(1 / copies[placement.step])
+                self._copies.append(copies[placement.step])
                 self.placements.append(placement)
 
     def finish(self, limit: int) -> Trace:
         sizes = np.array(self.sizes)
-        rows = np.array(self._rows, dtype=np.intp).reshape(-1, 4)
-        circuit, number = Circuit.arrange(Steps(*rows.T), sizes + 1)
+        circuit, number, _, shapes, copies = self._joined()
         names = [self.forest.nonterminal(region.item) for region in self.regions]
         listed = sorted((at for at, name in enumerate(names) if name is not None), key=lambda at: -sizes[at])
         occurrences = tuple(
@@ -228,12 +237,11 @@ class _Unfolder:
         found = list(islice(self._applications(circuit, index), limit + 1))
         complete = self.unknown_size < 0 and len(found) <= limit
         del found[limit:]
-        order = circuit.steps.production
         unfolded = _Unfolded(
             circuit,
             root,
-            np.array([placement.step for placement in self.placements], dtype=np.intp)[order],
-            np.array(self._portions)[order],
+            shapes,
+            copies,
             regions,
             sizes[listed] > self.unknown_size,
             np.array([step for _, steps in found for step in steps], dtype=np.intp),
@@ -243,14 +251,30 @@ class _Unfolder:
         applications = tuple(application for application, _ in found)
         return Trace(self.forest, occurrences, applications, tuple(starts), complete, unfolded)
 
+    def _joined(self) -> tuple[Circuit, Indices, Indices, Indices, Indices]:
+        """What ``arrange`` gives for the regions and then the forest's items, and the shapes and copies."""
+        below, shift = self.forest.circuit.rows().astype(np.intp), len(self.regions)
+        rows = np.array(self._rows, dtype=np.intp).reshape(-1, 4)
+        shapes = np.concatenate([below[[placement.step for placement in self.placements], 1], below[:, 1]])
+        copies = np.concatenate([np.array(self._copies, dtype=np.intp), np.ones(len(below), dtype=np.intp)])
+        below += shift * (below > 0)
+        below[:, 1] = np.arange(len(rows), len(shapes))
+        waiting = np.setdiff1d(np.arange(1, shift), rows[:, 0]).tolist()
+        rests = [(at, len(shapes), shift + self.regions[at].item, 0) for at in waiting]
+        joined = np.concatenate([rows, below, np.array(rests, dtype=np.intp).reshape(-1, 4)])
+        return *arrange(joined.astype(np.uint32), shift + self.forest.circuit.item_count), shapes, copies
+
     def _whole_rules(
         self, circuit: Circuit, region: int
     ) -> Iterator[tuple[int, dict[int, int], tuple[int, ...]]]:
         split = self.forest.split
-        for top in range(circuit.first_step[region], circuit.first_step[region + 1]):
-            step = self.placements[circuit.steps.production[top]].step
-            rule = split.productions[self.forest.circuit.steps.production[step]].rule
-            for chosen, children in whole_rules(circuit, split.parts[rule], top):
+        count = len(self.placements)
+        for top in circuit.steps_of(region):
+            if circuit.steps[top, 0] >= count:
+                return
+            step = self.placements[circuit.steps[top, 0]].step
+            rule = split.productions[self.forest.circuit.steps[step, 0]].rule
+            for chosen, children in whole_rules(circuit, split.parts[rule], top, count):
                 yield rule, chosen, children
 
     def _applications(
@@ -262,7 +286,7 @@ class _Unfolder:
                 edges: dict[int, int] = {}
                 for at, step in chosen.items():
                     part = self.forest.split.parts[rule][at]
-                    placement = self.placements[circuit.steps.production[step]]
+                    placement = self.placements[circuit.steps[step, 0]]
                     nodes.update(zip(part.nodes, placement.nodes, strict=True))
                     edges.update(zip(part.terminals, placement.edges, strict=True))
                 application = Application(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.grammar.induction import kernels
+from core.grammar.forest.evaluator import Inside, RuleTable, Weighting, inside
 from core.grammar.induction.model import Layout, Model
 from core.grammar.induction.packing import Numbers, PackedForest
 
@@ -43,7 +43,6 @@ class Fitter:
     def __init__(self, simplicity: float, expired: Callable[[], bool]) -> None:
         self.simplicity, self.expired = simplicity, expired
         self.work = 0
-        self._buffers = np.zeros((2, 0))
 
     def length(self, fitted: Fitted) -> float:
         """What the search minimises."""
@@ -61,26 +60,9 @@ class Fitter:
 
     def expect(self, layout: Layout, weights: Numbers, forest: PackedForest) -> Fitted:
         """The E step. The result's counts give the next weights, which fit at least as well as it says."""
-        logs, offsets, values, scales = self._inside(layout, weights, forest, passes=3)
+        logs, weighed = self._inside(layout, weights, forest, passes=3)
         floored = np.logaddexp(logs, forest.floors)
-        outer = self._buffers[1, : len(values)]
-        outer[:] = 0
-        derived = logs > forest.floors - 30
-        roots = forest.roots[derived]
-        np.add.at(outer, offsets[roots], np.exp(scales[roots] - floored[derived]))
-        counts, masses = np.zeros(len(weights)), np.zeros(len(forest.steps))
-        kernels.outside(
-            forest.first,
-            forest.steps,
-            *layout.compiled,
-            weights,
-            offsets,
-            values,
-            scales,
-            outer,
-            counts,
-            masses,
-        )
+        counts, masses, _ = weighed.outside(forest.roots, np.exp(logs - floored), negligible=1e-9)
         return Fitted(Model(layout, counts), forest, logs, float(floored.sum()), masses)
 
     def fit(
@@ -115,26 +97,9 @@ class Fitter:
 
     def _inside(
         self, layout: Layout, weights: Numbers, forest: PackedForest, passes: int = 1
-    ) -> tuple[Numbers, Numbers, Numbers, Numbers]:
+    ) -> tuple[Numbers, Inside]:
         if self.expired():
             raise OutOfTime
-        size = int(forest.kind_counts @ layout.widths[: len(forest.kind_counts)])
-        if size > self._buffers.shape[1]:
-            self._buffers = np.empty((2, size + size // 2))
-        values = self._buffers[0, :size]
-        values[:] = 0
-        offsets, scales = np.empty(len(forest.kinds) + 1, dtype=np.uint32), np.empty(len(forest.kinds))
-        tried = kernels.inside(
-            forest.kinds,
-            forest.first,
-            forest.steps,
-            layout.widths,
-            *layout.compiled,
-            weights,
-            offsets,
-            values,
-            scales,
-        )
-        self.work += passes * (40_000 + 10 * len(forest.steps) + size + int(tried))
-        with np.errstate(divide="ignore"):
-            return np.log(values[offsets[forest.roots]]) + scales[forest.roots], offsets, values, scales
+        weighed = inside(forest, Weighting(weights, RuleTable(layout.widths, *layout.compiled)))
+        self.work += passes * (40_000 + 10 * len(forest.steps) + weighed.work)
+        return weighed.logs(forest.roots), weighed

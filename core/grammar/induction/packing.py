@@ -10,6 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from core.grammar.forest.circuit import Circuit
 from core.grammar.induction import kernels
 from core.grammar.induction.shapes import NOTHING, ROOT
 
@@ -21,8 +22,8 @@ UNDERIVED = 1
 """An item with no steps: the root of a graph that the forest cannot build."""
 
 
-@dataclass(frozen=True, eq=False)
-class PackedForest:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PackedForest(Circuit):
     """Item ``i`` has the steps ``first[i]:first[i + 1]``, each a shape and two earlier items.
 
     ``roots`` has an item for each of ``graphs``. A graph that a grammar misses gets the log-probability in
@@ -30,20 +31,10 @@ class PackedForest:
     """
 
     kinds: Numbers
-    first: Numbers
-    steps: Numbers
     roots: Numbers
     graphs: Numbers
     floors: Numbers
     whole: Numbers
-
-    @cached_property
-    def parents(self) -> Numbers:
-        return np.repeat(np.arange(len(self.kinds)), np.diff(self.first))
-
-    @cached_property
-    def kind_counts(self) -> Numbers:
-        return np.bincount(self.kinds)
 
     @cached_property
     def unfloored(self) -> PackedForest:

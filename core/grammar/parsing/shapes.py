@@ -54,6 +54,7 @@ class ShapedGrammar:
             for symbols in _Grouping(split, bounds).groups()
         ]
         self.group_of = {symbol: index for index, group in enumerate(self.groups) for symbol in group.symbols}
+        self.member = {symbol: at for group in self.groups for at, symbol in enumerate(group.symbols)}
         self.variants: list[list[int]] = []
         alike = defaultdict(list)
         for number, production in enumerate(split.productions):
