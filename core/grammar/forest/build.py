@@ -142,7 +142,7 @@ class _Builder:
                 column[column > 0] += shift
         self._rows.append(rows)
         self._roots.append(refined.roots + shift * (refined.roots > 0))
-        self._item_count += refined.count - 1
+        self._item_count += refined.item_count - 1
         self._chart_roots = []
 
     def finish(self) -> tuple[Circuit, Indices]:

@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from fractions import Fraction
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -121,7 +121,7 @@ class _ScaledInside:
         scales = np.where(logs > -np.inf, np.ceil(logs / _LOG_RADIX), kernels.ZERO).ravel()
         self._values[items], self._scales[items] = np.exp(logs.ravel() - scales * _LOG_RADIX), scales
 
-    def _places(self, items: Items) -> Items:
+    def _places(self, items: Any) -> Any:
         return items if self._offsets is None else self._offsets[:-1][items]
 
     def logs(self, items: Items = slice(None), /) -> Values:

@@ -159,7 +159,7 @@ class Forest:
         """Weights that add up to 1 but for rounding, such as 1e-20 and 1, are made to do so exactly."""
         exact = [*map(Fraction, weights.tolist()), Fraction(1)]
         for rules in self.grammar.alternatives.values():
-            total = sum(exact[rule] for rule in rules)
+            total = sum((exact[rule] for rule in rules), Fraction(0))
             if abs(total - 1) <= ROUNDING:
                 for rule in rules:
                     exact[rule] /= total

@@ -94,7 +94,7 @@ def _load(function: Callable[..., int], given: Sequence[Any]) -> Any:
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    c_types = {"int64": ctypes.c_int64, "float64": ctypes.c_double}
+    c_types: dict[str, Any] = {"int64": ctypes.c_int64, "float64": ctypes.c_double}
     prototype = ctypes.CFUNCTYPE(ctypes.c_int64, *(c_types.get(name, ctypes.c_void_p) for name in types))
     native: Any = prototype(engine.get_function_address(function.__name__))
     native.engine = engine  # It owns the code.

@@ -55,7 +55,7 @@ class Placer:
         self.host = chart.host
         refiner = Refiner(self.shaped)
         refined = refiner.refine(chart, chart_roots)
-        circuit, number, _ = arrange(refined.rows, refined.count)
+        circuit, number, _ = arrange(refined.rows, refined.item_count)
         self.forest = Forest(
             parsed.grammar, parsed.split, circuit, number[refined.roots], {}, {}, parsed.observations
         )

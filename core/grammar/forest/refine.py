@@ -18,13 +18,13 @@ from core.grammar.parsing.shapes import ShapedGrammar
 
 
 class Refined(NamedTuple):
-    """``rows`` of (parent, production, left, right) over ``count`` items. A root with no derivation is 0.
+    """``rows`` of (parent, production, left, right). A root with no derivation is 0.
 
     Member ``m`` of chart item ``i``'s group has become item ``items[first_slot[i] + m]``, or 0 if none.
     """
 
     rows: Numbers
-    count: int
+    item_count: int
     roots: Indices
     items: Numbers
     first_slot: Indices
