@@ -33,13 +33,15 @@ class Problem:
 class Analysis:
     """The expected sizes are None if they are infinite, or if a derivation may never end.
 
-    ``expected_edges`` counts terminals of two or more nodes.
+    ``expected_edges`` counts terminals of two or more nodes. ``endless_probability`` is the chance of never
+    ending, which is accurate even where ``termination_probability`` rounds to 1.
     """
 
     problems: tuple[Problem, ...]
     termination_probability: float
     expected_nodes: float | None
     expected_edges: float | None
+    endless_probability: float = 0.0
 
 
 def analyse(grammar: Grammar) -> Analysis:
@@ -59,7 +61,7 @@ def analyse(grammar: Grammar) -> Analysis:
             "Give more weight to rules with fewer nonterminals."
         )
         problems += (Problem("may_not_end", grammar.start, message, ()),)
-    plain = Analysis(problems, ends, nodes, edges)
+    plain = Analysis(problems, ends, nodes, edges, plain_share * endless)
     return _with_sizes(grammar, grammar.sizes.scaled, plain) if grammar.sizes and ends else plain
 
 
@@ -71,7 +73,8 @@ def _with_sizes(grammar: Grammar, sizes: Sizes, plain: Analysis) -> Analysis:
     """The share of a size that the rules never make counts as draws that do not end."""
 
     def faulty(message: str, ends: float) -> Analysis:
-        return Analysis((*plain.problems, Problem("sizes", grammar.start, message, ())), ends, None, None)
+        problems = (*plain.problems, Problem("sizes", grammar.start, message, ()))
+        return Analysis(problems, ends, None, None, plain.endless_probability)
 
     def mixed(at_sizes: float, plainly: float | None) -> float | None:
         if at_sizes > 0.01 / CRITICAL or (sizes.any and plainly is None):

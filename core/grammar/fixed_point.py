@@ -22,7 +22,6 @@ from core.grammar.resolvent import Links, Resolvent, Vector
 CRITICAL = 1e-12
 """A growth rate this close to 1 is 1: decimal weights such as 0.1 + 0.4 are not exact in binary."""
 
-_DENSE_SIZE = 400
 _MAX_STEPS = 1_200
 
 
@@ -151,47 +150,3 @@ def _solve_group(terms: list[Term], leaks: list[float]) -> tuple[list[float], li
         if not residual.any() or np.all(step <= 1e-16 * np.minimum(x, y)):
             break
     return x.tolist(), y.tolist()
-
-
-def solve_linear(terms: Sequence[Term], constant: Vector) -> Vector:
-    """Solve x = constant + terms(x), for terms of one factor. A singular system gives nan."""
-    size = len(constant)
-    rows = np.array([term.target for term in terms], dtype=int)
-    columns = np.array([term.factors[0] for term in terms], dtype=int)
-    values = np.array([term.coefficient for term in terms], dtype=float)
-    try:
-        if size <= _DENSE_SIZE:
-            matrix = np.eye(size)
-            np.subtract.at(matrix, (rows, columns), values)
-            return np.linalg.solve(matrix, constant).astype(float)
-        from scipy.sparse import csc_array, eye_array
-        from scipy.sparse.linalg import splu
-
-        sparse = csc_array((values, (rows, columns)), shape=(size, size))
-        return splu(eye_array(size, format="csc") - sparse).solve(constant)
-    except (np.linalg.LinAlgError, RuntimeError):
-        return np.full(size, np.nan)
-
-
-def jacobian(terms: Sequence[Term], point: Sequence[float]) -> list[Term]:
-    return [
-        Term(target, coefficient * math.prod(point[f] for f in factors[:i] + factors[i + 1 :]), (factor,))
-        for target, coefficient, factors in terms
-        for i, factor in enumerate(factors)
-    ]
-
-
-def least_fixed_point(size: int, terms: Sequence[Term]) -> Vector:
-    point = np.zeros(size)
-    for _ in range(200):
-        values = point.tolist()
-        residual = -point
-        for target, coefficient, factors in terms:
-            residual[target] += coefficient * math.prod(values[factor] for factor in factors)
-        if np.all(residual <= 2e-16 * point):
-            break
-        step = solve_linear(jacobian(terms, values), residual)
-        if not np.all(np.isfinite(step)):
-            break
-        point = point + step
-    return point

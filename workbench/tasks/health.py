@@ -33,6 +33,8 @@ class Health:
 
 def examine(grammar: Grammar, seed: int) -> Health:
     analysis = analyse(grammar)
+    if any(problem.kind == "sizes" for problem in analysis.problems):
+        return Health(analysis, (), no_samples="No samples, because the sizes line cannot be followed.")
     if analysis.termination_probability == 0:
         return Health(analysis, (), no_samples=f"No samples, because <{grammar.start}> can never finish.")
     for size_limit, draws, wanted in _BUDGETS:
