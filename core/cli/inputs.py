@@ -41,8 +41,6 @@ def is_mixture_file(path: Path) -> bool:
 
 def load_grammar(path: Path, *, allow_undefined: bool = False) -> Grammar:
     with blaming(path):
-        if is_mixture_file(path):
-            raise InputError("this command needs a .grammar file, not a mixture")
         grammar, notices = _read_any_grammar(path)
         if not allow_undefined:
             grammar.require_defined()

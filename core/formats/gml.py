@@ -17,11 +17,13 @@ from core.formats.records import (
     drop_labels_that_are_ids,
     library_errors,
     lines_of,
+    one_direction,
 )
 
 _TOKEN = re.compile(r'"[^"]*"|#.*|[\[\]\n"]|[^\s\[\]"]+')
 _BARE_EXPONENT = re.compile(r"([+-]?\d+)([eE][+-]?\d+)")
 _NOT_FINITE = {"nan": "NAN", "inf": "INF", "-inf": "-INF"}
+_STATED = "stated_direction"
 
 
 def read_gml(text: str) -> Iterator[Item]:
@@ -30,7 +32,7 @@ def read_gml(text: str) -> Iterator[Item]:
 
 
 def _graph_texts(text: str) -> Iterator[tuple[int, str]]:
-    """Each graph's first line and its text, declared a multigraph so that parallel edges are kept."""
+    """Each graph's first line and its text, declared a directed multigraph to keep edges as written."""
     depth, line, first_line, previous = 0, 1, 0, ""
     kept: list[str] = []
     seen: Counter[str] = Counter()
@@ -41,9 +43,9 @@ def _graph_texts(text: str) -> Iterator[tuple[int, str]]:
         depth += (token == "[") - (token == "]")
         _check_token(token, depth, line)
         if token == "[" and depth == 1 and previous == "graph":
-            first_line, kept, seen = line, ["graph [ multigraph 1"], Counter()
+            first_line, kept, seen = line, ["graph [ multigraph 1 directed 1"], Counter()
         elif first_line:
-            kept.append(_smoothed(token))
+            kept.append(_STATED if (token, depth) == ("directed", 1) else _smoothed(token, previous))
             if token == "[" and depth == 2:
                 seen[previous] += 1
                 check_size(seen["node"], seen["edge"])
@@ -65,9 +67,11 @@ def _check_token(token: str, depth: int, line: int) -> None:
         raise InputError(f"lists are nested deeper than the limit of {limits.NESTING} levels", line=line)
 
 
-def _smoothed(token: str) -> str:
+def _smoothed(token: str, previous: str) -> str:
     if token.startswith('"'):
         return token.replace("\n", "&#10;") + "\n" * token.count("\n")
+    if previous in ("id", "source", "target") and not re.fullmatch(r"[+-]?\d+|[\[\]\n]", token):
+        return f'"{token}"'  # Gephi writes any id without quotes.
     if exponent := _BARE_EXPONENT.fullmatch(token):  # NetworkX reads 1e-5 as 1, and a key e of value -5.
         return f"{exponent[1]}.0{exponent[2]}"
     return _NOT_FINITE.get(token.lower(), token)
@@ -81,16 +85,32 @@ def _graph(source: str, first_line: int) -> nx.Graph:
         if at := re.search(r" at \((\d+), \d+\)", error.cause):
             raise InputError(error.cause.replace(at[0], ""), line=first_line + int(at[1]) - 1) from None
         raise
+    directed, edges = _says_yes(read.graph.pop(_STATED, 0)), list(read.edges(data=True))
+    directions = {_says_yes(data.pop("directed", directed)) for *_, data in edges}
     graph = assemble(
-        ((node, _with_position(data)) for node, data in read.nodes(data=True)),
-        read.edges(data=True),
-        directed=read.is_directed(),
+        ((node, _with_drawing(data)) for node, data in read.nodes(data=True)),
+        ((source, target, _with_drawing(data)) for source, target, data in edges),
+        directed=one_direction(directions, directed),
         about={"name": read.graph.get("label")} | read.graph,
     )
     drop_labels_that_are_ids(graph)
     return graph
 
 
-def _with_position(data: dict[str, Any]) -> dict[str, Any]:
-    graphics = data.get("graphics")
-    return {axis: graphics.get(axis) for axis in "xy"} | data if isinstance(graphics, dict) else data
+def _says_yes(value: Any) -> bool:
+    if str(value).lower() not in ("0", "1", "true", "false"):
+        raise InputError(f"directed is 0 or 1, and not {str(value)[:40]}")
+    return str(value).lower() in ("1", "true")
+
+
+def _with_drawing(data: dict[str, Any]) -> dict[str, Any]:
+    """The position, and a label that yEd gives only as drawn."""
+    graphics, captions = data.get("graphics"), data.get("LabelGraphics")
+    if isinstance(graphics, dict):
+        data = {axis: graphics.get(axis) for axis in "xy"} | data
+    texts = (
+        each.get("text")
+        for each in (captions if isinstance(captions, list) else [captions])
+        if type(each) is dict
+    )
+    return data | {"label": next(filter(None, texts), None)} if data.get("label", "") == "" else data

@@ -3,6 +3,7 @@
 from core import limits
 from core.errors import InputError
 from core.files import PathLike, read_text, write_text
+from core.formats.foreign_grammars import refuse_foreign_grammar
 from core.grammar.notation import grammar_from_text, grammar_to_text
 from core.grammar.rules import Grammar
 from core.notices import notice
@@ -12,7 +13,9 @@ from core.outputs import GRAMMAR
 def read_grammar(path: PathLike) -> Grammar:
     """Read a ``.grammar`` file. There is a notice if its weights or shares had to be scaled."""
     try:
-        grammar = grammar_from_text(read_text(path, limits.MODEL_FILE_BYTES))
+        text = read_text(path, limits.MODEL_FILE_BYTES)
+        refuse_foreign_grammar(str(path), text)
+        grammar = grammar_from_text(text)
     except InputError as error:
         raise error.within(path) from None
     notice(*grammar.notices)

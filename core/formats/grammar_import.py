@@ -7,7 +7,8 @@ from core import limits
 from core.errors import InputError
 from core.files import PathLike, decode, read_bytes
 from core.formats.bolinas import read_bolinas_grammar
-from core.formats.nltk_grammar import read_nltk_grammar
+from core.formats.foreign_grammars import refuse_foreign_grammar
+from core.formats.nltk_grammar import PRINTED, read_nltk_grammar
 from core.grammar.notation import grammar_from_text
 from core.grammar.rules import Grammar
 
@@ -24,6 +25,7 @@ def grammar_from_file(name: str, content: bytes) -> tuple[Grammar, list[str]]:
         if len(content) > limits.MODEL_FILE_BYTES:
             raise InputError(f"the file is larger than the limit of {limits.MODEL_FILE_BYTES // 2**20} MB")
         text = decode(content, name)
+        refuse_foreign_grammar(name, text)
         notation = _BY_ENDING.get(PurePath(name).suffix.lower()) or _notation_of(text)
         if notation == "graftwork":
             return grammar_from_text(text), []
@@ -38,6 +40,8 @@ def import_grammar(path: PathLike) -> tuple[Grammar, list[str]]:
 
 
 def _notation_of(text: str) -> str:
+    if PRINTED.match(text):
+        return "nltk"
     first = re.match(
         r"(?:\s*+#[^\r\n]*+)*+\s*+(?:%[^\r\n]*+\s*+)?[\w/][^\s(]*?\s*+->\s*+(?P<graph>[(.])?", text
     )

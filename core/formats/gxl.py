@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 import networkx as nx
 
 from core.errors import InputError
-from core.formats.records import Item, assemble
-from core.formats.xml_tree import one_direction, parse_xml, required
+from core.formats.records import Item, assemble, one_direction
+from core.formats.xml_tree import parse_xml, required
 
 _LISTS = {"seq", "tup", "set", "bag"}
 

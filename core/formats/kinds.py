@@ -18,10 +18,10 @@ ENDINGS = {
     "gexf": (".gexf",),
     "gxl": (".gxl",),
     "cxl": (".cxl",),
-    "csv": (".csv", ".tsv", ".edges", ".edgelist"),
+    "csv": (".csv", ".tsv", ".edges", ".edgelist", ".ncol"),
     "penman": (".penman", ".amr"),
     "conllu": (".conllu", ".conll"),
-    "smiles": (".smi", ".smiles"),
+    "smiles": (".smi", ".smiles", ".cxsmiles", ".ism"),
     "sentences": (".sentences",),
     "bolinas": (".graph", ".graphs"),
 }
@@ -29,6 +29,8 @@ _KIND_OF = {ending: kind for kind, endings in ENDINGS.items() for ending in endi
 _BY_CONTENT = (".txt", ".xml")
 _PROSE = re.compile("readme|licen[sc]e|copying|notes", re.IGNORECASE)
 _START = r"(?:\s*+#[^\r\n]*+)*+\s*+"
+_ATOM = r"(?:Cl|Br|[BCNOPSFIbcnops]|\[[^\]\s]++\])"
+_SMILES_LINE = rf"{_ATOM}(?:{_ATOM}|[-=#()/\\.%\d:*])*+(?:[ \t][^\r\n]*+)?(?:[\r\n]++|\Z)"
 _SIGNS = {
     "json": r"\s*+(?:\[\s*+\{|\{\s*?\n)",
     "jsonl": r"\s*+\{",
@@ -37,12 +39,16 @@ _SIGNS = {
     "gxl": r"\s*+(?=<).{0,4000}?<gxl\b",
     "gml": _START + r"(?:(?:Creator|Version)\b[^\n]*+\s*+)*+graph\s*+\[",
     "penman": _START + r"\(\s*+[^\s()/]++\s*+[/:]",
+    "csv": r"\s*+(?:%\s*+(?:a?sym|bip)\b|#\s*+(?:Und|D)irected graph)",  # KONECT's and SNAP's headers.
+    "smiles": _START
+    + rf"(?=(?:[^\n]*+\n){{0,9}}?\S*?[(=]|\S*?c1)(?:{_SMILES_LINE}){{2,20}}+(?:\Z|{_SMILES_LINE})",
     "conllu": _START + r"1(?:-\d+)?(?:\t[^\t\n]*+){9}",
 }
 _ADVICE = {
     (".xlsx", ".xls", ".ods"): "save the sheet as CSV",
     (".tar", ".tgz", ".xz", ".bz2", ".7z", ".rar"): "unpack it, or pack it as a zip",
     (".grammar", ".hrg", ".shrg", ".pcfg", ".cfg"): "it is a grammar",
+    (".irtg",): "it is a grammar in Alto's format",
     (".png", ".jpg", ".jpeg", ".off", ".obj", ".ply", ".stl"): "use `graftwork extract`, or the Data page",
 }
 
@@ -53,7 +59,8 @@ def kind_of(file: File, *, alone: bool) -> str | None:
         return "tu"
     if file.ending in _KIND_OF:
         return _KIND_OF[file.ending]
-    if not alone and (file.ending not in _BY_CONTENT or _PROSE.match(file.path.name)):
+    by_content = file.ending in _BY_CONTENT or file.path.name.startswith("out.")  # KONECT's names.
+    if not alone and (not by_content or _PROSE.match(file.path.name)):
         return None
     start = file.content()[:100_000].decode("utf-8-sig", "replace")
     for kind, sign in _SIGNS.items():
@@ -87,13 +94,13 @@ def read_file(file: File, kind: str, progress: Progress, column: str) -> Iterato
         case "tu":
             return tu.read_tu(file)
         case "json":
-            from core.formats.networkx_json import read_json
+            from core.formats.json_file import read_json
 
             return read_json(file.text())
         case "csv":
             from core.formats.edge_list import read_edge_list
 
-            return read_edge_list(file, column)
+            return read_edge_list(file, progress, column)
         case "graphml" | "gexf" | "gxl" | "cxl":
             return _read_xml(file, kind)
         case _:
@@ -103,7 +110,7 @@ def read_file(file: File, kind: str, progress: Progress, column: str) -> Iterato
 def _read_lines(text: str, progress: Progress) -> Iterator[Item]:
     if not re.match(_SIGNS["json"], text):
         return read_jsonl(text, progress)
-    from core.formats.networkx_json import read_json
+    from core.formats.json_file import read_json
 
     return read_json(text)  # What json.dump wrote, under the ending .jsonl.
 

@@ -12,6 +12,7 @@ import numpy as np
 from core import limits
 from core.errors import InputError
 from core.files import PathLike, parse_json, read_text, write_text
+from core.formats.foreign_grammars import refuse_fggs
 from core.mixture.attributes import MISSING, OTHER, Attribute, Kind, Layout, Owner, Schema, label_key
 from core.mixture.model import Component, Distributions, Mixture, MixtureModel, slots, tied_presence
 from core.notices import notice
@@ -99,6 +100,7 @@ def _component_record(component: Component, schema: Schema) -> Record:
 
 def mixture_from_text(text: str) -> MixtureModel:
     record = parse_json(text)
+    refuse_fggs(record)
     if not isinstance(record, dict) or record.get("format") != FORMAT:
         raise InputError(f'this is not a mixture file, which has "format": "{FORMAT}"')
     version = _number(record, "version", 1, math.inf)

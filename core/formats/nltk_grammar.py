@@ -11,9 +11,15 @@ from core.formats.records import lines_of
 from core.formats.string_rules import Production, Symbol, path_rule
 from core.grammar.rules import Grammar, Rule
 
-_NAME = r"[\w/](?:[\w/^<>]|-(?!>))*+"
-_HEAD = re.compile(rf"\s*+({_NAME})\s*+(?:->|→)")
-_START = re.compile(rf"\s*%\s*start\s+({_NAME})\s*(?:#.*)?")
+_NAME = r"[\w/](?:[\w/^<>@$+=]|-(?!>)|\|(?=<))*+"
+_HEAD = re.compile(rf"""\s*+(?:((?:''|[^\s\[\]'"])[^\s\[\]]*+)\s++|({_NAME})\s*+)(?:->|→)""")
+"""Treebanks and NLTK's transformations make symbols such as PRP$, -LRB-, '' and S|<NP-,>^<VP>."""
+_HASH_RULE = re.compile(r"""\s*+#(?:\^<\S*+)? -> ['"]#['"]""")
+_START = re.compile(r"\s*%\s*start\s+([^\s#]+)\s*(?:#.*)?")
+PRINTED = re.compile(r"\s*+Grammar with \d+ productions \(start state = (\S+)\)")
+"""The first line of what ``print(grammar)`` shows, where words are written as Python writes text."""
+_PRINTED_WORD = re.compile(r"""\s*+(?P<escaped>"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')""")
+_SYMBOL = re.compile(r"\s*+(?P<name>\S+)")
 _TOKEN = re.compile(
     rf"""\s*+(?:(?P<comment>\#.*) | (?P<word>"[^"]*+"|'[^']*+') | (?P<name>{_NAME}) | (?P<bar>\|)
       | \[\s*+(?P<weight>(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?)\s*+\] | (?P<other>\S))""",
@@ -29,18 +35,17 @@ _MISTAKES = {
 def read_nltk_grammar(text: str) -> tuple[Grammar, list[str]]:
     """The grammar, and notices of what had to change. Each sentence keeps its probability."""
     start, productions = None, list[Production]()
-    for number, line in _logical_lines(text):
-        if directive := _START.fullmatch(line):
+    lines, printed = list(_logical_lines(text)), bool(PRINTED.match(text))
+    symbols = {head[1] or head[2] for _, line in lines if (head := _HEAD.match(line))}
+    for number, line in lines:
+        if directive := _START.fullmatch(line) or PRINTED.fullmatch(line):
             start = directive[1]
         else:
-            productions += islice(_productions(line, number), limits.RULES + 1)
+            productions += islice(_productions(line, number, symbols, printed), limits.RULES + 1)
         if len(productions) > limits.RULES:
             raise InputError(f"there are more rules than the limit of {limits.RULES:,}", line=number)
     if not productions:
         raise InputError("there are no rules. A rule looks like this: NP -> Det N [0.6] | 'she' [0.4]")
-    if len({production.weight is None for production in productions}) > 1:
-        bare = next(production for production in productions if production.weight is None)
-        raise InputError("this alternative has no probability, but others have", line=bare.line)
     if start is not None:
         if all(production.left != start for production in productions):
             raise InputError(f"the start symbol {start} has no rules")
@@ -71,7 +76,7 @@ def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
     """A rule goes on after a backslash, and on a line that starts with |."""
     first, parts, continued = 0, list[str](), False
     for number, line in enumerate(map(str.rstrip, lines_of(text)), 1):
-        if line and not line.lstrip().startswith("#"):
+        if line and (not line.lstrip().startswith("#") or _HASH_RULE.match(line)):
             if parts and not continued and not line.lstrip().startswith("|"):
                 yield first, " ".join(parts)
                 parts = []
@@ -81,17 +86,31 @@ def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
         yield first, " ".join(parts)
 
 
-def _productions(line: str, number: int) -> Iterator[Production]:
+def _tokens(line: str, at: int, symbols: set[str], printed: bool) -> Iterator[re.Match[str]]:
+    """Whatever has rules of its own is a nonterminal, however it is spelled."""
+    whole = None
+    while at < len(line):
+        if whole is None or at >= whole.end():
+            whole = _SYMBOL.match(line, at)
+        is_symbol = whole is not None and whole.start() == at and whole["name"] in symbols
+        token = whole if is_symbol else (printed and _PRINTED_WORD.match(line, at)) or _TOKEN.match(line, at)
+        if not token:
+            return
+        yield token
+        at = token.end()
+
+
+def _productions(line: str, number: int, symbols: set[str], printed: bool) -> Iterator[Production]:
     head = _HEAD.match(line)
     if head is None:
         raise InputError("a rule starts with a nonterminal and ->", line=number, column=1, text=line)
-    right, weight = list[Symbol](), None
-    for token in _TOKEN.finditer(line.rstrip(), head.end()):
+    left, right, weight = head[1] or head[2], list[Symbol](), None
+    for token in _tokens(line.rstrip(), head.end(), symbols, printed):
         kind = str(token.lastgroup)
-        text = token[kind]
+        text = re.sub(r"""\\([\\'"])""", r"\1", token[kind]) if kind == "escaped" else token[kind]
         cause = None
         if kind == "bar":
-            yield Production(head[1], tuple(right), weight, number)
+            yield Production(left, tuple(right), weight, number)
             right, weight = [], None
         elif kind == "other":
             cause = next(
@@ -102,10 +121,10 @@ def _productions(line: str, number: int) -> Iterator[Production]:
         elif kind == "weight":
             weight = float(text)
             cause = "a probability cannot be more than 1" if weight > 1 else None
-        elif kind == "name" or (kind == "word" and len(text) > 2):
+        elif kind == "name" or (kind in ("word", "escaped") and len(text) > 2):
             right.append(Symbol(text, True) if kind == "name" else Symbol(text[1:-1], False))
         if len(right) >= limits.RULE_NODES:
             cause = f"this alternative is past the limit of {limits.RULE_NODES - 1} symbols"
         if cause:
             raise InputError(cause, line=number, column=token.start(kind) + 1, text=line)
-    yield Production(head[1], tuple(right), weight, number)
+    yield Production(left, tuple(right), weight, number)

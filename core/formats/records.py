@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeAlias
@@ -85,6 +86,19 @@ def _storable(attributes: Mapping[str, Any], *reserved: str) -> dict[str, Any]:
         for name, value in attributes.items()
         if value is not None and value != "" and not (isinstance(value, float) and not math.isfinite(value))
     }
+
+
+def one_direction(directions: set[bool], default: bool) -> bool:
+    """Whether a graph is directed, given what its edges say."""
+    if len(directions) > 1:
+        raise InputError("this graph mixes directed and undirected edges")
+    return next(iter(directions), default)
+
+
+def is_symmetric(edges: Iterable[tuple[Any, Any, Mapping[str, Any]]]) -> bool:
+    """Whether every edge is also listed the other way round, with the same attributes."""
+    listed = Counter((source, target, repr(data)) for source, target, data in edges)
+    return all(listed[target, source, data] == count for (source, target, data), count in listed.items())
 
 
 def drop_labels_that_are_ids(graph: nx.Graph) -> None:

@@ -95,6 +95,12 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
         raise InputError(f"this is not valid CSV ({error}); a quote may be unclosed", line=line) from None
 
 
+def split_cells(line: str, separator: str) -> list[str]:
+    """The cells of a single line."""
+    cells = next(_rows(line, separator), Row(1, [""])).cells if '"' in line else line.split(separator)
+    return [cell.strip() for cell in cells]
+
+
 def _names(cells: list[str]) -> list[str]:
     return list(map(column_name, cells))
 

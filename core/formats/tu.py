@@ -1,13 +1,13 @@
 """TU Dortmund data sets: NAME_A.txt, NAME_graph_indicator.txt and their optional companions."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import networkx as nx
 
 from core.errors import InputError
-from core.formats.records import Item, assemble, attempt, check_size, lines_of
+from core.formats.records import Item, assemble, attempt, check_size, is_symmetric, lines_of
 from core.formats.sources import File
 
 PARTS = (
@@ -45,13 +45,13 @@ def read_tu(file: File) -> Iterator[Item]:
     owners = [row[0] for row in _rows(parts["graph_indicator"], int, width=1)]
     pairs = _rows(parts["A"], int, width=2)
     _check(owners, pairs, parts)
-    node_data = _attributes(parts, "node", len(owners), "label")
-    edge_data = _attributes(parts, "edge", len(pairs), "label")
-    graph_data = _attributes(parts, "graph", max(owners, default=0), "class")
-    counts = Counter(pairs)
-    directed = any(counts[target, source] != count for (source, target), count in counts.items())
-    if directed:
-        yield "Not every edge is listed in both directions, so the graphs are read as directed."
+    notices: list[str] = []
+    node_data = _attributes(parts, "node", len(owners), "label", notices)
+    edge_data = _attributes(parts, "edge", len(pairs), "label", notices)
+    graph_data = _attributes(parts, "graph", max(owners, default=0), "class", notices)
+    yield from notices
+    if directed := not is_symmetric((a, b, data) for (a, b), data in zip(pairs, edge_data, strict=True)):
+        yield "Not every edge is listed in both directions with the same values, so the graphs are directed."
     nodes, edges = defaultdict(list), defaultdict(list)
     for node, (owner, data) in enumerate(zip(owners, node_data, strict=True), 1):
         nodes[owner].append((node, data))
@@ -72,7 +72,7 @@ def _rows(file: File, kind: Callable[[str], Any], width: int | None = None) -> l
     rows = []
     for number, line in enumerate(lines_of(file.text()), 1):
         if cells := line.replace(",", " ").split():
-            width = width or len(cells)
+            width = len(cells) if kind is str else width or len(cells)
             try:
                 rows.append(tuple(map(kind, cells)))
             except ValueError:
@@ -99,7 +99,9 @@ def _check(owners: list[int], pairs: list[tuple[Any, ...]], parts: dict[str, Fil
         raise InputError(cause, source=parts["A"].source, place=f"edge {number}")
 
 
-def _attributes(parts: dict[str, File], owner: str, count: int, label: str) -> list[Attributes]:
+def _attributes(
+    parts: dict[str, File], owner: str, count: int, label: str, notices: list[str]
+) -> list[Attributes]:
     """Columns are named ``label``, ``label_2``, … and ``attribute_1``, ``attribute_2``, …"""
     result: list[Attributes] = [{} for _ in range(count)]
     for part, kind, stem in ((f"{owner}_labels", str, label), (f"{owner}_attributes", float, "attribute")):
@@ -107,6 +109,11 @@ def _attributes(parts: dict[str, File], owner: str, count: int, label: str) -> l
             if len(rows) != count:
                 cause = f"it has {len(rows):,} lines, but needs one for each of the {count:,} {owner}s"
                 raise InputError(cause, source=parts[part].source)
+            if len(set(map(len, rows))) > 1:  # Temporal sets list a label's changes along its line.
+                rows = [(",".join(row),) for row in rows]
+                notices.append(
+                    f"The lines of {owner} labels differ in length, so each whole line is one {label}."
+                )
             names = [f"{stem}_{column}" for column in range(1, len(rows[0]) + 1)]
             names[0] = label if kind is str else names[0]
             for data, row in zip(result, rows, strict=True):

@@ -1,12 +1,20 @@
 """XML from users: nothing outside the file is read, and nothing in it can grow without end."""
 
+import re
 from collections import Counter
+from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from core import limits
 from core.errors import InputError
 from core.formats.records import check_size
+
+FLATTENED = "Nested graphs are flattened: their nodes and edges join the outer graph."
+
+_WHOLE = ("int", "integer", "long", "short", "byte", "biginteger")
+_REAL = ("float", "double", "bigdecimal")
+_MISSING = ("", "null", "none", "na")
 
 
 class _LimitedBuilder:
@@ -57,21 +65,33 @@ def parse_xml(content: bytes) -> Element:
     return builder.tree.close()
 
 
-def put_in_namespace(root: Element, namespace: str, by_prefix: dict[str, str]) -> None:
-    """NetworkX knows each format under exact namespaces. Files often give another, or none."""
+def without_prefixes(root: Element) -> Element:
+    """Files give their format's namespaces under any prefix, or none."""
     for element in root.iter():
-        prefix, _, name = element.tag.rpartition(":")
-        element.tag = f"{{{by_prefix.get(prefix, namespace)}}}{name}"
+        element.tag = element.tag.rpartition(":")[2]
+    return root
 
 
 def required(element: Element, name: str) -> str:
     if name not in element.attrib:
-        raise InputError(f'a <{element.tag.rpartition("}")[2]}> has no "{name}"')
+        raise InputError(f'a <{element.tag}> has no "{name}"')
     return element.attrib[name].strip()
 
 
-def one_direction(directions: set[bool], default: bool) -> bool:
-    """Whether a graph is directed, given what its edges say."""
-    if len(directions) > 1:
-        raise InputError("this graph mixes directed and undirected edges")
-    return next(iter(directions), default)
+def typed(text: str, kind: str, name: str) -> Any:
+    """The value of the attribute ``name``, whose declared type is ``kind``. A missing value is None."""
+    text, kind = text.strip(), kind.lower()
+    if kind.removeprefix("list") not in (*_WHOLE, *_REAL) and kind not in ("boolean", "bool"):
+        return text or None
+    if text.lower() in _MISSING:
+        return None
+    if kind.startswith("list"):
+        items = re.findall(r"[^\s\[\],;|]+", text.replace("<empty>", ""))
+        return [typed(item, kind.removeprefix("list"), name) for item in items]
+    try:
+        if kind.startswith("bool"):
+            return {"true": True, "1": True, "false": False, "0": False}[text.lower()]
+        return int(text) if kind in _WHOLE and text.lstrip("+-").isdigit() else float(text)
+    except (KeyError, ValueError):
+        wanted = "true or false" if kind.startswith("bool") else "a number"
+        raise InputError(f"{text[:40]!r} in the attribute {name!r} is not {wanted}") from None

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 
 import pytest
 
@@ -16,6 +17,10 @@ from core.graphs.hypergraph import Edge, Hypergraph
 from tests.formats.specimens import GML, GRAPHML, GXL, JSONL, ONE_EDGE
 
 EXPECTED = Hypergraph(2, (Edge("C", (0,)), Edge("O", (1,)), Edge("x", (0, 1))), directed=True)
+
+
+def structure(graph):
+    return replace(Hypergraph.from_networkx(graph), attributes=())
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):
@@ -43,17 +48,17 @@ def test_every_format_in_every_form(write, kind, form):
     }[form]()
     collection = read_collection(source)
     assert collection.problems == []
-    assert list(map(Hypergraph.from_networkx, collection.graphs)) == [EXPECTED]
+    assert list(map(structure, collection.graphs)) == [EXPECTED]
 
 
 @pytest.mark.parametrize("kind", ["jsonl", "json", "graphml", "gexf", "gxl", "gml", "penman", "conllu"])
 def test_a_file_without_a_telling_ending_is_known_by_its_content(one, kind):
     (text,) = ONE_EDGE[kind].values()
-    assert Hypergraph.from_networkx(one("data.txt", text)) == EXPECTED
+    assert structure(one("data.txt", text)) == EXPECTED
 
 
 def test_gzip(one):
-    assert Hypergraph.from_networkx(one("g.gml.gz", gzip.compress(GML.encode()))) == EXPECTED
+    assert structure(one("g.gml.gz", gzip.compress(GML.encode()))) == EXPECTED
 
 
 def test_a_folder_gives_names_classes_natural_order_and_an_account_of_every_file(write, tmp_path):

@@ -117,7 +117,6 @@ def test_a_bolinas_symbol_of_two_ranks_becomes_two():
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("g.pcfg", "S -> 'a' [0.5] | 'b'", "line 1.*no probability"),
         ("g.pcfg", "S -> 'a' [0,5]", "column 10.*with a point"),
         ("g.pcfg", "S -> 'a [1.0]", "never closed"),
         ("g.pcfg", "S -> [1.0]", "only the empty string"),
@@ -138,3 +137,47 @@ def test_the_command_and_direct_use(command_json, tmp_path):
     assert command_json("import-grammar", source, "-o", output)["rules"] == 16
     sentences = SAMPLE_DATA / "telescope.sentences"
     assert command_json("score", output, sentences) == command_json("score", source, sentences)
+
+
+@pytest.mark.parametrize("printed", [True, False])
+def test_symbols_that_treebanks_and_nltk_generate(printed):
+    odd = " (: a'\"b) (X 1\\/2)" * printed
+    tree = nltk.Tree.fromstring(
+        f"(S (NP-SBJ (PRP$ his) (-LRB- -LRB-) (NN dog's) (, ,)) (VP (ADVP|PRT up))"
+        f" ('' \") (`` ``) (# #) (. .){odd})"
+    )
+    tree.collapse_unary(collapsePOS=True)
+    tree.chomsky_normal_form(horzMarkov=2, vertMarkov=1)
+    induced = nltk.induce_pcfg(nltk.Nonterminal("S"), tree.productions())
+    grammar, _ = imported(str(induced) if printed else "\n".join(map(str, induced.productions())))
+    assert [(rule.left, [atom.label for atom in rule.atoms]) for rule in grammar.rules] == [
+        (str(rule.lhs()), list(map(str, rule.rhs()))) for rule in induced.productions()
+    ]
+    assert chances(grammar, [tree.leaves()]) == pytest.approx([1])
+
+
+def test_alternatives_without_a_probability_share_what_is_left():
+    grammar, _ = imported("S -> 'a' [0.1] | 'b'|S@$@A | 'd'\nS@$@A -> 'c'", "g.pcfg")
+    assert chances(grammar, "abcd") == pytest.approx([0.1, 0.3, 0.3, 0.3])
+
+
+IRTG = "// cats\ninterpretation i: de.up.ling.irtg.algebra.StringAlgebra\nS! -> r1\n  [i] cat\n"
+HRG = '{"terminals": {}, "nonterminals": {"S": {"type": []}}, "start": "S", "rules": []}'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "named"),
+    [
+        ("g.irtg", IRTG, "Alto"),
+        ("g.txt", IRTG, "Alto"),
+        ("g.json", HRG, "fggs"),
+        ("g.json", f'{{"grammar": {HRG}, "interpretation": {{}}}}', "fggs"),
+    ],
+)
+def test_grammars_of_other_programs_are_named(run_command, write, tmp_path, name, text, named):
+    path = write({name: text})
+    for command, *more in (["import-grammar", "-o", tmp_path / "o.grammar"], ["check"], ["score", path]):
+        result = run_command(command, path, *more)
+        assert (result.exit_code, named in result.stderr) == (2, True)
+    with pytest.raises(InputError, match=named):
+        read_grammar(path)

@@ -39,6 +39,7 @@ def prepare(source: Data, recipe: Recipe) -> tuple[Data, Summary]:
         part.part(part.name, recipe.passing(part.catalogue)).described(generator=generator and part.generator)
         for part in changed.parts[1:]
     ]
+    validation: Dataset | None
     if held := members.get(VALIDATION):
         validation = whole.part(f"{name}, held out", held).described(generator=generator)
         if published := next(filter(_is_validation, others), None):
