@@ -30,5 +30,10 @@ def format_number(value: float, decimals: int = 2) -> str:
     return f"{value:z.{decimals}f}".replace("-", "−").replace("inf", "∞")
 
 
+def format_amount(value: float, digits: int = 3) -> str:
+    """Write a measured value to a few significant digits: 49,000 or −0.0125."""
+    return f"{float(f'{value:z.{digits}g}'):,.15g}".replace("-", "−")
+
+
 def plural(count: int, noun: str, several: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else several or noun + 's'}"

@@ -7,6 +7,7 @@ import random
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import NormalDist
 from typing import Literal, get_args
 
 from core.errors import InputError
@@ -114,8 +115,16 @@ class Number:
         return -squares / 2 - len(points) * (math.log(self.deviation) + _LOG_ROOT_TWO_PI) - stretch
 
     def draw(self, stream: random.Random) -> float:
-        point = stream.normalvariate(self.mean, self.deviation)
-        return math.exp(point) if self.family == "lognormal" else point
+        return self._own_scale(stream.normalvariate(self.mean, self.deviation))
+
+    def quantile(self, share: float) -> float:
+        """The value that this share of the draws lie below."""
+        return self._own_scale(NormalDist(self.mean, self.deviation).inv_cdf(share))
+
+    def share_below(self, value: float) -> float:
+        if not self.allows(value):
+            return 0.0
+        return NormalDist(self.mean, self.deviation).cdf(self._normal_scale([value])[0])
 
     def fitted(self, values: Sequence[float]) -> Number:
         """The most likely mean and deviation. Equal values have no such deviation, so it then stays."""
@@ -126,6 +135,9 @@ class Number:
         mean = math.fsum(point / len(points) for point in points)
         deviation = math.hypot(*(point - mean for point in points)) / math.sqrt(len(points))
         return replace(self, mean=mean, deviation=deviation)
+
+    def _own_scale(self, point: float) -> float:
+        return math.exp(point) if self.family == "lognormal" else point
 
     def _normal_scale(self, values: Sequence[float]) -> list[float]:
         return list(map(math.log if self.family == "lognormal" else float, values))

@@ -14,6 +14,7 @@ from core import InputError, Sampler, grammar_from_text, grammar_to_text
 from core.grammar.distributions import Number, Sizes
 from core.grammar.language import language
 from core.grammar.node_counts import NodeCounts
+from core.grammar.survey import number_histogram
 from core.graphs.canonical import canonical_key
 from core.graphs.hypergraph import Hypergraph
 from tests.grammar.parsing.plain import random_grammar
@@ -287,3 +288,17 @@ def test_laundering_schemes_have_amounts_that_score_and_fit_see():
     next(data for *_, data in odd.edges(data=True) if data["label"] == "cash")["amount"] = 1e6
     usual, unusual = (found.log_probability for found in core.score(grammar, [schemes[0], odd]))
     assert unusual < usual - 100
+
+
+def test_a_histogram_of_a_number_agrees_with_its_distribution():
+    grammar = grammar_from_text(AMOUNTS)
+    [number], sampler = grammar.numbers, Sampler(grammar, seed=1)
+    graphs = [sampler.draw().hypergraph for _ in range(1000)]
+    spans, truth = number_histogram(number, graphs), stats.lognorm(0.5, scale=math.exp(3))
+    count = sum(len(graph.edges) for graph in graphs)
+    assert sum(span.observed for span in spans) == count
+    for span in spans:
+        assert span.expected == pytest.approx(count * (truth.cdf(span.high) - truth.cdf(span.low)))
+        assert abs(span.observed - span.expected) < 4 * math.sqrt(span.expected) + 2
+    assert number.quantile(0.975) == pytest.approx(truth.ppf(0.975))
+    assert number_histogram(replace(number, label="cash"), graphs) == []

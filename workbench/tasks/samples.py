@@ -11,7 +11,7 @@ from core.grammar.forest import DEFAULT_BUDGET, build_forest
 from core.grammar.notation import grammar_to_text
 from core.grammar.rules import Grammar
 from core.grammar.sampling import Sampler
-from core.grammar.survey import Bin, histogram, isomorphism_classes, node_histogram
+from core.grammar.survey import Bin, Span, histogram, isomorphism_classes, node_histogram, number_histogram
 from core.graphs.hypergraph import Hypergraph
 from core.numbers import plural
 from core.scores import Score
@@ -51,6 +51,7 @@ class Batch:
     classes: list[list[int]]
     by_nodes: list[Bin]
     by_edges: list[Bin]
+    by_number: dict[str, list[Span]]
     redrawn: int
     size_limit: int
     log_condition: float
@@ -64,6 +65,7 @@ def draw_batch(request: Request) -> Batch:
     stage("comparing")
     sizes = [(graph.node_count, sum(len(edge.nodes) > 1 for edge in graph.edges)) for graph in graphs]
     nodes, edges = zip(*sizes, strict=True)
+    numbers = ((".".join(number.key), number_histogram(number, graphs)) for number in request.grammar.numbers)
     return Batch(
         request,
         _dataset(request, graphs, "sample"),
@@ -75,6 +77,7 @@ def draw_batch(request: Request) -> Batch:
         if request.nodes is None
         else histogram(nodes),
         histogram(edges),
+        {name: spans for name, spans in numbers if spans},
         redrawn,
         sampler.size_limit,
         sampler.log_condition,
