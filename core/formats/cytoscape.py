@@ -67,7 +67,7 @@ def _node(node: dict[str, Any], position: int, by_networkx: bool) -> tuple[Any, 
     if by_networkx and data.get("name") == str(name):
         del data["name"]
     if place := node.get("position"):
-        data = {"x": place["x"], "y": -place["y"]} | data  # Cytoscape's y runs downwards.
+        data = {"x": float(place["x"]), "y": -float(place["y"])} | data  # Cytoscape's y runs downwards.
     return name, data
 
 

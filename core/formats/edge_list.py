@@ -1,9 +1,11 @@
 """Edge lists, with several graphs a file and an optional node table."""
 
 import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import networkx as nx
@@ -142,6 +144,10 @@ class _Lists:
         self._shared = _Draft()
         self.notices = list(edges.notices)
         self._sheet, self._heading, self._table = edges.sheet, heading, table
+        self._ends = _ends_among(self._sheet.names)
+        self._node_name = _node_namer(
+            {row.cells[end] for row in self._sheet.rows for end in self._ends}, self.notices
+        )
         found = self._sheet.find([chosen] if chosen else _GRAPH)
         self._column = "" if found is None else self._sheet.names[found]
         if table:
@@ -178,7 +184,7 @@ class _Lists:
         rows = sheet.attributes([graph, node], self.notices)
         whole = _of_whole_graphs(sheet, graph, rows) if drafts is self.drafts else []
         for (line, cells), data in zip(sheet.rows, rows, strict=True):
-            draft, name = drafts["" if graph is None else cells[graph]], cells[node]
+            draft, name = drafts["" if graph is None else cells[graph]], self._node_name(cells[node])
             if not name or name in draft.nodes:
                 draft.fail(
                     f"node {name!r} is listed twice" if name else "this node has no id", line, table.source
@@ -203,7 +209,7 @@ class _Lists:
             self.notices.append(f"The column {self._column!r}, which both tables have, names the graphs.")
 
     def _add_edges(self, extras: list[dict[str, Any]]) -> None:
-        sheet, ends = self._sheet, _ends_among(self._sheet.names)
+        sheet, ends = self._sheet, self._ends
         graph, direction = sheet.find([self._column]), _direction_column(sheet)
         if direction is None and self._heading.directed is None:
             self.notices.append(
@@ -228,7 +234,8 @@ class _Lists:
                 draft.agree("directed", _DIRECTIONS.get(said), line)
             for each in whole:
                 draft.agree(each, data.pop(each, None), line)
-            self._add_edge(draft, cells[ends[0]], cells[ends[1]], data | extra, line)
+            source, target = (self._node_name(cells[end]) for end in ends)
+            self._add_edge(draft, source, target, data | extra, line)
 
     def _add_edge(self, draft: _Draft, source: str, target: str, data: dict[str, Any], line: int) -> None:
         if self._heading.bipartite:  # Each side is numbered from 1.
@@ -240,6 +247,22 @@ class _Lists:
                 draft.fail(f"node {node!r} is not in the node table {self._table.path.name}", line)
             draft.nodes.setdefault(node, self._shared.nodes.get(node, {}))
         draft.edges.append((source, target, data))
+
+
+def _node_namer(names: set[str], notices: list[str]) -> Callable[[str], str]:
+    """One spelling for each node: pandas writes 2 as 2.0, and macOS an accent apart from its letter."""
+    if all(re.fullmatch(r"\d*(?:\.0)?", name) for name in names):
+        return lambda name: name.removesuffix(".0")
+    composed, alike = partial(unicodedata.normalize, "NFC"), dict[str, str]()
+    for name in sorted(set(map(composed, names))):
+        if (
+            other := alike.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+        ) != name:
+            notices.append(
+                f"Names that are spelled differently, such as {other!r} and {name!r}, are different nodes."
+            )
+            break
+    return composed
 
 
 def _of_whole_graphs(sheet: Sheet, graph: int | None, rows: list[dict[str, Any]]) -> list[str]:

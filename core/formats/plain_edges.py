@@ -12,7 +12,7 @@ from core.formats.sheet import Row, Sheet, split_cells
 from core.graphs.roles import column_name
 
 _WORD = re.compile(r'"([^"]*+)"(?!\S)|(\((?:[^()]|\([^()]*+\))*+\)(?!\S)|\S+)')
-_NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*+(?:[eE][-+]?\d++)?|nan|-?inf", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*+(?:[eE][-+]?\d++)?|#?n/?a|nan|-?inf", re.IGNORECASE)
 _DICTIONARY = re.compile(r"[\s,;|](?=\{\s*+(?:['\"}]|-?\d))")
 _KONECT = re.compile(r"%\s*+(sym|asym|bip)\b\s*+(\w*+)")
 _SNAP = re.compile(r"[#%]\s*+(un)?directed(?:\s++(?:\w++\s++)?(?:\w*graph|network)\b|\s*+$)", re.IGNORECASE)
@@ -68,7 +68,7 @@ def read_plain_edges(text: str, is_header: Callable[[list[str]], bool], *, sure:
     header = None if any(dictionaries) else _header(rows, is_header)
     if header:
         rows, dictionaries = rows[1:], dictionaries[1:]
-    numbered = all(len(cells) > 1 and all(map(str.isdigit, cells[:2])) for _, cells in rows)
+    numbered = all(_is_numbered(cells) for _, cells in rows)
     if header and is_header(header):
         names = header
     elif header and not sure and len({re.sub(r"\d|_[ab]$", "", name) for name in header[:2]}) > 1:
@@ -105,10 +105,14 @@ def _edge_lines(text: str) -> tuple[list[tuple[int, str, str]], list[str]]:
     return lines, notices
 
 
+def _is_numbered(cells: list[str]) -> bool:
+    return len(cells) > 1 and all(cell.removesuffix(".0").isdigit() for cell in cells[:2])
+
+
 def _separator(edges: list[str]) -> str:
     """Tabs let names hold spaces. A comma in a weight, or in a tuple, separates nothing."""
     spaced = [_cells(edge, " ") for edge in edges[:1000]]
-    numbered = all(len(cells) > 1 and all(map(str.isdigit, cells[:2])) for cells in spaced)
+    numbered = all(map(_is_numbered, spaced))
     if not numbered and all("\t" in edge for edge in edges[:1000]):
         return "\t"
     if all(len(cells) > 1 and all(map(_NUMBER.fullmatch, cells[2:])) for cells in spaced):
@@ -120,7 +124,7 @@ def _separator(edges: list[str]) -> str:
 
 def _cells(edge: str, separator: str) -> list[str]:
     if separator != " ":
-        return split_cells(edge, separator)
+        return split_cells(edge.rstrip(separator + " "), separator)
     return (
         [quoted or bare for quoted, bare in _WORD.findall(edge)]
         if '"' in edge or "(" in edge

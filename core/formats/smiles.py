@@ -24,6 +24,7 @@ _EXTENSION = re.compile(r"(?<=\S)\s++(\|[^|\t]++\|)(?![^\s,;])")
 """What CXSMILES adds after the SMILES."""
 _MARK = "\0"  # It stands in for an extension while a line is split. No text that is read holds it.
 _LOOKED_AT = 20
+_TITLE_LINES = 4
 
 
 def read_molecule_table(sheet: Sheet, progress: Progress) -> Iterator[Item]:
@@ -45,13 +46,24 @@ def read_smiles(text: str, progress: Progress) -> Iterator[Item]:
         if line.strip(" \t,;"):
             is_comment = line.lstrip().startswith("#")
             cells = _cells(line.lstrip("# ") if is_comment else line)
-            header = _header(cells, is_comment) if not rows or cells[0].lower() in names[:1] else None
-            if header and (not rows or header == names):  # Files that were joined repeat their header.
-                names = header
+            at_top = not names and len(rows) < _TITLE_LINES and not any(map(_holds_smiles, rows))
+            header = (
+                _header(cells, is_comment)
+                if at_top or cells[0].lower().startswith(tuple(names[:1]))
+                else None
+            )
+            if header and at_top:
+                rows, names = [], header
+            elif header == names:  # Files that were joined repeat their header.
+                continue
             elif not is_comment:
                 rows.append(Row(number, cells))
     if rows:
         yield from read_molecule_table(_sheet(rows, names or _own_names(rows), bool(names)), progress)
+
+
+def _holds_smiles(row: Row) -> bool:
+    return any(is_smiles(word.partition(_MARK)[0]) for word in " ".join(row.cells).split()[:2])
 
 
 def _cells(line: str) -> list[str]:
@@ -59,7 +71,10 @@ def _cells(line: str) -> list[str]:
     found = _EXTENSION.search(line)
     line = line.replace(found[0], _MARK, 1) if found else line
     sign = re.match(r'\s*+(?:"[^"]*+"|[^\s,;]*+)([,;])', line)
-    cells = line.split("\t") if "\t" in line else split_cells(line, sign[1]) if sign else [line]
+    if "\t" in line:
+        cells = split_cells(line, "\t") if line.startswith('"') else line.split("\t")
+    else:
+        cells = split_cells(line, sign[1]) if sign else [line]
     return [cell.strip().replace(_MARK, f"{_MARK}{found[1]}" if found else "") for cell in cells]
 
 

@@ -108,6 +108,8 @@ def test_what_networkx_writes_by_default(tmp_path, ending, delimiter, nodes):
         ("source target\n1 2\n", [("1", "2", {})]),
         ("Source  Target  Kind\na  b  road\n", [("a", "b", {"kind": "road"})]),
         ("id_1,id_2\n1,2\n", [("1", "2", {})]),
+        ("1,2.0,\n2,1.0,\n", [("1", "2", {}), ("2", "1", {})]),
+        ("Zo\u00eb Zoe\u0308\n", [("Zoë", "Zoë", {})]),
         ("who whom hours\na b 2\n", [("a", "b", {"hours": 2})]),
         ("a#1 b#2 # a note\n", [("a#1", "b#2", {})]),
         ("u v\nv w\n", [("u", "v", {}), ("v", "w", {})]),
@@ -121,7 +123,7 @@ def test_what_networkx_writes_by_default(tmp_path, ending, delimiter, nodes):
         ("% asym posweighted\n% 1 2 2\n1\t2 3 99\n", [("1", "2", {"weight": 3, "time": 99})]),
         ("# Directed graph: x\n# FromNodeId\tToNodeId\tSign\n1\t2\t-1\n", [("1", "2", {"sign": -1})]),
     ],
-    ids=range(15),
+    ids=range(17),
 )
 def test_lists_with_names_and_spaces(one, text, edges):
     assert list(one("e.edgelist", text).edges(data=True)) == edges

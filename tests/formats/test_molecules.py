@@ -24,6 +24,7 @@ CX = "C[C@H](N)O |&1:1,r|"
             {"class": "B"},
         ),
         ("m.smi", f'Name,SMILES\n"first one",CCO\nsecond,"{CX}"\n', {}),
+        ("m.smi", f'Screen of May\n"smiles"\t"name"\n"CCO"\t"first one"\n"{CX}"\t"second"\n', {}),
         ("m.smi", f"CCO,first one\n{CX},second\n", {}),
         (
             "m.csv",
@@ -31,7 +32,7 @@ CX = "C[C@H](N)O |&1:1,r|"
             {"source": "a", "target": "b"},
         ),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_files_of_smiles(collect, name, text, more):
     collection = collect(name, text)
