@@ -117,7 +117,7 @@ def _courses(
         middle = complex(min(xs) + max(xs), min(ys) + max(ys)) / 2
         halfway, side = (start + end) / 2, 1j * direction(end - start)
         aside = ((middle - halfway) / side).real
-        if abs(aside) < 10:
+        if abs(aside) < 10 or min(ys) <= halfway.imag <= max(ys):
             yield [], halfway, []
         yield [], halfway + side * aside, []
         if len(bends) > 1:

@@ -123,6 +123,8 @@ def _edge(
         back = heading * min(length, span)
         route = (*route[:-2], route[-2] - back * 0.3, tip - back * 0.7)
     if caption_at is not None:
+        if " " in link.caption:  # A halo would let the line show between the words.
+            shapes.append(Box(caption_at, text_width(link.caption, SMALL_SIZE) - 8, SMALL_SIZE, 0, PAPER, "none"))
         shapes.append(Text(caption_at, link.caption, SMALL_SIZE, colour, halo=True))
     strokes = _strokes(route, look.lines, _LINE_GAP + max(0, width - LINE_WIDTH), inside)
     lines = (Curve(points, colour, width, look.dashed and points is strokes[-1]) for points in strokes)

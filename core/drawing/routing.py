@@ -82,8 +82,11 @@ def simplified(points: Sequence[complex]) -> list[complex]:
 
 
 def doubles_back(stops: Sequence[complex]) -> bool:
-    """Whether a line through these points turns so far that it advances in no one direction."""
-    return turning(stops) > math.pi + 0.02
+    """Whether a line through these points advances in no one direction, or retreats on the way to its end."""
+    chord = direction(stops[-1] - stops[0])
+    along = [(stop / chord).real for stop in stops]
+    along = along[along.index(min(along)) : along.index(max(along)) + 1]
+    return any(b < a - 2 for a, b in pairwise(along)) or turning(stops) > math.pi + 0.02
 
 
 def turning(stops: Sequence[complex]) -> float:

@@ -50,6 +50,16 @@ def overlap(first, second):
     return min(outside(first, rim_points(second)).min(), outside(second, rim_points(first)).min()) < -0.3
 
 
+def doubles_back(points):
+    """Whether a line advances in no one direction, or runs towards its end, back, and towards it again."""
+    progress = (points[::2, None] * DIRECTIONS).real
+    if (np.maximum.accumulate(progress) - progress).max(axis=0).min() > 3:
+        return True
+    along = (points * np.exp(-1j * np.angle(points[-1] - points[0]))).real
+    along = along[along.argmin() : along.argmax() + 1]
+    return bool((np.maximum.accumulate(along) - along).max() > 6)
+
+
 class Measured:
     """``ends`` gives the nodes of each edge and box by its id, as the graph has them."""
 
@@ -76,11 +86,7 @@ class Measured:
                 for x, y in ((a, b), (b, a))
             ]
             found["loose end"] += bool(min(gaps) > 13)
-            if a != b:
-                progress = (points[::2, None] * DIRECTIONS).real
-                found["doubles back"] += bool(
-                    (np.maximum.accumulate(progress) - progress).max(axis=0).min() > 3
-                )
+            found["doubles back"] += a != b and doubles_back(points)
             found["through a node"] += sum(
                 outside(box, points).min() < (-3 if box.stroke == "none" and box.height < 11 else 0)
                 for key, box in self._near(points)

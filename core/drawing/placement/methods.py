@@ -108,14 +108,15 @@ class _Methods:
             yield lanes_along(piece, order, self.gap)
         can_layer = self.pairs <= min(2.5 * self.size, _MOST_LAYERED) or tree
         flows = piece.directed and can_layer and len(self.ends) <= 2 and (self.sources or self.sinks)
-        if flows:
+        large = len(piece.all_wires) > _MOST_COMPARED
+        if flows and not (large and tree and min(len(self.sources), len(self.sinks)) > 1):
             yield from (self._layers(order, seed) for seed in range(4))
-        if tree and len(piece.all_wires) > _MOST_COMPARED:
+        if large and tree:
             yield self._layers(list(piece.distances(self._middle())), rooted=True)
-        if len(piece.all_wires) > _MOST_COMPARED and self._is_series_parallel():
+        if large and self._is_series_parallel():
             yield self._lanes()
         yield from map(self._springs, range(4))
-        if can_layer and not flows:
+        if tree or (can_layer and not flows):
             yield self._layers(list(piece.distances(self._middle())), rooted=True)
         if self._is_series_parallel():
             yield self._lanes()
