@@ -67,8 +67,7 @@ def export_text(value: Drawable, filename: str) -> str:
         case ".html", Derivation():
             return derivation_page(value, path.stem)
         case ".html", Fit():
-            weights = [step.weights for step in best_run(value.steps)]
-            return em_page(value.grammar, weights, value.log_likelihoods, path.stem)
+            return em_page(value.grammar, best_run(value.steps), path.stem)
     raise InputError(
         "the name must end in .svg or .tex, or in .html for a derivation or a fit", source=filename
     )

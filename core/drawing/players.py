@@ -13,6 +13,8 @@ from core.drawing.rules import draw_rule
 from core.drawing.sheets import stages
 from core.drawing.svg import to_svg
 from core.grammar.derivation import Derivation
+from core.grammar.em import EMStep
+from core.grammar.notation import declaration_to_text, declarations
 from core.grammar.rules import Grammar
 from core.numbers import format_log_probability, format_number, format_probability
 
@@ -29,29 +31,34 @@ def derivation_page(derivation: Derivation, title: str) -> str:
     return _page(title, '<section id="graph"></section><section id="tree"></section>', frames)
 
 
-def em_page(
-    grammar: Grammar, weights: Sequence[Sequence[float]], log_likelihoods: Sequence[float], title: str
-) -> str:
-    """``weights`` and ``log_likelihoods`` hold the start, then each iteration."""
+def em_page(grammar: Grammar, steps: Sequence[EMStep], title: str) -> str:
+    """``steps`` are those of one run: the start, then each iteration."""
     rows = "".join(
         f'<tr><td>{index + 1}</td><td>{to_svg(draw_rule(grammar, index))}</td><td id="weight{index}"></td>'
         f'<td style="color: {rule_colour(index)}"><div class="bar" id="bar{index}"></div></td></tr>'
         for index in range(len(grammar.rules))
     )
+    rows += "".join(
+        f'<tr><td colspan="4" id="declared{index}" style="white-space: normal"></td></tr>'
+        for index in range(len(declarations(grammar)))
+    )
     cursor = '<line id="cursor" y1="0" y2="220" stroke="var(--gw-muted)"/></svg>'
-    curve = to_svg(curve_scene(log_likelihoods, "log-likelihood")).replace("</svg>", cursor)
+    curve = to_svg(curve_scene([step.log_likelihood for step in steps], "log-likelihood"))
     body = (
         f"<section><table><tr><th>Rule</th><th></th><th>Weight</th><th></th></tr>{rows}</table></section>"
-        f"<section>{curve}</section>"
+        f"<section>{curve.replace('</svg>', cursor)}</section>"
     )
     frames: list[_Frame] = []
-    for iteration, (row, log_likelihood) in enumerate(zip(weights, log_likelihoods, strict=True)):
-        x = f"{plot_x(iteration, len(weights)):.1f}"
+    for iteration, step in enumerate(steps):
+        x = f"{plot_x(iteration, len(steps)):.1f}"
         changes = [("cursor", "x1", x), ("cursor", "x2", x)]
-        for index, weight in enumerate(row):
+        for index, weight in enumerate(step.weights):
             changes.append((f"weight{index}", "text", format_probability(weight)))
             changes.append((f"bar{index}", "style", f"width:{weight:.1%};background:currentColor"))
-        frames.append((f"Iteration {iteration}. Log-likelihood: {format_number(log_likelihood)}", changes))
+        for index, declared in enumerate(filter(None, (step.sizes, *step.numbers))):
+            changes.append((f"declared{index}", "text", declaration_to_text(declared, digits=3)))
+        caption = f"Iteration {iteration}. Log-likelihood: {format_number(step.log_likelihood)}"
+        frames.append((caption, changes))
     return _page(title, body, frames)
 
 

@@ -1,5 +1,6 @@
 """Several pictures on one sheet, for files and notebooks."""
 
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
 from core.drawing import growth
@@ -9,11 +10,13 @@ from core.drawing.rules import draw_rule
 from core.drawing.scene import Element, Scene, Text
 from core.errors import InputError
 from core.grammar.derivation import Derivation
+from core.grammar.notation import declaration_to_text, declarations
 from core.grammar.rules import Grammar
 from core.numbers import format_log_probability, format_probability, plural
 
 MOST_STAGES = 300
 _WIDTH, _GAP, _CAPTION_SIZE = 900, 36, 12
+_LINE_LETTERS = 100
 
 Captioned = tuple[str, Scene]
 
@@ -41,7 +44,23 @@ def rule_sheet(grammar: Grammar, indices: Sequence[int] | None = None) -> Scene:
         (f"rule {index + 1}, weight {format_probability(grammar.weights[index])}", draw_rule(grammar, index))
         for index in chosen
     )
-    return sheet(pictures, plural(len(chosen), "rule"))
+    scene = sheet(pictures, plural(len(chosen), "rule"))
+    return _with_declarations(scene, grammar) if indices is None else scene
+
+
+def _with_declarations(scene: Scene, grammar: Grammar) -> Scene:
+    """The ``sizes`` and ``number`` lines go below the rules."""
+    left, top, width, height = scene.bounds
+    lines = (
+        line
+        for declaration in declarations(grammar)
+        for line in textwrap.wrap(declaration_to_text(declaration, digits=3), _LINE_LETTERS)
+    )
+    notes = []
+    for row, line in enumerate(lines):
+        at = complex(left + width / 2, top + height + _GAP / 2 + row * 1.5 * _CAPTION_SIZE)
+        notes.append(Element(f"declared{row}", "note", at, (Text(at, line, _CAPTION_SIZE),)))
+    return Scene((*scene.elements, *notes), scene.description)
 
 
 def stages(derivation: Derivation) -> Iterator[tuple[Derivation, Captioned]]:
