@@ -96,7 +96,9 @@ def main(files: tuple[Path, ...], count: int) -> None:
     for name, graphs in collections(files, count):
         totals = [counts(graphs, method) for method in METHODS.values()]
         cells = " | ".join(f"{total['crossings']}, {total['overlaps']}" for total in totals)
-        click.echo(f"| {name} | {len(graphs)} | {cells} | {totals[0]['microseconds'] / len(graphs) / 1e3:.0f} |")
+        click.echo(
+            f"| {name} | {len(graphs)} | {cells} | {totals[0]['microseconds'] / len(graphs) / 1e3:.0f} |"
+        )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 from .api import sample as sample
 from .api import score as score
 from .drawing.figures import export as export
+from .drawing.looks import read_style as read_style
+from .drawing.looks import using_style as using_style
 from .errors import InputError as InputError
 from .evaluation.comparison import evaluate as evaluate
 from .formats.collection import read_graphs as read_graphs

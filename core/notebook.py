@@ -41,7 +41,8 @@ def _svg(value: Any) -> str | None:
     """What is large is shown in part, so that a cell's output stays quick and small."""
     import networkx as nx
 
-    from core.drawing import draw_graph, to_svg
+    from core.drawing import to_svg
+    from core.drawing.derivations import draw_form
     from core.drawing.figures import figure
     from core.drawing.sheets import rule_sheet, sheet
     from core.grammar.derivation import Derivation
@@ -54,5 +55,5 @@ def _svg(value: Any) -> str | None:
         value = sheet([(caption, rule_sheet(value, range(_MOST_RULES)))], caption)
     elif isinstance(value, Derivation) and len(value.steps) > _MOST_STEPS:
         caption = f"after {len(value.steps):,} steps"
-        value = sheet([(caption, draw_graph(value.hypergraph))], caption)
+        value = sheet([(caption, draw_form(value, mark=False))], caption)
     return to_svg(figure(value), standalone=True)

@@ -6,10 +6,11 @@ An open slot's click key is its id, and ``open:{id}`` lights it alone.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
-from core.drawing.diagram import Diagram, Positions
+from core.drawing.diagram import Diagram, Link, Positions
 from core.drawing.graphs import draw_note, form_diagram
 from core.drawing.growth import drawable
 from core.drawing.palette import nonterminal_colours, rule_colour
@@ -17,7 +18,8 @@ from core.drawing.render import draw_diagram
 from core.drawing.rules import grammar_looks
 from core.drawing.scene import Scene, Style
 from core.drawing.trees import TreeNode, draw_tree
-from core.grammar.derivation import Derivation, Slot
+from core.grammar.derivation import Application, Derivation, Slot
+from core.grammar.rules import Grammar
 from core.graphs.hypergraph import Edge
 from core.numbers import format_probability
 
@@ -54,30 +56,31 @@ def draw_derivation_tree(derivation: Derivation) -> Scene:
     return draw_tree(grammar, nodes)
 
 
-def draw_form(derivation: Derivation, positions: Positions) -> Scene:
-    """The graph so far. What the last step added has its rule's colour."""
+def draw_form(derivation: Derivation, positions: Positions | None = None, *, mark: bool = True) -> Scene:
+    """The graph so far, with its open boxes. ``mark`` gives what the last step added its rule's colour."""
     if not drawable(derivation):
         return draw_note(f"too large to draw: {len(derivation.steps):,} steps")
-    diagram = _styled_form(derivation)
+    in_tree = {slot.id for slot in tree_window(derivation)}
+    keys: dict[int | None, tuple[str, ...]] = {None: ()}
+    for slot in derivation.slots:
+        keys[slot.id] = (f"slot:{slot.id}",) * (slot.id in in_tree) + keys[slot.parent]
+    diagram = styled_form(derivation, keys)
     if not diagram.sizes:
         return draw_note("empty graph")
+    if mark and derivation.steps:
+        made = derivation.applications[derivation.steps[-1].slot]
+        diagram = marked(diagram, made.rule, made_by(derivation.grammar, made))
     return draw_diagram(diagram, positions)
 
 
-def _styled_form(derivation: Derivation) -> Diagram:
+def styled_form(derivation: Derivation, keys: Mapping[Any, tuple[str, ...]]) -> Diagram:
+    """``keys`` has the link keys of what each slot has become."""
     grammar, slots = derivation.grammar, derivation.slots
-    in_tree = {slot.id for slot in tree_window(derivation)}
-    keys: dict[int | None, tuple[str, ...]] = {None: ()}
-    for slot in slots:
-        keys[slot.id] = (f"slot:{slot.id}",) * (slot.id in in_tree) + keys[slot.parent]
     node_styles, edge_styles = {}, {}
     for made in derivation.applications.values():
-        colour = rule_colour(made.rule) if made.slot == derivation.steps[-1].slot else None
         style = Style(link=(*keys[made.slot], f"rule:{made.rule}"), tooltip=f"made by rule {made.rule + 1}")
-        for node in made.nodes[len(slots[made.slot].nodes) :]:
-            node_styles[node] = replace(style, fill=colour) if colour else style
-        for edge in made.edges:
-            edge_styles[edge] = replace(style, stroke=colour, size=1.8) if colour else style
+        node_styles |= dict.fromkeys(made.nodes[len(slots[made.slot].nodes) :], style)
+        edge_styles |= dict.fromkeys(made.edges, style)
     open_slots = derivation.open_slots
     return form_diagram(
         derivation.hypergraph,
@@ -88,6 +91,28 @@ def _styled_form(derivation: Derivation) -> Diagram:
         box_styles={slot.id: _open_style(slot, keys[slot.id]) for slot in open_slots},
         looks=grammar_looks(grammar),
     )
+
+
+def made_by(grammar: Grammar, made: Application) -> list[str]:
+    """The ids of the nodes and terminals that a step added."""
+    new = made.nodes[len(grammar.rules[made.rule].external) :]
+    return [*(f"n{node}" for node in new), *(f"e{edge}" for edge in made.edges)]
+
+
+def marked(diagram: Diagram, rule: int, ids: Collection[str]) -> Diagram:
+    """These nodes and terminals in the rule's colour. No body grows, so the layout still fits."""
+    colour = rule_colour(rule)
+    nodes = (n._replace(style=replace(n.style, fill=colour)) if n.id in ids else n for n in diagram.nodes)
+    links = (
+        k._replace(style=replace(k.style, stroke=colour, size=1 if k.boxed else 1.8)) if k.id in ids else k
+        for k in diagram.links
+    )
+    return replace(diagram, nodes=tuple(nodes), links=tuple(links))
+
+
+def open_box(slot: Slot, keys: Iterable[str], colours: Mapping[str, str]) -> Link:
+    style = replace(_open_style(slot, keys), fill=colours[slot.nonterminal])
+    return Link(f"b{slot.id}", slot.nonterminal, tuple(f"n{node}" for node in slot.nodes), True, style)
 
 
 def _open_style(slot: Slot, keys: Iterable[str]) -> Style:

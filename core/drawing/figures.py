@@ -7,8 +7,11 @@ from typing import TypeAlias
 
 import networkx as nx
 
+from core.drawing import growth
 from core.drawing.curves import curve_scene
+from core.drawing.derivations import draw_form
 from core.drawing.graphs import draw_graph
+from core.drawing.looks import LabelStyle, using_style
 from core.drawing.mixture import draw_components
 from core.drawing.players import derivation_page, em_page
 from core.drawing.scene import Scene
@@ -73,9 +76,32 @@ def export_text(value: Drawable, filename: str) -> str:
     )
 
 
-def export(value: Drawable, path: PathLike) -> None:
+def export(
+    value: Drawable, path: PathLike, *, style: LabelStyle | None = None, last_stage: bool = False
+) -> None:
     """Draw a grammar, derivation, fit, mixture, graph or list of graphs to a file.
 
-    The ending picks the form: .svg, .tex (TikZ), or .html for a derivation or a fit that plays by itself.
+    Parameters
+    ----------
+    value
+        What to draw.
+    path
+        Its ending picks the form: .svg, .tex (TikZ), or .html for a derivation or a fit that plays by itself.
+    style
+        How labels look: "auto", "molecules", "plain", or a dictionary as for ``using_style``.
+    last_stage
+        Draw only a derivation's graph, with the boxes that are still open, in place of every step.
+
+    Examples
+    --------
+    >>> import core
+    >>> grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
+    >>> core.export(core.Derivation.from_rules(grammar, [1, 0]), "begun.svg", last_stage=True)
+    >>> core.export(grammar, "rules.tex", style={"edges": {"edge": {"colour": "blue"}}})
     """
-    write_text(path, export_text(value, str(path)))
+    if last_stage and not isinstance(value, Derivation):
+        raise InputError("only a derivation has a last stage")
+    with using_style(style):
+        if last_stage and isinstance(value, Derivation):
+            value = draw_form(value, growth.plan(value), mark=False)
+        write_text(path, export_text(value, str(path)))

@@ -18,12 +18,12 @@ from core.drawing.diagram import Diagram, Points, Wire
 from core.drawing.placement.settle import settle
 from core.drawing.routing import Body, direction, route_through, turning
 from core.drawing.wiring import Wiring
-from core.grammar.derivation import Derivation
+from core.grammar.derivation import Derivation, Slot
 
 _MOST_TIDIED = 40
 _SHARP = 2.0
 
-_Course = tuple[list[complex], complex, list[complex]]
+Course = tuple[list[complex], complex, list[complex]]
 """The bends of a box's first tentacle, its centre, and the bends of its second."""
 
 
@@ -34,7 +34,7 @@ def folded(whole: Derivation, last: Diagram, points: Points, stage: Derivation, 
         if key in last.wires:
             for wire in wires:
                 placed |= wire.bent(wire.bends(points))
-    options: dict[str, list[_Course]] = {}
+    options: dict[str, list[Course]] = {}
     loose = []
     for slot in stage.open_slots:
         if (key := f"b{slot.id}") in placed:
@@ -45,13 +45,26 @@ def folded(whole: Derivation, last: Diagram, points: Points, stage: Derivation, 
         if path:
             spots = [points[body] for body in inner] + [bend for wire in wires for bend in wire.bends(points)]
             options[key] = list(_courses(form, key, ends, path, spots if len(wires) > 1 else []))
-            placed |= _along(form, key, options[key][-1])
         else:
             placed[key] = _near([points[body] for body in inner], [points[end] for end in ends])
             loose.append(key)
     if options:
-        _choose_courses(form, placed, options, loose)
+        choose_courses(form, placed, options, loose)
     return settle(form, placed, loose)
+
+
+def courses_in_part(
+    whole: Derivation, last: Diagram, points: Points, slot: Slot, form: Diagram
+) -> tuple[list[Course], complex, set[str]]:
+    """For one box of ``form``: any courses along its part, a spot near that part, and the ids in the part."""
+    ends = [f"n{node}" for node in slot.nodes]
+    inner, wires = _part(whole, last, slot.id)
+    path = _path(wires, points, *ends) if len(ends) == 2 else None
+    return (
+        list(_courses(form, f"b{slot.id}", ends, path, [])) if path else [],
+        _near([points[body] for body in inner], [points[end] for end in ends]),
+        {*inner, *(wire.id.partition("/")[0] for wire in wires)},
+    )
 
 
 def _part(whole: Derivation, last: Diagram, slot: int) -> tuple[list[str], list[Wire]]:
@@ -109,7 +122,7 @@ def _path(wires: Sequence[Wire], points: Points, start: str, end: str) -> list[c
 
 def _courses(
     form: Diagram, key: str, ends: Sequence[str], path: list[complex], spots: Sequence[complex]
-) -> Iterator[_Course]:
+) -> Iterator[Course]:
     """Plain courses through the middle of the part, then places on the path. The last one is the safest."""
     start, *bends, end = path
     if spots:
@@ -142,15 +155,15 @@ def _courses(
     yield places[0][1]
 
 
-def _along(form: Diagram, key: str, course: _Course) -> Points:
+def _along(form: Diagram, key: str, course: Course) -> Points:
     first, second = form.wires[key]
     return {key: course[1]} | first.bent(course[0]) | second.bent(course[2])
 
 
-def _choose_courses(
-    form: Diagram, placed: Points, options: dict[str, list[_Course]], loose: list[str]
-) -> None:
-    """Give each box the first of its courses that is clear of everything else."""
+def choose_courses(form: Diagram, placed: Points, options: dict[str, list[Course]], loose: list[str]) -> None:
+    """Put each box in ``placed``, on the first of its courses that is clear of everything else."""
+    for key, courses in options.items():
+        placed |= _along(form, key, courses[-1])
     wiring = Wiring(form, placed, detours=False)
     if not wiring.checked:
         return

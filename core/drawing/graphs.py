@@ -108,6 +108,11 @@ def _undressed(
         Node(f"n{index}", numbers.get(name, 0), node_styles.get(name, PLAIN))
         for index, name in enumerate(names)
     ]
+    numbers_on: dict[int, list[str]] = {}
+    for index, name, value in hypergraph.attributes:
+        numbers_on.setdefault(index, []).append(
+            f"{name} = {value:.4g}" if type(value) is float else f"{name} = {value}"
+        )
     links = []
     for index, (label, ends) in enumerate(hypergraph.edges):
         style = edge_styles.get(index)
@@ -116,6 +121,9 @@ def _undressed(
             style = edge_styles.get(pair) or (None if hypergraph.directed else edge_styles.get(pair[::-1]))
         if style is None and len(ends) == 1 and nodes[ends[0]].style.opacity != 1:
             style = Style(opacity=nodes[ends[0]].style.opacity)
+        if index in numbers_on:
+            style = style or PLAIN
+            style = replace(style, tooltip="\n".join(filter(None, [style.tooltip, *numbers_on[index]])))
         links.append(Link(f"e{index}", label, tuple(nodes[end].id for end in ends), False, style or PLAIN))
     return Diagram(tuple(nodes), tuple(links), hypergraph.directed)
 

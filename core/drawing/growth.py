@@ -29,11 +29,17 @@ _MOST_ROOM = 2.2
 _MOLECULE_ROOM = 1.5
 _ROOMIER = (1, 1.3, 1.7)
 _MOST_COMPARED = 150
+_MOST_EXTENDED = 300
+
+
+def size(derivation: Derivation) -> int:
+    """The number of its nodes, terminals and open boxes."""
+    graph = derivation.hypergraph
+    return graph.node_count + len(graph.edges) + len(derivation.slots) - len(derivation.steps)
 
 
 def drawable(derivation: Derivation) -> bool:
-    graph = derivation.hypergraph
-    return graph.node_count + len(graph.edges) + len(derivation.slots) - len(derivation.steps) <= MOST_DRAWN
+    return size(derivation) <= MOST_DRAWN
 
 
 def plan(derivation: Derivation) -> Positions:
@@ -82,7 +88,7 @@ def extend(derivation: Derivation, positions: Positions) -> Positions:
 
     If that is too tight, everything is scaled up together, so that a fitted picture only zooms out. Once that
     would hide something, add a crossing or make the picture too small to read, it is laid out afresh. So is
-    whatever would lose its regular shape, such as a molecule or a ladder.
+    whatever would lose its regular shape, such as a molecule or a ladder, and what is too large to check.
     """
     made = derivation.applications[derivation.steps[-1].slot]
     slot, graph = derivation.slots[made.slot], derivation.hypergraph
@@ -92,7 +98,7 @@ def extend(derivation: Derivation, positions: Positions) -> Positions:
         "b": made.children.start,
     }
     old = as_points({k: p for k, p in positions.items() if int(re.split(r"\D", k)[1]) < first[k[0]]})
-    if f"b{slot.id}" not in old or not drawable(derivation):
+    if f"b{slot.id}" not in old or size(derivation) > _MOST_EXTENDED:
         return plan(derivation)
     form = _form(derivation)
     afresh = Trial.of(form, _afresh(form, old))

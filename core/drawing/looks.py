@@ -22,9 +22,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 from core.drawing.atoms import Atom, read_atom
 from core.errors import InputError
+from core.files import PathLike, parse_json, read_text
 
 LabelStyle: TypeAlias = str | Mapping[str, Any]
 
+MOST_BYTES = 1_000_000
 BASES = ("auto", "molecules", "plain")
 SHAPES = ("round", "square", "bare")
 COLOURS = {
@@ -134,6 +136,35 @@ def using_style(style: LabelStyle | None) -> Iterator[None]:
         yield
     finally:
         _current.reset(token)
+
+
+def read_style(path: PathLike) -> LabelStyle:
+    """Read a style from a JSON file, such as one that the workbench has saved.
+
+    Parameters
+    ----------
+    path
+        The file.
+
+    Returns
+    -------
+    The style, for ``export`` and ``using_style``.
+
+    Examples
+    --------
+    >>> import core, pathlib
+    >>> _ = pathlib.Path("style.json").write_text('{"nodes": {"bank": {"shape": "square"}}}')
+    >>> core.read_style("style.json")
+    {'nodes': {'bank': {'shape': 'square'}}}
+    """
+    try:
+        return style_from_text(read_text(path, MOST_BYTES))
+    except InputError as error:
+        raise error.within(path) from None
+
+
+def style_from_text(text: str) -> LabelStyle:
+    return checked_style(parse_json(text))
 
 
 def call_in_style(style: LabelStyle | None, task: Callable[..., Any], *arguments: Any) -> Any:

@@ -70,8 +70,12 @@ def draw_diagram(diagram: Diagram, positions: Positions | None = None, *, detour
             node, wiring.bodies[node.id], diagram.shapes[node.id], diagram.labels[node.id], places
         )
     boxes = sum(link.nonterminal for link in diagram.links)
-    description = f"{plural(len(diagram.nodes), 'node')}, {plural(len(diagram.wires) - boxes, 'edge')}"
-    return Scene(tuple(elements), description + (f", {plural(boxes, 'nonterminal')}" if boxes else ""))
+    return Scene(tuple(elements), describe(len(diagram.nodes), len(diagram.wires) - boxes, boxes))
+
+
+def describe(nodes: int, edges: int, boxes: int) -> str:
+    counts = [plural(nodes, "node"), plural(edges, "edge"), plural(boxes, "nonterminal")]
+    return ", ".join(counts if boxes else counts[:2])
 
 
 def _aromatic_circles(wiring: Wiring, edges: Sequence[Link]) -> tuple[list[Element], set[str]]:
@@ -124,7 +128,9 @@ def _edge(
         route = (*route[:-2], route[-2] - back * 0.3, tip - back * 0.7)
     if caption_at is not None:
         if " " in link.caption:  # A halo would let the line show between the words.
-            shapes.append(Box(caption_at, text_width(link.caption, SMALL_SIZE) - 8, SMALL_SIZE, 0, PAPER, "none"))
+            shapes.append(
+                Box(caption_at, text_width(link.caption, SMALL_SIZE) - 8, SMALL_SIZE, 0, PAPER, "none")
+            )
         shapes.append(Text(caption_at, link.caption, SMALL_SIZE, colour, halo=True))
     strokes = _strokes(route, look.lines, _LINE_GAP + max(0, width - LINE_WIDTH), inside)
     lines = (Curve(points, colour, width, look.dashed and points is strokes[-1]) for points in strokes)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from html import escape
 
 from core.drawing.palette import PAPER, plain_colour
@@ -17,16 +17,31 @@ def to_svg(scene: Scene, *, standalone: bool = False) -> str:
 
     ``standalone`` is for files and notebooks: it gives plain colours on white paper.
     """
-    paint: _Paint = (lambda colour: escape(plain_colour(colour))) if standalone else escape
+    if not standalone:
+        return framed(to_groups(scene.elements), scene.bounds, scene.description)
     left, top, width, height = scene.bounds
     size = f'width="{width:.1f}" height="{height:.1f}"'
-    paper = f'<rect x="{left:.1f}" y="{top:.1f}" {size} fill="{paint(PAPER)}"/>' if standalone else ""
+    paper = f'<rect x="{left:.1f}" y="{top:.1f}" {size} fill="{_plain(PAPER)}"/>'
+    return framed(paper + to_groups(scene.elements, _plain), scene.bounds, scene.description)
+
+
+def _plain(colour: str) -> str:
+    return escape(plain_colour(colour))
+
+
+def to_groups(elements: Iterable[Element], paint: _Paint = escape) -> str:
+    """A ``<g>`` for each element."""
+    return "".join(_group(element, paint) for element in elements)
+
+
+def framed(body: str, bounds: tuple[float, float, float, float], description: str) -> str:
+    """The ``<svg>`` element around these groups."""
+    left, top, width, height = bounds
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{left:.1f} {top:.1f} {width:.1f} {height:.1f}" '
-        f'{size} role="img" aria-label="{_text(scene.description)}" stroke-width="{LINE_WIDTH}" '
-        'stroke-linecap="round" stroke-linejoin="round" text-anchor="middle" '
-        'font-family="system-ui, Helvetica, Arial, sans-serif">'
-        f"{paper}{''.join(_group(element, paint) for element in scene.elements)}</svg>"
+        f'width="{width:.1f}" height="{height:.1f}" role="img" aria-label="{_text(description)}" '
+        f'stroke-width="{LINE_WIDTH}" stroke-linecap="round" stroke-linejoin="round" text-anchor="middle" '
+        f'font-family="system-ui, Helvetica, Arial, sans-serif">{body}</svg>'
     )
 
 

@@ -7,6 +7,7 @@ import random
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from core.errors import InputError
@@ -82,9 +83,15 @@ class Derivation:
     def undo(self) -> Derivation:
         return replace(self, steps=self.steps[:-1])
 
+    def after(self, count: int) -> Derivation:
+        """The stage after the first ``count`` steps, without replaying them."""
+        stage = replace(self, steps=self.steps[:count])
+        stage.__dict__["_state"] = self._state.after(len(stage.steps))
+        return stage
+
     def replay(self) -> Iterator[Derivation]:
         """Every stage, from the start symbol to this one."""
-        return (replace(self, steps=self.steps[:count]) for count in range(len(self.steps) + 1))
+        return map(self.after, range(len(self.steps) + 1))
 
     @property
     def slots(self) -> tuple[Slot, ...]:
@@ -156,6 +163,18 @@ class _Builder:
         self.edges: list[Edge] = []
         self.slots = [Slot(0, grammar.start, tuple(range(self.node_count)), None)]
         self.applications: dict[int, Application] = {}
+
+    def after(self, count: int) -> _Builder:
+        """A copy that has taken only the first ``count`` steps."""
+        earlier = _Builder(self.grammar)
+        earlier.applications = dict(islice(self.applications.items(), count))
+        if count:
+            last = earlier.applications[next(reversed(earlier.applications))]
+            earlier.edges, earlier.slots = self.edges[: last.edges.stop], self.slots[: last.children.stop]
+            earlier.node_count += sum(
+                len(made.nodes) - len(self.slots[slot].nodes) for slot, made in earlier.applications.items()
+            )
+        return earlier
 
     def check(self, slot: int, rule: int) -> None:
         if not 0 <= slot < len(self.slots) or slot in self.applications:

@@ -87,3 +87,18 @@ def test_the_command_draws_chosen_rules_graphs_and_derivations(run_command, tmp_
     ]:
         result = run_command("export", *arguments, "-o", out)
         assert (result.exit_code, cause in result.stderr) == (2, True), result.stderr
+
+
+def test_the_graph_of_an_unfinished_derivation_keeps_its_boxes(run_command, tmp_path):
+    grammar, out = core.example_path("series_parallel.grammar"), tmp_path / "out.svg"
+    run_command("export", grammar, "--derive", "2,1,3", "--last-stage", "-o", out)
+    assert 'aria-label="3 nodes, 1 edge, 2 nonterminals"' in out.read_text()
+    assert out.read_text().count('class="gw-box"') == 2
+    assert run_command("export", grammar, "--last-stage", "-o", out).exit_code == 2
+
+
+def test_the_command_draws_a_mixture(run_command, tmp_path):
+    path, out = core.example_path("mixtures/drawings.json"), tmp_path / "out.svg"
+    first, second, *_ = core.read_mixture(path).classes
+    run_command("export", path, "--only", "2", "-o", out)
+    assert f"class {second}<" in out.read_text() and f"class {first}<" not in out.read_text()

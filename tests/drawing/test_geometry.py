@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,7 +18,6 @@ from core.formats.grammar_file import read_grammar
 from core.grammar.derivation import Derivation
 from core.grammar.notation import grammar_from_text
 from core.grammar.sampling import Sampler
-from core.grammar.sized import SizedSampler
 from core.graphs.hypergraph import Hypergraph
 from core.samples import examples
 from tests.drawing.geometry import Measured, graph_ends, rule_ends, stage_ends
@@ -84,7 +84,7 @@ def test_every_stage_of_a_derivation(name, frames):
 
 @pytest.mark.parametrize(("nodes", "count"), [(4, 6), (12, 2)])
 def test_replays_of_samples_of_an_exact_size(nodes, count):
-    sampler = SizedSampler(GRAMMARS["series_parallel"], nodes, seed=0)
+    sampler = Sampler(GRAMMARS["series_parallel"], nodes=nodes, seed=0)
     for _ in range(count):
         for stage, scene in replayed(sampler.draw()):
             require_clear(scene, stage_ends(stage), uncrossed=True)
@@ -102,14 +102,14 @@ def test_random_grammars(seed):
 @pytest.mark.parametrize("name", GRAMMARS)
 def test_a_replay_ends_on_the_picture_of_its_sample(name):
     def outline(scene):
-        return {e.id: e.centre for e in scene.elements if e.kind in ("node", "edge", "hyperedge")}
+        """A file may list the edges in another order."""
+        lines = Counter(e.centre for e in scene.elements if e.kind in ("edge", "hyperedge"))
+        return list(node_centres(scene)), lines
 
-    for whole in samples(GRAMMARS[name], 3):
-        last = outline(draw_form(whole, growth.at_stage(whole, growth.plan(whole), whole)))
-        assert last == outline(draw_graph(whole.hypergraph))
-        assert np.array_equal(
-            node_centres(draw_graph(whole.to_networkx())), node_centres(draw_graph(whole.hypergraph))
-        )
+    for sample in samples(GRAMMARS[name], 3):
+        whole = Derivation.from_rules(sample.grammar, sample.rules)
+        last = draw_form(whole, growth.at_stage(whole, growth.plan(whole), whole))
+        assert outline(last) == outline(draw_graph(sample.to_networkx()))
 
 
 def shuffled(graph, seed):
@@ -149,7 +149,10 @@ def test_a_ladder_is_no_sliver(rungs, kind):
     at = dict(zip(ladder, node_centres(scene), strict=True))
     for a, b in pairwise(range(rungs)):
         cell = np.array([at[a], at[b], at[b + rungs], at[a + rungs]])
-        area, rim = abs((cell.conj() * np.roll(cell, 1)).imag.sum()) / 2, np.abs(cell - np.roll(cell, 1)).sum()
+        area, rim = (
+            abs((cell.conj() * np.roll(cell, 1)).imag.sum()) / 2,
+            np.abs(cell - np.roll(cell, 1)).sum(),
+        )
         assert area > 0.4 * (rim / 4) ** 2
 
 

@@ -175,9 +175,10 @@ class DerivePage(Page):
         if self.player and self.player.whole is whole:
             self._graph.svg, self._tree.svg = frame.graph, frame.tree
             self._tree_title.text = "Derivation tree" + ("" if frame.whole_tree else ", near this step")
-            if frame.positions != self._positions:
+            if frame.positions is not None:
+                self._positions = frame.positions
                 self.keep("positions", frame.positions)
-            self._positions, self._placing = frame.positions, "keep"
+            self._placing = "keep"
 
     def _offer_rules(self, player: Player) -> None:
         """The rules for the chosen box, or else those that the finished derivation has used."""
