@@ -76,7 +76,8 @@ def draw_form(derivation: Derivation, positions: Positions | None = None, *, mar
 def styled_form(derivation: Derivation, keys: Mapping[Any, tuple[str, ...]]) -> Diagram:
     """``keys`` has the link keys of what each slot has become."""
     grammar, slots = derivation.grammar, derivation.slots
-    node_styles, edge_styles = {}, {}
+    node_styles: dict[int, Style] = {}
+    edge_styles: dict[int, Style] = {}
     for made in derivation.applications.values():
         style = Style(link=(*keys[made.slot], f"rule:{made.rule}"), tooltip=f"made by rule {made.rule + 1}")
         node_styles |= dict.fromkeys(made.nodes[len(slots[made.slot].nodes) :], style)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TypeAlias
 
@@ -101,7 +102,7 @@ def export(
     """
     if last_stage and not isinstance(value, Derivation):
         raise InputError("only a derivation has a last stage")
-    with using_style(style):
+    with nullcontext() if style is None else using_style(style):
         if last_stage and isinstance(value, Derivation):
             value = draw_form(value, growth.plan(value), mark=False)
         write_text(path, export_text(value, str(path)))

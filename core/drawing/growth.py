@@ -68,7 +68,7 @@ def at_stage(whole: Derivation, positions: Positions, stage: Derivation) -> Posi
     if not positions:
         return plan(stage)
     last, form, points = _form(whole), _form(stage), as_points(positions)
-    room = _room_for_boxes(whole, last, points)
+    room = room_for_boxes(whole, last, points)
     best: Trial | None = None
     for factor in _ROOMIER:
         placed = folded(whole, last, scaled(points, room * factor), stage, form)
@@ -143,7 +143,7 @@ def _afresh(form: Diagram, old: Points) -> Points:
     return next((option for _, option in options if Trial.of(form, option).cost <= cost), points)
 
 
-def _room_for_boxes(whole: Derivation, last: Diagram, points: Points) -> float:
+def room_for_boxes(whole: Derivation, last: Diagram, points: Points) -> float:
     """The factor, at least 1, that lets each two-node box stand between its nodes."""
     names = {slot.nonterminal for slot in whole.slots}
     boxes = form_diagram(

@@ -14,6 +14,7 @@ from core.drawing.wiring import Wiring
 
 BADGE = 16
 _MOST_MOVED = 300
+_SIDES = (1j, -1j, 1 + 0j, -1 + 0j, 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j)
 _SHARES = (0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.18, 0.82)
 
 
@@ -93,7 +94,7 @@ def _tags(wiring: Wiring) -> Iterator[_Tag]:
             yield _Tag(f"badge:{node.id}", (BADGE - 3) * (1 + 1j), _at_corners(body), body=index)
         if node.name:
             size = _size(shortened(node.name))
-            yield _Tag(f"name:{node.id}", size, _around(body, size))
+            yield _Tag(f"name:{node.id}", size, _around(body, size, _pull(wiring, node)))
     for index, (wire, route) in enumerate(zip(wiring.wires, wiring.routes, strict=True)):
         if wire.text:
             size = _size(wire.text)
@@ -128,9 +129,17 @@ def _on_wire(wire: Wire, route: Route, size: complex) -> Iterator[complex]:
             yield from (_clear_of(point, side * heading, size, 1) for side in (-1j, 1j))
 
 
-def _around(body: Body, size: complex) -> Iterator[complex]:
+def _pull(wiring: Wiring, node: Node) -> complex:
+    """The sum of the directions in which a node's neighbours lie."""
+    centre, others = wiring.bodies[node.id].centre, wiring.diagram.neighbours[node.id]
+    return sum(direction(wiring.bodies[other].centre - centre) for other in others) + 0j
+
+
+def _around(body: Body, size: complex, pull: complex) -> Iterator[complex]:
+    """The side that the neighbours leave free comes first."""
+    sides = sorted(_SIDES, key=lambda side: round((pull / direction(side)).real))
     for gap in (2, 7):
-        for away in (1j, -1j, 1, -1, 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j):
+        for away in sides:
             across, down = (
                 (max(body.width, 4) + size.real) / 2 + gap,
                 (max(body.height, 4) + size.imag) / 2 + gap,
@@ -146,7 +155,7 @@ def _at_corners(body: Body) -> Iterator[complex]:
 def _beside_atom(wiring: Wiring, node: Node, size: complex) -> Iterator[complex]:
     """Hydrogens go on the side that the bonds leave free, as in OH and HO."""
     body, others = wiring.bodies[node.id], wiring.diagram.neighbours[node.id]
-    pull = sum(direction(wiring.bodies[other].centre - body.centre) for other in others) + 0j
+    pull = _pull(wiring, node)
     across = (body.width - LABEL_GAP + size.real) / 2 - 0.5
     level = [across, -across][:: -1 if pull.real > 0.1 else 1]
     upright = [LABEL_SIZE * 1j, -LABEL_SIZE * 1j][:: -1 if pull.imag > 0 else 1]

@@ -13,7 +13,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache
@@ -111,14 +111,17 @@ def looks_for(labels: Iterable[tuple[str, int]], directed: bool) -> Looks:
     return Looks(looks.text, fits and {count for _, count in named} == {1, 2})
 
 
-@contextmanager
-def using_style(style: LabelStyle | None) -> Iterator[None]:
-    """Draw everything inside the ``with`` block in this style. None keeps the current one.
+def using_style(style: LabelStyle) -> AbstractContextManager[None]:
+    """Draw everything inside the ``with`` block in this style.
 
     Parameters
     ----------
     style
         "auto", "molecules", "plain", or a dictionary with a ``base`` and looks for ``nodes`` and ``edges``.
+
+    Returns
+    -------
+    A context manager.
 
     Examples
     --------
@@ -127,11 +130,13 @@ def using_style(style: LabelStyle | None) -> Iterator[None]:
     >>> with core.using_style({"edges": {"cash": {"lines": 2, "colour": "green"}}}):
     ...     core.export(graph, "cash.svg")
     """
-    if style is None:
-        yield
-        return
     checked_style(style)
-    token = _current.set(json.dumps({"base": style} if isinstance(style, str) else style, default=dict))
+    return _drawing_in(json.dumps({"base": style} if isinstance(style, str) else style, default=dict))
+
+
+@contextmanager
+def _drawing_in(text: str) -> Iterator[None]:
+    token = _current.set(text)
     try:
         yield
     finally:
@@ -167,14 +172,14 @@ def style_from_text(text: str) -> LabelStyle:
     return checked_style(parse_json(text))
 
 
-def call_in_style(style: LabelStyle | None, task: Callable[..., Any], *arguments: Any) -> Any:
+def call_in_style(style: LabelStyle, task: Callable[..., Any], *arguments: Any) -> Any:
     """Call a task in a style. If it is a generator, each of its steps runs in that style."""
     with using_style(style):
         result = task(*arguments)
     return _steps_in_style(style, result) if isgenerator(result) else result
 
 
-def _steps_in_style(style: LabelStyle | None, steps: Iterator[Any]) -> Any:
+def _steps_in_style(style: LabelStyle, steps: Iterator[Any]) -> Any:
     while True:
         with using_style(style):
             try:
@@ -226,7 +231,7 @@ _SETTINGS: dict[str, dict[str, tuple[Callable[[Any], bool], str]]] = {
 def checked_style(style: Any) -> LabelStyle:
     """The style itself. Raises ``InputError`` if it is none."""
     whole = style if isinstance(style, Mapping) else {"base": style}
-    if whole.get("base", "auto") not in BASES:
+    if not (isinstance(base := whole.get("base", "auto"), str) and base in BASES):
         raise InputError(f"{whole['base']!r:.60} is no style; the built-in ones are {', '.join(BASES)}")
     for part in whole.keys() - {"base"}:
         if part not in _SETTINGS:

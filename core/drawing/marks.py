@@ -47,13 +47,18 @@ def looks_of(graph: nx.Graph) -> Looks:
 def marked_diagram(
     nodes: Sequence[Marked], edges: Sequence[Link], looks: Looks, directed: bool, *, labelled: bool = True
 ) -> Diagram:
-    """A node holds its mark and, if ``labelled``, its label. An atom has the mark beside it."""
+    """A node holds its mark and, if ``labelled``, its label.
+
+    An atom has the mark beside it, and a bonded carbon is a bare corner unless it is filled.
+    """
+    bonded = {end for link in edges for end in link.nodes}
     bodies, links = [], [k._replace(look=looks.edge(k.label)._replace(text=k.look.text)) for k in edges]
     for key, mark, label, style in nodes:
         look = Look() if label is None else looks.node(label)
         text = (label or "") if look.text is None else look.text
         if atom := looks.molecule and label is not None:
             style = replace(style, size=1)
+            text = "" if text == "C" and key in bonded and not (style.fill or style.dashed) else text
         else:
             text = ": ".join(filter(None, (mark, text * (labelled and bool(mark)))))
         bodies.append(Node(key, 0, style, mark if atom else ""))

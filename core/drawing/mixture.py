@@ -6,14 +6,14 @@ People see components and model nodes by their stable ids, counted from 1.
 
 import cmath
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
-from core.drawing.diagram import Positions
+from core.drawing.diagram import Link, Positions
 from core.drawing.marks import (
     Marked,
     describe_record,
@@ -28,11 +28,13 @@ from core.drawing.marks import (
 from core.drawing.palette import INK, MUTED, SURFACE, rule_colour
 from core.drawing.placement import layout
 from core.drawing.scene import Element, Polygon, Scene, Style, Text
+from core.graphs.hypergraph import PLAIN_EDGE
 from core.mixture.attributes import Schema, as_numbers
 from core.mixture.model import Mixture
 from core.numbers import format_probability
 
 _FAINTEST_EDGE, _LAID_OUT_EDGE = 0.1, 0.4
+_SURE_BOND = 0.7
 _EDGES_PER_NODE = 4
 _LIKELY, _PLAUSIBLE = 0.5, 0.15
 _GRID_ASPECT = 1.6
@@ -121,7 +123,12 @@ def draw_component(
         style = Style(opacity=opacity, size=size, tooltip=tooltip, click=f"{index},{i},{j}")
         mark = f"×{copies:.2g}" if copies >= _NOTABLE_COPIES and presence >= _LAID_OUT_EDGE else ""
         edges.append(marked_edge(f"{keys[i]}-{keys[j]}", (keys[i], keys[j]), record, style, mark))
-        skeleton += edges[-1:] * (presence >= _LAID_OUT_EDGE)
+        if presence >= _LAID_OUT_EDGE:
+            skeleton.append(edges[-1])
+    if looks.molecule:
+        skeleton = _bonds_that_fit(skeleton)
+        laid_out = {link.id for link in skeleton}
+        edges = [link if link.id in laid_out else _faint(link) for link in edges]
     diagram = marked_diagram(nodes, edges, looks, directed)
     plane = None if looks.molecule else Plane.of(mixture.schema, component.size)
     records = dict(zip(keys, graph.nodes.values(), strict=True))
@@ -130,6 +137,25 @@ def draw_component(
     scene = draw_placed(diagram, positions)
     halos = (_halo(key, complex(*positions[key]), records[key], plane, style) for key, *_, style in nodes)
     return replace(scene, elements=(*halos, *scene.elements))
+
+
+def _bonds_that_fit(bonds: Sequence[Link]) -> list[Link]:
+    """The likeliest bonds that one molecule could have. A component may overlay several molecules."""
+    graph, kept = nx.Graph(), set()
+    for link in sorted(bonds, key=lambda link: -link.style.opacity):
+        a, b = link.nodes
+        graph.add_nodes_from(link.nodes)
+        ring = nx.shortest_path_length(graph, a).get(b, -1) + 1
+        crowded = max(graph.degree[a], graph.degree[b]) >= 3
+        if link.style.opacity > _SURE_BOND or not ring or (ring in (5, 6) and not crowded):
+            graph.add_edge(a, b)
+            kept.add(link.id)
+    return [link for link in bonds if link.id in kept]
+
+
+def _faint(link: Link) -> Link:
+    """A bond for which the layout has no room is a thin, dashed line."""
+    return link._replace(label=PLAIN_EDGE, style=replace(link.style, size=0.6, dashed=True))
 
 
 def _halo(key: str, centre: complex, record: Mapping[str, Any], plane: Plane, style: Style) -> Element:

@@ -14,7 +14,9 @@ from core.drawing.contacts import Rectangles, overlaps, touches
 from core.drawing.derivations import made_by, marked, open_box, styled_form
 from core.drawing.diagram import Diagram, Link, Points, Positions, as_points, as_positions
 from core.drawing.folding import choose_courses, courses_in_part
+from core.drawing.growth import room_for_boxes
 from core.drawing.palette import nonterminal_colours
+from core.drawing.placement.methods import scaled
 from core.drawing.placement.settle import settle
 from core.drawing.render import describe, draw_diagram
 from core.drawing.scene import Element
@@ -33,12 +35,13 @@ class Reel:
         self._whole, self._colours = whole, nonterminal_colours(whole.grammar)
         self._made = list(whole.applications.values())
         self._last = last = styled_form(whole, {slot.id: (f"slot:{slot.id}",) for slot in whole.slots})
-        self._wiring, self._points = Wiring(last, as_points(positions), detours=False), as_points(positions)
+        self._points = scaled(as_points(positions), room_for_boxes(whole, last, as_points(positions)))
+        self._wiring = Wiring(last, self._points, detours=False)
         self._nodes = {node.id: node for node in last.nodes}
         self._links = {link.id: link for link in last.links}
         self._keys = list(last.sizes)
         self._boxes: dict[int, tuple[Link, Points, str]] = {}
-        scene = draw_diagram(last, positions, detours=False)
+        scene = draw_diagram(last, as_positions(self._points), detours=False)
         left, top, width, height = scene.bounds
         self._bounds = left - _MARGIN, top - _MARGIN, width + 2 * _MARGIN, height + 2 * _MARGIN
         start = [f"n{node}" for node in whole.slots[0].nodes]

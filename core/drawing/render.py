@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from core.drawing.contacts import Route
 from core.drawing.diagram import (
@@ -82,10 +83,11 @@ def _aromatic_circles(wiring: Wiring, edges: Sequence[Link]) -> tuple[list[Eleme
     """A circle in each ring of aromatic bonds, and the ids of those bonds."""
     aromatic = {frozenset(link.nodes): link for link in edges if link.look == BONDS["aromatic"]}
     circles, circled = {}, set()
+    among = replace(wiring.diagram, links=tuple(aromatic.values()))
     for ends, link in aromatic.items() if wiring.diagram.molecule else ():
-        ring = wiring.diagram.ring_through(link.nodes[0], link.nodes[1]) if len(ends) == 2 else []
+        ring = among.ring_through(link.nodes[0], link.nodes[1]) if len(ends) == 2 else []
         sides = [frozenset(pair) for pair in zip(ring, ring[1:] + ring[:1], strict=True)]
-        if not ring or not all(side in aromatic for side in sides):
+        if not ring:
             continue
         centre = sum(wiring.bodies[key].centre for key in ring) / len(ring)
         reaches = [abs(sum(wiring.bodies[key].centre for key in side) / 2 - centre) for side in sides]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -53,6 +54,7 @@ def arrange(piece: Diagram, gap: float, wide: bool) -> Points:
     if len(piece.sizes) == 1:
         return dict.fromkeys(piece.sizes, 0j)
     best: Trial | None = None
+    least = math.inf
     for points in _Methods(piece, gap, wide).layouts():
         if points is None:
             continue
@@ -60,11 +62,12 @@ def arrange(piece: Diagram, gap: float, wide: bool) -> Points:
             return Wiring(piece, points).points
         for factor in _ROOMIER:
             trial = Trial.of(piece, scaled(points, factor))
-            if best is None or trial.cost < best.cost:
-                best = trial
-            if not trial.faults or trial.crossings > best.cost:
+            # A tangle is not worth enlarging far, since its text then shrinks to fit a frame.
+            if (cost := trial.cost * math.sqrt(factor) + 4 * trial.faults) < least:
+                best, least = trial, cost
+            if not trial.faults or trial.crossings > least:
                 break
-        if best and not best.cost:
+        if not least:
             break
     assert best
     return best.points
@@ -98,9 +101,13 @@ class _Methods:
         piece, tree = self.piece, self.pairs < self.size
         if self.wide and tree and max(map(len, piece.neighbours.values())) <= 2:
             yield self._row()
-        if piece.molecule:
-            for points in depictions(piece):
-                yield self._with_room(squared_up(piece, self._turned(points)), 10)
+        depicted = False
+        for points in depictions(piece) if piece.molecule else ():
+            depicted = True
+            yield self._with_room(squared_up(piece, self._turned(points)), 10)
+        if depicted:  # A chemist would rather see a bridge cross a ring than a molecule in layers.
+            yield from map(self._springs, range(4))
+            return
         order = wire_order(piece, (self.ends or self.sources or list(piece.sizes))[0])
         ring = not (self.ends or self.sources or self.sinks) and self.pairs == self.size
         ends_fit = self.ends in ([], [order[0]], [order[0], order[-1]])
