@@ -1,14 +1,15 @@
 """How loading scales from 5,000 molecules to 50,000, and whether the language banks load whole.
 
-    python -m benchmarks.loading DATA [--only language|molecules|page]
+    python -m benchmarks.loading DATA [--only language|molecules|rebuilding|page]
 
-DATA holds nci_5k.smi and language.tar.xz. docs/formats.md has the results.
+DATA holds nci_5k.smi, moses.tar.xz and language.tar.xz. docs/formats.md has the results.
 """
 
 import sys
 import tarfile
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -17,9 +18,13 @@ import conllu
 import penman
 
 from benchmarks.yardstick import measure_python
+from core.errors import InputError
 from core.formats.collection import read_collection
+from core.formats.molecules import molecule_smiles
+from core.formats.node_link import graph_to_record
 
 SMALL, LARGE, MOST_RATIO = 5_000, 50_000, 12
+LEAST_REBUILT = 0.99
 LOADERS = {
     "NetworkX graphs, for commands": "len(read_collection(path).graphs)",
     "the Data page's reader": "len(read_files({path.name: path.read_bytes()}).dataset)",
@@ -63,6 +68,26 @@ def molecules(data: Path, scratch: Path) -> bool:
     return met
 
 
+def rebuilding(data: Path, scratch: Path) -> bool:
+    """Each molecule is built again from nothing but its labels and structure."""
+    from rdkit import Chem
+
+    with tarfile.open(data / "moses.tar.xz") as archive:
+        archive.extractall(scratch / "moses", filter="data")
+    met = True
+    for path in (data / "nci_5k.smi", *sorted((scratch / "moses").rglob("*.smi"))):
+        graphs, rebuilt = read_collection(path).graphs, 0
+        for record in map(graph_to_record, graphs):
+            nodes = [{"id": node["id"], "label": node["label"]} for node in record["nodes"]]
+            with suppress(InputError):
+                ours = molecule_smiles(record | {"graph": {}, "nodes": nodes})
+                flat = Chem.MolToSmiles(Chem.MolFromSmiles(record["graph"]["smiles"]), isomericSmiles=False)
+                rebuilt += Chem.CanonSmiles(ours) == Chem.CanonSmiles(flat)
+        print(f"{path.name}: {rebuilt:,} of {len(graphs):,} rebuilt", flush=True)
+        met &= rebuilt >= LEAST_REBUILT * len(graphs)
+    return met
+
+
 def _penman_counts(path: Path) -> Iterator[Counts]:
     """A constant is a node of its own, at the end of an edge."""
     for graph in penman.load(path):
@@ -94,7 +119,7 @@ def language(data: Path, scratch: Path) -> bool:
     return met
 
 
-PARTS = {"language": language, "molecules": molecules, "page": page}
+PARTS = {"language": language, "molecules": molecules, "rebuilding": rebuilding, "page": page}
 
 
 @click.command(help=__doc__)

@@ -19,6 +19,13 @@ class Attribute:
     values: Counter[str] = field(default_factory=Counter)
     span: tuple[float, float] | None = None
 
+    @property
+    def is_measurement(self) -> bool:
+        """Whether its values are numbers, and not all whole."""
+        return self.span is not None and not all(
+            value.removesuffix(".0").lstrip("-").isdigit() for value in self.values
+        )
+
     def add(self, column: Column) -> None:
         counts = np.bincount(column.codes)
         used = np.flatnonzero(counts).tolist()

@@ -109,3 +109,26 @@ def test_a_zip_of_silhouettes_becomes_graphs_over_their_pictures(visit, tmp_path
     expect(chosen(page, "Classes from")).to_have_text("kinds.csv")
     button(page, "Extract").click()
     expect(page.get_by_text("2 undirected graphs in 1 class")).to_be_visible()
+
+
+def test_any_column_of_an_edge_list_takes_a_role(visit):
+    page = visit("data")
+    rows = "n1,Ann,Bob,river,0.5\nn1,Bob,Cy,river,2\nn2,Ann,Cy,road,1\n"
+    drop(page, {"ways.csv": f"Network,From,To,Category,km\n{rows}".encode()})
+    expect(page.get_by_text("1 directed graph", exact=False).first).to_be_visible()
+    expect(page.locator("svg text").filter(has_text="Ann")).to_have_count(1)
+
+    choose(page, "Graph class", "category")
+    expect(page.get_by_text("'category' cannot be the class")).to_be_visible()
+    choose(page, "A graph for each", "network")
+    expect(page.get_by_text("2 directed graphs in 2 classes")).to_be_visible()
+    expect(page.get_by_text("cannot be the class")).to_be_hidden()
+    choose(page, "Node label", "(node names)")
+    expect(cards(page).first).to_contain_text("Bob")
+
+    with page.expect_download() as download:
+        pick(page, "Download", "JSON lines")
+    first, second = map(json.loads, download.value.path().read_text().splitlines())
+    assert (first["graph"]["class"], second["graph"]["class"]) == ("river", "road")
+    assert second["nodes"] == [{"id": "Ann", "label": "Ann"}, {"id": "Cy", "label": "Cy"}]
+    assert second["edges"] == [{"source": "Ann", "target": "Cy", "km": 1}]

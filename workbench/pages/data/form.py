@@ -7,7 +7,7 @@ from typing import Any
 import panel_material_ui as pmui
 
 from core.graphs.recipe import Recipe
-from core.graphs.roles import NO_ATTRIBUTE
+from core.graphs.roles import NO_ATTRIBUTE, NODE_NAMES
 from core.graphs.summary import Summary
 from workbench.widgets.controls import button, integer, select
 from workbench.widgets.layout import Label, card, column, toolbar
@@ -16,7 +16,13 @@ _MOST_OPTIONS = 200
 _WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "min_width": 0, "styles": {"min-width": "0"}}
 _COMPACT = {"size": "small", "margin": 0}
 _WAITING, _READY = {"opacity": "0.5", "pointer-events": "none"}, {"opacity": "1", "pointer-events": "auto"}
-_ROLES = {"node_label": "node", "edge_label": "edge", "graph_class": "graph"}
+_ROLES = {
+    "graph": ("edge",),
+    "graph_class": ("graph", "edge", "node"),
+    "node_label": ("node",),
+    "edge_label": ("edge",),
+}
+"""Whose attributes may take each role."""
 
 
 class RecipeForm:
@@ -24,10 +30,11 @@ class RecipeForm:
 
     def __init__(self, on_change: Callable[[Recipe], None]) -> None:
         self._on_change, self._quiet = on_change, False
-        self._summary = Summary()
+        self._summary, self._graph_column = Summary(), NO_ATTRIBUTE
         self.widgets = fields = {
             "node_label": select("Node label", [], **_WIDE),
             "edge_label": select("Edge label", [], **_WIDE),
+            "graph": select("A graph for each", [], **_WIDE),
             "graph_class": select("Graph class", [], **_WIDE),
             "undirected": pmui.Checkbox(label="Forget directions", **_COMPACT),
             "simple": pmui.Checkbox(label="Drop loops and parallel edges", **_COMPACT),
@@ -42,8 +49,8 @@ class RecipeForm:
         for widget in fields.values():
             widget.param.watch(self._changed, "value")
         self._body = column(
+            toolbar(fields["graph"], fields["graph_class"]),
             toolbar(fields["node_label"], fields["edge_label"]),
-            toolbar(fields["graph_class"]),
             column(fields["undirected"], fields["simple"], sizing_mode="stretch_width", styles={"gap": "0"}),
             Label("Filter", "heading"),
             toolbar(fields["least_nodes"], fields["most_nodes"]),
@@ -70,7 +77,7 @@ class RecipeForm:
         """Show a recipe, with the choices that this summary of the source allows."""
         self._summary = summary
         self._body.styles = self._body.styles | (_READY if summary.graphs else _WAITING)
-        least, most = self._node_range
+        least, most = self._node_range(recipe.graph)
         values: dict[str, Any] = asdict(recipe) | {
             "classes": list(recipe.classes),
             "least_nodes": recipe.least_nodes or least,
@@ -78,8 +85,11 @@ class RecipeForm:
         }
         values |= {role: NO_ATTRIBUTE for role, usual in self._unfilled.items() if values[role] == usual}
         options: dict[str, Any] = {name: self._attributes(name, values[name]) for name in _ROLES}
-        options["classes"] = _options(self._summary.values("graph", recipe.graph_class), recipe.classes)
+        counted = (self._summary.values(owner, recipe.graph_class) for owner in _ROLES["graph_class"])
+        options["classes"] = _options(next(filter(None, counted), ()), recipe.classes)
+        self._graph_column = recipe.graph
         useless = {
+            "graph": len(options["graph"]) == 1,
             "undirected": not self._summary.directed,
             "simple": not (
                 self._summary.directed or self._summary.with_loops or self._summary.with_parallel_edges
@@ -94,27 +104,38 @@ class RecipeForm:
         finally:
             self._quiet = False
 
-    @property
-    def _node_range(self) -> tuple[int, int]:
-        return min(self._summary.node_counts, default=0), max(self._summary.node_counts, default=0)
+    def _node_range(self, graph_column: str) -> tuple[int, int]:
+        """The sizes that filter nothing. The pieces of a graph may be smaller than any in the source."""
+        sizes = self._summary.node_counts
+        return 0 if graph_column else min(sizes, default=0), max(sizes, default=0)
+
+    def _candidates(self, role: str) -> list[str]:
+        """A measurement names no graph and no class, and nor does a label."""
+        return [
+            name
+            for owner in _ROLES[role]
+            for name, attribute in self._summary.attributes[owner].items()
+            if role.endswith("label")
+            or owner == "graph"
+            or not ((role, name) == ("graph_class", "label") or attribute.is_measurement)
+        ]
 
     def _attributes(self, role: str, chosen: str) -> dict[str, str]:
-        names = _options(self._summary.attributes[_ROLES[role]], [chosen])
-        return {"(none)": NO_ATTRIBUTE} | {name: name for name in names if name}
+        fixed = {"(none)": NO_ATTRIBUTE} | ({"(node names)": NODE_NAMES} if role == "node_label" else {})
+        names = _options(self._candidates(role), [chosen])
+        return fixed | {name: name for name in names if name not in fixed.values()}
 
     @property
     def _unfilled(self) -> dict[str, str]:
         """The roles whose usual attribute the data lacks, which is the same as choosing none."""
         usual = {role: getattr(Recipe(), role) for role in _ROLES}
-        return {
-            role: name for role, name in usual.items() if name not in self._summary.attributes[_ROLES[role]]
-        }
+        return {role: name for role, name in usual.items() if name not in self._candidates(role)}
 
     def _changed(self, event: Any) -> None:
         if self._quiet or not self._summary.graphs:
             return
         values = {name: widget.value for name, widget in self.widgets.items()}
-        least, most = self._node_range
+        least, most = self._node_range(self._graph_column)
         values |= {
             "classes": () if event.obj is self.widgets["graph_class"] else tuple(values["classes"]),
             "least_nodes": 0 if values["least_nodes"] == least else values["least_nodes"],
