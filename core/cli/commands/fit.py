@@ -24,7 +24,7 @@ from core.files import write_text
 from core.formats.grammar_file import write_grammar
 from core.formats.parts import TRAIN, VALIDATION
 from core.grammar.em import EMOptions, EMStep, Maximiser, Start, best_run
-from core.grammar.forest.native import working_clock
+from core.grammar.forest.native import expect_work, working_clock
 from core.grammar.notation import declaration_to_text, declarations, rule_to_text
 from core.grammar.rules import Grammar
 from core.grammar.training import Fit, Training
@@ -40,6 +40,9 @@ _COUNT = click.IntRange(min=0)
 def _rule_numbers(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> tuple[int, ...]:
     words = (word for value in values for word in value.replace(",", " ").split())
     return tuple(click.IntRange(min=1)(word, param, ctx) - 1 for word in words)
+
+
+_STEPS_AN_EDGE = 5
 
 
 @click.command(context_settings={"show_default": True})
@@ -99,6 +102,7 @@ def command(
         Maximiser(grammar, options)  # Refuses a bad --freeze before the long work.
     data = load_structures(graphs, jobs, part=part, role=TRAIN)
     held_out = load_structures(validate, jobs, role=VALIDATION) if validate else None
+    expect_work(_STEPS_AN_EDGE * options.iterations * sum(len(graph.edges) for graph in data.graphs))
     started = working_clock()
     with blaming(graphs):
         training = Training(parse_in_shards(grammar, data.graphs, graphs, budget, jobs), options, data.names)

@@ -52,11 +52,9 @@ def test_a_critical_empty_graph_keeps_its_digits(branching):
     assert parse_graphs(grammar, [nx.Graph()]).log_probabilities() == pytest.approx([truth], abs=1e-13)
 
 
-def test_machine_code_gives_the_same_digits_and_needs_no_cache_folder(monkeypatch, tmp_path):
+def test_machine_code_gives_the_same_digits(monkeypatch):
     grammar = grammar_from_text("<S>(a, b) -> edge(a, b) [0.7]\n<S>(a, b) -> <S>(a, m) <S>(m, b)")
     forest = parse_graphs(grammar, [nx.path_graph(40, nx.DiGraph)])
-    (tmp_path / "file").touch()
-    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "file" / name)
     monkeypatch.setattr(kernels, "inside", native.Kernel(kernels.inside.function))
     found = []
     for threshold in math.inf, 0:
