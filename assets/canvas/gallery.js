@@ -1,18 +1,12 @@
 // The Gallery component.
 
 import { element } from "../widgets/dom.js";
-import { boundsOf, joinLinks, makeButton, makeRoot, parseSvg } from "./shared.js";
+import { joinLinks, makeButton, makeRoot } from "./shared.js";
+import { magnifyThumbnails, thumbnail } from "./thumbnails.js";
 
 const CARD_SCALE = 1.25;
 
 function makeCard(card) {
-  const svg = parseSvg(card.svg);
-  if (svg) {
-    const { width, height } = boundsOf(svg);
-    svg.style.maxWidth = `calc(${width * CARD_SCALE}px * var(--gw-scale, 1))`;
-    svg.style.maxHeight = `calc(${height * CARD_SCALE}px * var(--gw-scale, 1))`;
-    svg.classList.toggle("gw-far", width > 330 || height > 220);
-  }
   const tint = card.colour ? `background: ${card.colour}; color: ${card.ink}` : null;
   const line = element("div", { class: "gw-line" },
     card.badge ? element("span", { class: "gw-badge", style: tint }, card.badge) : null,
@@ -22,7 +16,7 @@ function makeCard(card) {
     class: `gw-card gw-${card.note ? card.tone : "plain"}`, role: "option", title: card.tooltip,
     "data-link": card.link ? JSON.stringify([card.link]) : null,
   },
-    element("div", { class: "gw-thumb" }, svg),
+    thumbnail(card.svg, CARD_SCALE),
     card.badge || card.caption || card.detail ? line : null,
     card.note ? element("div", { class: "gw-remark" }, card.note) : null);
 }
@@ -56,6 +50,7 @@ export function render({ model }) {
   const empty = root.appendChild(element("div", { class: "gw-empty" }));
   const updatePager = makePager(root, model);
   const relink = joinLinks(model, root);
+  const enlarge = magnifyThumbnails(root, ".gw-card");
   list.setAttribute("role", "listbox");
   list.tabIndex = 0;
   let sources = [];
@@ -107,6 +102,9 @@ export function render({ model }) {
     model.send_msg({ index: cursor, open });
   }
 
+  const enlargeChosen = () => enlarge(list.querySelector("[aria-selected=true]") ?? list.firstElementChild);
+  list.addEventListener("keyup", ({ key }) => key === "Tab" && enlargeChosen());
+
   list.addEventListener("click", (event) => {
     const card = event.target.closest(".gw-card");
     if (card) choose(Number(card.dataset.index), true);
@@ -121,6 +119,7 @@ export function render({ model }) {
     if (step) choose(cursor < 0 && event.key.startsWith("Arrow") ? shownFirst : cursor + step, false);
     else if (event.key === "Enter" || event.key === " ") choose(cursor < 0 ? shownFirst : cursor, true);
     else return;
+    if (step) enlargeChosen();
     event.preventDefault();
     event.stopPropagation();
   });

@@ -39,7 +39,7 @@ export function render({ model }) {
     const place = clickable().indexOf(focused);
     empty.textContent = svg ? "" : model.empty_text;
     root.classList.toggle("gw-blank", !svg);
-    viewport.svg = svg;
+    viewport.hold(svg);
     stage.replaceChildren(...(svg ? [svg] : []));
     if (svg) {
       prepare(svg);

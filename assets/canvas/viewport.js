@@ -1,6 +1,8 @@
 // The part of a picture that its pane shows: fitted at first, then panned and zoomed at will.
 
 import { element } from "../widgets/dom.js";
+import { Lettering } from "./lettering.js";
+import { Magnifier } from "./magnifier.js";
 import { makeButton } from "./shared.js";
 
 const PANE_MARGIN = 12;
@@ -23,6 +25,29 @@ export class Viewport {
       else this.reset();
     }).observe(stage);
     stage.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
+    this.magnifier = new Magnifier(root, 320, 220);
+    stage.addEventListener("pointermove", (event) => this.magnify(!event.buttons && { x: event.clientX, y: event.clientY }));
+    stage.addEventListener("focusin", ({ target }) => {
+      if (target === stage || !target.matches(":focus-visible")) return;
+      const { x, y, width, height } = target.getBoundingClientRect();
+      this.magnify({ x: x + width / 2, y: y + height / 2 });
+    });
+  }
+
+  // Takes a new picture, or the same <svg> with new contents.
+  hold(svg) {
+    this.svg = svg;
+    this.lettering = svg && new Lettering(svg);
+    this.magnifier.hide();
+  }
+
+  // Where labels are left out for lack of room, the part around this point of the window is shown enlarged.
+  magnify(at) {
+    if (!at || !this.lettering?.incomplete) return this.magnifier.hide();
+    const bounds = this.fit();
+    const { x, y } = this.pointAt({ clientX: at.x, clientY: at.y });
+    if (x < bounds.x || y < bounds.y || x > bounds.x + bounds.width || y > bounds.y + bounds.height) this.magnifier.hide();
+    else this.magnifier.show({ svg: this.svg, bounds, at, beside: new DOMRect(at.x - 24, at.y, 48, 0) });
   }
 
   fitted() {
@@ -40,6 +65,7 @@ export class Viewport {
     this.svg.setAttribute("viewBox", `${view.x - width / 2} ${view.y - height / 2} ${width} ${height}`);
     this.svg.classList.toggle("gw-far", view.scale < 0.55);
     this.svg.classList.toggle("gw-remote", view.scale < 0.2);
+    this.lettering.fit(view.scale);
     this.root.classList.toggle("gw-moved", this.moved);
   }
 

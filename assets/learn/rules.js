@@ -1,19 +1,12 @@
 // The Learn page's list of rules.
 
+import { magnifyThumbnails, thumbnail } from "../canvas/thumbnails.js";
 import { element, follow, icon } from "../widgets/dom.js";
 
 const LOCK = "M18 8h-1V6A5 5 0 0 0 7 6v2H6a2 2 0 0 0-2 2v10a2 2 0 0 0 2 2h12a2 2 0 0 0 2-2V10a2 2 0 0 0-2-2zM9 6a3 3 0 0 1 6 0v2H9z";
 const DRAG_MS = 60;
 const THUMBNAIL_SCALE = 1.3;
 const MOST_STACKED = 5;
-
-function thumbnail(markup) {
-  const holder = element("div", { class: "thumb" });
-  holder.innerHTML = markup; // From core.drawing, which escapes users' text.
-  const svg = holder.firstElementChild;
-  svg.style.maxWidth = `calc(${THUMBNAIL_SCALE * svg.getAttribute("width")}px * var(--gw-scale, 1))`;
-  return holder;
-}
 
 function ruleRow(model, { rule, svg, colour, ink, title }) {
   const number = rule + 1;
@@ -40,7 +33,7 @@ function ruleRow(model, { rule, svg, colour, ink, title }) {
   }, icon(LOCK));
   const [before, bar, truth] = ["before", "bar", "truth"].map((name) => element("i", { class: name }));
   const words = element("div", { class: "words" });
-  const picture = thumbnail(svg);
+  const picture = thumbnail(svg, THUMBNAIL_SCALE);
   picture.title = title;
   const row = element("div", {
     class: "rule", role: "listitem", "data-rule": number, style: `--colour: ${colour}`,
@@ -100,5 +93,7 @@ export function render({ model }) {
       if (row.classList.toggle("lit", rule === model.lit)) row.scrollIntoView({ block: "nearest", container: "nearest" });
     }
   });
-  return element("div", { class: "frame" }, list, footer);
+  const frame = element("div", { class: "frame" }, list, footer);
+  magnifyThumbnails(frame, ".rule");
+  return frame;
 }

@@ -1,12 +1,14 @@
 // Inside, outside and posterior of one occurrence, with the sums that give them.
 
 import { element, follow } from "../widgets/dom.js";
-import { joinLinks, makeRoot, parseSvg } from "../canvas/shared.js";
+import { joinLinks, makeRoot } from "../canvas/shared.js";
+import { magnifyThumbnails, thumbnail } from "../canvas/thumbnails.js";
 
 export function render({ model }) {
   const root = makeRoot("gw-formula");
   const page = root.appendChild(element("div", { class: "gw-scroll" }));
   const relink = joinLinks(model, root);
+  magnifyThumbnails(root, ".gw-half");
   const div = (name, ...children) => element("div", { class: name }, ...children);
   const fraction = (above, below) => div("gw-fraction", element("span", {}, ...above), element("span", {}, below));
   const tint = (side, text) => element("span", { class: `gw-tint gw-${side}` }, text);
@@ -14,7 +16,7 @@ export function render({ model }) {
   const half = (side, symbol, { svg, value, words }) =>
     div("gw-half",
       element("div", { "data-value": side }, tint(side, `${symbol}, ${side}`), element("b", {}, ` = ${value}`)),
-      div("gw-thumb", parseSvg(svg)), div("gw-words", words));
+      thumbnail(svg, 1), div("gw-words", words));
 
   function factor({ symbol, text, site, rule, help, divides }, place) {
     const link = site ?? rule?.link;

@@ -1,11 +1,13 @@
 // The rules, each with a slider for its weight.
 
 import { element, follow } from "../widgets/dom.js";
-import { joinLinks, makeRoot, parseSvg } from "../canvas/shared.js";
+import { joinLinks, makeRoot } from "../canvas/shared.js";
+import { magnifyThumbnails, thumbnail } from "../canvas/thumbnails.js";
 
 export function render({ model }) {
   const root = makeRoot("gw-weights");
   const relink = joinLinks(model, root);
+  magnifyThumbnails(root, ".gw-rule");
   let rows = [];
 
   function makeRow({ index, number, colour, ink, links, svg, text, alone }) {
@@ -18,7 +20,7 @@ export function render({ model }) {
     const [weight, uses] = [element("b"), element("span", { class: "gw-uses" })];
     const badge = element("span", { class: "gw-badge", style: `background: ${colour}; color: ${ink}` }, number);
     const row = element("div", { class: "gw-rule", "data-link": JSON.stringify(links), "data-rule": index },
-      element("div", { class: "gw-thumb", title: text }, parseSvg(svg)),
+      Object.assign(thumbnail(svg, 1.2), { title: text }),
       element("div", { class: "gw-line" }, badge, slider, weight), uses);
     return { index, row, slider, weight, uses };
   }

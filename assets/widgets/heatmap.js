@@ -116,7 +116,7 @@ export function render({ model }) {
     const longest = [...cells.querySelectorAll(".cell")].reduce((most, cell) => Math.max(most, cell.textContent.length), 1);
     const textSize = Math.min(font * 1.05, size.height * 0.8, (size.width - 3) / (longest * 0.54));
     cells.style.fontSize = `${textSize}px`;
-    root.classList.toggle("wordless", textSize < 8.5);
+    root.classList.toggle("wordless", textSize < 9);
     root.classList.toggle("upright", size.upright);
     root.classList.toggle("enlarged", enlarged && size.cramped);
     rows.thin(size.height, font * 1.05);

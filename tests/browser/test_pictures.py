@@ -5,10 +5,10 @@ from types import SimpleNamespace
 import networkx as nx
 import panel as pn
 import pytest
-from bokeh.server.util import bind_sockets
 from playwright.sync_api import expect
 
 from core.drawing import Style, draw_graph, to_svg
+from tests.browser.components import showing
 from workbench.canvas import Card, Gallery, Picture
 
 LIT = ".gw-lit"
@@ -44,24 +44,11 @@ def bench(context):
         gallery.on_click(lambda index: setattr(echo, "object", f"opened {index}"))
         return pn.Column(pn.Row(first, second), gallery, echo)
 
-    sockets, port = bind_sockets("127.0.0.1", 0)
-    sockets[0].close()
-    server = pn.serve(app, address="127.0.0.1", port=port, threaded=True, show=False, verbose=False)
-    page = context.new_page()
-    expect_to_load(page, f"http://localhost:{port}")
-    first, second = page.locator(".gw-picture").first, page.locator(".gw-picture").last
-    yield SimpleNamespace(
-        page=page, first=first, second=second, gallery=page.locator(".gw-gallery"), made=made
-    )
-    page.close()
-    server.stop()
-
-
-def expect_to_load(page, url):
-    """The server's thread needs a moment before it listens."""
-    page.context.request.get(url, max_retries=5)
-    page.goto(url)
-    expect(page.locator(".gw-card")).to_have_count(24)
+    with showing(context, app) as (page, _):
+        first, second = page.locator(".gw-picture").first, page.locator(".gw-picture").last
+        yield SimpleNamespace(
+            page=page, first=first, second=second, gallery=page.locator(".gw-gallery"), made=made
+        )
 
 
 def test_pictures_link_report_clicks_and_zoom(bench):

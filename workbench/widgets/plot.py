@@ -125,7 +125,7 @@ class LivePlot(pn.viewable.Viewer):
         if on_seek:
             plot.on_event("tap", lambda event: on_seek(round(event.x)))
         self._legend = Markup()
-        self.view = column(figure_pane(plot), self._legend, styles={"gap": "0"})
+        self.view = column(self._legend, figure_pane(plot), styles={"gap": "0"})
 
     def __panel__(self) -> Any:
         return self.view

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
 
-from core.drawing import nonterminal_colours, rule_colour, to_svg
-from core.drawing.rules import draw_production
+from core.drawing import rule_colour, to_svg
+from core.drawing.rules import draw_production, draw_thumbnail
 from core.grammar.notation import rule_to_text
 from core.grammar.rules import Grammar, Rule
 from core.numbers import format_probability
@@ -14,7 +13,7 @@ from workbench.canvas import Card
 
 def rule_card(grammar: Grammar, index: int) -> Card:
     return Card(
-        rule_thumbnail(grammar.rules[index], nonterminal_colours(grammar), grammar.directed),
+        to_svg(draw_thumbnail(grammar, index)),
         badge=str(index + 1),
         colour=rule_colour(index),
         detail=format_probability(grammar.weights[index]),
@@ -31,10 +30,5 @@ def times(count: float) -> str:
 
 
 def rule_thumbnail(rule: Rule, colours: Mapping[str, str], directed: bool) -> str:
-    used = tuple((name, colours[name]) for name, _ in rule.nonterminal_uses())
-    return _drawn(replace(rule, weight=None), used, directed)
-
-
-@lru_cache(maxsize=1024)
-def _drawn(rule: Rule, colours: tuple[tuple[str, str], ...], directed: bool) -> str:
-    return to_svg(draw_production(rule, dict(colours), directed))
+    used = {name: colours[name] for name, _ in rule.nonterminal_uses()}
+    return to_svg(draw_production(replace(rule, weight=None), used, directed))

@@ -54,8 +54,10 @@ export class Surface {
     svg.ariaHidden = "true";
     // The <svg> itself stays, because a double click needs one target for both of its clicks.
     if (this.viewport.svg) this.viewport.svg.replaceChildren(...svg.children);
-    else this.stage.append((this.viewport.svg = svg));
+    else this.stage.append(svg);
+    this.viewport.hold(this.viewport.svg ?? svg);
     if (afresh || !this.viewport.moved) this.viewport.reset();
+    else this.viewport.show(this.viewport.view);
     this.previewing = false;
     if (this.drag) this.dragTo(this.drag.at);
   }

@@ -24,7 +24,7 @@ class RuleList(Component):
     listed = param.List([], doc="The indices of the rules on the visible page.")
 
     _script = "learn/rules.js"
-    _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css", "learn/rules.css")]
+    _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css", "canvas/shared.css", "learn/rules.css")]
 
     def __init__(
         self,

@@ -13,7 +13,6 @@ from core.drawing import (
     Style,
     draw_diagram,
     draw_graph,
-    draw_rule,
     form_diagram,
     graph_diagram,
     layout,
@@ -23,6 +22,7 @@ from core.drawing import (
 )
 from core.drawing.graphs import MOST_DRAWN, Styles
 from core.drawing.palette import MUTED, text_colour
+from core.drawing.rules import draw_thumbnail
 from core.drawing.scene import Box, Curve, Element, Shape, Text, shortened
 from core.grammar.explain.pieces import ANYWHERE
 from core.grammar.explain.sites import Site
@@ -67,7 +67,7 @@ def rule_rows(grammar: Grammar, indices: Sequence[int]) -> list[dict[str, Any]]:
         | {
             "index": index,
             "links": [made_by_key(index), rule_key(index)],
-            "svg": to_svg(draw_rule(grammar, index)),
+            "svg": to_svg(draw_thumbnail(grammar, index)),
             "text": rule_to_text(grammar.rules[index]),
             "alone": len(grammar.alternatives[grammar.rules[index].left]) == 1,
         }
