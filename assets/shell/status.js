@@ -42,6 +42,8 @@ export function render({ model, view }) {
     prune(shownToasts, model.messages.map((message) => message.id));
   });
   if (view.model.document) mendMaterial(view.model.document);
+  // Bokeh says this once. After a reconnection, its own `is_idle` stays false.
+  view.model.document?.idle.connect(() => { document.documentElement.dataset.loaded = "true"; });
   const offline = element("div", { class: "toast toast-error", role: "alert" });
   view.model.document?.on_event("connection_lost", (_, { timeout }) => {
     const again = element("button", { onclick: () => location.reload() }, "Reload");

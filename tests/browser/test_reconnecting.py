@@ -71,3 +71,20 @@ def test_typing_outlasts_a_lost_connection_and_goes_on(offline_page, site):
     offline_page.reload()
     wait_until_loaded(offline_page)
     expect(grammar_text(offline_page)).to_have_value("<S>() ->\n")
+
+
+def test_typing_outlasts_a_reload(offline_page, site):
+    address = offline_page.url
+    offline_page.goto("about:blank")
+    site.relay.open = True
+    offline_page.goto(address)
+    expect_the_server_to_have(offline_page, "typed_offline")
+    expect(grammar_text(offline_page)).to_have_value(TYPED)
+
+
+def test_typing_outlasts_a_restart_and_nothing_is_asked_of_other_hosts(offline_page, site):
+    site.restart()
+    with offline_page.expect_event("load"):
+        site.relay.open = True
+    expect_the_server_to_have(offline_page, "typed_offline")
+    expect(grammar_text(offline_page)).to_have_value(TYPED)

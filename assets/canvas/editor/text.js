@@ -99,6 +99,11 @@ export function render({ model, view }) {
     area.value = text;
     area.setSelectionRange(caret, caret);
     typed();
+    // Panel drops what Python answers before the page has loaded.
+    if (!document.documentElement.dataset.loaded) {
+      clearTimeout(timer);
+      view.model.document.idle.connect(typed);
+    }
     requestAnimationFrame(() => area.focus({ preventScroll: true }));
   }
 
