@@ -1,0 +1,93 @@
+"""How many graphs have each size."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import holoviews as hv
+import networkx as nx
+
+from core.errors import InputError
+from core.grammar.rules import Grammar
+from core.grammar.sampling import Sampler
+from core.grammar.survey import Bin, histogram, node_histogram
+from workbench.widgets.plot import VALIDATION
+
+
+def plot_sizes(
+    graphs: Iterable[nx.Graph],
+    measure: str = "nodes",
+    *,
+    expected: Grammar | None = None,
+    share: bool = False,
+    label: str = "",
+) -> hv.Histogram | hv.Overlay:
+    """The distribution of the graphs' sizes. Neighbouring sizes share a bar when there are many.
+
+    Parameters
+    ----------
+    graphs
+        Any graphs.
+    measure
+        "nodes" or "edges".
+    expected
+        A grammar. Diamonds then mark how many of its draws should have each number of nodes.
+    share
+        Give the share of the graphs at each size, so that two collections can be overlaid.
+    label
+        The name in an overlay's legend.
+
+    Returns
+    -------
+    A ``Histogram``, or with ``expected`` an ``Overlay`` of that and a ``Scatter``.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> plot_sizes([nx.path_graph(n) for n in (2, 2, 4)]).dimension_values("graphs").tolist()
+    [2.0, 0.0, 1.0]
+    """
+    if measure not in ("nodes", "edges"):
+        raise InputError(f"{measure!r} is not a measure of size; choose from nodes, edges")
+    if expected is not None and (measure != "nodes" or not isinstance(expected, Grammar)):
+        raise InputError("only a grammar's numbers of nodes have expected counts")
+    listed = list(graphs) if isinstance(graphs, Iterable) else []
+    if not listed or not all(isinstance(graph, nx.Graph) for graph in listed):
+        raise InputError("plot_sizes needs a list of one or more graphs")
+    sizes = [len(graph) if measure == "nodes" else graph.number_of_edges() for graph in listed]
+    if expected is None:
+        return size_layers(histogram(sizes), measure, share=share, label=label)[0]
+    bins = node_histogram(expected, sizes, Sampler(expected).log_condition)
+    bars, diamonds = size_layers(bins, measure, share=share, label=label)
+    return bars * diamonds
+
+
+def size_layers(
+    bins: Sequence[Bin], measure: str, *, share: bool = False, label: str = ""
+) -> tuple[hv.Histogram, hv.Scatter]:
+    """Bars of the observed counts, and diamonds at the expected ones."""
+    width = bins[0].high - bins[0].low + 1
+    name, unit = ("share", width * sum(bar.observed for bar in bins)) if share else ("graphs", 1)
+    edges = [bar.low - 0.5 for bar in bins] + [bins[-1].high + 0.5]
+    words = [_words(bar, measure) for bar in bins]
+    bars = hv.Histogram(
+        (edges, [bar.observed / unit for bar in bins], words),
+        kdims=[measure],
+        vdims=[name, "words"],
+        label=label,
+    )
+    points = [
+        ((bar.low + bar.high) / 2, math.nan if bar.expected is None else bar.expected / unit) for bar in bins
+    ]
+    look = {"line_color": "white", "line_alpha": 0.6, "fill_alpha": 0.55 if share else 1}
+    return (
+        bars.opts(
+            backend="bokeh", hover_tooltips="@words", hover_mode="vline", width=520, height=300, **look
+        ),
+        hv.Scatter(points, measure, name).opts(backend="bokeh", marker="diamond", size=8, color=VALIDATION),
+    )
+
+
+def _words(bar: Bin, measure: str) -> str:
+    size = str(bar.low) if bar.low == bar.high else f"{bar.low} to {bar.high}"
+    expected = "" if bar.expected is None else f", {bar.expected:,.1f} expected"
+    return f"{size} {measure}: {bar.observed:,} seen{expected}"
