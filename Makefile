@@ -1,36 +1,45 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL ?= $(BIN)/python -m pip install
+# uv is much quicker than pip, but ignores its settings. To use those: make INSTALL=".venv/bin/pip install"
+INSTALL ?= $(BIN)/uv pip install --python $(BIN)/python
+LOCKED := --constraint constraints.txt
 # The tests start many processes, which need cached bytecode. In file order, the long browser tests start first.
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder
 
-.PHONY: run test test-slow lint chromium
+.PHONY: run test lint lock chromium
 
 run: .venv/.run
 	$(BIN)/graftwork
 
 test: .venv/.test chromium
-	$(PYTEST) -m "not slow"
-
-test-slow: .venv/.test chromium
-	$(PYTEST) -m slow
+	$(PYTEST)
 
 lint: .venv/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	.ci/javascript/check
 
-$(BIN)/python:
+# Keeps the versions that still fit. To raise them all: make lock UPGRADE=--upgrade
+lock: | $(BIN)/uv
+	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --quiet --no-annotate \
+		--custom-compile-command "make lock" --output-file constraints.txt $(UPGRADE)
+
+$(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=...")'
+	@echo "Step 1 of 2: making the environment .venv"
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --disable-pip-version-check $(LOCKED) uv
 
-.venv/.run: pyproject.toml | $(BIN)/python
-	$(INSTALL) --quiet --editable .
+.venv/.run: pyproject.toml constraints.txt | $(BIN)/uv
+	@echo "Step 2 of 2: installing Graftwork and its libraries"
+	$(INSTALL) $(LOCKED) --editable .
 	@touch $@
 
-.venv/.test: pyproject.toml | $(BIN)/python
-	$(INSTALL) --quiet --editable ".[dev]"
+.venv/.test: pyproject.toml constraints.txt | $(BIN)/uv
+	@echo "Step 2 of 2: installing Graftwork, every extra and the tests' tools"
+	$(INSTALL) $(LOCKED) --editable ".[dev]"
 	@touch $@ .venv/.run
 
 chromium:
