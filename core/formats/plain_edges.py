@@ -77,7 +77,9 @@ def read_plain_edges(text: str, is_header: Callable[[list[str]], bool], *, sure:
         _check_widths(rows, dictionaries, header)
         names = ["source", "target", *(header or _commented_names(text, rows) or _own_names(text, rows))[2:]]
         if not (header or numbered or any(dictionaries)):
-            notices.append("There is no header that names source and target, so the first line is an edge.")
+            notices.append(
+                "No header names source and target, so every line is read as an edge, the first too."
+            )
     else:
         return None
     for line, cells in rows:
@@ -153,9 +155,14 @@ def _recurs(rows: list[Row]) -> bool:
 
 
 def _is_evident(rows: list[Row], separator: str, numbered: bool) -> bool:
-    """Two nodes and perhaps a weight on every line. Words between spaces might be sentences."""
-    shaped = all(len(cells) in (2, 3) and all(map(_NUMBER.fullmatch, cells[2:])) for _, cells in rows)
-    return bool(rows) and shaped and (numbered or (separator != " " and _recurs(rows)))
+    """Every line has two nodes and perhaps numbers. Names must recur, as a header's do not."""
+    if not rows or not all(
+        2 <= len(cells) <= 4 and all(map(_NUMBER.fullmatch, cells[2:])) for _, cells in rows
+    ):
+        return False
+    sources, targets = ({row.cells[end] for row in rows} for end in (0, 1))
+    unlike_sentences = separator != " " or bool(sources & targets) or len(rows[0].cells) > 2
+    return numbered or (_recurs(rows) and unlike_sentences)
 
 
 def _check_widths(rows: list[Row], dictionaries: list[str], header: list[str] | None) -> None:

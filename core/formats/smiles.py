@@ -117,7 +117,8 @@ def _sheet(rows: list[Row], names: list[str], headed: bool) -> Sheet:
     fitted = []
     for line, cells in rows:
         if len(cells) == 1:  # Any words too many belong to the name.
-            cells = cells[0].split()
+            spaced = cells[0].split(" ")  # RDKit leaves a missing value between two spaces.
+            cells = spaced if headed and len(spaced) == len(names) else cells[0].split()
             extra = max(0, len(cells) - len(names))
             cells[wide : wide + extra + 1] = [" ".join(cells[wide : wide + extra + 1])] * (len(cells) > wide)
         elif column == 0 and " " in cells[0] and not headed:

@@ -176,3 +176,8 @@ def test_any_column_can_take_a_role_while_reading_or_afterwards(write, nodes):
         assert [(graph.name, graph.graph["class"]) for graph in (first, second)] == [("n1", "A"), ("n2", "B")]
         assert list(first.edges(data=True)) == [("a", "b", {"label": "x"}), ("b", "c", {"label": "y"})]
         assert dict(second.nodes(data="label")) == {"a": "a", "b": "b"}
+
+
+def test_plain_text_is_an_edge_list_if_its_names_recur_at_both_ends(collect):
+    assert [len(graph) for graph in collect("e.txt", "ann bob\nbob cy\n").graphs] == [3]
+    assert [len(graph) for graph in collect("e.txt", "dogs bark\ndogs run\n").graphs] == [3, 3]

@@ -47,6 +47,16 @@ def test_spaces_separate_columns_only_where_that_is_plain(collect):
     assert [g.name for g in collect("m.smi", "C NCI 1\nO NCI 2\n").graphs] == ["NCI 1", "NCI 2"]
 
 
+def test_what_rdkit_writes_with_a_value_missing(tmp_path):
+    molecule = Chem.MolFromSmiles("CCO")
+    molecule.SetProp("_Name", "ethanol")
+    molecule.SetProp("mass", "46")
+    with Chem.SmilesWriter(str(tmp_path / "m.smi")) as writer:
+        writer.SetProps(["logp", "mass"])
+        writer.write(molecule)
+    assert read_graphs(tmp_path / "m.smi")[0].graph == {"smiles": "CCO", "name": "ethanol", "mass": 46}
+
+
 MOLECULES = [
     "c1cc[nH]c1",
     "CC(=O)[O-].[Na+]",
