@@ -18,6 +18,7 @@ from .grammar.analysis import Analysis as Analysis
 from .grammar.analysis import analyse as analyse
 from .grammar.api import fit as fit
 from .grammar.api import fit_steps as fit_steps
+from .grammar.comparison import compare_grammars as compare_grammars
 from .grammar.derivation import Derivation as Derivation
 from .grammar.distributions import Number as Number
 from .grammar.distributions import Sizes as Sizes

@@ -1,3 +1,4 @@
+from .library.files import read_library as read_library
 from .notebook import Workbench as Workbench
 from .plots.fits import plot_fit as plot_fit
 from .plots.graphs import plot_graph as plot_graph

@@ -1,15 +1,17 @@
-"""The commands of ``graftwork``: the headless ones, and ``serve``."""
+"""The commands of ``graftwork``: the headless ones, ``serve`` and ``library``."""
 
 from pathlib import Path
 from typing import Any
 
 import click
 
+from core.cli.console import report
 from core.cli.group import CommandGroup
-from core.cli.options import INPUT
+from core.cli.inputs import blaming
+from core.cli.options import INPUT, json_option
 from core.errors import InputError
 
-_CLASS_JOB_SECONDS, _CLASS_JOB_MEGABYTES = 600, 2000
+_CLASS_JOB_SECONDS, _CLASS_JOB_MEGABYTES, _CLASS_QUOTA_MEGABYTES = 600, 2000, 500
 
 
 @click.group(
@@ -50,6 +52,12 @@ def main(context: click.Context) -> None:
     help=f"Memory limit of a job.  [default: {_CLASS_JOB_MEGABYTES} with a password]",
 )
 @click.option(
+    "--quota",
+    type=click.IntRange(min=1),
+    metavar="MB",
+    help=f"The most that one person's library holds.  [default: {_CLASS_QUOTA_MEGABYTES} with a password]",
+)
+@click.option(
     "--grace-seconds",
     type=click.IntRange(min=1),
     default=60,
@@ -65,30 +73,60 @@ def serve(
     no_browser: bool,
     job_seconds: int | None,
     job_megabytes: int | None,
+    quota: int | None,
     autosave_folder: Path | None,
-    **door: Any,
+    **access: Any,
 ) -> None:
     """Open the workbench on an example, or on your own MODEL (or workspace) and GRAPHS."""
-    import platformdirs
-
     from workbench.app.addresses import LOOPBACK
-    from workbench.app.start import store_maker
+    from workbench.app.start import first_workspace
 
-    door["host"] = door["host"].strip("[]").lower()
-    if door["host"] not in LOOPBACK and not door["password"]:
+    access["host"] = access["host"].strip("[]").lower()
+    if access["host"] not in LOOPBACK and not access["password"]:
         raise InputError("other machines could reach this server, so it needs a --password")
-    if door["password"]:
+    if access["password"]:
         job_seconds, job_megabytes = job_seconds or _CLASS_JOB_SECONDS, job_megabytes or _CLASS_JOB_MEGABYTES
-    new_store = store_maker(model, graphs)  # Bad files are refused before Panel's slow import.
+        quota = quota or _CLASS_QUOTA_MEGABYTES
+    first = first_workspace(model, graphs)  # Bad files are refused before Panel's slow import.
 
     from workbench.app import server
-    from workbench.app.session import Site
+    from workbench.app.owners import Libraries, default_folder, passwords_of
+    from workbench.app.session import Shared
     from workbench.jobs.scheduler import JobLimits, Scheduler
 
-    site = Site(
-        new_store,
+    folder = autosave_folder or default_folder()
+    shared = Shared(
+        first,
         resume=model is None,
-        autosave_folder=autosave_folder or platformdirs.user_data_path("graftwork") / "autosave",
+        libraries=Libraries(folder, passwords_of(access["password"]), quota and quota * 2**20),
         scheduler=Scheduler(JobLimits(seconds=job_seconds, megabytes=job_megabytes)),
     )
-    server.serve(site, server.Door(**door), open_browser=not no_browser)
+    server.serve(shared, server.Access(**access), open_browser=not no_browser)
+
+
+@main.command("library")
+@click.argument("path", metavar="FILE", type=INPUT)
+@click.option(
+    "--save",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Write each item there.",
+)
+@json_option
+def list_library(path: Path, save: Path | None, as_json: bool) -> None:
+    """List the items of a workspace, or of a .sqlite file in the autosave folder."""
+    from workbench.library.files import read_library, save_all
+    from workbench.library.provenance import KINDS, action_of
+
+    with blaming(path):
+        library = read_library(path)
+    files = save_all(library, save) if save else {}
+    items, lines = list[dict[str, Any]](), []
+    for item in sorted(library.entries(), key=lambda item: item.time):
+        inputs = {role: source.id for role, source in item.origin.inputs.items()}
+        items.append({"id": item.id, "kind": item.kind, "name": item.name, "time": item.time})
+        items[-1] |= {"action": item.origin.action, "inputs": inputs, "file": files.get(item.id)}
+        made_from = " and ".join(f"“{source.name}”" for source in item.origin.inputs.values())
+        how = action_of(item.origin) + f", from {made_from}" * bool(made_from)
+        lines.append(f"{KINDS[item.kind]:<8} {item.name} ({item.summary}): {how}")
+    report(as_json, {"items": items}, "\n".join(lines) or "It has no items.")

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterable
 from functools import cache
+from os import PathLike
+from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
@@ -14,19 +16,23 @@ from panel.io.notebook import patch_inline_stylesheets
 from tornado.ioloop import IOLoop
 
 from core.errors import InputError
+from core.files import write_text
 from core.formats.mixture_file import mixture_from_text, mixture_to_text
 from core.grammar.derivation import Derivation
 from core.grammar.rules import Grammar
 from core.mixture.model import MixtureModel
-from workbench.app.start import store_maker
+from workbench.app.start import first_workspace
 from workbench.app.status import StatusBar
 from workbench.app.theme import css_variables, material_theme
 from workbench.jobs.scheduler import Scheduler
 from workbench.pages import page_classes
 from workbench.pages.base import Page
 from workbench.state.dataset import Dataset
+from workbench.state.items import MixtureFile
 from workbench.state.readings import shown_derivation
 from workbench.state.visitor import Visitor
+from workbench.state.workspace import SUFFIX, workspace_of
+from workbench.tasks.mixture_models import file_text, parts_of
 from workbench.widgets.layout import column
 
 _LEAST_WIDTH = 1180
@@ -53,7 +59,7 @@ class Workbench:
         dark: bool = False,
     ) -> None:
         pn.extension(inline=True, exception_handler=_report)  # Inline, so that it works offline.
-        self._store = store_maker()()
+        self._store = first_workspace().open()[0]
         self._store.dark = dark
         self._visitor = Visitor(self._store, _scheduler(), IOLoop.current().add_callback)
         self._pages: dict[str, Page] = {}
@@ -74,7 +80,7 @@ class Workbench:
         page.show()
         body = column(
             column(page.view, styles={"padding": "8px 8px 0"}),
-            StatusBar(self._visitor, page.summary),
+            StatusBar(self._visitor, page.summary, every_page=True),
             height=height,
             styles={"gap": "0", "min-width": f"{_LEAST_WIDTH}px"},
         )
@@ -89,7 +95,7 @@ class Workbench:
 
     @property
     def grammar(self) -> Grammar | None:
-        """The grammar as last drawn or typed, or None while it has no rules."""
+        """The grammar as last drawn or typed, or None while it has no rules or its text has a mistake."""
         return self._store.grammar
 
     @grammar.setter
@@ -106,16 +112,22 @@ class Workbench:
 
     @property
     def mixture(self) -> MixtureModel | None:
-        return mixture_from_text(json.dumps(self._store.mixture)) if self._store.mixture else None
+        return mixture_from_text(file_text(self._store.mixture.parts)) if self._store.mixture else None
 
     @mixture.setter
     def mixture(self, model: MixtureModel) -> None:
-        self._store.param.update(mixture=json.loads(mixture_to_text(model)), mixture_name="notebook")
+        self._store.set_mixture(MixtureFile("notebook", parts_of(json.loads(mixture_to_text(model)))))
 
     @property
     def derivation(self) -> Derivation | None:
         """What the Derive page shows."""
         return shown_derivation(self._store)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a workspace file, with every grammar, data set, mixture and run of this workbench."""
+        if Path(path).suffix != SUFFIX:
+            raise InputError(f"a workspace file ends in {SUFFIX}", source=str(path))
+        write_text(path, workspace_of(self._store).to_text())
 
     def _point_to_page(self, event: Any) -> None:
         where = "its own cell" if event.new in self._pages else f'a new cell: run .page("{event.new}") there'

@@ -16,10 +16,16 @@ export function render({ model }) {
   document.addEventListener("keydown", ({ key }) => { if (key === "Tab") marks.reachedBy = "keyboard"; }, true);
   document.cookie = `${model.cookie}; max-age=${YEAR_SECONDS}; path=/; samesite=lax`;
 
-  const tabs = model.tabs.map(({ key, title, summary, starts_group }) => element(
-    "button",
-    { role: "tab", class: starts_group && "starts-group", title: summary, "data-page": key, onclick: () => model.send_msg({ page: key }) },
-    title));
+  const open = (page) => {
+    returningTo = null;
+    model.send_msg({ page });
+  };
+  const tabs = model.tabs.map(({ key, title, summary }) => element(
+    "button", { role: "tab", title: summary, "data-page": key, onclick: () => open(key) }, title));
+  const groups = [...new Set(model.tabs.map(({ group }) => group))].map((name) => element(
+    "div", { class: "group", role: "presentation" },
+    element("small", { "aria-hidden": "true" }, name),
+    element("div", { role: "presentation" }, ...tabs.filter((_, at) => model.tabs[at].group === name))));
   const onKey = (event) => {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (!by) return;
@@ -29,6 +35,14 @@ export function render({ model }) {
   const chip = (name) => element("span", { class: "chip clipped", "data-chip": name });
   const chips = { model: chip("model"), data: chip("data") };
 
+  // Back and Forward ask for a page. Until it comes, answers to earlier requests add nothing to the history.
+  let returningTo = model.page;
+  window.addEventListener("popstate", () => {
+    const page = new URLSearchParams(location.search).get("page");
+    if (page === model.page && returningTo === null) return;
+    returningTo = page;
+    model.send_msg({ page });
+  });
   follow(model, ["page", "work"], () => {
     for (const tab of tabs) {
       tab.setAttribute("aria-selected", tab.dataset.page === model.page);
@@ -36,7 +50,10 @@ export function render({ model }) {
     }
     // The address names this tab's work and page, so that a reload comes back to both.
     const query = new URLSearchParams({ work: model.work, page: model.page });
-    history.replaceState(null, "", `${location.pathname}?${query}`);
+    if (returningTo !== null && returningTo !== model.page) return;
+    const moved = returningTo === null && new URLSearchParams(location.search).get("page") !== model.page;
+    returningTo = null;
+    history[moved ? "pushState" : "replaceState"](null, "", `${location.pathname}?${query}`);
   });
   follow(model, ["model_name", "data_name"], () => {
     for (const [name, node] of Object.entries(chips)) {
@@ -44,12 +61,16 @@ export function render({ model }) {
       node.replaceChildren(element("small", {}, name), model[`${name}_name`]);
     }
   });
-  model.on("msg:custom", (message) => (message.share ? copyLink(model, message.share) : saveFile(message)));
+  model.on("msg:custom", (message) => {
+    if (message.sign_out) location.replace(`${location.pathname.replace(/\/$/, "")}/logout`);
+    else if (message.share) copyLink(model, message.share);
+    else saveFile(message);
+  });
   const menu = (name, path) => element(
     "button", { class: "quiet menu", "aria-label": name, title: name, onclick: () => model.send_msg({ menu: name }) }, icon(path));
   return element("div", { class: "header" },
     element("strong", {}, "Graftwork"),
-    element("nav", { role: "tablist", "aria-label": "Pages", onkeydown: onKey }, ...tabs),
+    element("nav", { role: "tablist", "aria-label": "Pages", onkeydown: onKey }, ...groups),
     element("div", { class: "chips" }, chips.model, chips.data),
     element("div", { class: "menus" },
       menu("Export", "M5 20h14v-2H5zM19 9h-4V3H9v6H5l7 7z"),

@@ -1,13 +1,15 @@
 """A real server and the system's Chromium, for tests, benchmarks and screenshots."""
 
+import json
 import os
 import re
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -97,6 +99,18 @@ def wait_until_loaded(page):
     expect(page.get_by_role("tablist", name="Pages")).to_be_visible()
     page.wait_for_function("Bokeh.documents[0].is_idle")
     expect(page.locator("#loader")).to_be_hidden()
+
+
+def wait_until_saved(page, server, text):
+    """Until some workspace of the autosave has this text in it."""
+    wanted = json.dumps(text)[1:-1]
+    for _ in range(TIMEOUT_MS // 100):
+        for path in server.folder.glob("*.sqlite"):
+            with closing(sqlite3.connect(path)) as database, suppress(sqlite3.OperationalError):
+                if database.execute("select 1 from sections where instr(value, ?)", [wanted]).fetchone():
+                    return page.wait_for_timeout(200)
+        page.wait_for_timeout(100)
+    raise AssertionError(f"{text!r} was never saved")
 
 
 def go_to(page, title):

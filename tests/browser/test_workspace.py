@@ -1,11 +1,16 @@
-import json
 from urllib.parse import urlsplit
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.drawing import grammar_text
-from tests.browser.harness import Server, choose, downloaded, open_tab, upload, wait_until_loaded
+from tests.browser.harness import (
+    Server,
+    choose,
+    downloaded,
+    open_tab,
+    upload,
+    wait_until_saved,
+)
 
 MINE = '<S>(a) -> "<b>x</b>"(a) Zoë(b) edge(a, b)\n'
 OTHER = "<S>(a) -> other(a)\n"
@@ -14,16 +19,6 @@ OTHER = "<S>(a) -> other(a)\n"
 def type_grammar(page, text):
     grammar_text(page).fill(text)
     expect(page.get_by_role("listbox", name="Rules").get_by_role("option")).to_have_count(1)
-
-
-def wait_until_saved(page, server, text):
-    for _ in range(600):
-        if any(
-            json.loads(f.read_text())["value"] == text for f in server.folder.glob("*/*/grammar_text.json")
-        ):
-            return page.wait_for_timeout(200)
-        page.wait_for_timeout(100)
-    raise AssertionError("the grammar was never saved")
 
 
 def open_menu(page):
@@ -57,7 +52,7 @@ def test_a_workspace_goes_out_and_comes_back(visit, tmp_path):
     page.get_by_role("button", name="Start afresh").click()
     expect(grammar_text(page)).not_to_have_value(MINE)
 
-    (newer := tmp_path / "newer.graftwork").write_text(saved.replace('"version":1', '"version":99', 1))
+    (newer := tmp_path / "newer.graftwork").write_text(saved.replace('"version":2', '"version":99', 1))
     (same := tmp_path / "mine.graftwork").write_text(saved)
     open_menu(page)
     upload(page, "Open workspace", newer)
@@ -68,23 +63,3 @@ def test_a_workspace_goes_out_and_comes_back(visit, tmp_path):
     open_menu(page)
     choose(page, "Earlier work", "2. ")
     expect(grammar_text(page)).not_to_have_value(MINE)
-
-
-@pytest.mark.slow
-def test_a_link_carries_the_grammar_to_another_visitor(visit, context):
-    context.grant_permissions(["clipboard-read", "clipboard-write"])
-    page = visit()
-    type_grammar(page, MINE)
-    open_menu(page)
-    page.get_by_role("button", name="Copy a link").click()
-    expect(page.get_by_text("The link is copied")).to_be_visible()
-    link, own_address = page.evaluate("navigator.clipboard.readText()"), page.url
-
-    context.clear_cookies()
-    page.goto(own_address)
-    wait_until_loaded(page)
-    expect(grammar_text(page)).not_to_have_value(MINE)
-    page.goto(link)
-    expect(grammar_text(page)).to_have_value(MINE)
-    page.reload()
-    expect(grammar_text(page)).to_have_value(MINE)

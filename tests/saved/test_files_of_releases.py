@@ -1,6 +1,7 @@
 """Each folder here was written by a release, and is never changed. The pages' side is in tests/browser."""
 
 import csv
+import hashlib
 import json
 import math
 import shutil
@@ -11,9 +12,12 @@ import pytest
 
 import core
 from core.teaching.course import open_unit
-from workbench.state.autosave import Shelf
+from workbench.app.owners import Libraries
+from workbench.state.autosave import load
 from workbench.state.link import unpack_link
-from workbench.state.workspace import workspace_from_text, workspace_to_text
+from workbench.state.pages import DeriveState
+from workbench.state.workspace import workspace_from_text, workspace_of
+from workbench.tasks.mixture_models import document_of
 
 SAVED = Path(__file__).parent / "0.1"
 
@@ -40,19 +44,39 @@ def test_a_mixture_gives_the_likelihood_that_it_gave(model, graphs, log_likeliho
 
 
 @pytest.mark.parametrize("name", ["grammars.graftwork", "mixtures.graftwork"])
-def test_a_workspace_keeps_every_section(name):
-    again = workspace_to_text(workspace_from_text(text_of(name)).sections())
-    assert json.loads(again)["sections"] == json.loads(text_of(name))["sections"]
+def test_a_workspace_keeps_all_its_grammars_data_models_and_steps(name):
+    old = json.loads(text_of(name))["sections"]
+    store, damaged = workspace_from_text(text_of(name)).open()
+    assert damaged == []
+    store, damaged = workspace_from_text(workspace_of(store).to_text()).open()
+    values = [store.library.value(item.id) for item in store.library.entries()]
+    texts = {value.text for value in values if hasattr(value, "text")}
+    assert (damaged, store.grammar_text) == ([], old["grammar_text"]["value"])
+    assert {step[0] for step in old["drawing"]["value"].get("undo", ())} <= texts
+    for key, section in old.items():
+        if "graphs" in section and key != "kept.evaluate.graphs":
+            assert "".join(section["graphs"]["lines"]) in texts
+        elif key.endswith(".run") and section["value"]["steps"]:
+            log = store.found(store.states[key.split(".")[1]].run)
+            assert json.loads(json.dumps(log.steps)) == section["value"]["steps"]
+    models = [document_of(value.parts) for value in values if hasattr(value, "parts")]
+    shelved = old.get("kept.mixture.shelf", {}).get("value", {}).values()
+    assert all(model in models for model in [*shelved, *filter(None, [old["mixture"]["value"]])])
 
 
 def test_autosaved_work_and_a_link_open(tmp_path):
-    shelf = Shelf(tmp_path, "secret")
-    shutil.copytree(SAVED / "autosave", shelf.folder / "work")
+    folder = tmp_path / hashlib.sha256(b"secret").hexdigest()[:32]
+    shutil.copytree(SAVED / "autosave", folder / "work")
+    libraries = Libraries(tmp_path)
+    library = libraries.library(libraries.owner("secret", ""))
+    assert libraries.claim("secret", library) == []
     [packed] = parse_qs(text_of("link.txt").strip("?\n"))["share"]
-    drawing = workspace_from_text(text_of("grammars.graftwork")).drawing
-    for store in shelf.load(*shelf.works()), unpack_link(packed):
-        assert (len(store.grammar.rules), store.page, store.kept["derive.position"]) == (4, "derive", 3)
-        assert store.drawing == drawing
+    drawing = json.loads(text_of("grammars.graftwork"))["sections"]["drawing"]["value"]
+    for store, damaged in load(library, "work"), unpack_link(packed).open():
+        assert (len(store.grammar.rules), store.page, store.state(DeriveState).position) == (4, "derive", 3)
+        assert (damaged, store.version.positions) == ([], drawing["positions"])
+        assert len(store.undo_steps) == len(drawing["undo"])
+    assert (folder / "work" / "grammar_text.json").exists()
 
 
 @pytest.mark.parametrize(("kind", "graphs"), [("write", 5), ("derive", 1)])

@@ -3,9 +3,10 @@ import time
 
 import pytest
 
-from workbench.app.start import store_maker
+from workbench.app.start import first_workspace
 from workbench.jobs.scheduler import Scheduler
 from workbench.state.visitor import Visitor
+from workbench.state.workspace import workspace_from_text, workspace_of
 
 
 @pytest.fixture(scope="session")
@@ -21,7 +22,7 @@ def callbacks():
 @pytest.fixture
 def visitor(scheduler, callbacks):
     """A visitor with real worker processes and no browser. ``pump`` runs the callbacks."""
-    made = Visitor(store_maker()(), scheduler, callbacks.put)
+    made = Visitor(first_workspace().open()[0], scheduler, callbacks.put)
     yield made
     made.close()
 
@@ -38,3 +39,19 @@ def pump(callbacks):
                 continue
 
     return until
+
+
+@pytest.fixture
+def reload(scheduler, callbacks):
+    """``reload(store)`` is a visitor who opens that store's workspace file."""
+    visitors = []
+
+    def returning(store):
+        opened, damaged = workspace_from_text(workspace_of(store).to_text()).open()
+        assert damaged == []
+        visitors.append(Visitor(opened, scheduler, callbacks.put))
+        return visitors[-1]
+
+    yield returning
+    for each in visitors:
+        each.close()

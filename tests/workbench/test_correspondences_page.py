@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -8,11 +9,12 @@ from core.errors import InputError
 from core.formats.mixture_file import read_mixture
 from core.mixture.correspondences import correspond
 from core.samples import example_path
+from workbench.mixtures.models import open_example
 from workbench.pages.correspondences import PAGE
-from workbench.pages.correspondences.choices import Choices
+from workbench.pages.correspondences.page import toggled
 from workbench.pages.mixture import PAGE as MIXTURE_PAGE
-from workbench.pages.mixture.models import open_example
 from workbench.state.dataset import Dataset
+from workbench.state.pages import CorrespondencesState, MixtureState
 from workbench.tasks.correspondences import bias_paths
 from workbench.tasks.mixture_views import find_graph
 
@@ -49,7 +51,7 @@ def test_each_method_shows_the_librarys_numbers_under_pins(page, settle, method)
     assert sum(term.value for term in page.found.terms) == pytest.approx(expected.score.log_probability)
     assert page.remark.text.startswith("Without the pins")
     page._turn(1)
-    assert page.choices.pinned == page.choices.forbidden == ()
+    assert page.state.pinned == page.state.forbidden == ()
 
 
 @pytest.mark.parametrize("method", ["beam", "slides"])
@@ -75,13 +77,16 @@ def test_pins_that_nothing_obeys_are_explained(page, settle):
 
 
 def test_a_large_graph_is_sampled_instead_of_listed(page, settle):
-    page.store.set_data(Dataset.from_graphs("ring", [nx.cycle_graph(30)]))
+    ring = nx.cycle_graph(30)
+    for name in "xy":
+        nx.set_node_attributes(ring, 0.5, name)
+    page.store.set_data(Dataset.from_graphs("ring", [ring]))
     settle()
     assert page.found.method == "beam" and "too many correspondences" in page.remark.text
 
 
 def test_any_step_of_a_run_can_be_inspected(visitor, settle):
-    visitor.store.keep("mixture.components", 1)
+    visitor.store.change(MixtureState, options={"components": 1})
     learning = MIXTURE_PAGE(visitor)
     for _ in range(2):
         learning.run.step()
@@ -95,12 +100,12 @@ def test_any_step_of_a_run_can_be_inspected(visitor, settle):
 
 
 def test_a_pin_replaces_its_nodes_last_but_many_nodes_can_be_external():
-    choices, corner = Choices(), (2, 2)
+    choices, corner = CorrespondencesState(), (2, 2)
     for cell in [(0, 0), (0, 1), (2, 0), (1, 2)]:
-        choices = choices.toggled(cell, corner, forbid=False)
+        choices = replace(choices, **toggled(choices, cell, corner, forbid=False))
     assert choices.pinned == ((0, 1), (2, 0), (1, 2))
-    assert choices.toggled((2, 1), corner, forbid=False).pinned == ((2, 0), (1, 2), (2, 1))
-    assert choices.toggled((0, 1), corner, forbid=False).pinned == ((2, 0), (1, 2))
+    assert toggled(choices, (2, 1), corner, forbid=False)["pinned"] == ((2, 0), (1, 2), (2, 1))
+    assert toggled(choices, (0, 1), corner, forbid=False)["pinned"] == ((2, 0), (1, 2))
 
 
 def test_graphs_are_found_by_number_name_file_or_part():

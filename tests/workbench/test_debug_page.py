@@ -9,9 +9,11 @@ from core.mixture import edits
 from core.mixture.classification import classify_graphs
 from core.mixture.scoring import score_with_mixture
 from core.samples import example_path
+from workbench.mixtures.models import open_example
 from workbench.pages.debug import PAGE
 from workbench.pages.debug.page import COMPARE, RESPONSIBILITIES
-from workbench.pages.mixture.models import open_example, shelve
+from workbench.state.items import OPENED, MixtureFile
+from workbench.tasks.mixture_models import parts_of
 
 MODEL = read_mixture(example_path("mixtures/drawings.json"))
 
@@ -62,7 +64,7 @@ def test_a_responsibility_cell_opens_its_graph_under_its_component(page, settle)
 
 def test_two_models_are_compared_graph_by_graph(page, settle):
     damaged = MODEL.with_mixture(edits.delete_node(MODEL.mixture("kite"), 0, 0))
-    shelve(page.store, "damaged", json.loads(mixture_to_text(damaged)))
+    page.store.add(MixtureFile("damaged", parts_of(json.loads(mixture_to_text(damaged)))), OPENED)
     page._choose("view", COMPARE)
     settle()
     gains = page.comparison.result.change.gains

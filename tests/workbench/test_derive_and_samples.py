@@ -9,21 +9,23 @@ from core.grammar.sampling import Sampler
 from workbench.pages.derive.page import DerivePage
 from workbench.pages.samples.page import SamplesPage
 from workbench.state.dataset import Dataset
+from workbench.state.pages import SamplesState
 from workbench.tasks.sketches import thumbnails
 
 
 def test_steps_are_kept_and_a_different_choice_replaces_the_rest(visitor):
-    player, kept = DerivePage(visitor).player, visitor.store.kept
+    page = DerivePage(visitor)
+    player = page.player
     player.apply(1)
     player.choose(2)
     player.apply(0)
     player.apply(0)
     player.seek(1)
     player.apply(0)
-    assert (kept["derive.steps"], kept["derive.position"]) == ([[0, 1], [2, 0], [1, 0]], 2)
+    assert (page.state.steps, page.state.position) == (((0, 1), (2, 0), (1, 0)), 2)
     assert DerivePage(visitor).player.stage == player.stage
     player.apply(2)
-    assert (kept["derive.steps"], kept["derive.position"]) == ([[0, 1], [2, 0], [1, 2]], 3)
+    assert (page.state.steps, page.state.position) == (((0, 1), (2, 0), (1, 2)), 3)
 
 
 def test_a_grammar_edit_keeps_the_steps_that_still_fit(visitor):
@@ -32,16 +34,19 @@ def test_a_grammar_edit_keeps_the_steps_that_still_fit(visitor):
         page.player.apply(rule)
     store.set_grammar(store.grammar.with_weights([0.5, 0.25, 0.25]))
     assert (page._probability.text, page._product.text) == ("0.0312", "= 0.25² × 0.5")
-    store.grammar_text = "\n".join(store.grammar_text.splitlines()[:-1])
-    assert store.kept["derive.steps"] == [[0, 1], [1, 0]]
-    store.grammar_text = ""
+    store.set_grammar("\n".join(store.grammar_text.splitlines()[:-1]))
+    assert (page.state.steps, page.result.changes) == (((0, 1), (1, 0), (2, 2)), ["grammar"])
+    page.remedies()["Use the current grammar"]()
+    assert (page.state.steps, page.result.changes) == (((0, 1), (1, 0)), [])
+    store.set_grammar("")
+    page._reset()
     assert (page._graph.svg, page._transport.can_run) == ("", False)
 
 
 def test_a_large_replay_is_drawn_in_a_worker(visitor, pump):
     page = DerivePage(visitor)
     rules = Sampler(visitor.store.grammar, nodes=80, seed=0).draw_rules()
-    visitor.open("derive", rules=rules)
+    visitor.open("derive", rules=rules, grammar=visitor.store.source(visitor.store.version).id)
     assert (page.player.position, page.player.playing) == (0, True)
     page.player.finish()
     pump(lambda: not visitor.jobs.busy)
@@ -61,10 +66,10 @@ def test_a_finished_derivation_counts_its_rules_and_can_be_explained(visitor):
 
 
 def test_a_derivation_that_cannot_finish_says_so(visitor, pump):
-    visitor.store.grammar_text = "<S>(a) -> x(a, b) <S>(b)"
+    visitor.store.set_grammar("<S>(a) -> x(a, b) <S>(b)")
     DerivePage(visitor).player.run()
-    pump(lambda: visitor.messages)
-    assert "can never finish" in visitor.messages[0]["text"]
+    pump(lambda: visitor.messages.all)
+    assert "can never finish" in visitor.messages.all[0]["text"]
 
 
 def frequencies(page, pump):
@@ -86,9 +91,8 @@ def test_distinct_graphs_stand_beside_their_exact_probabilities(visitor, pump):
 
 
 def test_an_exact_size_conditions_the_probabilities(visitor, pump):
-    visitor.store.grammar_text = "undirected\n<T>(r) -> [0.55]\n<T>(r) -> edge(r, c) <T>(c) <T>(r)"
-    for name, value in {"sized": True, "nodes": 4}.items():
-        visitor.store.keep(f"samples.{name}", value)
+    visitor.store.set_grammar("undirected\n<T>(r) -> [0.55]\n<T>(r) -> edge(r, c) <T>(c) <T>(r)")
+    visitor.store.change(SamplesState, sized=True, nodes=4)
     page = SamplesPage(visitor)
     # Of the five plane trees with four nodes, three are paths and two are stars.
     assert [float(row["exact"]) for row in frequencies(page, pump)] == pytest.approx([3 / 5, 2 / 5])

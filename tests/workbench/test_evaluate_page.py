@@ -2,21 +2,29 @@ import json
 
 import pytest
 
-from core.errors import InputError
 from core.mixture.examples import line_drawings
 from core.samples import examples
 from workbench.pages.evaluate import PAGE
 from workbench.pages.evaluate.page import EXAMPLE
 from workbench.pages.evaluate.report import Report
 from workbench.state.dataset import Dataset
-from workbench.tasks.evaluation import evaluate_data
+from workbench.state.pages import EvaluateState
+from workbench.tasks.data import read_example
+from workbench.tasks.evaluation import evaluation_steps
 
 OPTIONS = {"splits": 2, "sizes": 2, "per_class": 4, "matchers": ["bipartite"]}
 
 
+def evaluate_data(data, test, options):
+    [step] = evaluation_steps(data, test, options)
+    return step["report"], Dataset("", tuple(step["lines"]))
+
+
 @pytest.fixture(scope="module")
 def result():
-    return evaluate_data(next(example for example in examples() if example.file == EXAMPLE), None, OPTIONS)
+    return evaluate_data(
+        read_example(next(example for example in examples() if example.file == EXAMPLE)), None, OPTIONS
+    )
 
 
 @pytest.mark.parametrize("method", ["mixture", "nn-bipartite", "np-bipartite"])
@@ -39,16 +47,20 @@ def test_every_cell_leads_to_graphs_of_its_classes(result, method):
         assert f" {name}, by" in note
 
 
-def test_kept_results_outlive_their_data(visitor, result):
-    visitor.store.keep("evaluate.report", result[0])
-    visitor.store.keep("evaluate.graphs", result[1])
+def test_a_result_outlives_its_inputs_and_is_marked(visitor, pump, reload):
+    visitor.store.change(EvaluateState, splits=1, sizes=1, per_class=3, matcher="bipartite")
     page = PAGE(visitor)
+    pump(lambda: page.run.status == "finished")
+    assert page.result.mark == ""
     visitor.store.set_data(Dataset.from_graphs("other", line_drawings(2)))
-    assert page.status.text.startswith("Showing Line drawings")
-    assert page.status.text.endswith("Press Evaluate for the chosen data.")
-    page.test_on.value = "the held-out graphs"
-    with pytest.raises(InputError, match="no held-out graphs"):
-        page.evaluate()
+    page.test_on.value = True
+    for shown in page, PAGE(reload(visitor.store)):
+        assert shown.status.text.startswith("Line drawings")
+        assert shown.result.changes == ["data", "test graphs"]
+    page.evaluate()
+    assert "no held-out graphs" in page.mismatch.message.text
+    page.run.bring_back()
+    assert (page.result.mark, page.test_on.value, len(visitor.store.dataset)) == ("", False, 240)
 
 
 def test_held_out_graphs_are_numbered_after_the_training_graphs():
@@ -59,7 +71,7 @@ def test_held_out_graphs_are_numbered_after_the_training_graphs():
 
 def test_the_button_stops_a_run_and_the_page_then_says_what_to_do(visitor):
     page = PAGE(visitor)
-    assert (page.run.label, page.status.text) == ("Stop", "Evaluating Line drawings (training)…")
-    page.run.param.trigger("clicks")
-    assert (page.run.label, visitor.jobs.activity) == ("Evaluate", [])
+    assert (page.start.label, page.status.text) == ("Stop", "Evaluating Line drawings (training)…")
+    page.start.param.trigger("clicks")
+    assert (page.start.label, visitor.runner.activity) == ("Evaluate", [])
     assert page.status.text.startswith("Choose graphs with classes")

@@ -1,16 +1,17 @@
 """The editing model, with no page around it."""
 
-import json
 import random
 
 import pytest
 
 from core.errors import InputError
 from core.grammar.notation import grammar_from_text
-from workbench.pages.grammar.model.actions import perform
-from workbench.pages.grammar.model.document import EMPTY_GRAMMAR, Document
-from workbench.pages.grammar.model.draft import Draft
-from workbench.pages.grammar.model.drawing import placed
+from workbench.editor.actions import perform
+from workbench.editor.document import EMPTY_GRAMMAR, Document
+from workbench.editor.draft import Draft
+from workbench.editor.drawing import placed
+from workbench.state.store import Store
+from workbench.state.workspace import workspace_from_text, workspace_of
 
 TEXT = """\
 # heading
@@ -23,6 +24,12 @@ TEXT = """\
 """
 
 
+def opened(text):
+    store = Store()
+    store.set_grammar(text)
+    return Document(store)
+
+
 def do(document, name_, **details):
     return perform(document, {"do": name_, **details})
 
@@ -32,13 +39,13 @@ def bodies(document):
 
 
 def at_rule(place, text=TEXT):
-    document = Document(text)
+    document = opened(text)
     document.show(place)
     return document
 
 
 def test_a_nonterminal_takes_its_rank_from_its_only_rule():
-    document = Document(EMPTY_GRAMMAR)
+    document = opened(EMPTY_GRAMMAR)
     assert [do(document, "add_node"), do(document, "add_node")] == ["n:a", "n:b"]
     do(document, "toggle_external", node="b")
     do(document, "toggle_external", node="a")
@@ -92,10 +99,10 @@ def test_a_half_finished_rule_is_kept_outside_the_grammar():
 
 
 def test_a_grammar_may_have_no_finished_rule():
-    document = Document("undirected\n<S>() -> a\n")
+    document = opened("undirected\n<S>() -> a\n")
     do(document, "add_box", name="S", nodes=["a"])
     assert document.text == "undirected\n# unfinished: <S>() -> <S>(a)\n"
-    reopened = Document(document.text)
+    reopened = opened(document.text)
     do(reopened, "toggle_external", node="a")
     assert reopened.text == "undirected\n<S>(a) -> <S>(a)\n"
 
@@ -114,7 +121,7 @@ def test_a_grammar_may_have_no_finished_rule():
     ],
 )
 def test_rules_and_nonterminals_can_be_rearranged(action, expected):
-    document = Document(TEXT)
+    document = opened(TEXT)
     perform(document, action)
     rules = grammar_from_text(document.text).rules
     assert [f"{rule.left}:{''.join(atom.label for atom in rule.atoms)}" for rule in rules] == expected
@@ -122,20 +129,20 @@ def test_rules_and_nonterminals_can_be_rearranged(action, expected):
 
 
 def test_deleting_the_first_rule_keeps_the_start_symbol():
-    document = Document("<S>() -> <T>()\n<T>() ->\n<S>() -> a\n")
+    document = opened("<S>() -> <T>()\n<T>() ->\n<S>() -> a\n")
     do(document, "delete_rule")
     assert bodies(document) == ["<S>() -> a", "<T>() ->"]
 
 
 def test_a_new_rank_resizes_the_rules_and_flags_the_boxes():
-    document = Document(TEXT)
+    document = opened(TEXT)
     do(document, "set_rank", name="T", rank=3)
     assert bodies(document)[2] == "<T>(a, b, c) -> C(a) x(a, b)"
     assert document.draft.indices == [0, None, 1]
 
 
 def test_weights_are_written_as_typed_and_scaled_on_request():
-    document = Document(TEXT)
+    document = opened(TEXT)
     do(document, "set_weight", weight="1.2")
     assert [sketch.rule.weight for sketch in document.draft.sketches] == [1.2, 0.4, None]
     do(document, "scale_weights")
@@ -156,7 +163,7 @@ def test_weights_are_written_as_typed_and_scaled_on_request():
     ],
 )
 def test_a_refused_action_changes_nothing(action, cause):
-    document = Document(TEXT)
+    document = opened(TEXT)
     with pytest.raises(InputError, match=cause):
         perform(document, action)
     assert (document.text, document.can_undo) == (TEXT, False)
@@ -190,9 +197,11 @@ def test_a_rule_that_is_cut_and_pasted_keeps_its_positions():
 
 
 def test_a_mistake_is_kept_through_a_reload_and_stops_drawing():
-    document = Document(TEXT)
+    document = opened(TEXT)
     document.type_text(TEXT + "<S>(a, b) -> edge(a b)")
-    reloaded = Document(document.text, json.loads(json.dumps(document.to_json())))
+    reloaded = Document(
+        workspace_from_text(workspace_of(document._store).to_text()).open()[0], document.place
+    )
     assert (reloaded.error.line, reloaded.error.column) == (8, 21)
     assert len(bodies(reloaded)) == 3
     with pytest.raises(InputError, match="the text has a mistake"):
@@ -231,7 +240,7 @@ def random_action(rng, document):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_after_any_actions_the_text_holds_the_drawing_and_undo_retraces_them(seed):
-    rng, document, texts = random.Random(seed), Document(TEXT), []
+    rng, document, texts = random.Random(seed), opened(TEXT), []
     for _ in range(150):
         before = document.text, document.draft
         try:

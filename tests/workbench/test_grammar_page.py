@@ -54,8 +54,8 @@ def test_any_other_file_is_refused_by_name(page, pump, name, content):
     text = page.store.grammar_text
     with page.visitor.guard():
         page.open_file({name: content})
-    pump(lambda: page.visitor.messages)
-    assert name in page.visitor.messages[0]["text"]
+    pump(lambda: page.visitor.messages.all)
+    assert name in page.visitor.messages.all[0]["text"]
     assert page.store.grammar_text == text
 
 
@@ -86,7 +86,7 @@ def test_the_likelihood_of_the_data_follows_weights_and_rules(page, pump):
     [
         ("<S>() -> <S>() <S>() [0.75]\n<S>() -> a", "ends only with probability 0.333", True),
         ("<S>() -> <S>() a", "No derivation ends", False),
-        ("<S>() -> <S>() <S>() a [0.999999]\n<S>() ->", "ends only with probability 1 × 10⁻⁶", False),
+        ("<S>() -> <S>() <S>() a [0.999999]\n<S>() ->", "ends only with probability 1 × 10⁻⁶", True),
         ("# unfinished: <S>() -> <S>(a)", "No rule is finished", False),
     ],
 )

@@ -14,7 +14,14 @@ PATHS = Dataset.from_graphs("paths", [nx.path_graph(size, nx.DiGraph) for size i
 
 def test_a_search_whose_worker_was_lost_goes_on_where_it_was():
     steps = list(islice(search(PATHS, None, None, SETTINGS, []), 9))
-    later = list(islice(search(PATHS, None, None, SETTINGS, [step["seconds"] for step in steps[:5]]), 4))
+    later = list(
+        islice(
+            search(
+                PATHS, None, None, SETTINGS, [(step["seconds"], step["best_length"]) for step in steps[:5]]
+            ),
+            4,
+        )
+    )
     assert [step["text"] for step in later] == [step["text"] for step in steps[5:]]
     assert later[0]["seconds"] >= steps[4]["seconds"]
     assert steps[0]["held_out"] == 4
@@ -58,14 +65,14 @@ def test_the_chosen_rule_outlasts_new_weights_but_not_new_rules(visitor, pump):
     assert page.review.rules.selected == -1
 
 
-def test_the_page_explains_itself_and_starts_over_with_other_data(visitor, pump):
+def test_the_page_explains_itself_and_keeps_its_search_when_the_data_change(visitor, pump):
     page = InducePage(visitor)
     page.run.step()
-    assert "no graphs to learn from" in str(visitor.messages)
+    assert "no graphs to learn from" in str(visitor.messages.all)
     visitor.store.set_data(Dataset.from_graphs("mixed", [nx.path_graph(3), nx.complete_graph(7)]))
     page.run.step()
     pump(lambda: page.run.count == 1)
     assert "Left out 1 graph (number 2): its treewidth" in page.review.note.text
-    assert not grammar_from_text(page.best_text).directed
+    assert not grammar_from_text(page.run.best_text).directed
     visitor.store.set_data(PATHS)
-    assert (page.run.count, page.best_text) == (0, None)
+    assert (page.run.count, page.result.changes) == (1, ["data"])

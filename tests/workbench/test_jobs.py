@@ -7,7 +7,9 @@ import pytest
 
 from tests.workbench import job_tasks
 from workbench.jobs.scheduler import JobLimits, Scheduler
-from workbench.state.run import Run
+from workbench.runs.run import Run
+from workbench.state.items import Origin
+from workbench.state.pages import LearnState
 from workbench.state.store import Store
 from workbench.state.visitor import Visitor
 
@@ -17,7 +19,7 @@ def test_a_job_runs_in_another_process(visitor, pump):
     visitor.jobs.start("pid", "Asking", partial(os.getpid), on_done=results.append)
     pump(lambda: results)
     assert results[0] != os.getpid()
-    assert visitor.jobs.activity == []
+    assert visitor.runner.activity == []
 
 
 @pytest.mark.parametrize(
@@ -31,11 +33,11 @@ def test_a_job_runs_in_another_process(visitor, pump):
 def test_a_failed_job_gives_one_message_and_the_next_job_works(visitor, pump, task, message):
     results = []
     visitor.jobs.start("bad", "Failing", task)
-    pump(lambda: visitor.messages)
+    pump(lambda: visitor.messages.all)
     visitor.jobs.start("good", "Adding", partial(sum, [1, 2]), on_done=results.append)
     pump(lambda: results)
     assert results == [3]
-    assert [message in shown["text"] for shown in visitor.messages] == [True]
+    assert [message in shown["text"] for shown in visitor.messages.all] == [True]
 
 
 @pytest.mark.parametrize("leaves", [False, True])
@@ -44,7 +46,7 @@ def test_cancelling_or_leaving_ends_the_worker(visitor, pump, leaves):
     task = partial(job_tasks.work_for_ever)
     visitor.jobs.start("long", "Working", task, on_items=pids.extend, on_cancel=lambda: cancelled.append(1))
     pump(lambda: pids)
-    pump(lambda: [job["stage"] for job in visitor.jobs.activity] == ["waiting"])
+    pump(lambda: [job["stage"] for job in visitor.runner.activity] == ["waiting"])
     visitor.close() if leaves else visitor.jobs.cancel("long")
     pump(lambda: not psutil.pid_exists(pids[0]))
     assert len(cancelled) == (not leaves)
@@ -60,8 +62,8 @@ def test_cancelling_or_leaving_ends_the_worker(visitor, pump, leaves):
 def test_limits_stop_a_job(callbacks, pump, limits, task, message):
     visitor = Visitor(Store(), Scheduler(limits), callbacks.put)
     visitor.jobs.start("greedy", "Working", partial(task))
-    pump(lambda: visitor.messages)
-    assert message in visitor.messages[0]["text"]
+    pump(lambda: visitor.messages.all)
+    assert message in visitor.messages.all[0]["text"]
 
 
 def test_the_visitor_with_fewer_running_jobs_goes_first(pump):
@@ -77,7 +79,22 @@ def test_the_visitor_with_fewer_running_jobs_goes_first(pump):
 
 
 def counting(visitor, end):
-    return Run(visitor, "count", "Counting", lambda steps: partial(job_tasks.count_from, len(steps), end))
+    class Counting(Run):
+        State, title = LearnState, "Counting"
+
+        def wanted(self):
+            return {}
+
+        def made_from(self, origin):
+            return {}
+
+        def start(self):
+            self.begin("counting", Origin("learn"))
+
+        def task(self, origin):
+            return partial(job_tasks.count_from, len(self.steps), end)
+
+    return Counting(visitor)
 
 
 def test_a_run_steps_scrubs_and_finishes(visitor, pump):
@@ -88,17 +105,17 @@ def test_a_run_steps_scrubs_and_finishes(visitor, pump):
     run.back()
     assert (run.steps, run.current) == ([0, 1], 0)
     run.run()
-    pump(lambda: run.finished and not run.running)
+    pump(lambda: run.complete and not run.running)
     assert (run.steps, run.current) == ([0, 1, 2, 3, 4, 5], 5)
 
 
-def test_a_run_goes_on_after_cancel_and_after_a_reload(visitor, pump, scheduler, callbacks):
+def test_a_run_goes_on_after_cancel_and_after_a_reload(visitor, pump, reload):
     run = counting(visitor, None)
     run.run()
     pump(lambda: run.count >= 3)
-    visitor.jobs.cancel("count.run")
+    visitor.jobs.cancel("learn.run")
     assert not run.running
-    reloaded = Visitor(visitor.store.copy(), scheduler, callbacks.put)
+    reloaded = reload(visitor.store)
     resumed = counting(reloaded, None)
     resumed.step()
     pump(lambda: resumed.count > run.count)

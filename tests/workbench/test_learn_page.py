@@ -12,8 +12,7 @@ from core.grammar.notation import grammar_from_text
 from core.samples import example_path
 from workbench.pages.learn.page import LearnPage
 from workbench.state.dataset import Dataset
-from workbench.state.visitor import Visitor
-from workbench.state.workspace import workspace_from_text, workspace_to_text
+from workbench.state.pages import LearnState
 from workbench.tasks.learn import step_from_json
 
 SHORTCUTS = read_grammar(example_path("shortcuts.grammar"))
@@ -21,9 +20,7 @@ SHORTCUTS = read_grammar(example_path("shortcuts.grammar"))
 
 @pytest.fixture
 def settle(pump):
-    return lambda page: pump(
-        lambda: not (page.jobs.busy or page.fitting.preparing or page.fitting.run.running)
-    )
+    return lambda page: pump(lambda: not (page.jobs.busy or page.run.status in ("preparing", "running")))
 
 
 @pytest.fixture
@@ -31,8 +28,7 @@ def learn(visitor, settle):
     def opened(grammar=SHORTCUTS, data=None, **settings):
         visitor.store.set_grammar(grammar)
         visitor.store.set_data(data)
-        for name, value in ({"iterations": 6} | settings).items():
-            visitor.store.keep(f"learn.{name}", value)
+        visitor.store.change(LearnState, **{"iterations": 6} | settings)
         settle(page := LearnPage(visitor))
         return page
 
@@ -40,7 +36,7 @@ def learn(visitor, settle):
 
 
 def weights(page):
-    return list(page.fitting.run.current["weights"])
+    return list(page.run.current["weights"])
 
 
 def advice(page):
@@ -49,72 +45,71 @@ def advice(page):
 
 def test_one_click_samples_and_runs_the_same_em_as_the_library(visitor, settle):
     visitor.store.set_grammar(SHORTCUTS)
-    visitor.store.keep("learn.iterations", 5)
+    visitor.store.change(LearnState, iterations=5)
     page = LearnPage(visitor)
     page.stepper.run()
     settle(page)
-    store, plan = visitor.store, page.fitting.plan
+    store, plan = visitor.store, page.run.plan
     options = EMOptions(start="uniform", iterations=5)
     expected = fit(SHORTCUTS, store.dataset.graphs(), options, validation=store.validation.graphs())
-    assert tuple(map(step_from_json, page.fitting.run.steps)) == expected.steps
+    assert tuple(map(step_from_json, page.run.steps)) == expected.steps
     assert page._transport.status == "iteration 5, stopped at the cap"
     assert plan.truth == list(SHORTCUTS.weights)
     at_truth = fit(SHORTCUTS, store.dataset.graphs(), EMOptions(iterations=0))
     assert plan.true_log_likelihood == pytest.approx(at_truth.log_likelihoods[0])
 
 
-def test_a_reload_resumes_the_run_where_it_was(learn, settle, scheduler, callbacks):
-    page = learn(start="random")
+def test_a_reload_resumes_the_run_where_it_was(learn, settle, reload):
+    page = learn(start_from="random")
     for _ in range(2):
         page.stepper.step()
         settle(page)
-    saved = workspace_to_text(page.store.sections())
-    again = LearnPage(Visitor(workspace_from_text(saved), scheduler, callbacks.put))
+    again = LearnPage(reload(page.store))
     assert weights(again) == weights(page)
     for each in (page, again):
         each.stepper.run()
         settle(each)
-    assert json.dumps(again.fitting.run.steps) == json.dumps(page.fitting.run.steps)
-    assert again.fitting.run.count == 7
+    assert json.dumps(again.run.steps) == json.dumps(page.run.steps)
+    assert again.run.count == 7
 
 
 def test_restarts_end_on_the_best_and_adopt_it(learn, settle):
     page = learn(restarts=3, iterations=2)
     page.stepper.run()
     settle(page)
-    best = max((s for s in page.fitting.run.steps if s["state"] != "running"), key=lambda s: s["objective"])
-    assert page.fitting.run.current is best
+    best = max((s for s in page.run.steps if s["state"] != "running"), key=lambda s: s["objective"])
+    assert page.run.current is best
     assert page._transport.status.startswith(f"best try {best['restart'] + 1} of 4")
     assert page._likelihood.csv().count("training, try") == 12
     page._adopt_weights()
     assert page.store.grammar.weights == best["weights"]
-    assert not page.fitting.changes
+    assert not page.run.stale
 
 
 def test_an_edit_reuses_the_forest_and_a_frozen_weight_stays(learn, settle):
     page = learn()
-    forests = page.fitting.corpus.parsed
-    page.fitting.set_weight(0, 0.6)
-    page.fitting.toggle_frozen(0)
+    forests = page.run.parsed.parsed
+    page.run.set_weight(0, 0.6)
+    page.run.toggle_frozen(0)
     settle(page)
     assert weights(page) == pytest.approx([0.6, 0.1, 0.1, 0.1, 0.1])
-    assert page.fitting.corpus.parsed is forests
+    assert page.run.parsed.parsed is forests
     page.stepper.run()
     settle(page)
     assert (weights(page)[0], sum(weights(page))) == pytest.approx((0.6, 1))
     assert weights(page)[1] != pytest.approx(0.1)
     with pytest.raises(InputError, match="more than 1"):
-        page.fitting.set_weight(1, 0.5)
+        page.run.set_weight(1, 0.5)
 
 
 def test_weights_that_rule_out_every_graph_lose_nothing(learn, settle):
     page = learn()
     page.stepper.run()
     settle(page)
-    page.fitting.set_weight(0, 0)
+    page.run.set_weight(0, 0)
     settle(page)
-    assert page.fitting.run.count == 7
-    assert "nothing to fit" in page.visitor.messages[-1]["text"]
+    assert page.run.count == 7
+    assert "nothing to fit" in page.visitor.messages.all[-1]["text"]
 
 
 def test_e_and_m_steps_alternate_forwards_and_back(learn, settle):
@@ -127,7 +122,7 @@ def test_e_and_m_steps_alternate_forwards_and_back(learn, settle):
     assert seen == [*forwards, *forwards[1::-1], (0, "0, the start")]
     page.stepper.seek(1)
     settle(page)
-    assert page._graphs._figures.counts.sum(axis=0) == pytest.approx(page.fitting.run.current["counts"])
+    assert page._graphs._figures.counts.sum(axis=0) == pytest.approx(page.run.current["counts"])
 
 
 def test_a_change_elsewhere_marks_the_run_out_of_date(learn, settle):
@@ -135,14 +130,15 @@ def test_a_change_elsewhere_marks_the_run_out_of_date(learn, settle):
     page.stepper.run()
     settle(page)
     page.hide()
-    page.store.grammar_text += "<S>(a, b) -> spurious(a, b)\n"
+    page.store.set_grammar(page.store.grammar_text + "<S>(a, b) -> spurious(a, b)\n")
     page.show()
-    assert "the rules changed" in advice(page).text
-    assert (page.fitting.run.count, page._adopt.disabled) == (7, True)
-    advice(page).action()
+    assert page.stale_bar.text.text == "Out of date: this result is not from the current rules."
+    assert (page.run.count, page._adopt.disabled) == (7, True)
+    old = page.run.key
+    page.remedies()["Start again"]()
     settle(page)
-    assert (page.fitting.run.count, advice(page).text) == (1, "")
-    assert page.fitting.plan.truth == [*SHORTCUTS.weights, 0]
+    assert (page.run.count, page.stale_bar.view.visible, len(page.store.found(old).steps)) == (1, False, 7)
+    assert page.run.plan.truth == [*SHORTCUTS.weights, 0]
 
 
 def test_skipped_graphs_are_listed_with_the_reason(learn):
@@ -161,13 +157,13 @@ def test_data_that_do_not_suit_the_grammar_offer_a_way_out(learn, settle):
     assert (mismatch.view.visible, mismatch.button.label) == (True, "Make the grammar undirected")
     page.store.set_grammar(replace(SHORTCUTS, directed=False))
     settle(page)
-    assert (mismatch.view.visible, page.fitting.run.count) == (False, 1)
+    assert (mismatch.view.visible, page.run.count) == (False, 1)
     page.store.set_data(Dataset.from_graphs("clique", [nx.complete_graph(4)]))
     settle(page)
     assert "no graph has a probability" in advice(page).text
     advice(page).action()
     settle(page)
-    assert page.fitting.plan.graphs_used == 200
+    assert page.run.plan.graphs_used == 200
 
 
 def test_cancelling_and_an_empty_grammar_leave_the_page_usable(visitor, settle):
@@ -177,10 +173,10 @@ def test_cancelling_and_an_empty_grammar_leave_the_page_usable(visitor, settle):
     page.stepper.run()
     settle(page)
     assert page._transport.status == "iteration 2, converged"
-    visitor.store.grammar_text = ""
+    visitor.store.set_grammar("")
     page.stepper.reset()
     assert "no rules" in advice(page).text
-    assert page._rules.listed == []
+    assert page.run.stale
 
 
 def test_500_rules_are_listed_a_page_at_a_time(learn):

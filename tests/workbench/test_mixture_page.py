@@ -11,14 +11,12 @@ from core.mixture.learning.plan import plan_learning
 from core.mixture.learning.running import run_plan
 from core.mixture.model import MixtureModel
 from workbench.pages.mixture import PAGE
-from workbench.pages.mixture.menus import Menu
-from workbench.pages.mixture.models import shelf
 from workbench.state.dataset import Dataset
-from workbench.state.visitor import Visitor
-from workbench.state.workspace import workspace_from_text, workspace_to_text
+from workbench.state.pages import MixtureState
 from workbench.tasks.mixture_learning import Edit, parts_at
-from workbench.tasks.mixture_models import model_of, read_model
+from workbench.tasks.mixture_models import document_of, model_of, read_model
 from workbench.widgets.controls import select
+from workbench.widgets.menu import Menu
 
 TRAINING, HELD_OUT = (line_drawings(16, seed=seed)[:32] for seed in (0, 1))
 ITERATIONS = 12
@@ -32,7 +30,7 @@ def settle(pump):
 @pytest.fixture
 def page(visitor, settle):
     visitor.store.set_data(Dataset.from_graphs("mine", TRAINING), Dataset.from_graphs("held out", HELD_OUT))
-    visitor.store.keep("mixture.iterations", ITERATIONS)
+    visitor.store.change(MixtureState, options={"iterations": ITERATIONS})
     settle(opened := PAGE(visitor))
     return opened
 
@@ -60,7 +58,7 @@ def test_a_run_learns_what_the_library_does_and_plots_it(page, settle):
     page.run.run()
     settle(page)
     expected = run_plan(plan_learning(TRAINING, LearningOptions(iterations=ITERATIONS), validation=HELD_OUT))
-    assert page.store.mixture == json.loads(mixture_to_text(expected.model))
+    assert document_of(page.store.mixture.parts) == json.loads(mixture_to_text(expected.model))
     training, validation = page.curves.likelihood._curves
     trace = expected.traces[0]
     assert training.ys[: len(trace)] == pytest.approx([step.log_likelihood / 16 for step in trace])
@@ -74,19 +72,16 @@ def test_a_run_learns_what_the_library_does_and_plots_it(page, settle):
     page.run.seek(0)
     settle(page)
     assert tuple(page.model.mixture.component_sizes) == trace[0].component_sizes
-    assert page.store.mixture == json.loads(mixture_to_text(shown(page)))
+    assert document_of(page.store.mixture.parts) == json.loads(mixture_to_text(shown(page)))
 
 
-def test_a_paused_run_goes_on_after_a_reload(page, settle, scheduler, callbacks):
+def test_a_paused_run_goes_on_after_a_reload(page, settle, reload):
     take_steps(page, settle, 2)
-    returned = Visitor(
-        workspace_from_text(workspace_to_text(page.store.sections())), scheduler, callbacks.put
-    )
+    returned = reload(page.store)
     settle(again := PAGE(returned))
     for each in (page, again):
         take_steps(each, settle, 1)
-    returned.close()
-    assert again.run.count == 3 and again.store.mixture == page.store.mixture
+    assert again.run.count == 3 and again.store.mixture.parts == page.store.mixture.parts
 
 
 def test_learning_resumes_from_edits(page, settle):
@@ -101,11 +96,14 @@ def test_learning_resumes_from_edits(page, settle):
     settle(page)
     edited = shown(page).mixtures[0].components[0]
     assert edited.node_ids == (0, *before.node_ids[2:]) and edited.presence[0] == 0.01
-    assert page.learner.status() == "step 4: set presence of node 1 of component 1 to 0.01"
+    assert page.run.describe() == "step 4: set presence of node 1 of component 1 to 0.01"
     take_steps(page, settle, 1)
     resumed = shown(page).mixtures[0].components[0]
     assert resumed.node_ids == edited.node_ids and resumed.presence[0] > 0.01
-    assert "Learned from mine, before it was edited" in shelf(page.store)
+    first, second = (item for item in page.store.library.entries() if item.origin.action == "edited")
+    assert second.origin.inputs["mixture"].id == first.id
+    original = page.store.found(first.origin.inputs["mixture"].id)
+    assert model_of(original.parts).mixtures[0].components[0].node_ids == before.node_ids
 
 
 def test_bad_edits_name_their_cause(page):
@@ -127,25 +125,18 @@ def test_an_attribute_can_be_left_out_and_an_impossible_model_is_taken_back(page
     assert [(item.name, item.kind) for item in shown(page).schema.attributes] == [("x", "gaussian")]
 
 
-def test_new_data_ends_the_run_but_keeps_its_model(page, settle):
+def test_new_data_mark_the_run_and_keep_its_model(page, settle):
     take_steps(page, settle, 1)
     model = page.store.mixture
     page.store.set_data(Dataset.from_graphs("plain", [nx.path_graph(3)]))
     settle(page)
-    assert not page.run.steps and page.store.mixture is model
+    assert page.run.steps and page.run.stale and page.store.mixture is model
     assert "describes x, y, which these graphs lack" in page.mismatch.message.text
-
-
-def test_directed_data_is_offered_its_cure(page, settle):
-    page.store.set_data(Dataset.from_graphs("arcs", [nx.DiGraph([(0, 1)])]))
-    settle(page)
-    assert page.mismatch.message.text.endswith("this graph is directed, but mixtures are undirected.")
-    assert page.mismatch.button.label == "Make the data undirected"
 
 
 def test_model_files_are_checked_on_opening():
     text = mixture_to_text(MixtureModel((planted_mixture(),)))
-    assert read_model("mine.json", text.encode()) == json.loads(text)
+    assert document_of(read_model("mine.json", text.encode())) == json.loads(text)
     with pytest.raises(InputError, match=r"mine\.json: this is not a mixture file"):
         read_model("mine.json", b"{}")
 

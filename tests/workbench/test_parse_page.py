@@ -13,6 +13,7 @@ from tests.grammar.explain.cases import BRIDGE, bundle, graph_of, path, referenc
 from workbench.pages.parse import page as page_module
 from workbench.pages.parse.page import ParsePage
 from workbench.state.dataset import Dataset
+from workbench.state.workspace import sections_of
 from workbench.tasks.parse.opening import open_example, open_graph
 from workbench.tasks.parse.screen import Choices, describe
 
@@ -25,7 +26,7 @@ def record(graph):
 def settle(visitor, pump):
     def wait():
         pump(lambda: not visitor.jobs.busy)
-        assert visitor.messages == []
+        assert visitor.messages.all == []
 
     return wait
 
@@ -64,9 +65,9 @@ def test_a_moved_weight_changes_every_number_without_a_new_parse(visitor, page, 
         "0.125",
         "0.5",
     )
-    kept = json.loads(json.dumps(visitor.store.kept, allow_nan=False))
-    assert kept["parse.weights"] == [0.5, 0.25, 0.25]
-    assert kept["parse.occurrence"] == {"nonterminal": "S", "external": [0, 2], "nodes": [1], "edges": [0, 1]}
+    kept = json.loads(json.dumps(sections_of(visitor.store)["page.parse"], allow_nan=False))
+    assert kept["weights"] == [0.5, 0.25, 0.25]
+    assert kept["occurrence"] == {"nonterminal": "S", "external": [0, 2], "nodes": [1], "edges": [0, 1]}
 
     reloaded = ParsePage(visitor)
     settle()
@@ -120,7 +121,7 @@ def test_a_recurring_structure_opens_in_a_graph_of_the_data(visitor, page, settl
     assert "the 2 that parse" in page.recurring.summary.text
     page.recurring.gallery._handle_msg({"index": 3, "open": True})
     settle()
-    assert (page.state.data_index, page.state.tab, page.state.occurrence["edges"]) == (2, "inside", [0, 1, 2])
+    assert (page.state.data_index, page.state.tab, page.state.occurrence.edges) == (2, "inside", (0, 1, 2))
 
 
 def test_too_hard_can_be_tried_again(visitor, page, send, settle, monkeypatch):
@@ -147,7 +148,7 @@ def test_a_directed_graph_under_an_undirected_grammar(visitor, page, send, settl
     ("text", "words"), [("", "Grammar page"), ("<S>() -> <X>()", "<X> is used but has no")]
 )
 def test_a_grammar_that_cannot_parse(visitor, page, settle, text, words):
-    visitor.store.grammar_text = text
+    visitor.store.set_grammar(text)
     settle()
     assert words in page.cards.reasons.text.text
 
@@ -179,7 +180,7 @@ def test_the_empty_graph_and_markup_in_labels():
 
 
 def test_a_drawing_has_the_direction_and_the_labels_of_the_grammar(visitor, page, settle):
-    visitor.store.grammar_text = "undirected\n<S>() -> C(a) O(b) double(a, b) [0.25]\n<S>() -> C(a)"
+    visitor.store.set_grammar("undirected\n<S>() -> C(a) O(b) double(a, b) [0.25]\n<S>() -> C(a)")
     settle()
     page.toggle_drawing()
     editor = page.sketchpad.editor

@@ -1,6 +1,5 @@
-"""Pictures for slides and papers, from whatever is on the bench."""
+"""Pictures for slides and papers, from the current work."""
 
-import json
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,11 +9,14 @@ from core.drawing.figures import export_text
 from core.errors import InputError
 from core.formats.mixture_file import mixture_from_text
 from workbench.jobs.worker import Task
-from workbench.state.readings import parsed_graph, shown_derivation
+from workbench.state.pages import STATES, LearnState, RunState
+from workbench.state.readings import parsed_graph, shown_derivation, shown_run
 from workbench.state.visitor import Visitor
 from workbench.tasks.export import rule_file, run_file
+from workbench.tasks.mixture_models import file_text
 from workbench.widgets.controls import button, choice, integer, select
 from workbench.widgets.layout import Label, side_panel
+from workbench.widgets.script_panel import ScriptPanel
 
 _SUBJECTS = {
     "All rules": "rules",
@@ -42,6 +44,7 @@ class ExportMenu:
         self._form = choice(_FORMS)
         self._subject.param.watch(self._offer_forms, "value")
         self._offer_forms()
+        self._scripts = ScriptPanel(visitor)
         self.view = side_panel(
             "Export",
             self._subject,
@@ -53,10 +56,15 @@ class ExportMenu:
                 "by itself. Each plot has its own CSV button.",
                 "muted",
             ),
+            self._scripts.view,
         )
 
     def open(self) -> None:
         self._subject.value = _FOR_PAGE.get(self._store.page, self._subject.value)
+        store = self._store
+        state = store.state(STATES[store.page])
+        run = store.library.items.get(state.run) if isinstance(state, RunState) else None
+        self._scripts.show(run or (store.library.item(store.dataset) if store.page == "data" else None))
         self.view.open = True
 
     def _offer_forms(self, *_: Any) -> None:
@@ -71,7 +79,7 @@ class ExportMenu:
 
     def _export(self) -> None:
         subject, number = self._subject.value, self._number.value or 1
-        owners = {"graph": "", "mixture": self._store.mixture_name}
+        owners = {"graph": "", "mixture": self._store.mixture.name if self._store.mixture else ""}
         name = f"{owners.get(subject, self._store.grammar_name)} {subject}".strip()
         filename = name + (f" {number}" if self._number.visible else "") + self._form.value
         task = partial(self._maker(subject, number - 1), filename)
@@ -80,8 +88,8 @@ class ExportMenu:
     def _maker(self, subject: str, index: int) -> Task:
         store = self._store
         if subject == "mixture":
-            record = _needed(store.mixture, "there is no mixture yet. Learn or open one on the Mixture page")
-            return partial(export_text, mixture_from_text(json.dumps(record)))
+            model = _needed(store.mixture, "there is no mixture yet. Learn or open one on the Mixture page")
+            return partial(export_text, mixture_from_text(file_text(model.parts)))
         if subject == "graph":
             data = _needed(store.dataset, "there is no data yet. Choose some on the Data page")
             _needed(index < len(data), f"the data's last graph is number {len(data):,}")
@@ -91,10 +99,9 @@ class ExportMenu:
                 export_text, _needed(parsed_graph(store), "choose a graph on the Parse page first")
             )
         if subject == "EM run":
-            run = store.kept.get("learn.run", {})
-            _needed(run.get("steps"), "there is no EM run yet. Start one on the Learn page")
-            return partial(run_file, run)
-        grammar = _needed(store.grammar, "the grammar has no rules yet")
+            run = _needed(shown_run(store, LearnState), "there is no EM run yet. Start one on the Learn page")
+            return partial(run_file, run[1].options["grammar_text"], run[2])
+        grammar = store.require_grammar()
         if subject == "rule":
             _needed(index < len(grammar.rules), f"the last rule is number {len(grammar.rules)}")
             return partial(rule_file, grammar, index)

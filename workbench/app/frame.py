@@ -46,6 +46,10 @@ class Frame:
         self._scale_type()
         self._body.objects = [self._stage.view, self._status]
 
+    def sign_out(self) -> None:
+        self._body.objects = []
+        self.header.sign_out()
+
     def _describe_page(self, *_: Any) -> None:
         self._status.hint = page_classes()[self.visitor.store.page].summary
 

@@ -17,23 +17,17 @@ class Header(Component):
     page = param.String()
     model_name = param.String()
     data_name = param.String()
-    work = param.String(doc="The autosaved work, for the address.")
+    work = param.String(doc="The autosaved workspace, for the address.")
     session = param.String()
-    cookie = param.String(doc="Lets this browser find its autosaved works again.")
+    cookie = param.String(doc="Lets this browser find its library again.")
 
     _script = "shell/header.js"
     _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css", "shell/header.css")]
 
     def __init__(self, cookie: str, on_menu: Callable[[str], None], on_copied: Callable[[], None]) -> None:
-        pages = list(page_classes().values())
         tabs = [
-            {
-                "key": page.key,
-                "title": page.title,
-                "summary": page.summary,
-                "starts_group": page.order // 10 != before.order // 10,
-            }
-            for before, page in zip(pages[:1] + pages, pages, strict=False)
+            {"key": key, "title": page.title, "summary": page.summary, "group": page.group}
+            for key, page in page_classes().items()
         ]
         super().__init__(
             tabs=tabs, cookie=cookie, session=secrets.token_hex(4), sizing_mode="stretch_width", margin=0
@@ -46,15 +40,19 @@ class Header(Component):
     def save_file(self, filename: str, text: str) -> None:
         self._send_msg({"filename": filename, "text": text})
 
+    def sign_out(self) -> None:
+        self.param.update(model_name="", data_name="")
+        self._send_msg({"sign_out": True})
+
     def follow(self, store: Store) -> None:
         self._store = store
-        fields = ["page", "grammar_name", "mixture_name", "mixture", "dataset"]
+        fields = ["page", "version", "mixture", "dataset"]
         store.param.watch(self._refresh, fields, precedence=3)
         self._refresh()
 
     def _refresh(self, *_: Any) -> None:
         store = self._store
-        mixture_name = store.mixture_name if store.mixture else "none yet"
+        mixture_name = store.mixture.name if store.mixture else "none yet"
         self.param.update(
             page=store.page,
             model_name=mixture_name if page_classes()[store.page].shows_mixture else store.grammar_name,

@@ -17,11 +17,16 @@ class StatusBar(Component):
     _script = "shell/status.js"
     _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css", "shell/status.css")]
 
-    def __init__(self, visitor: Visitor, hint: str = "") -> None:
+    def __init__(self, visitor: Visitor, hint: str = "", *, every_page: bool = False) -> None:
+        """It shows only the open page's errors, unless it stands where ``every_page`` may be in sight."""
+
+        def shown(messages: list[dict[str, Any]], page: str) -> list[dict[str, Any]]:
+            return [message for message in messages if every_page or message["page"] in ("", page)]
+
         super().__init__(
             hint=hint,
-            activity=visitor.jobs.param.activity,
-            messages=visitor.param.messages,
+            activity=visitor.runner.param.activity,
+            messages=param.bind(shown, visitor.messages.param.all, visitor.store.param.page),
             sizing_mode="stretch_width",
             height=26,
             margin=0,
@@ -30,6 +35,6 @@ class StatusBar(Component):
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
         if "cancel" in message:
-            self._visitor.jobs.cancel(message["cancel"])
+            self._visitor.runner.cancel(message["cancel"])
         else:
-            self._visitor.dismiss(message["dismiss"])
+            self._visitor.messages.dismiss(message["dismiss"])

@@ -32,7 +32,6 @@ class _Entry:
     fraction: float | None = None
     slow: bool = False
     items: list[Any] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
 
 
 class JobRunner(param.Parameterized):
@@ -45,11 +44,13 @@ class JobRunner(param.Parameterized):
         scheduler: Scheduler,
         visitor: Hashable,
         dispatch: Dispatch,
-        on_error: Callable[[InputError], None],
+        on_notice: Callable[[str], None],
     ) -> None:
+        """``on_notice`` hears what the tasks remark on, but not again when a job of that name repeats it."""
         super().__init__()
         self._scheduler, self._visitor = scheduler, visitor
-        self._dispatch, self._on_error = dispatch, on_error
+        self._dispatch, self._on_notice = dispatch, on_notice
+        self._told: set[tuple[str, str]] = set()
         self._entries: dict[str, _Entry] = {}
         self._inbox: list[tuple[str, Job, str, Any]] = []
         self._inbox_lock = threading.Lock()
@@ -58,22 +59,28 @@ class JobRunner(param.Parameterized):
     def __contains__(self, name: str) -> bool:
         return name in self._entries
 
+    def names(self) -> list[str]:
+        return list(self._entries)
+
+    def stage(self, name: str) -> str | None:
+        return self._entries[name].stage if name in self._entries else None
+
     def start(
         self,
         name: str,
         title: str,
         task: Task,
         *,
+        on_error: Callable[[InputError], None],
         on_done: Callable[[Any], None] | None = None,
         on_items: Callable[[list[Any]], None] | None = None,
-        on_error: Callable[[InputError], None] | None = None,
         on_cancel: Callable[[], None] | None = None,
         credit: float = math.inf,
     ) -> None:
         """Run ``task`` in a worker. What a generator yields reaches ``on_items`` in batches."""
         self.discard(name)
         job = Job(task, self._scheduler, self._visitor, lambda *event: self._post(name, *event), credit)
-        self._entries[name] = _Entry(job, title, on_done, on_items, on_error or self._on_error, on_cancel)
+        self._entries[name] = _Entry(job, title, on_done, on_items, on_error, on_cancel)
         call_later(_QUIET_SECONDS, self._post, name, job, "slow", None)
 
     def allow(self, name: str, items: float, *, more: bool = False) -> None:
@@ -124,7 +131,9 @@ class JobRunner(param.Parameterized):
             if kind == "progress":
                 entry.stage, entry.fraction = value
             elif kind == "notice":
-                entry.notices.append(value)
+                if (name, value) not in self._told:
+                    self._told.add((name, value))
+                    self._on_notice(value)
             elif kind == "slow":
                 entry.slow = True
             elif kind == "item":

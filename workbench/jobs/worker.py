@@ -15,6 +15,8 @@ Task = partial[Any]
 
 _PROGRESS_INTERVAL = 0.1
 
+COMPILING = "compiling the samplers, which happens only once"
+
 
 def stage(description: str) -> Progress:
     """In a task: name the work that starts now, and get its progress callback."""

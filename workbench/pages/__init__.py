@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 from functools import cache
 
-from workbench.pages.base import Page
+from workbench.pages.base import GROUPS, Page
 
 
 @cache
@@ -12,4 +12,7 @@ def page_classes() -> dict[str, type[Page]]:
     """Every page by its key, in the order of the tabs."""
     packages = (module.name for module in pkgutil.iter_modules(__path__) if module.ispkg)
     classes = (importlib.import_module(f"{__name__}.{name}").PAGE for name in packages)
-    return {page.key: page for page in sorted(classes, key=lambda page: page.order)}
+    return {
+        page.State.key: page
+        for page in sorted(classes, key=lambda page: (GROUPS.index(page.group), page.order))
+    }

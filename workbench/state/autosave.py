@@ -1,118 +1,80 @@
-"""Keeps each tab's store on disk, a file for each section, so that a small edit writes little."""
+"""Saves each tab's workspace shortly after it changes: the sections that changed, and the new items."""
 
-import hashlib
-import json
 import logging
 import secrets
-import shutil
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
 from pathlib import Path
-from urllib.parse import quote, unquote
 
 from core.errors import InputError
-from core.files import read_text, write_text
+from workbench.jobs.clock import call_later
+from workbench.state.database import Database, Saved
+from workbench.state.library import Library
 from workbench.state.store import Store
-from workbench.state.workspace import VERSION, encode_section, store_from_sections
+from workbench.state.workspace import Workspace, section, section_names, section_title
 
-KEPT_WORKS = 30
 _DELAY_SECONDS = 0.25
-_VERSION_FILE = "version"
 _log = logging.getLogger(__name__)
 
-_open: dict[Path, "Autosave"] = {}
-_writers = ThreadPoolExecutor(32, "autosave")  # Starting a thread for each save makes a busy server wait.
+_open: dict[tuple[Path, str], "Autosave"] = {}
+_writers = ThreadPoolExecutor(8, "autosave")  # Starting a thread for each save makes a busy server wait.
 
 
-class Shelf:
-    """One browser's saved works. Only the holder of its secret can name the folder."""
+def flush_open_tabs(library: Library) -> None:
+    for autosave in list(_open.values()):
+        if autosave.store.library is library:
+            autosave.flush()
 
-    def __init__(self, root: Path, secret: str) -> None:
-        self.folder = root / hashlib.sha256(secret.encode()).hexdigest()[:32]
 
-    def works(self) -> list[str]:
-        """The names of the complete works, newest first."""
-        marks = sorted(self.folder.glob(f"*/{_VERSION_FILE}"), key=lambda mark: -mark.stat().st_mtime_ns)
-        return [mark.parent.name for mark in marks]
-
-    def flush(self) -> None:
-        """Write what this browser's open tabs have not written yet."""
-        for folder, autosave in list(_open.items()):
-            if folder.parent == self.folder:
-                autosave.flush()
-
-    def load(self, work: str) -> Store:
-        folder = self.folder / work
-        try:
-            sections = {unquote(file.stem): json.loads(read_text(file)) for file in folder.glob("*.json")}
-            version = int(read_text(folder / _VERSION_FILE))
-        except ValueError as error:
-            raise InputError(f"the saved work is damaged ({getattr(error, 'cause', error)})") from None
-        return store_from_sections(version, sections)
-
-    def describe(self, work: str) -> str:
-        """Its grammar's name and when it was last changed."""
-        changed = datetime.fromtimestamp((self.folder / work / _VERSION_FILE).stat().st_mtime)
-        try:
-            name = json.loads(read_text(self.folder / work / "grammar_name.json"))["value"]
-        except (ValueError, KeyError):
-            name = "damaged"
-        return f"{name}, {changed:%d %b %H:%M}"
-
-    def drop_oldest(self) -> None:
-        for work in self.works()[KEPT_WORKS:]:
-            if self.folder / work not in _open:
-                shutil.rmtree(self.folder / work, ignore_errors=True)
+def load(library: Library, workspace: str) -> tuple[Store, list[str]]:
+    """A saved workspace, and the words for what of it was damaged."""
+    assert library.database
+    sections, damaged = library.database.sections(workspace)
+    return Workspace(sections, damaged=list(map(section_title, damaged))).open(library)
 
 
 class Autosave:
-    """Saves a store shortly after each change.
+    """A tab that opened ``workspace`` goes on writing there only if no other tab has written to it since,
+    and none that is still connected has it open. Otherwise it moves to a copy.
 
-    A tab that opened ``work`` goes on writing there only if no other tab has written to it since, and none
-    that is still connected has it open. Otherwise it moves to a new work, so tabs never overwrite each other.
+    ``on_trouble`` hears when saving starts to fail, and hears None when it works again.
     """
 
     def __init__(
         self,
         store: Store,
-        shelf: Shelf,
-        work: str | None,
+        workspace: str | None,
         *,
         connected: Callable[[], bool],
         on_move: Callable[[str], None],
-        on_error: Callable[[InputError], None],
+        on_trouble: Callable[[str | None], None],
     ) -> None:
-        self._store, self._shelf, self._connected = store, shelf, connected
-        self._on_move, self._on_error = on_move, on_error
-        self.work = work or secrets.token_hex(6)
-        self._stamp = self._read_stamp()
+        assert store.library.database
+        self.store, self._connected = store, connected
+        self._database: Database = store.library.database
+        self._on_move, self._on_trouble = on_move, on_trouble
+        self.workspace = workspace or secrets.token_hex(6)
+        self._stamp = self._database.stamp(workspace) if workspace else None
         self._dirty: set[str] = set()
-        self._due = False
-        self._failing = False
+        self._due = self._failing = False
         self._dirty_lock, self._write_lock = threading.Lock(), threading.Lock()
-        _open.setdefault(self._folder, self)
+        _open.setdefault(self._place, self)
         store.on_change(self.mark)
 
     @property
-    def _folder(self) -> Path:
-        return self._shelf.folder / self.work
+    def _place(self) -> tuple[Path, str]:
+        return self._database.path, self.workspace
 
-    def _read_stamp(self) -> tuple[int, int] | None:
-        mark = self._folder / _VERSION_FILE
-        return (mark.stat().st_ino, mark.stat().st_mtime_ns) if mark.exists() else None
-
-    def mark(self, section: str) -> None:
+    def mark(self, name: str) -> None:
         with self._dirty_lock:
-            self._dirty.add(section)
+            self._dirty.add(name)
             if not self._due:
                 self._due = True
-                _writers.submit(self._flush_soon)
+                call_later(_DELAY_SECONDS, _writers.submit, self._flush_in_background)
 
-    def _flush_soon(self) -> None:
-        time.sleep(_DELAY_SECONDS)
+    def _flush_in_background(self) -> None:
         try:
             self.flush()
         except Exception:
@@ -126,44 +88,38 @@ class Autosave:
                 return
             try:
                 self._write(dirty)
-                self._failing = False
-            except (InputError, OSError) as error:
+            except InputError as error:
                 _log.warning("Autosave failed: %s", error)
                 with self._dirty_lock:
                     self._dirty |= dirty
                 if not self._failing:
-                    cause = error.cause if isinstance(error, InputError) else error.strerror
-                    self._on_error(
-                        InputError(f"Autosave failed ({cause}). Download the workspace to keep it.")
-                    )
+                    self._on_trouble(f"Autosave failed ({error.cause}). Download the workspace to keep it.")
                 self._failing = True
+            else:
+                if self._failing:
+                    self._on_trouble(None)
+                self._failing = False
 
     def close(self) -> None:
         self.flush()
-        if _open.get(self._folder) is self:
-            del _open[self._folder]
+        if _open.get(self._place) is self:
+            del _open[self._place]
 
     def _write(self, dirty: set[str]) -> None:
         self._claim()
-        sections = self._store.sections()
-        fresh = self._stamp is None
-        self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        for name in sections if fresh else dirty:
-            file = self._folder / f"{quote(name, safe='')}.json"
-            if name in sections:
-                write_text(file, json.dumps(encode_section(sections[name]), separators=(",", ":")))
-            else:
-                file.unlink(missing_ok=True)
-        write_text(self._folder / _VERSION_FILE, str(VERSION))
-        self._stamp = self._read_stamp()
-        if fresh:
-            self._shelf.drop_oldest()
+        store = self.store
+        # Sections come first, so that each item that they name is among the changes.
+        sections = {name: section(store, name) for name in (dirty if self._stamp else section_names(store))}
+        with store.library.saving() as changes:
+            saved = Saved(self.workspace, store.grammar_name, time.time())
+            self._stamp = self._database.write(changes, saved, sections)
 
     def _claim(self) -> None:
-        holder = _open.get(self._folder, self)
-        if (holder is not self and holder._connected()) or self._read_stamp() != self._stamp:
+        holder = _open.get(self._place, self)
+        taken = holder is not self and holder._connected()
+        if taken or self._database.stamp(self.workspace) != self._stamp:
             if holder is self:
-                _open.pop(self._folder, None)
-            self.work, self._stamp = secrets.token_hex(6), None
-            self._on_move(self.work)
-        _open[self._folder] = self
+                _open.pop(self._place, None)
+            self.workspace, self._stamp = secrets.token_hex(6), None
+            self._on_move(self.workspace)
+        _open[self._place] = self

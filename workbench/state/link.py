@@ -1,13 +1,24 @@
-"""A small grammar and its view, packed into an address for sharing."""
+"""A small grammar and its view, packed into an address for sharing.
+
+A link is built from a list of what it may hold, and never by leaving things out of a workspace.
+"""
 
 import base64
 import zlib
+from dataclasses import replace
 
 from core.errors import InputError
-from workbench.state.dataset import Dataset
+from workbench.state.items import Origin
+from workbench.state.pages import DeriveState, GrammarState, PageState, ParseState, SamplesState
+from workbench.state.readings import current_derivation
 from workbench.state.store import Store
-from workbench.state.workspace import workspace_from_text, workspace_to_text
+from workbench.state.workspace import Workspace, sections_of, workspace_from_text
 
+LINK_HOLDS = (
+    "A link holds the grammar as it is now, with its name, drawing and label style, and which page is open. "
+    "From Derive, Samples and Parse it also holds the derivation, the settings or the graph on show. "
+    "It holds no data, models, runs, lessons or earlier versions."
+)
 # Common proxies refuse request lines over 8 kB, and the session's token repeats the address.
 LINK_LENGTH = 4000
 _UNPACKED_BYTES = 2**20
@@ -15,24 +26,36 @@ _UNPACKED_BYTES = 2**20
 
 def pack_link(store: Store) -> str:
     """The open page's own state and the drawn positions are left out, in that order, if they do not fit."""
-    sections = store.sections()
-    grammar = {name: sections[name] for name in ("grammar_name", "grammar_text", "page")}
-    view = {
-        name: value
-        for name, value in sections.items()
-        if name.startswith(f"kept.{store.page}.")
-        and not name.endswith(".run")
-        and not isinstance(value, Dataset)
-    }
-    for extra in ({"drawing": store.drawing} | view, {"drawing": store.drawing}, {}):
-        text = workspace_to_text(grammar | extra).encode()
+    version = store.version.without_past()
+    for positions, state in (version.positions, _shown(store)), (version.positions, None), ({}, None):
+        shared = Store()
+        shared.edit_grammar(replace(version, positions=positions))
+        shared.param.update(page=store.page, style=store.style)
+        shared.version_origin, shared.states = Origin("shared"), {state.key: state} if state else {}
+        text = Workspace(sections_of(shared)).to_text().encode()
         packed = base64.urlsafe_b64encode(zlib.compress(text[: _UNPACKED_BYTES + 1], 9)).decode().rstrip("=")
         if len(packed) <= LINK_LENGTH and len(text) <= _UNPACKED_BYTES:
             return packed
     raise InputError("this grammar is too large for a link. Download the workspace and share that instead")
 
 
-def unpack_link(packed: str) -> Store:
+def _shown(store: Store) -> PageState | None:
+    if store.page == GrammarState.key:
+        return GrammarState(store.state(GrammarState).place)
+    if store.page == SamplesState.key:
+        return store.state(SamplesState)
+    if store.page == DeriveState.key and (derivation := current_derivation(store, whole=True)):
+        steps = tuple((slot, rule) for slot, rule in derivation.steps)
+        return DeriveState(steps=steps, position=store.state(DeriveState).position)
+    parse = store.state(ParseState)
+    if store.page == parse.key and parse.origin in ("example", "sample", "drawn") and not parse.sent_grammar:
+        shown = ("graph", "origin", "tab", "listed", "rank", "occurrence", "weights", "grammar")
+        if parse.grammar == store.version.fingerprint and store.grammar:
+            return ParseState(**{name: getattr(parse, name) for name in shown})
+    return None
+
+
+def unpack_link(packed: str) -> Workspace:
     try:
         unpacker = zlib.decompressobj()
         text = unpacker.decompress(base64.urlsafe_b64decode(packed + "=="), _UNPACKED_BYTES).decode()

@@ -1,13 +1,11 @@
 """Reading graphs, and converting them."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
-from pathlib import PurePosixPath
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from core.formats.collection import Collection, Source, stream_graphs
-from core.formats.jsonl import record_to_line
 from core.formats.node_link import graph_to_record
 from core.formats.parts import ALL, roles_among
 from core.formats.preparation import selected
@@ -36,6 +34,10 @@ class Data(NamedTuple):
 
 def read_example(example: Example) -> Dataset:
     return _read(example.title, example.path)
+
+
+def read_path(path: Path) -> Data:
+    return in_roles(parts_of(_read(path.name, path)))
 
 
 def read_parts(files: Mapping[str, bytes]) -> dict[str, Dataset]:
@@ -97,13 +99,3 @@ def records_of(dataset: Dataset, work: str) -> Iterator[Record]:
     for done, line in enumerate(dataset.lines, 1):
         yield json.loads(line)
         progress(done, len(dataset))
-
-
-def convert(change: Callable[[Record], Record], *datasets: Dataset | None) -> list[Dataset | None]:
-    """The changed graphs no longer follow the grammar that they may have been drawn from."""
-
-    def converted(dataset: Dataset) -> Dataset:
-        lines = tuple(record_to_line(change(record)) for record in records_of(dataset, "converting"))
-        return replace(dataset, lines=lines, generator=None)
-
-    return [None if dataset is None else converted(dataset) for dataset in datasets]

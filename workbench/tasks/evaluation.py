@@ -1,5 +1,6 @@
 """Comparing classifiers, with the results in a form that the Evaluate page can keep."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -9,22 +10,21 @@ from core.drawing.graphs import draw_graph
 from core.drawing.svg import to_svg
 from core.evaluation.outcomes import Decision, Evaluation
 from core.evaluation.splits import Trial
-from core.samples import Example
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
-from workbench.tasks.data import read_example
 
 MOST_SHOWN = 120
 """A distance matrix is thinned to this many rows and columns."""
 
 
-def evaluate_data(
-    data: Dataset | Example, test: Dataset | None, options: dict[str, Any]
-) -> tuple[dict[str, Any], Dataset]:
-    """The report, and the graphs that were used, which it knows by their positions among those."""
+def evaluation_steps(
+    dataset: Dataset, test: Dataset | None, options: dict[str, Any], known: bool = False
+) -> Iterator[dict[str, Any]]:
+    """One step, unless it is ``known``: the report, and the graphs that it knows by their positions."""
     from core.evaluation.comparison import evaluate
 
-    dataset = read_example(data) if isinstance(data, Example) else data
+    if known:
+        return
     graphs = dataset.graphs(stage("Reading graphs"))
     result = evaluate(graphs, test=test.graphs() if test else (), stage=stage, **options)
     used = np.unique(np.concatenate([[*trial.training, *trial.test] for trial in result.trials]))
@@ -38,7 +38,7 @@ def evaluate_data(
         "notices": list(result.notices),
         "sizes": [_at_size(result, size, used) for size in result.sizes],
     }
-    return report, Dataset(dataset.name, tuple(lines[g] for g in used))
+    yield {"report": report, "lines": [lines[g] for g in used]}
 
 
 def _at_size(result: Evaluation, size: int, used: np.ndarray) -> dict[str, Any]:

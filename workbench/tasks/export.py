@@ -1,6 +1,11 @@
 """Making the files of the Export panel."""
 
+import base64
+import gzip
+import io
+from collections.abc import Sequence
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from core.drawing.figures import export_text
 from core.drawing.sheets import rule_sheet
@@ -14,6 +19,14 @@ def rule_file(grammar: Grammar, index: int, filename: str) -> str:
     return export_text(rule_sheet(grammar, [index]), filename)
 
 
-def run_file(run: dict[str, Any], filename: str) -> str:
-    steps = list(map(step_from_json, run["steps"]))
-    return export_text(Fit.from_steps(grammar_from_text(run["about"]["grammar_text"]), steps, {}), filename)
+def run_file(text: str, stored: Sequence[Any], filename: str) -> str:
+    steps = list(map(step_from_json, stored))
+    return export_text(Fit.from_steps(grammar_from_text(text), steps, {}), filename)
+
+
+def zipped(files: dict[str, str]) -> str:
+    """A zip of these texts, packed as ``Saver`` wants it."""
+    with ZipFile(content := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return base64.b64encode(gzip.compress(content.getvalue(), 0)).decode()

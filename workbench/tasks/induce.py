@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from typing import Any
 
 from core.grammar.induction.options import InductionOptions
@@ -10,6 +11,7 @@ from core.grammar.notation import grammar_from_text, grammar_to_text, rule_to_te
 from core.grammar.rules import Rule
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
+from workbench.tasks.replay import steps_after
 
 _CHANGED_RULES = 4
 _FEWEST_TO_SPLIT = 30
@@ -42,9 +44,25 @@ def search(
     validation: Dataset | None,
     start: str | None,
     settings: dict[str, Any],
+    known: Sequence[tuple[float, float]],
+    spent: float = 0,
+) -> Iterator[dict[str, Any]]:
+    """The steps after those with the ``known`` times and best lengths. ``spent`` seconds are gone."""
+    settings = settings | {"seconds": max(1, settings["seconds"] - spent)}
+    records = _records(data, validation, start, settings, [seconds - spent for seconds, _ in known])
+    for record in steps_after(
+        [length for _, length in known], records, itemgetter("best_length"), "searching"
+    ):
+        yield record | {"seconds": record["seconds"] + spent}
+
+
+def _records(
+    data: Dataset,
+    validation: Dataset | None,
+    start: str | None,
+    settings: dict[str, Any],
     done: Sequence[float],
 ) -> Iterator[dict[str, Any]]:
-    """``done`` holds the times of the steps that the page has already. The seed makes those again."""
     graphs = data.graphs(stage("reading"))
     held = [] if validation else held_out_tenth(len(graphs), settings["seed"])
     numbers = sorted(set(range(len(graphs))) - set(held))
@@ -62,20 +80,11 @@ def search(
     )
     if not done:
         clock.go()
-    count, sent, progress = 0, None, None
+    count, sent = 0, None
     for step in steps:
-        if progress is None:
-            progress = stage("catching up" if done else "searching")
         if step.action == "keep" and step.best is sent:
             continue
         count, fresh, sent = count + 1, step.best is not sent, step.best
-        if count <= len(done) and step.action != "finish":
-            clock.stop_at(done[count - 1])
-            progress(count, len(done))
-            if count == len(done):
-                progress = stage("searching")
-                clock.go()
-            continue
         record = {
             "action": step.action,
             "text": step.text,
@@ -96,10 +105,14 @@ def search(
                 "held_out": len(held),
                 "directed": step.best.grammar.directed,
             }
-        progress(int(10 * step.seconds), int(10 * settings["seconds"]))
-        clock.stop_at(clock())
+        if count == len(done) + 1:
+            progress = stage("searching")
+        if count > len(done):
+            progress(int(10 * step.seconds), int(10 * settings["seconds"]))
+        clock.stop_at(done[count - 1] if count <= len(done) else clock())
         yield record
-        clock.go()
+        if count >= len(done):
+            clock.go()
 
 
 def _texts(rules: list[Rule]) -> list[str]:

@@ -6,7 +6,6 @@ import math
 import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +23,7 @@ from core.graphs.hypergraph import Hypergraph
 from core.scores import Score
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
+from workbench.tasks.replay import steps_after
 
 _MAY_BE_INFINITE = ("objective", "validation_log_likelihood")
 
@@ -94,15 +94,11 @@ def begin(
 
 
 def later_steps(
-    forests: Forests, grammar: Grammar, options: EMOptions, known: int
+    forests: Forests, grammar: Grammar, options: EMOptions, known: Sequence[float]
 ) -> Iterator[dict[str, Any]]:
-    """The steps after the first ``known``. A run is repeatable, so it is resumed by running it again."""
-    progress = stage("catching up")
+    """The steps after those with the ``known`` log-likelihoods."""
     steps = _training(forests, grammar, options)[0].steps()
-    for done, _ in enumerate(islice(steps, known), 1):
-        progress(done, known)
-    stage("iterating")
-    yield from map(_as_json, steps)
+    yield from map(_as_json, steps_after(known, steps, lambda step: step.log_likelihood, "iterating"))
 
 
 def graph_figures(packed: bytes, weights: Sequence[float], rules: Sequence[int]) -> GraphFigures:

@@ -15,6 +15,7 @@ from core.teaching.course import Unit, bundled_units, open_unit
 from core.teaching.lesson import Setup
 from workbench.state.dataset import Dataset
 from workbench.tasks.data import read_example
+from workbench.tasks.mixture_models import Parts, parts_of
 
 _EMPTY_RULE = "<S>() ->\n"
 
@@ -43,19 +44,24 @@ def _cover(unit: Unit) -> str:
     )
 
 
-def bench_values(setup: Setup, title: str) -> tuple[dict[str, Any], dict[str, Any] | None]:
-    """The fields of a fresh store, and the graph for its Parse page."""
-    has_rule = "->" in setup.grammar_text
-    values: dict[str, Any] = {
-        "grammar_name": title,
-        "grammar_text": setup.grammar_text if has_rule else setup.grammar_text + _EMPTY_RULE,
-    }
+class Start(NamedTuple):
+    """What a lesson's step starts with. The ``graph`` is for the Parse page."""
+
+    grammar_text: str
+    dataset: Dataset | None
+    mixture: Parts
+    graph: dict[str, Any] | None
+
+
+def start_of(setup: Setup) -> Start:
+    dataset = None
     if setup.graphs:
-        values["dataset"] = Dataset.from_graphs(
-            "the lesson's graphs", (g.to_networkx() for g in setup.graphs)
-        )
+        dataset = Dataset.from_graphs("the lesson's graphs", (g.to_networkx() for g in setup.graphs))
     elif setup.data:
-        values["dataset"] = read_example(next(e for e in examples("graphs") if e.file == setup.data))
-    if setup.mixture:
-        values |= {"mixture_name": title, "mixture": json.loads(read_text(example_path(setup.mixture)))}
-    return values, graph_to_record(setup.graph.to_networkx()) if setup.graph else None
+        dataset = read_example(next(e for e in examples("graphs") if e.file == setup.data))
+    return Start(
+        setup.grammar_text if "->" in setup.grammar_text else setup.grammar_text + _EMPTY_RULE,
+        dataset,
+        parts_of(json.loads(read_text(example_path(setup.mixture)))) if setup.mixture else (),
+        graph_to_record(setup.graph.to_networkx()) if setup.graph else None,
+    )

@@ -9,7 +9,6 @@ says what the user did, if the step is an edit or an opened model. An entry has 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Any
 
 from core.errors import InputError
@@ -22,6 +21,7 @@ from core.mixture.model import Mixture
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
 from workbench.tasks.mixture_models import Parts, load_samplers, mixture_of, model_of, part_of
+from workbench.tasks.replay import steps_after
 
 RunStep = dict[str, Any]
 KEPT_BEST = "went back to the shortest message"
@@ -101,14 +101,13 @@ def _steps(plan: Plan) -> Iterator[RunStep]:
         yield {"classes": kept}
 
 
-def learning_steps(setup: Setup, resume: Parts | None, done: int) -> Iterator[RunStep]:
-    """The steps after the first ``done``. Learning is seeded, so a lost worker is replaced by a replay."""
-    steps = _steps(setup.plan(resume))
-    progress = stage("catching up")
-    for number, _ in enumerate(islice(steps, done), 1):
-        progress(number, done)
-    stage("fitting")
-    yield from steps
+def step_figure(step: RunStep) -> float:
+    return float(sum(entry["figures"].get("log_likelihood", 0) for entry in step["classes"] if entry))
+
+
+def learning_steps(setup: Setup, resume: Parts | None, known: Sequence[float]) -> Iterator[RunStep]:
+    """The steps after those with the ``known`` figures."""
+    yield from steps_after(known, _steps(setup.plan(resume)), step_figure, "fitting")
 
 
 def learned_parts(setup: Setup) -> Parts:

@@ -16,10 +16,9 @@ from core.formats.mixture_file import mixture_from_text, mixture_to_text
 from core.mixture.compilation import warm_up
 from core.mixture.model import Mixture, MixtureModel
 from core.progress import Progress
-from workbench.jobs.worker import stage
+from workbench.jobs.worker import COMPILING, stage
 
 Parts = tuple[str, ...]
-COMPILING = "compiling the samplers, which happens only once"
 
 
 def parts_of(document: dict[str, Any]) -> Parts:
@@ -35,6 +34,10 @@ def document_of(parts: Sequence[str]) -> dict[str, Any]:
     for other in others:
         first["classes"] += other["classes"]
     return first
+
+
+def file_text(parts: Sequence[str]) -> str:
+    return json.dumps(document_of(parts))
 
 
 def part_of(mixture: Mixture) -> str:
@@ -57,10 +60,9 @@ def class_title(name: object) -> str:
     return "all graphs" if name is None else str(name)
 
 
-def read_model(filename: str, content: bytes) -> dict[str, Any]:
-    """Check a mixture file, and return its JSON."""
+def read_model(filename: str, content: bytes) -> Parts:
     try:
-        return json.loads(mixture_to_text(mixture_from_text(decode(content, filename))))
+        return parts_of(json.loads(mixture_to_text(mixture_from_text(decode(content, filename)))))
     except InputError as error:
         raise error.within(filename) from None
 

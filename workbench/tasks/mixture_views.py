@@ -34,13 +34,14 @@ def thumbnail(graph: nx.Graph) -> str:
 
 
 def find_graph(dataset: Dataset, text: str) -> int:
-    """The index of the graph with this number, or else with this name, file name or part of a name."""
-    if text.isdecimal() and len(text) < 10 and 1 <= int(text) <= len(dataset):
-        return int(text) - 1
+    """The index of the graph with this name or file name, or else this number, or else part of a name."""
     titles = [dataset.title(index).casefold() for index in range(len(dataset))]
     for name in (text.casefold(), PurePath(text).stem.casefold()):
         if name in titles:
             return titles.index(name)
+    number = text.removeprefix("#")
+    if number.isdecimal() and len(number) < 10 and 1 <= int(number) <= len(dataset):
+        return int(number) - 1
     if (found := next((at for at, title in enumerate(titles) if text.casefold() in title), None)) is None:
         raise InputError(f"no graph is named “{text}”; give a name, or a number from 1 to {len(dataset):,}")
     return found

@@ -74,12 +74,6 @@ def text_box(
     return TextBox(on_enter, label=label, value=value, **_sized(params, 170))
 
 
-def fill(box: Any, text: str) -> None:
-    """Replace what one of Material's boxes shows, even text that was typed and not yet entered."""
-    box.value = text
-    box.param.trigger("value")
-
-
 def integer(label: str, value: int, **params: Any) -> NumberBox:
     return NumberBox(label=label, value=value, whole=True, **_sized(params, 110))
 

@@ -8,10 +8,9 @@ from typing import Any
 import panel as pn
 
 from core.errors import DirectionMismatch, InputError, MultigraphMismatch
-from core.graphs.conversions import Record, simple, undirected
-from workbench.state.dataset import Dataset
+from workbench.state.items import Origin
+from workbench.state.sources import change_recipe
 from workbench.state.visitor import Visitor
-from workbench.tasks.data import convert
 from workbench.widgets.controls import button
 from workbench.widgets.layout import Label, toolbar
 
@@ -46,33 +45,28 @@ class Mismatch(pn.viewable.Viewer):
     def _remedy(self, error: InputError) -> tuple[str, Callable[[], None]] | None:
         data = [dataset for dataset in (self._store.dataset, self._store.validation) if dataset]
         if isinstance(error, MultigraphMismatch) and data:
-            return "Drop loops and parallel edges", partial(self._convert, simple)
+            return "Drop loops and parallel edges", partial(self._convert, simple=True)
         if not isinstance(error, DirectionMismatch):
             return None
         if any('"directed":true' in line[:20] for dataset in data for line in dataset.lines):
-            return "Make the data undirected", partial(self._convert, undirected)
+            return "Make the data undirected", partial(self._convert, undirected=True)
         if (
             self._store.grammar and self._store.grammar.directed
         ):  # Undirected data cannot be given directions.
             return "Make the grammar undirected", self._undirect_grammar
         return None
 
-    def _convert(self, change: Callable[[Record], Record]) -> None:
-        before = [self._store.dataset, self._store.validation]
-
-        def adopt(after: list[Dataset | None]) -> None:
-            if before == [self._store.dataset, self._store.validation]:
-                self._fixed(partial(self._store.set_data, *after))
-
-        self._visitor.jobs.start(
-            "convert", "Converting graphs", partial(convert, change, *before), on_done=adopt
-        )
+    def _convert(self, **change: bool) -> None:
+        self.clear()
+        change_recipe(self._visitor, self._fixed, **change)
 
     def _undirect_grammar(self) -> None:
-        self._fixed(partial(self._store.set_grammar, replace(self._store.grammar, directed=False)))
-
-    def _fixed(self, change: Callable[[], None]) -> None:
         self.clear()
-        change()
+        store = self._store
+        origin = Origin("edited", store.sources(grammar=store.version))
+        store.set_grammar(replace(store.require_grammar(), directed=False), origin=origin)
+        self._fixed()
+
+    def _fixed(self) -> None:
         if self._on_fixed:
             self._on_fixed()

@@ -171,6 +171,9 @@ class LivePlot(pn.viewable.Viewer):
         rows = ([c.name, x, y] for c in self._curves for x, y in zip(c.x_values, c.ys, strict=True))
         return csv_text(["curve", *self._labels], rows)
 
+    def label(self, x_label: str, y_label: str) -> None:
+        self._labels = self.figure.xaxis.axis_label, self.figure.yaxis.axis_label = x_label, y_label
+
     def csv_button(self, filename: str) -> Any:
         return download("CSV", lambda: (filename, self.csv()), description="Save this plot's data")
 

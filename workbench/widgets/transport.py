@@ -7,7 +7,7 @@ import param
 
 from workbench.component import Component
 from workbench.resources import asset
-from workbench.state.run import Run
+from workbench.runs.run import CHANGES, Run
 
 
 class Transport(Component):
@@ -43,11 +43,12 @@ def run_controls(run: Run, describe: Callable[[], str]) -> Transport:
         transport.param.update(
             count=run.count,
             position=run.position,
-            running=run.running,
-            can_step=not (run.finished and run.at_end),
+            running=run.running or run.waiting,
+            can_step=not (run.complete and run.at_end) or run.stale,
             status=describe(),
         )
 
-    run.param.watch(refresh, ["count", "position", "running", "finished", "restarted"])
+    run.param.watch(refresh, CHANGES)
+    run.result.param.watch(refresh, "mark")
     refresh()
     return transport

@@ -1,16 +1,13 @@
-"""The demonstration that learning from the best match alone is biased.
-
-It keeps "correspondences.bias": ``truth`` (two presences), and ``summed`` and ``best`` (both presences after
-each iteration of EM).
-"""
+"""The demonstration that learning from the best match alone is biased."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from core.tables import csv_text
+from workbench.jobs.latest import LatestJob
 from workbench.pages.base import Page
-from workbench.pages.mixture.latest import Latest
+from workbench.state.pages import CorrespondencesState
 from workbench.tasks.correspondences import bias_paths
 from workbench.widgets.controls import button, download, number
 from workbench.widgets.layout import Label, card, row, toolbar
@@ -30,13 +27,13 @@ and the other rarer. More data does not help: these 500 graphs are in just the t
 
 
 class BiasDemonstration:
-    def __init__(self, page: Page, inspect_example: Callable[[], None]) -> None:
+    def __init__(self, page: Page[CorrespondencesState], inspect_example: Callable[[], None]) -> None:
         self._page, self.plot = page, StillPlot(page.visitor)
-        self._job = Latest(page.visitor, "correspondences.bias", "Learning both ways", self._show, self._fail)
-        truth = page.recall("bias", {}).get("truth", (0.8, 0.6))
+        self._job = LatestJob(page.jobs, "correspondences.bias", "Learning both ways", self._fail)
+        self.paths: dict[str, list] = {}
         self._inputs = [
             number(f"True chance of node {node}", value, start=0.05, end=0.95, step=0.05, width=160)
-            for node, value in enumerate(truth, 1)
+            for node, value in enumerate(page.state.bias, 1)
         ]
         for widget in self._inputs:
             widget.param.watch(lambda _: self.start(), "value")
@@ -62,10 +59,11 @@ class BiasDemonstration:
         if first and second:
             if not self.plot.figure:
                 self.plot.say("Learning both ways…")
-            self._job.request(partial(bias_paths, (first, second)))
+            self._page.change(bias=(first, second))
+            self._job.ask(partial(bias_paths, (first, second)), self._show)
 
     def _show(self, paths: dict[str, list]) -> None:
-        self._page.keep("bias", paths)
+        self.paths = paths
         ends = {"Truth": paths["truth"], "Summed": paths["summed"][-1], "Best match": paths["best"][-1]}
         self.outcome.text = "\n".join(f"{name}: {p:.2f} and {q:.2f}" for name, (p, q) in ends.items())
         self.plot.show(partial(_plot, paths))
@@ -74,11 +72,10 @@ class BiasDemonstration:
         self.plot.say(str(error))
 
     def _csv(self) -> str:
-        paths = self._page.recall("bias", {})
         rows = (
             [name, step, *pair]
             for key, (name, _) in _METHODS.items()
-            for step, pair in enumerate(paths.get(key, ()))
+            for step, pair in enumerate(self.paths.get(key, ()))
         )
         return csv_text(["method", "iteration", "node 1", "node 2"], rows)
 

@@ -1,29 +1,30 @@
 """Which node of a graph is which node of a component, and how sure the model is."""
 
 import hashlib
-from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
 from core.errors import InputError
 from core.mixture.attributes import label_key
 from workbench.canvas import Picture
+from workbench.jobs.latest import LatestJob
+from workbench.mixtures.base import TRAINING, VALIDATION, MixtureBasePage
+from workbench.mixtures.finder import graph_finder
+from workbench.mixtures.models import ModelPicker, open_example
+from workbench.pages.base import USE_MIXTURE
 from workbench.pages.correspondences import report
 from workbench.pages.correspondences.bias import BiasDemonstration
-from workbench.pages.correspondences.choices import Choices
 from workbench.pages.correspondences.player import Player
-from workbench.pages.mixture.base import TRAINING, VALIDATION, MixtureBasePage
-from workbench.pages.mixture.finder import graph_finder
-from workbench.pages.mixture.latest import Latest
-from workbench.pages.mixture.learner import steps_of_model
-from workbench.pages.mixture.menus import Menu
-from workbench.pages.mixture.models import ModelPicker, open_example
+from workbench.runs.mixture import steps_of_model
+from workbench.state.pages import Cell, CorrespondencesState
+from workbench.state.results import Inputs
 from workbench.tasks.correspondences import Inspection, Query, inspect
 from workbench.tasks.mixture_learning import parts_at
-from workbench.widgets.controls import button, choice, download, fill, integer, select
+from workbench.widgets.controls import button, choice, download, integer, select
 from workbench.widgets.data_picker import DataPicker
 from workbench.widgets.heatmap import Heatmap
 from workbench.widgets.layout import Label, card, column, drawer, row, toolbar
+from workbench.widgets.menu import Menu
 from workbench.widgets.plot import LivePlot
 from workbench.widgets.table import Table
 
@@ -31,19 +32,18 @@ _LINKS = "correspondences"
 _CURRENT = -1
 
 
-class CorrespondencesPage(MixtureBasePage):
-    """A request has ``graph``, and may have ``class_name`` and these fields of ``Choices``: ``graphs``,
+class CorrespondencesPage(MixtureBasePage[CorrespondencesState]):
+    """A request has ``graph``, and may have ``class_name`` and these fields of the state: ``graphs``,
     ``component``, ``step`` and ``method``. The request ``bias=True`` opens the best-match demonstration.
     """
 
-    key, title, order = "correspondences", "Correspondences", 22
+    State, title, group, order = CorrespondencesState, "Correspondences", USE_MIXTURE, 1
     summary = "Hover over a node or a cell. Click a cell to pin that match, or Shift-click to forbid it."
 
     def arrange(self) -> tuple[Any, Any]:
-        self.choices = Choices.from_json(self.recall("choices", {}))
         self.found: Inspection | None = None
         self._shown_about = ""
-        self._job = Latest(self.visitor, "correspondences", "Matching", self._show, self._fail)
+        self._job = LatestJob(self.jobs, "correspondences", "Matching", self._fail)
         wide = {"sizing_mode": "stretch_width"}
         self._effort = {
             "samples": integer("Correspondences in a run", 32, start=1, end=4096, **wide),
@@ -51,7 +51,7 @@ class CorrespondencesPage(MixtureBasePage):
             "seed": integer("Seed", 0, start=0, **wide),
         }
         for name, widget in self._effort.items():
-            self.remembered(name, widget).param.watch(lambda _: self._choose(position=0), "value")
+            self.bound(name, widget, lambda: self._choose(position=0))
         self._method = Menu(
             choice(list(report.METHODS)), lambda method: self._choose(method=method, position=0)
         )
@@ -63,7 +63,7 @@ class CorrespondencesPage(MixtureBasePage):
         self._bias_button = button(
             "Best-match bias", lambda: self._show_bias(self._inspector.visible), variant="text"
         )
-        self._show_bias(self.recall("shows_bias", False))
+        self._show_bias(self.state.shows_bias)
         controls = toolbar(
             DataPicker(self.visitor),
             ModelPicker(self.visitor),
@@ -110,7 +110,7 @@ class CorrespondencesPage(MixtureBasePage):
         self._graph_title = Label("Graph", "heading")
         self._finder = graph_finder(
             self.visitor,
-            lambda: self.graphs(self.choices.graphs),
+            lambda: self.graphs(self.state.graphs),
             self._open_graph,
             sizing_mode="stretch_width",
             min_width=80,
@@ -152,8 +152,19 @@ class CorrespondencesPage(MixtureBasePage):
             fresh = {"graphs": TRAINING, "step": None, "class_key": None if name is None else label_key(name)}
             self._open_graph(request.pop("graph"), **fresh | request)
 
+    def inputs(self) -> Inputs:
+        state = self.state
+        choices = state.graph, state.class_key, state.component, state.step, state.pinned, state.forbidden
+        settings = state.method, state.samples, state.runs, state.seed
+        return {
+            "model": self.parts,
+            "data": self.graphs(state.graphs),
+            "choices": choices,
+            "settings": settings,
+        }
+
     def refresh(self) -> None:
-        choices, steps = self.choices, steps_of_model(self.store)
+        choices, steps = self.state, steps_of_model(self.store)
         dataset = self.graphs(choices.graphs)
         graph = choices.graph if 0 <= choices.graph < len(dataset) else 0
         step = choices.step if choices.step is not None and choices.step < len(steps) else None
@@ -166,44 +177,44 @@ class CorrespondencesPage(MixtureBasePage):
         about = hashlib.blake2b(repr(subject).encode(), digest_size=8).hexdigest()
         if about != choices.about:
             self.player.pause()
-            choices = replace(choices, pinned=(), forbidden=(), position=0, about=about)
-        self.choices = choices = replace(choices, graph=graph, step=step)
-        self.keep("choices", asdict(choices))
-        effort = {name: widget.value or widget.start for name, widget in self._effort.items()}
+            self.change(pinned=(), forbidden=(), position=0, about=about)
+        self.change(graph=graph, step=step)
+        choices = self.state
+        effort = {name: getattr(choices, name) for name in self._effort}
         query = Query(*subject, choices.method, choices.pinned, choices.forbidden, **effort)
-        self._job.request(partial(inspect, query, choices.position))
+        self._job.ask(partial(inspect, query, choices.position), partial(self._show, self.inputs()))
         self._method.offer(report.METHODS, choices.method)
         self._step.offer({"current": _CURRENT} | {str(at): at for at in range(len(steps))}, step)
         self._set.offer({name: name for name in (TRAINING, VALIDATION)}, choices.graphs)
         self._set.widget.visible = bool(self.store.validation)
-        fill(self._finder, str(graph + 1))
+        self._finder.value = f"#{graph + 1}"
         self._graph_title.text = dataset.title(graph)
         self._clear.disabled = not (choices.pinned or choices.forbidden)
 
     def _choose(self, **changes: Any) -> None:
-        self.choices = replace(self.choices, **changes)
+        self.change(**changes)
         self.refresh()
 
     def _open_graph(self, graph: int, **changes: Any) -> None:
         self._choose(**{"graph": graph, "class_key": None, "component": None} | changes)
 
     def _turn(self, by: int) -> None:
-        self._open_graph((self.choices.graph + by) % len(self.graphs(self.choices.graphs)))
+        self._open_graph((self.state.graph + by) % len(self.graphs(self.state.graphs)))
 
     def _mark(self, i: int, h: int, *, forbid: bool) -> None:
         self.heatmap.selected = []
-        if self.found and self._shown_about == self.choices.about:
+        if self.found and self._shown_about == self.state.about:
             corner = len(self.found.model_nodes), len(self.found.graph_nodes)
             if (i, h) != corner:
                 self.player.pause()
-                self.choices = self.choices.toggled((i, h), corner, forbid=forbid)
-                self.refresh()
+                self._choose(**toggled(self.state, (i, h), corner, forbid=forbid))
 
     def _light_term(self, at: int) -> None:
         self.heatmap.lit = list(self.found.terms[at].links) if self.found else []
 
-    def _show(self, found: Inspection) -> None:
-        self.found, choices, self._shown_about = found, self.choices, self.choices.about
+    def _show(self, inputs: Inputs, found: Inspection) -> None:
+        self.result.show(inputs)
+        self.found, choices, self._shown_about = found, self.state, self.state.about
         self._class.offer({title: key for key, title in found.classes.items()}, found.class_key)
         self._component.offer(
             {f"{c + 1} ({share:.0%})": c for c, share in found.components.items()}, found.component_id
@@ -223,6 +234,7 @@ class CorrespondencesPage(MixtureBasePage):
 
     def _fail(self, error: InputError) -> None:
         self.found = None
+        self.result.show(None)
         self.model_picture.svg = self.graph_picture.svg = ""
         self.headline.text = self.remark.text = self.narration.text = ""
         self.heatmap.empty_text = error.sentence
@@ -232,7 +244,7 @@ class CorrespondencesPage(MixtureBasePage):
         self.player.arrived(0, 0)
 
     def _show_bias(self, shown: bool) -> None:
-        self.keep("shows_bias", shown)
+        self.change(shows_bias=shown)
         self._bias_button.label = "Back to the matrix" if shown else "Best-match bias"
         self._method.widget.visible = not shown
         if shown and self._bias is None:
@@ -245,8 +257,22 @@ class CorrespondencesPage(MixtureBasePage):
 
     def _inspect_bias(self) -> None:
         open_example(self.store, "mixtures/bias.json")
-        dataset = self.store.dataset
+        dataset = self.graphs()
         self.receive(
             graph=next(at for at in range(len(dataset)) if len(dataset.graph(at)) == 1), method="exact"
         )
         self.visitor.notify("This graph has one node. Switch between “exact” and “best match”, and watch M.")
+
+
+def toggled(state: CorrespondencesState, cell: Cell, corner: Cell, *, forbid: bool) -> dict[str, Any]:
+    """Mark or unmark a cell. A pin replaces the same node's last. ``corner`` is (external, absent)."""
+    pinned, forbidden = (
+        [other for other in cells if other != cell] for cells in (state.pinned, state.forbidden)
+    )
+    if cell not in (state.forbidden if forbid else (*state.pinned, *state.forbidden)):
+        if forbid:
+            forbidden.append(cell)
+        else:
+            pinned = [p for p in pinned if not any(p[axis] == cell[axis] != corner[axis] for axis in (0, 1))]
+            pinned.append(cell)
+    return {"pinned": tuple(pinned), "forbidden": tuple(forbidden), "position": 0}

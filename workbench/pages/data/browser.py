@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from workbench.canvas import Card, Gallery, Picture
-from workbench.jobs.runner import JobRunner
+from workbench.jobs.scoped import ScopedJobs
 from workbench.state.dataset import Dataset
 from workbench.tasks.data import NOT_READ, Data
 from workbench.tasks.previews import Preview, draw_previews
@@ -22,7 +22,7 @@ _MOST_CACHED = 120
 class Browser:
     """Pictures are drawn in a job, a page at a time, since one large graph can take seconds to lay out."""
 
-    def __init__(self, jobs: JobRunner, open_graph: Callable[[str, int], None], *actions: Any) -> None:
+    def __init__(self, jobs: ScopedJobs, open_graph: Callable[[str, int], None], *actions: Any) -> None:
         self._jobs = jobs
         self._data = Data(Dataset("", ()))
         self._backgrounds: Mapping[str, str] = {}

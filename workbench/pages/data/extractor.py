@@ -11,8 +11,9 @@ import panel_material_ui as pmui
 from core.errors import InputError
 from core.numbers import plural
 from core.shapes.extraction import KINDS
-from workbench.jobs.runner import JobRunner
+from workbench.jobs.scoped import ScopedJobs
 from workbench.state.dataset import Dataset
+from workbench.state.items import Origin
 from workbench.tasks.dropped import Shapes, extract
 from workbench.widgets.controls import button, select
 from workbench.widgets.layout import Label, card, toolbar
@@ -24,7 +25,7 @@ _SUBFOLDERS, _PATTERN = "Subfolders", "A pattern in the name"
 class Extractor:
     """The files wait in a temporary folder, which goes when the bar is closed or its visitor leaves."""
 
-    def __init__(self, jobs: JobRunner, on_done: Callable[[Dataset, dict[str, str]], None]) -> None:
+    def __init__(self, jobs: ScopedJobs, on_done: Callable[[Dataset, Origin], None]) -> None:
         self._jobs, self._on_done = jobs, on_done
         self._waiting: tuple[Shapes, TemporaryDirectory[str]] | None = None
         self._title = Label(tone="heading")
@@ -93,4 +94,9 @@ class Extractor:
             raise InputError("type a pattern, such as ^([^_]+)_ for all before the first underscore")
         classes = {_SUBFOLDERS: {}, _PATTERN: {"pattern": self.pattern.value}}.get(rule, {"table": rule})
         task = partial(extract, self._waiting[0], self.kind.value, **classes)
-        self._jobs.start("data.extract", "Extracting graphs", task, on_done=lambda made: self._on_done(*made))
+        origin = Origin("extracted", options={"kind": self.kind.value, "files": self._waiting[0].name})
+
+        def extracted(found: tuple[Dataset, dict[str, str]]) -> None:
+            self._on_done(found[0].described(pictures=found[1]), origin)
+
+        self._jobs.start("data.extract", "Extracting graphs", task, on_done=extracted)

@@ -1,29 +1,33 @@
 """Keeps the source, its recipe and the store in step."""
 
 import json
-from dataclasses import asdict
+from collections.abc import Callable
 from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import panel_material_ui as pmui
+from param.parameterized import batch_call_watchers
 
 from core.errors import InputError
 from core.graphs.recipe import Recipe
 from core.graphs.summary import Summary
 from core.numbers import plural
 from core.samples import Example, examples
-from workbench.pages.base import Page
+from workbench.pages.base import DATA, Page
 from workbench.pages.data.browser import Browser
 from workbench.pages.data.extractor import Extractor
 from workbench.pages.data.form import RecipeForm
 from workbench.pages.data.overview import Overview
-from workbench.pages.data.saver import Saver
 from workbench.state.dataset import Dataset
+from workbench.state.items import OPENED, Origin
+from workbench.state.pages import DataState
+from workbench.state.sources import adopt_data, adopt_prepared, bundled_origin, is_plain, preparation
 from workbench.tasks.data import NOT_READ, Data, read_example
 from workbench.tasks.dropped import Shapes, open_dropped
 from workbench.tasks.preparing import prepare, summarise
 from workbench.widgets.layout import Label, column, row
+from workbench.widgets.saver import Saver
 from workbench.widgets.upload import Upload
 
 _DESTINATIONS = {
@@ -36,19 +40,19 @@ _DESTINATIONS = {
     "Evaluate: compare classifiers": "evaluate",
 }
 _FORMATS = {"JSON lines (.jsonl)": ".jsonl", "GraphML (.graphml)": ".graphml", "Graphviz (.dot)": ".dot"}
+_EXAMPLE = examples("graphs")[0]
+_EXAMPLE_ORIGIN = bundled_origin(_EXAMPLE)
 _READABLE = (
     "JSONL, GraphML, GML, GEXF, GXL and CXL, TU data sets, NetworkX JSON, CSV edge lists, PENMAN, CoNLL-U, "
     "SMILES, sentences, images and meshes"
 )
 
 
-class DataPage(Page):
+class DataPage(Page[DataState]):
     """``source`` is the data as it came, and ``data`` is what the recipe made of it for the other pages."""
 
-    key = "data"
-    title = "Data"
+    State, title, group, order = DataState, "Data", DATA, 1
     summary = "Bring your own graphs, images or meshes. What you prepare here is the data on every page."
-    order = 31
 
     def build(self) -> Any:
         self.source: Data | None = None
@@ -57,7 +61,7 @@ class DataPage(Page):
         self._source_summary: Summary | None = None
         self._in_store: tuple[Dataset | None, Dataset | None] = (None, None)
         self.form, self.overview = RecipeForm(self.apply), Overview()
-        self.extractor = Extractor(self.jobs, lambda made, pictures: self._adopt(Data(made), pictures))
+        self.extractor = Extractor(self.jobs, lambda made, origin: self._adopt(Data(made), origin))
         self.message = Label(tone="error", visible=False)
         saver = Saver(self.jobs)
         self.browser: Browser = Browser(
@@ -78,7 +82,7 @@ class DataPage(Page):
             sizing_mode="stretch_width",
             styles={"flex": "none"},
         )
-        self._restore()
+        self._take_store()
         self.follow(self._follow_store, "dataset", "validation")
         middle = column(self.browser.bar, self.message, self.extractor.view, self.browser.view)
         return row(column(zone, self.form.view, width=300), middle, self.overview.view)
@@ -107,11 +111,16 @@ class DataPage(Page):
     def open_example(self, example: Example) -> None:
         self.extractor.close()
         task = partial(read_example, example)
-        self.jobs.start("data.open", "Opening graphs", task, on_done=lambda read: self._adopt(Data(read)))
+        self.jobs.start(
+            "data.open",
+            "Opening graphs",
+            task,
+            on_done=lambda read: self._adopt(Data(read), bundled_origin(example)),
+        )
 
     def apply(self, recipe: Recipe) -> None:
         self.jobs.discard("data.prepare")
-        if self.source and self._source_summary and recipe == Recipe():
+        if self.source and self._source_summary and is_plain(recipe):
             self._prepared(recipe, (self.source, self._source_summary))
         elif self.source:
             self.jobs.start(
@@ -124,22 +133,13 @@ class DataPage(Page):
             )
 
     def send(self, page: str, **request: Any) -> None:
-        self._publish()
+        if self.source and not self.store.dataset:
+            self._adopt(self.source, _EXAMPLE_ORIGIN)
         self.visitor.open(page, **request)
 
     def _open_graph(self, page: str, index: int) -> None:
         if 0 <= index < len(self.browser.dataset):
             self.send(page, graph=json.loads(self.browser.dataset.lines[index]) if page == "parse" else index)
-
-    def _restore(self) -> None:
-        dataset, made = self.store.dataset, self.recall("made")
-        self._in_store = (dataset, self.store.validation)
-        if dataset and made and made["fingerprint"] == dataset.fingerprint:
-            recipe = Recipe(**made["recipe"] | {"classes": tuple(made["recipe"]["classes"])})
-            source = Data(self.recall("source"), self.recall("source_validation"))
-            self._start_from(source, Data(dataset, self.store.validation), recipe)
-        else:
-            self._take_store()
 
     def _follow_store(self) -> None:
         if self._in_store != (self.store.dataset, self.store.validation):
@@ -148,9 +148,12 @@ class DataPage(Page):
     def _take_store(self) -> None:
         self._in_store = (self.store.dataset, self.store.validation)
         if self.store.dataset:
-            self._start_from(Data(self.store.dataset, self.store.validation))
+            source, recipe = preparation(self.store)
+            self._start_from(
+                source, None if is_plain(recipe) else Data(self.store.dataset, self.store.validation), recipe
+            )
         else:  # Only on show: it becomes the data once it is prepared or sent.
-            task = partial(read_example, examples("graphs")[0])
+            task = partial(read_example, _EXAMPLE)
             self.jobs.start("data.open", "Opening an example", task, on_done=self._show_example)
 
     def _show_example(self, dataset: Dataset) -> None:
@@ -158,10 +161,13 @@ class DataPage(Page):
             self._start_from(Data(dataset))
             self._say(f"An example: {dataset.name}. Drop your own files at the left.", "muted")
 
-    def _adopt(self, data: Data, backgrounds: dict[str, str] | None = None) -> None:
-        self.keep("backgrounds", backgrounds)
-        self._start_from(data)
-        self._publish()
+    def _adopt(self, data: Data, origin: Origin = OPENED) -> None:
+        try:
+            self._publish(partial(adopt_data, self.store, data, origin))
+        except InputError as error:
+            self._say(error.sentence)
+            return
+        self._start_from(self._as_stored(data))
         notes = data.dataset.notes
         if unread := sum(note.startswith(NOT_READ) for note in notes):
             self._say(
@@ -191,24 +197,34 @@ class DataPage(Page):
     def _prepared(self, recipe: Recipe, result: tuple[Data, Summary]) -> None:
         if self._in_store == (self.store.dataset, self.store.validation):  # No other page has moved on.
             self.jobs.discard("data.count")
-            self._show(recipe, *result)
-            self._publish()
+            self._adopt_prepared(recipe, *result)
+
+    def _adopt_prepared(self, recipe: Recipe, data: Data, summary: Summary) -> None:
+        store, source = self.store, self.source
+        assert source
+        if not store.dataset:
+            store.add(source.dataset, _EXAMPLE_ORIGIN)
+        if data is source:
+            self._publish(partial(adopt_data, store, source))
+        else:
+            self._publish(partial(adopt_prepared, store, source, recipe, data))
+        self._show(recipe, source if data is source else self._as_stored(data), summary)
 
     def _show(self, recipe: Recipe, data: Data, summary: Summary | None) -> None:
         self.recipe, self.data = recipe, data
-        source = self.source if data is not self.source else None
-        self.keep("source", source and source.dataset)
-        self.keep("source_validation", source and source.validation)
-        made = {"recipe": asdict(recipe) | {"classes": list(recipe.classes)}}
-        self.keep("made", source and made | {"fingerprint": data.dataset.fingerprint})
         self._say("")
-        self.browser.show(data, self.recall("backgrounds", {}))
+        self.browser.show(data, data.dataset.pictures)
         self.overview.show(summary)
 
-    def _publish(self) -> None:
-        if self.data:
-            self._in_store = self.data.dataset, self.data.validation
-            self.store.set_data(*self._in_store)
+    def _publish(self, change: Callable[[], None]) -> None:
+        """Change the store's data, without taking that for another page's doing."""
+        with batch_call_watchers(self.store):
+            change()
+            self._in_store = self.store.dataset, self.store.validation
+
+    def _as_stored(self, data: Data) -> Data:
+        """The library may have had these graphs already, or have given them another name."""
+        return data._replace(dataset=self.store.dataset or data.dataset, validation=self.store.validation)
 
     def _say(self, text: str, tone: str = "error") -> None:
         self.message.param.update(text=text, tone=tone)

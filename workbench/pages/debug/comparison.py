@@ -9,16 +9,18 @@ import numpy as np
 from core.errors import InputError
 from core.numbers import format_number
 from core.tables import csv_text
+from workbench.jobs.latest import LatestJob
+from workbench.mixtures.models import bundled, bundled_model, own_models, upload_model
 from workbench.pages.base import Page
-from workbench.pages.mixture.latest import Latest
-from workbench.pages.mixture.learner import steps_of_model
-from workbench.pages.mixture.menus import Menu
-from workbench.pages.mixture.models import bundled, model_named, shelf, shelve, unused_name
+from workbench.runs.mixture import steps_of_model
+from workbench.state.items import OPENED, MixtureFile
+from workbench.state.pages import DebugState
 from workbench.tasks.mixture_debugging import Contest, Verdicts, contest
 from workbench.tasks.mixture_learning import Setup, parts_at
-from workbench.tasks.mixture_models import Parts, parts_of, read_model
+from workbench.tasks.mixture_models import Parts
 from workbench.widgets.controls import select
 from workbench.widgets.layout import Label, column, toolbar
+from workbench.widgets.menu import Menu
 from workbench.widgets.plot import REFERENCE, TRAINING, VALIDATION
 from workbench.widgets.still_plot import StillPlot
 from workbench.widgets.upload import Upload
@@ -34,15 +36,20 @@ _RUN_START = "The start of this model's run"
 class ComparisonPane:
     """``done`` hears when there is a new ``result``, and ``open_graph`` when a point is clicked."""
 
-    def __init__(self, page: Page, done: Callable[[], None], open_graph: Callable[[int], None]) -> None:
+    def __init__(
+        self, page: Page[DebugState], done: Callable[[], None], open_graph: Callable[[int], None]
+    ) -> None:
         self._page, self._store, self._done, self._open_graph = page, page.store, done, open_graph
-        self._job = Latest(page.visitor, "debug.compare", "Comparing", self._show, self._fail)
+        self._job = LatestJob(page.jobs, "debug.compare", "Comparing", self._fail)
         self._current: Verdicts | None = None
         self.result: Contest | None = None
         self._menu = Menu(select("Other model", [], sizing_mode="stretch_width"), self._choose)
         self.summary, self.plot = Label(), StillPlot(page.visitor)
         opener = Upload(
-            "Open other", self._uploaded, accept=".json", description="Open a mixture file to compare with"
+            "Open other",
+            partial(upload_model, page.visitor, self._opened),
+            accept=".json",
+            description="Open a mixture file to compare with",
         )
         self.view = column(
             toolbar(self._menu.widget, opener, styles={"padding-top": "8px"}),
@@ -52,38 +59,46 @@ class ComparisonPane:
         )
 
     def compare(self, current: Verdicts) -> None:
+        """An edited model is compared with the one before the edit, until another is chosen for it."""
         if current is not self._current:
-            self._current = current
-            self._choose(self._page.recall("rival"))
+            same_model = self._current is None or self._current.parts == current.parts
+            self._current, before = current, self._store.mixture_origin.inputs.get("mixture")
+            if before and not same_model:
+                self._page.change(rival=None)
+            self._compare(self._page.state.rival or (before.id if before else None))
 
-    def _choose(self, wanted: str | None) -> None:
+    def _choose(self, rival: str) -> None:
+        self._page.change(rival=rival)
+        self._compare(rival)
+
+    def _compare(self, wanted: str | None) -> None:
         store = self._store
-        names = [*reversed(shelf(store)), *_LEARNED, *[_RUN_START] * bool(steps_of_model(store)), *bundled()]
-        name = self._menu.offer({name: name for name in names if name != store.mixture_name}, wanted)
-        self._page.keep("rival", name if name == wanted else None)
+        item = store.library.item(store.mixture)
+        own = own_models(store)
+        names = [
+            *_LEARNED,
+            *[_RUN_START] * bool(steps_of_model(store)),
+            *(n for n in bundled() if n not in own),
+        ]
+        options = {name: key for name, key in own.items() if not (item and key == item.id)}
+        if wanted in store.library.items and wanted not in own.values():
+            options[store.library.items[wanted].name] = wanted
+        rival = self._menu.offer(options | {name: name for name in names}, wanted)
         self.result, self.summary.text = None, ""
         self.plot.say("Comparing…")
         if self._current:
-            self._job.request(partial(contest, self._current, self._rival(name)))
+            self._job.ask(partial(contest, self._current, self._rival(rival)), self._show)
 
-    def _rival(self, name: str) -> Parts | Setup:
-        if name in _LEARNED:
-            return Setup(self._store.dataset, options=_LEARNED[name])
-        if name == _RUN_START:
-            return parts_at(steps_of_model(self._store), 0)
-        return parts_of(model_named(self._store, name))
+    def _rival(self, key: str) -> Parts | Setup:
+        store = self._store
+        if key in _LEARNED and store.dataset:
+            return Setup(store.dataset, options=_LEARNED[key])
+        if key == _RUN_START:
+            return parts_at(steps_of_model(store), 0)
+        return (store.found(key) or bundled_model(bundled()[key])).parts
 
-    def _uploaded(self, files: dict[str, bytes]) -> None:
-        filename, content = next(iter(files.items()))
-
-        def opened(document: dict[str, Any]) -> None:
-            name = unused_name(self._store, filename)
-            shelve(self._store, name, document)
-            self._choose(name)
-
-        self._page.jobs.start(
-            "debug.open", "Opening the model", partial(read_model, filename, content), on_done=opened
-        )
+    def _opened(self, model: MixtureFile) -> None:
+        self._choose(self._store.source(self._store.add(model, OPENED)).id)
 
     def _show(self, result: Contest) -> None:
         if self._current:

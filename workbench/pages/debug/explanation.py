@@ -6,13 +6,13 @@ from typing import Any
 
 from core.numbers import format_number
 from workbench.canvas import Picture
+from workbench.jobs.latest import LatestJob
 from workbench.pages.debug.sides import Offer
-from workbench.pages.mixture.latest import Latest
-from workbench.pages.mixture.menus import Menu
 from workbench.state.visitor import Visitor
 from workbench.tasks.mixture_debugging import Account, explain
 from workbench.widgets.controls import button, download, select
 from workbench.widgets.layout import Label, card, column, row, toolbar
+from workbench.widgets.menu import Menu
 from workbench.widgets.table import Column, Table
 
 _KEY = "Numbers add to log P, and redder costs more. Dashed parts were expected, but are not in the graph."
@@ -37,12 +37,8 @@ class Explanation:
     """``inspect`` gets the account whose correspondences the user wants to see."""
 
     def __init__(self, visitor: Visitor, inspect: Callable[[Account], None], finder: Any) -> None:
-        self._job = Latest(
-            visitor,
-            "debug.explain",
-            "Explaining the graph",
-            self._show,
-            lambda error: self.clear(error.sentence),
+        self._job = LatestJob(
+            visitor.jobs, "debug.explain", "Explaining the graph", lambda error: self.clear(error.sentence)
         )
         self._inspect = inspect
         self.accounts: list[Account] = []
@@ -82,8 +78,9 @@ class Explanation:
 
     def _request(self) -> None:
         panels = self.panels[: len(self._offer.sides)]
-        self._job.request(
-            partial(explain, self._line, [self._offer.sides[panel.menu.value] for panel in panels])
+        self._job.ask(
+            partial(explain, self._line, [self._offer.sides[panel.menu.value] for panel in panels]),
+            self._show,
         )
 
     def _open(self, at: int) -> None:

@@ -1,9 +1,4 @@
-"""Where a model goes wrong, and why.
-
-The page keeps "debug.view", "debug.graphs" ("training" or "validation"), "debug.class" (the position of the
-class whose responsibilities show), "debug.rival" (a model's name) and "debug.graph" (the ``index`` of the
-explained graph, and the fingerprint of its ``data``).
-"""
+"""Where a model goes wrong, and why."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -15,27 +10,30 @@ from core.errors import InputError
 from core.numbers import plural
 from core.tables import csv_text
 from workbench.canvas import Card, Gallery
+from workbench.jobs.latest import LatestJob
+from workbench.mixtures.base import TRAINING, VALIDATION, MixtureBasePage
+from workbench.mixtures.finder import graph_finder
+from workbench.mixtures.models import ModelPicker
+from workbench.pages.base import USE_MIXTURE
 from workbench.pages.debug import matrices, sides
 from workbench.pages.debug.comparison import ComparisonPane
 from workbench.pages.debug.explanation import Explanation
-from workbench.pages.mixture.base import TRAINING, VALIDATION, MixtureBasePage
-from workbench.pages.mixture.finder import graph_finder
-from workbench.pages.mixture.latest import Latest
-from workbench.pages.mixture.menus import Menu
-from workbench.pages.mixture.models import ModelPicker
+from workbench.state.pages import DebugState
+from workbench.state.results import Inputs
 from workbench.tasks.mixture_debugging import Account, Verdicts, classify
 from workbench.tasks.mixture_models import class_title
 from workbench.widgets.controls import choice, download, select
 from workbench.widgets.data_picker import DataPicker
 from workbench.widgets.heatmap import Heatmap
 from workbench.widgets.layout import Label, card, column, row, toolbar
+from workbench.widgets.menu import Menu
 
 CONFUSION, RESPONSIBILITIES, COMPARE = "Confusion", "Responsibilities", "Compare"
 _ALL, _WRONG = "all", "misclassified"
 
 
-class DebugPage(MixtureBasePage):
-    key, title, order = "debug", "Debug", 23
+class DebugPage(MixtureBasePage[DebugState]):
+    State, title, group, order = DebugState, "Debug", USE_MIXTURE, 2
     summary = "Click a cell to list its graphs, and a graph to see what each of its nodes and edges costs."
 
     def arrange(self) -> tuple[Any, Any]:
@@ -43,10 +41,12 @@ class DebugPage(MixtureBasePage):
         self.listed: Sequence[int] = ()
         self._members: list[int] = []
         self._asked: tuple[Any, ...] = ()
-        self._job = Latest(self.visitor, "debug", "Classifying", self._classified, self._fail)
+        self._job = LatestJob(self.jobs, "debug", "Classifying", self._fail)
         self._set = Menu(select("Look at", [], width=115), partial(self._choose, "graphs"))
         self._view = Menu(choice([]), partial(self._choose, "view"))
-        self._class = Menu(select("Class", [], width=100, visible=False), partial(self._choose, "class"))
+        self._class = Menu(
+            select("Class", [], width=100, visible=False), partial(self._choose, "class_index")
+        )
         self.score = Label(tone="figure", align="center", styles={"text-align": "right"})
         self.heatmap = Heatmap("Matrix of graphs", link_group="debug", on_pick=self._pick_cell)
         self.comparison = ComparisonPane(self, self._list_changes, self.open_graph)
@@ -93,23 +93,27 @@ class DebugPage(MixtureBasePage):
             styles={"padding-top": "9px"},
         )
 
+    def inputs(self) -> Inputs:
+        return {"model": self.parts, "data": self.graphs(self.state.graphs or VALIDATION).fingerprint}
+
     def refresh(self) -> None:
         sets = (VALIDATION, TRAINING) if self.store.validation else (TRAINING,)
-        asked = self.parts, self.graphs(self._set.offer({name: name for name in sets}, self.recall("graphs")))
+        asked = self.parts, self.graphs(self._set.offer({name: name for name in sets}, self.state.graphs))
         self._set.widget.visible = len(sets) > 1
         if asked != self._asked:
             self._asked = asked
             self._blank("Classifying…")
-            self._job.request(partial(classify, *asked))
+            self._job.ask(partial(classify, *asked), self._classified)
         elif self.verdicts:
             self._show_view(self.verdicts)
 
     def _choose(self, name: str, value: Any) -> None:
-        self.keep(name, value)
+        self.change(**{name: value})
         self.refresh()
 
     def _blank(self, words: str) -> None:
         self.verdicts, self.score.text, self.heatmap.empty_text = None, "", words
+        self.result.show(None)
         self.heatmap.show(None)
         self._overview.objects = [self.heatmap]
         self.gallery.empty_text = ""
@@ -121,17 +125,18 @@ class DebugPage(MixtureBasePage):
         self._blank(error.sentence)
 
     def _classified(self, verdicts: Verdicts) -> None:
-        self.verdicts, accuracy, kept = verdicts, verdicts.found.accuracy, self.recall("graph", {})
+        self.verdicts, accuracy, (data, index) = verdicts, verdicts.found.accuracy, self.state.graph
+        self.result.show({"model": verdicts.parts, "data": verdicts.dataset.fingerprint})
         count, wrong = plural(len(verdicts.titles), "graph"), len(matrices.wrong_graphs(verdicts))
         self.score.text = count if accuracy is None else f"{accuracy:.1%} right, {wrong:,} wrong"
         self.gallery.empty_text = "There are no such graphs."
         self._show_view(verdicts)
-        if kept.get("data") == verdicts.dataset.fingerprint:
-            self.open_graph(kept["index"])
+        if data == verdicts.dataset.fingerprint:
+            self.open_graph(index)
 
     def _show_view(self, verdicts: Verdicts) -> None:
         views = [CONFUSION] * matrices.has_classes(verdicts) + [RESPONSIBILITIES, COMPARE]
-        view = self._view.offer({name: name for name in views}, self.recall("view"))
+        view = self._view.offer({name: name for name in views}, self.state.view)
         self._class.widget.visible = view == RESPONSIBILITIES and matrices.has_classes(verdicts)
         self._overview.objects = [self.comparison.view if view == COMPARE else self.heatmap]
         self.heatmap.selected = []
@@ -140,7 +145,8 @@ class DebugPage(MixtureBasePage):
         elif view == RESPONSIBILITIES:
             counts = list(map(len, verdicts.component_ids))
             classes = {class_title(name): k for k, name in enumerate(verdicts.found.classes)}
-            k = self._class.offer(classes, self.recall("class", counts.index(max(counts))))
+            chosen = self.state.class_index
+            k = self._class.offer(classes, counts.index(max(counts)) if chosen is None else chosen)
             self._members = matrices.class_members(verdicts, k)
             self.heatmap.empty_text = "None of these graphs is of this class."
             self.heatmap.show(
@@ -204,14 +210,14 @@ class DebugPage(MixtureBasePage):
             self.open_graph(graphs[0])
 
     def _card_chosen(self, event: Any) -> None:
-        if event.new >= 0 and self.listed[event.new] != self.recall("graph", {}).get("index"):
+        if event.new >= 0 and self.listed[event.new] != self.state.graph[1]:
             self.open_graph(self.listed[event.new])
 
     def open_graph(self, g: int, component: int | None = None) -> None:
         """Explain a graph. ``component`` is a row of the responsibility matrix."""
         if not (verdicts := self.verdicts):
             return
-        self.keep("graph", {"data": verdicts.dataset.fingerprint, "index": g})
+        self.change(graph=(verdicts.dataset.fingerprint, g))
         self.gallery.selected = self.listed.index(g) if g in self.listed else -1
         if self._view.value == COMPARE and self.comparison.result:
             offer = sides.models(verdicts, self.comparison.result.rival, g)
@@ -227,7 +233,7 @@ class DebugPage(MixtureBasePage):
             "class_name": account.class_name,
             "component": account.component_id,
         }
-        self.visitor.open("correspondences", graph=self.recall("graph")["index"], **where)
+        self.visitor.open("correspondences", graph=self.state.graph[1], **where)
 
     def _overview_csv(self) -> tuple[str, str]:
         name = f"{(self._view.value or 'empty').lower().replace(' ', '_')}.csv"

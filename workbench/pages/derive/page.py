@@ -1,10 +1,7 @@
-"""Derive: replace nonterminals one at a time, beside the derivation tree.
-
-The store keeps ``derive.steps`` as ``[[slot, rule], ...]``, which are the steps of a ``Derivation``, and
-``derive.position``, the number of them that are shown.
-"""
+"""Derive: replace nonterminals one at a time, beside the derivation tree."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
@@ -17,23 +14,26 @@ from core.grammar.rules import Grammar
 from core.numbers import format_log_probability, plural
 from workbench.canvas import Card, Gallery, Picture
 from workbench.jobs.latest import LatestJob
-from workbench.pages.base import Page
+from workbench.pages.base import USE_GRAMMAR, Page
 from workbench.pages.derive.player import Player, steps_that_fit
 from workbench.pages.derive.wording import describe, product
+from workbench.state.items import GrammarVersion
+from workbench.state.pages import DeriveState
+from workbench.state.readings import carried_steps, current_derivation
+from workbench.state.results import Inputs
 from workbench.tasks.derive import Frame, Placing, draw_frame
 from workbench.widgets.controls import button
 from workbench.widgets.layout import Label, card, column, row, toolbar
 from workbench.widgets.rule_pictures import rule_card, times
 from workbench.widgets.transport import Transport
 
-NO_RULES = "There are no rules yet. Draw some on the Grammar page."
 _MOST_DRAWN_AT_ONCE = 150
 """A derivation with more nodes, edges and nonterminals than this is drawn in a worker."""
 _MOST_TALL_CARDS = 4
 
 
-class DerivePage(Page):
-    key, title, order = "derive", "Derive", 12
+class DerivePage(Page[DeriveState]):
+    State, title, group, order = DeriveState, "Derive", USE_GRAMMAR, 1
     summary = "Click a box, then a rule, to replace it. Point at the tree to see what each step made."
 
     def build(self) -> Any:
@@ -43,21 +43,20 @@ class DerivePage(Page):
             "margin": 0,
         }
         self.player: Player | None = None
-        self._positions: Positions = self.recall("positions", {})
+        self._positions: Positions = self.state.positions
+        self._version: GrammarVersion = self.store.version
         self._placing: Placing = "keep"
         self._asked: tuple[Derivation, int] | None = None
         self._listed: tuple[tuple[int, str], ...] | None = None
-        self._drawer = LatestJob(self.jobs, "derive.draw", "Drawing", self.visitor.report)
-        self._graph = Picture(empty_text=NO_RULES, max_scale=1.6, **linked)
+        self._drawer = LatestJob(self.jobs, "derive.draw", "Drawing")
+        self._graph = Picture(max_scale=1.6, **linked)
         self._tree = Picture(max_scale=1.3, **linked)
         self._rules = Gallery(arrangement="column", label="Rules to apply", **linked)
         self._rules.on_click(lambda place: self._act("apply", (self._listed or ())[place][0]))
         for picture in (self._graph, self._tree):
             picture.on_click(lambda slot: self._act("choose", int(slot)))
-        actions = {
-            name: partial(self._act, name) for name in ("reset", "back", "step", "run", "pause", "seek")
-        }
-        self._transport = Transport(SimpleNamespace(**actions), run_label="Play")
+        actions = {name: partial(self._act, name) for name in ("back", "step", "run", "pause", "seek")}
+        self._transport = Transport(SimpleNamespace(reset=self._reset, **actions), run_label="Play")
         self._random = button("Random step", partial(self._act, "random_step"))
         self._finish = button("Finish", partial(self._act, "finish"))
         self._explain = button(
@@ -79,6 +78,7 @@ class DerivePage(Page):
         )
         return column(
             toolbar(self._transport, self._random, self._finish),
+            self.stale_bar,
             row(
                 card(self._rules_title, self._rules, width=310),
                 card(self._graph_title, self._graph, actions=(self._explain, tidy), grow=2.1),
@@ -86,10 +86,18 @@ class DerivePage(Page):
             ),
         )
 
+    def inputs(self) -> Inputs:
+        return {"grammar": self.store.grammar_text}
+
+    def remedies(self) -> dict[str, Callable[[], None]]:
+        return {"Use the current grammar": self._carry_over}
+
     def receive(self, **request: Any) -> None:
-        if self.player:
-            self.player.load(Derivation.from_rules(self.player.whole.grammar, request["rules"]).steps, 0)
-            self.player.run()
+        """``rules`` are a derivation's, in pre-order, under the item ``grammar``."""
+        version = self.store.library.value(request["grammar"])
+        steps = Derivation.from_rules(version.grammar, request["rules"]).steps
+        self._load(version, steps, 0, pinned=version.text != self.store.grammar_text)
+        self._act("run")
 
     def hide(self) -> None:
         super().hide()
@@ -101,22 +109,51 @@ class DerivePage(Page):
             getattr(self.player, action)(*arguments)
 
     def _take_grammar(self) -> None:
+        """The steps follow their rules. If one has gone, the derivation stays as it was, and is marked."""
+        state, store = self.state, self.store
+        old, whole = store.found(state.grammar), current_derivation(store, whole=True)
+        if (
+            old
+            and old.grammar
+            and state.steps
+            and (whole is None or (state.pinned and old.text != store.grammar_text))
+        ):
+            self._load(old, state.steps, state.position, pinned=state.pinned)
+        else:
+            self._load(store.version, whole.steps if whole else (), state.position)
+
+    def _carry_over(self) -> None:
+        grammar, state = self.store.require_grammar(), self.state
+        steps = steps_that_fit(grammar, carried_steps(state.steps, self._version.grammar or grammar, grammar))
+        if 0 < len(steps) < len(state.steps):
+            self.visitor.notify(f"The rules have changed, so only {plural(len(steps), 'step')} still fit.")
+        self._load(self.store.version, steps, state.position)
+
+    def _reset(self) -> None:
+        self._load(self.store.version, (), 0)
+
+    def _load(
+        self, version: GrammarVersion, steps: Sequence[Sequence[int]], position: int, *, pinned: bool = False
+    ) -> None:
         if self.player:
             self.player.halt()
-        grammar, self._listed, self._asked = self.store.grammar, None, None
-        self.player = grammar and Player(self.visitor, grammar, self._show)
-        if self.player is None:
+        self._version, grammar, self._listed, self._asked = version, version.grammar, None, None
+        self.player = Player(self.visitor, grammar, self._show) if grammar else None
+        if grammar is None or self.player is None:
             self._show_nothing()
             return
-        stored, shape = self.recall("steps", []), self.recall("shape")
-        steps = steps_that_fit(grammar, stored)
-        if len(steps) < len(stored):
-            self.visitor.notify(f"The rules have changed, so only {plural(len(steps), 'step')} still fit.")
-        same = shape == _shape(Derivation(grammar, tuple(steps)))
-        self.player.load(steps, self.recall("position", 0), "keep" if same else "plan")
+        why = f"This derivation is under “{version.name}”, and not the current grammar." * pinned
+        self.result.show({"grammar": version.text}, why)
+        self.change(pinned=pinned)
+        fitting, state = tuple(steps_that_fit(grammar, steps)), self.state
+        slots = [slot for slot, _ in fitting] == [slot for slot, _ in state.steps]
+        same = slots and not (pinned or position == 0) and state.shape == _shape(Derivation(grammar, fitting))
+        self.player.load(fitting, position, "keep" if same else "plan")
 
     def _show_nothing(self) -> None:
         self._drawer.drop()
+        self.result.show(None)
+        self._graph.empty_text = self.store.why_no_grammar
         self._graph.svg = self._tree.svg = self._probability.text = self._product.text = ""
         self._rules_title.text, self._graph_title.text, self._tree_title.text = (
             "Rules",
@@ -151,10 +188,9 @@ class DerivePage(Page):
             can_run=True,
             status=f"{status}, finished" if stage.finished else status,
         )
-        if placing != "keep":
-            self.keep("steps", [list(step) for step in player.whole.steps])
-            self.keep("shape", _shape(player.whole))
-        self.keep("position", player.position)
+        if (steps := player.whole.steps) != self.state.steps or placing != "keep":
+            self.change(steps=tuple((slot, rule) for slot, rule in steps), shape=_shape(player.whole))
+        self.change(position=player.position, grammar=self.store.source(self._version).id if steps else "")
 
     def _draw(self, player: Player, placing: Placing) -> None:
         whole = player.whole
@@ -177,7 +213,7 @@ class DerivePage(Page):
             self._tree_title.text = "Derivation tree" + ("" if frame.whole_tree else ", near this step")
             if frame.positions is not None:
                 self._positions = frame.positions
-                self.keep("positions", frame.positions)
+                self.change(positions=frame.positions)
             self._placing = "keep"
 
     def _offer_rules(self, player: Player) -> None:
@@ -211,10 +247,11 @@ class DerivePage(Page):
 
     def _open_parse(self) -> None:
         assert self.player
-        self.visitor.open("parse", graph=graph_to_record(self.player.stage.to_networkx()))
+        graph = graph_to_record(self.player.stage.to_networkx())
+        self.visitor.open("parse", graph=graph, grammar=self.store.source(self._version).id)
 
 
-def _shape(derivation: Derivation) -> list[int]:
+def _shape(derivation: Derivation) -> tuple[int, ...]:
     """Enough to tell whether stored positions suit these steps."""
     graph = derivation.hypergraph
-    return [graph.node_count, len(graph.edges), len(derivation.slots)]
+    return graph.node_count, len(graph.edges), len(derivation.slots)

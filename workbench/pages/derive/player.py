@@ -68,9 +68,6 @@ class Player:
         self.halt()
         self._go(position)
 
-    def reset(self) -> None:
-        self.load((), 0)
-
     def finish(self) -> None:
         self._when_finished(lambda placing: self._go(len(self.whole.steps), placing))
 

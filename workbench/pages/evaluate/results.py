@@ -9,7 +9,7 @@ import panel as pn
 
 from core.evaluation.methods import method_title
 from workbench.canvas.gallery import Card, Gallery
-from workbench.jobs.runner import JobRunner
+from workbench.jobs.scoped import ScopedJobs
 from workbench.pages.evaluate.report import MEASURES, Listing, Report
 from workbench.tasks.evaluation import draw_graphs
 from workbench.widgets.controls import button, download, select
@@ -25,7 +25,7 @@ _EMPTY = "Press Evaluate to compare the methods."
 class Results(pn.viewable.Viewer):
     """``on_choice`` hears of each choice of method or training size."""
 
-    def __init__(self, jobs: JobRunner, on_choice: Callable[[Report], None]) -> None:
+    def __init__(self, jobs: ScopedJobs, on_choice: Callable[[Report], None]) -> None:
         super().__init__()
         self.report: Report | None = None
         self._jobs, self._on_choice = jobs, on_choice
@@ -82,11 +82,14 @@ class Results(pn.viewable.Viewer):
             ),
         )
 
-    def show(self, report: Report) -> None:
-        if self.report and self.report.graphs is not report.graphs:
+    def show(self, report: Report | None) -> None:
+        if not (self.report and report and self.report.graphs is report.graphs):
             self._jobs.discard(_DRAWING)
             self._pictures = {}
         self.report = report
+        if report is None:
+            self._clear()
+            return
         self.size.param.update(
             options=[level["size"] for level in report.data["sizes"]], value=report.level["size"]
         )
@@ -101,6 +104,15 @@ class Results(pn.viewable.Viewer):
             heatmap.selected = []
             heatmap.show(matrix)
         self._list(report.mistakes())
+
+    def _clear(self) -> None:
+        self.size.options, self.setting.text, self.gallery.empty_text = [], "", ""
+        self.table.show([], _EMPTY)
+        for plot in self.plots.values():
+            plot.show([])
+        self.confusion.show(None)
+        self.distances.show(None)
+        self.gallery.show(0, lambda _: Card(""))
 
     def _choose(self, report: Report) -> None:
         self.show(report)

@@ -8,14 +8,16 @@ from core.grammar.analysis import Analysis, Problem
 from core.numbers import format_number, format_probability, plural
 from workbench.canvas import Card, Gallery
 from workbench.canvas.base import SNUG
+from workbench.editor.draft import Draft
+from workbench.jobs.latest import LatestJob
 from workbench.pages.grammar.likelihood import LikelihoodLine
-from workbench.pages.grammar.model.draft import Draft
+from workbench.state.items import GrammarVersion
+from workbench.state.results import Result
 from workbench.state.visitor import Visitor
 from workbench.tasks.health import Health, examine
 from workbench.widgets.controls import button
 from workbench.widgets.layout import Label, column
 
-_JOB = "grammar.health"
 _DELAY_SECONDS = 0.25
 _RULES_WITHOUT_WORKER = 30
 _SHOWN_NOTES = 4
@@ -24,8 +26,17 @@ _SHOWN_NOTES = 4
 class Checkup:
     """``on_problems`` is called whenever ``problems`` has changed."""
 
-    def __init__(self, visitor: Visitor, on_problems: Callable[[], None]) -> None:
-        self._visitor, self._on_problems = visitor, on_problems
+    def __init__(self, visitor: Visitor, result: Result, on_problems: Callable[[], None]) -> None:
+        self._visitor, self._result, self._on_problems = visitor, result, on_problems
+        self._job = LatestJob(
+            visitor.jobs,
+            "grammar.health",
+            "Checking the grammar",
+            self._show_error,
+            on_cancel=self._cancelled,
+        )
+        self._text: str | None = None
+        self._examined = visitor.store.version
         self.problems: tuple[Problem, ...] = ()
         self._draft: Draft | None = None
         self._health: Health | None = None
@@ -48,11 +59,12 @@ class Checkup:
         self.findings = column(*lines, styles={"gap": "2px", "overflow-y": "auto"})
         self.strip_actions = self._left_out, button("Draw again", self._draw_again, variant="text")
 
-    def follow(self, draft: Draft) -> None:
-        before, self._draft = self._draft, draft
+    def follow(self, draft: Draft | None) -> None:
+        """The draft is None while the text has a mistake."""
+        before, self._text, self._draft = self._text, self._visitor.store.grammar_text, draft
         if before is None:
             self._start()
-        elif draft.text != before.text:
+        elif self._text != before:
             self._call_off()
             self._call_off = self._visitor.later(_DELAY_SECONDS, self._start)
 
@@ -61,40 +73,37 @@ class Checkup:
         self._start()
 
     def _start(self) -> None:
-        # Replacing a job would cost its worker, so a running one ends first, and then starts the next.
-        if self._draft is None or _JOB in self._visitor.jobs:
+        draft, version = self._draft, self._visitor.store.version
+        if version.text != self._text:  # The page is hidden, and another has changed the grammar.
+            self._text = ""
             return
-        draft, jobs = self._draft, self._visitor.jobs
-        if draft.grammar is None:
+        self._job.drop()
+        if draft is None:
+            self._show_nothing("The text has a mistake, so there is nothing to check or to sample.")
+        elif draft.grammar is None:
             self._show_nothing("No rule is finished yet.")
         elif len(draft.sketches) <= _RULES_WITHOUT_WORKER:
-            self._show(draft, examine(draft.grammar, self._seed))
+            self._show(version, draft, examine(draft.grammar, self._seed))
         else:
-            jobs.start(
-                _JOB,
-                "Checking the grammar",
-                partial(examine, draft.grammar, self._seed),
-                on_done=partial(self._show, draft),
-                on_error=self._show_error,
-                on_cancel=partial(
-                    self._show_nothing, "The check was cancelled. Press Draw again to repeat it."
-                ),
-            )
+            self._job.ask(partial(examine, draft.grammar, self._seed), partial(self._show, version, draft))
 
     def _show_error(self, error: InputError) -> None:
         self._show_nothing(str(error))
 
+    def _cancelled(self) -> None:
+        self._show_nothing("The check was cancelled. Press Draw again to repeat it.")
+
     def _show_nothing(self, reason: str) -> None:
+        self._result.show(None)
         self.verdict.param.update(text=reason, tone="muted")
         self.size.text = self.notes.text = self._left_out.text = ""
         self.strip.empty_text = reason
         self.strip.show(0, self._card)
         self._set_problems(())
 
-    def _show(self, draft: Draft, health: Health) -> None:
-        if self._draft and self._draft.text != draft.text:
-            self._start()
-            return
+    def _show(self, version: GrammarVersion, draft: Draft, health: Health) -> None:
+        self._examined = version
+        self._result.show({"grammar": version.text})
         analysis, self._health = health.analysis, health
         ends = analysis.termination_probability == 1
         self.verdict.param.update(text=_verdict(analysis), tone="good" if ends else "error")
@@ -118,7 +127,8 @@ class Checkup:
 
     def _replay(self, index: int) -> None:
         assert self._health
-        self._visitor.open("derive", rules=self._health.samples[index].rules)
+        grammar = self._visitor.store.source(self._examined).id
+        self._visitor.open("derive", rules=self._health.samples[index].rules, grammar=grammar)
 
 
 def _verdict(analysis: Analysis) -> str:

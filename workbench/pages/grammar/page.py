@@ -14,13 +14,17 @@ from core.errors import InputError
 from core.files import decode, read_text
 from core.formats.grammar_import import GRAMMAR_ENDINGS
 from core.samples import examples
-from workbench.pages.base import Page
-from workbench.pages.grammar import views
+from workbench.editor import views
+from workbench.editor.actions import Action, perform
+from workbench.editor.components import GrammarText, NonterminalList, RuleEditor
+from workbench.editor.document import EMPTY_GRAMMAR, Document
+from workbench.pages.base import MODEL, Page
 from workbench.pages.grammar.checkup import Checkup
-from workbench.pages.grammar.components import GrammarText, NonterminalList, RuleEditor
-from workbench.pages.grammar.model.actions import Action, perform
-from workbench.pages.grammar.model.document import EMPTY_GRAMMAR, Document
 from workbench.pages.grammar.rule_gallery import RuleGallery
+from workbench.state.items import OPENED, Origin
+from workbench.state.pages import GrammarState
+from workbench.state.results import Inputs
+from workbench.state.sources import bundled_origin
 from workbench.tasks.importing import imported_text
 from workbench.widgets.controls import button, choice, download
 from workbench.widgets.layout import card, column, row, toolbar
@@ -37,30 +41,28 @@ def _text_width(extra: int) -> dict[str, str]:
     return {"width": f"calc({172 + extra}px + 200px * var(--gw-scale, 1))", "flex": "none"}
 
 
-class GrammarPage(Page):
-    key = "grammar"
-    title = "Grammar"
+class GrammarPage(Page[GrammarState]):
+    State, title, group, order = GrammarState, "Grammar", MODEL, 1
     summary = "A rule replaces a nonterminal's box by a small graph, glued in at the numbered nodes."
-    order = 11
 
     def build(self) -> Any:
-        store = self.store
-        self.document = Document(store.grammar_text or EMPTY_GRAMMAR, store.drawing, store.grammar_name)
-        self._refusals = 0
+        self.document = Document(self.store, self.state.place)
+        self._refusals, self._acting = 0, False
         self.editor = RuleEditor(self.document, self.act, sizing_mode="stretch_both")
         self.nonterminals = NonterminalList(self.act, sizing_mode="stretch_width")
         self.text = GrammarText(self._act_on_text, sizing_mode="stretch_both")
         self.rules = RuleGallery(self.document, lambda place: self.act({"do": "show", "place": place}))
         self.direction = choice({"Directed": True, "Undirected": False}, value=self.document.draft.directed)
-        self.checkup = Checkup(self.visitor, self._show_rules)
+        self.checkup = Checkup(self.visitor, self.result, self._show_rules)
         self._publish()
         self.direction.param.watch(self._choose_direction, "value")
-        # Not `follow`: each change made on another page is its own undo step, even while this one is hidden.
-        store.param.watch(self._take_outside_change, "grammar_text", precedence=1)
-        self.follow(self._show_outside_change, "grammar_text")
+        self.follow(self._take_outside_change, "version")
         self.follow(self.checkup.likelihood.follow, "grammar", "dataset")
         self.checkup.likelihood.follow()
         return self._layout()
+
+    def inputs(self) -> Inputs:
+        return {"grammar": self.store.grammar_text}
 
     def _layout(self) -> Any:
         add_rule = button("Add rule", lambda: self.act({"do": "add_rule"}), primary=True)
@@ -85,7 +87,11 @@ class GrammarPage(Page):
             styles=_text_width(0),
         )
         samples = card(
-            "Samples", self.checkup.strip, actions=self.checkup.strip_actions, height=_STRIP_HEIGHT
+            "Samples",
+            self.stale_bar,
+            self.checkup.strip,
+            actions=self.checkup.strip_actions,
+            height=_STRIP_HEIGHT,
         )
         return row(column(row(left, self.editor), samples), right)
 
@@ -101,7 +107,7 @@ class GrammarPage(Page):
             align="center",
         )
         return toolbar(
-            button("New", lambda: self.load(EMPTY_GRAMMAR, "untitled")),
+            button("New", lambda: self.load(EMPTY_GRAMMAR, "untitled", Origin("new"))),
             Upload(
                 "Open", self.open_file, accept=",".join(GRAMMAR_ENDINGS), max_bytes=limits.MODEL_FILE_BYTES
             ),
@@ -115,7 +121,7 @@ class GrammarPage(Page):
 
     def open_example(self, file: str) -> None:
         example = next(example for example in examples("grammar") if example.file == file)
-        self.load(read_text(example.path), example.path.stem)
+        self.load(read_text(example.path), example.path.stem, bundled_origin(example))
         self.visitor.notify(example.description)
 
     def open_file(self, files: dict[str, bytes]) -> None:
@@ -135,19 +141,19 @@ class GrammarPage(Page):
         if notices:
             self.visitor.notify(" ".join(notices))
 
-    def load(self, text: str, name: str) -> None:
+    def load(self, text: str, name: str, origin: Origin = OPENED) -> None:
         """Replace the grammar. Undo brings the old one back."""
-        self.document.replace_text(text, name)
-        self._publish(afresh=True)
+        self.store.set_grammar(text, name, origin)
 
     def act(self, action: Action) -> None:
-        place, made = self.document.place, None
+        place, made, self._acting = self.document.place, None, True
         try:
             made = perform(self.document, action)
         except InputError:
             self._refusals += 1
             raise
         finally:
+            self._acting = False
             self._publish(afresh=self.document.place != place or action["do"] in _NEW_DRAWING, made=made)
 
     def _act_on_text(self, action: Action) -> None:
@@ -166,13 +172,9 @@ class GrammarPage(Page):
         if event.new != self.document.draft.directed:
             self.act({"do": "set_directed", "directed": event.new})
 
-    def _take_outside_change(self, _: Any) -> None:
-        if self.store.grammar_text != self.document.text:
-            self.document.replace_text(self.store.grammar_text, self.store.grammar_name)
-            self.store.drawing = self.document.to_json()
-
-    def _show_outside_change(self) -> None:
-        if self.text.text != self.document.text:
+    def _take_outside_change(self) -> None:
+        if self.document.behind and not self._acting:
+            self.document.follow()
             self._publish(afresh=True)
 
     def _publish(self, *, afresh: bool = False, made: str | None = None) -> None:
@@ -182,10 +184,8 @@ class GrammarPage(Page):
         self.text.view = views.text_view(document) | {"done": self.text.done}
         self.nonterminals.view = views.nonterminals_view(document) | {"refusals": self._refusals}
         self.direction.value = document.draft.directed
-        self.store.param.update(
-            grammar_text=document.text, grammar_name=document.name, drawing=document.to_json()
-        )
-        self.checkup.follow(document.draft)
+        self.change(place=document.place)
+        self.checkup.follow(None if document.error else document.draft)
 
     def _show_rules(self, made: str | None = None, afresh: bool = False) -> None:
         self.editor.show(self.checkup.problems, made=made, afresh=afresh)

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import panel_material_ui as pmui
-
 from core.grammar.analysis import Problem
 from workbench.canvas import Gallery
-from workbench.pages.grammar.model.document import Document
-from workbench.pages.grammar.views import rule_card
+from workbench.editor.document import Document
+from workbench.editor.views import rule_card
+from workbench.widgets.controls import text_box
 from workbench.widgets.layout import column
 
 _PAGE_SIZE = 12
@@ -21,8 +20,8 @@ class RuleGallery:
         self._document, self._choose = document, choose
         self._problems: Sequence[Problem] = ()
         self._places: Sequence[int] = ()
-        self.search = pmui.TextInput(
-            label="Find a number or label", size="small", sizing_mode="stretch_width", margin=(6, 2, 0, 2)
+        self.search = text_box(
+            "Find a number or label", live=True, sizing_mode="stretch_width", margin=(6, 2, 0, 2)
         )
         self.gallery = Gallery(
             arrangement="column",
@@ -34,7 +33,7 @@ class RuleGallery:
             margin=0,
         )
         self.view = column(self.gallery, styles={"gap": "4px"})
-        self.search.param.watch(lambda _: self.show(self._problems), "value_input")
+        self.search.param.watch(lambda _: self.show(self._problems), "value")
         self.gallery.param.watch(self._selected, "selected")
 
     def show(self, problems: Sequence[Problem]) -> None:
@@ -43,7 +42,7 @@ class RuleGallery:
         if searchable != (len(self.view) > 1):
             self.view.objects = [self.search, self.gallery] if searchable else [self.gallery]
         self._problems = problems
-        self._places = places = self._matching(self.search.value_input.strip() if searchable else "")
+        self._places = places = self._matching(self.search.value.strip() if searchable else "")
         self.gallery.show(len(places), lambda at: rule_card(draft, places[at], problems), keep_place=True)
         self.gallery.selected = places.index(place) if place in places else -1
 

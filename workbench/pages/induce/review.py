@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import Any
 
 from core.grammar.induction.presenting import is_fallback
-from core.grammar.notation import rule_to_text
+from core.grammar.notation import grammar_from_text, rule_to_text
 from core.numbers import plural
 from workbench.canvas import Card, Gallery
 from workbench.jobs.latest import LatestJob
@@ -44,10 +44,11 @@ def _rule_texts(result: Review) -> list[str]:
 class ReviewCards:
     def __init__(self, visitor: Visitor, actions: tuple[Any, ...]) -> None:
         self._visitor = visitor
-        self._reviewing = LatestJob(visitor.jobs, "induce.review", "Comparing with the data", visitor.report)
-        self._painting = LatestJob(visitor.jobs, "induce.paint", "Painting the data", visitor.report)
+        self._reviewing = LatestJob(visitor.jobs, "induce.review", "Comparing with the data")
+        self._painting = LatestJob(visitor.jobs, "induce.paint", "Painting the data")
         self._review: Review | None = None
         self._asked: tuple[str | None, bool] = None, False
+        self._data: Dataset | None = None
         self._asked_at = 0.0
         self._call_off: Callable[[], None] = lambda: None
 
@@ -80,13 +81,17 @@ class ReviewCards:
         """While the search runs, reviews are brief and few, so that it keeps the processor."""
         self._call_off()
         asked_text, was_hasty = self._asked
-        if text is None or data is None:
+        if text is None:
             self._clear()
-        elif text != asked_text or (was_hasty and not running):
+        elif data is None:  # The search's data have been deleted, or were never kept.
+            self._clear()
+            self._asked, grammar = (text, False), grammar_from_text(text)
+            self.rules.show(len(grammar.rules), partial(rule_card, grammar))
+        elif text != asked_text or data is not self._data or (was_hasty and not running):
             if running and (wait := self._asked_at + _REST_SECONDS - time.monotonic()) > 0:
                 self._call_off = self._visitor.later(wait, partial(self.follow, text, data, running))
                 return
-            self._asked, self._asked_at = (text, running), time.monotonic()
+            self._asked, self._asked_at, self._data = (text, running), time.monotonic(), data
             seconds = _HASTY_SECONDS if running else _THOROUGH_SECONDS
             self._reviewing.ask(partial(review, text, data, seconds), self._take)
 

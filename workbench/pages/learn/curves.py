@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any
 
 from core.drawing import rule_colour
-from workbench.pages.learn.plan import Plan
+from workbench.runs.em_plan import Plan
 from workbench.widgets.plot import TRAINING, VALIDATION, Curve, reference_line
 
 _MOST_FAINT_CURVES = 240

@@ -6,13 +6,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from core.grammar.notation import grammar_to_text
 from core.numbers import format_log_probability, format_number, plural
 from workbench.canvas import Picture
 from workbench.jobs.latest import LatestJob
 from workbench.pages.base import Page
-from workbench.pages.learn.fitting import Corpus
 from workbench.pages.learn.wording import format_count
-from workbench.tasks.learn import GraphFigures, graph_figures
+from workbench.runs.em import EMRun, ParsedData
+from workbench.state.pages import LearnState
+from workbench.tasks.learn import GraphFigures, fitted_grammar, graph_figures
 from workbench.tasks.sketches import sketch
 from workbench.widgets.controls import button, choice, download
 from workbench.widgets.layout import Label, card
@@ -25,11 +27,11 @@ _FIT_HELP = "log P for each node, edge and label. The lowest are the most surpri
 class GraphPanel:
     """``changed`` is called when the chosen graph or its counts have changed."""
 
-    def __init__(self, page: Page, changed: Callable[[], None]) -> None:
-        self._page, self._changed, visitor = page, changed, page.visitor
-        self._scorer = LatestJob(page.jobs, "learn.graphs", "Scoring the graphs", visitor.report)
-        self._painter = LatestJob(page.jobs, "learn.picture", "Drawing", visitor.report)
-        self._corpus: Corpus | None = None
+    def __init__(self, page: Page[LearnState], run: EMRun, changed: Callable[[], None]) -> None:
+        self._page, self._run, self._changed = page, run, changed
+        self._scorer = LatestJob(page.jobs, "learn.graphs", "Scoring the graphs")
+        self._painter = LatestJob(page.jobs, "learn.picture", "Drawing")
+        self._held: ParsedData | None = None
         self._figures: GraphFigures | None = None
         self._asked: Any = None
         self._rows: Sequence[int] = ()
@@ -48,21 +50,21 @@ class GraphPanel:
     def chosen_counts(self) -> tuple[str, dict[int, float]] | None:
         """The chosen graph's name, and its expected counts by rule."""
         figures, chosen = self._figures, self._chosen
-        if not self._corpus or not figures or figures.counts is None or chosen is None or self._scorer.busy:
+        if not self._held or not figures or figures.counts is None or chosen is None or self._scorer.busy:
             return None
-        return self._corpus.parsed.titles[chosen], dict(
+        return self._held.parsed.titles[chosen], dict(
             zip(figures.rules, figures.counts[chosen].tolist(), strict=True)
         )
 
-    def show(self, corpus: Corpus, weights: Sequence[float], rules: Sequence[int]) -> None:
+    def show(self, held: ParsedData, weights: Sequence[float], rules: Sequence[int]) -> None:
         """Score every graph, and count the uses of these ``rules`` in each."""
-        if corpus != self._corpus:
+        if held != self._held:
             self.clear("Scoring…")
-            self._corpus = corpus
+            self._held = held
         if self._asked != (weights, rules):
             self._asked = weights, rules
             self._scorer.ask(
-                partial(graph_figures, corpus.parsed.forests.training, weights, rules), self._scored
+                partial(graph_figures, held.parsed.forests.training, weights, rules), self._scored
             )
 
     def csv(self) -> str:
@@ -71,7 +73,7 @@ class GraphPanel:
     def clear(self, placeholder: str) -> None:
         self._scorer.drop()
         self._painter.drop()
-        self._corpus = self._figures = self._asked = self._chosen = None
+        self._held = self._figures = self._asked = self._chosen = None
         self._table.show([], placeholder)
         self._title.text, self._name.text, self._reason.text, self._picture.svg = "Graphs", "Graph", "", ""
         self._only.visible, self._explain.disabled = False, True
@@ -83,16 +85,16 @@ class GraphPanel:
         self._title.text = f"{graphs}, {skipped:,} skipped" if skipped else graphs
         self._only.param.update(visible=bool(skipped), value=self._only.value if skipped else "All")
         self._fill_table()
-        assert self._corpus
-        data, graph = self._page.recall("graph", (None, 0))
-        if data != self._corpus.data.fingerprint:  # Until one is picked, the top row is drawn.
+        assert self._held
+        data, graph = self._page.state.graph
+        if data != self._held.data.fingerprint:  # Until one is picked, the top row is drawn.
             graph = self._rows[self._table.order[0]]
         self._choose(graph)
 
     def _fill_table(self) -> None:
-        if not (figures := self._figures) or not self._corpus:
+        if not (figures := self._figures) or not self._held:
             return
-        failures, parsed = figures.failures, self._corpus.parsed
+        failures, parsed = figures.failures, self._held.parsed
         self._rows = rows = list(failures) if self._only.value == "Skipped" else range(len(parsed.titles))
         status = [failures[g].status.replace("_", " ") if g in failures else "exact" for g in rows]
         logs = [figures.log_probabilities[graph] for graph in rows]
@@ -125,15 +127,15 @@ class GraphPanel:
         self._table.selected = self._rows.index(chosen) if chosen is not None and chosen in self._rows else -1
 
     def _pick(self, row: int) -> None:
-        assert self._corpus
-        self._page.keep("graph", [self._corpus.data.fingerprint, self._rows[row]])
+        assert self._held
+        self._page.change(graph=(self._held.data.fingerprint, self._rows[row]))
         self._choose(self._rows[row])
 
     def _choose(self, graph: int) -> None:
-        assert self._corpus
+        assert self._held
         if graph != self._chosen:
-            self._chosen, self._name.text = graph, self._corpus.parsed.titles[graph]
-            self._painter.ask(partial(sketch, self._corpus.data.subset("", [graph])), self._hang)
+            self._chosen, self._name.text = graph, self._held.parsed.titles[graph]
+            self._painter.ask(partial(sketch, self._held.data.subset("", [graph])), self._hang)
         self._mark_chosen()
 
     def _mark_chosen(self) -> None:
@@ -149,5 +151,13 @@ class GraphPanel:
         self._picture.svg = pictures[0]
 
     def _open_parse(self) -> None:
-        if self._corpus and self._chosen is not None:
-            self._page.visitor.open("parse", graph=json.loads(self._corpus.data.lines[self._chosen]))
+        """The graph goes with the weights on show, so that Parse gives the same probability."""
+        run, page = self._run, self._page
+        if not (self._held and self._chosen is not None and run.plan and run.origin):
+            return
+        name = f"{run.origin.inputs['grammar'].name} at iteration {run.current['iteration']}"
+        fitted, current = fitted_grammar(run.plan.grammar, run.current), page.store.grammar
+        same = current and grammar_to_text(current) == grammar_to_text(fitted)
+        grammar = None if same else page.store.source(run.fitted(name, run.plan.grammar)).id
+        graph = json.loads(self._held.data.lines[self._chosen])
+        page.visitor.open("parse", graph=graph, grammar=grammar, title=self._held.parsed.titles[self._chosen])

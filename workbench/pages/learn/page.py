@@ -4,20 +4,21 @@ import time
 from collections.abc import Hashable
 from typing import Any
 
-import panel_material_ui as pmui
-
 from core.numbers import format_number
-from workbench.pages.base import Page
+from workbench.pages.base import MODEL, Page
 from workbench.pages.learn import wording
 from workbench.pages.learn.advice import AdviceBar
 from workbench.pages.learn.curves import likelihood_curves, tries, weight_curves
-from workbench.pages.learn.fitting import Fitting
 from workbench.pages.learn.graphs import GraphPanel
-from workbench.pages.learn.plan import EDITED, Plan
 from workbench.pages.learn.rule_list import RuleList
 from workbench.pages.learn.settings import Settings
 from workbench.pages.learn.stepper import Stepper
-from workbench.widgets.controls import button, select
+from workbench.runs.em import EMRun
+from workbench.runs.em_plan import EDITED, Plan
+from workbench.runs.run import CHANGES
+from workbench.state.pages import LearnState
+from workbench.state.results import fingerprint
+from workbench.widgets.controls import button, select, switch
 from workbench.widgets.data_picker import DataPicker
 from workbench.widgets.layout import Label, card, column, row, toolbar
 from workbench.widgets.plot import LivePlot
@@ -28,23 +29,26 @@ _TABLE_SECONDS = 1.5
 _FRAME_SECONDS = 0.15
 
 
-class LearnPage(Page):
-    key, title, order = "learn", "Learn", 15
+class LearnPage(Page[LearnState]):
+    State, title, group, order = LearnState, "Learn", MODEL, 2
+    live = False
+    run: EMRun
     summary = "Fit the grammar's weights to graphs by EM. Press Run, or Step through it."
 
     def build(self) -> Any:
-        self._settings = Settings(self, lambda: self.fitting.start_over())
-        self.fitting = fitting = Fitting(self.visitor, self._settings.values)
-        self.stepper = Stepper(fitting, self._refresh, self.recall("counting_at"))
+        self.run = run = EMRun(self.visitor)
+        self._settings = Settings(self, run.look_again)
+        self.stepper = Stepper(run, self._refresh, self.state.counting_at)
+        self._seen = fingerprint(self.store.dataset)
         self._drawn: Hashable = None
         self._listed: Hashable = None
         self._refreshing, self._scored_at, self._chosen_here = False, 0.0, False
         self._frame_due, self._frame_seconds = 0.0, _FRAME_SECONDS
-        self._advice = AdviceBar(self.visitor, fitting)
-        self._graphs = GraphPanel(self, self._show_rules)
-        view = column(self._controls(), *self._advice.views, self._panels())
-        fitting.param.watch(self._refresh, "changed")
-        fitting.run.param.watch(self._follow_run, ["count", "position", "running", "finished", "restarted"])
+        self._advice = AdviceBar(self.visitor, run)
+        self._graphs = GraphPanel(self, run, self._show_rules)
+        view = column(self._controls(), self.stale_bar, *self._advice.views, self._panels())
+        run.param.watch(self._follow_run, CHANGES)
+        run.result.param.watch(self._refresh, "mark")
         self._rules.param.watch(self._refresh, "listed")
         self.store.param.watch(self._note_choice, ["dataset", "validation", "grammar"], precedence=1)
         self.follow(self._take_store, "grammar", "dataset", "validation")
@@ -59,9 +63,7 @@ class LearnPage(Page):
         self._adopt = button(
             "Adopt weights", self._adopt_weights, description="Give these weights to the grammar"
         )
-        data = DataPicker(
-            self.visitor, extras={"New samples of this grammar": self.fitting.sample}, width=200
-        )
+        data = DataPicker(self.visitor, extras={"New samples of this grammar": self.run.sample}, width=200)
         controls = data, self._start, self._transport, self._settings.view
         return toolbar(*controls, styles={"padding-top": "4px"})
 
@@ -75,13 +77,11 @@ class LearnPage(Page):
         )
         self._likelihood = LivePlot("iteration", "log-likelihood", on_seek=self._seek)
         self._rules = RuleList(
-            on_weight=self.fitting.set_weight,
-            on_freeze=self.fitting.toggle_frozen,
+            on_weight=self.run.set_weight,
+            on_freeze=self.run.toggle_frozen,
             on_hover=self._weights.light,
         )
-        self._halves = self.remembered(
-            "halves", pmui.Switch(label="E and M apart", size="small", margin=0, align="center")
-        )
+        self._halves = self.bound("halves", switch("E and M apart"))
         self._halves.param.watch(self._refresh, "value")
         self._narration, self._note = Label("", "muted"), Label("", "muted")
         self._weights_title, self._headline = Label("", "heading"), Label("", "heading")
@@ -98,13 +98,15 @@ class LearnPage(Page):
         )
 
     def receive(self, **request: Any) -> None:
-        """``fresh=True`` drops a run that is out of date."""
-        if request.get("fresh") and self.fitting.changes:
-            self.fitting.start_over()
+        """``fresh=True`` replaces a run that is out of date."""
+        if request.get("fresh") and self.run.stale:
+            self.run.start_over()
+        elif not request:
+            self.run.look_again()
 
     def _start_chosen(self, event: Any) -> None:
         if not self._refreshing:
-            self.fitting.start_over(event.new)
+            self.run.start_from(event.new)
 
     def _note_choice(self, *_: Any) -> None:
         self._chosen_here = self.shown
@@ -112,29 +114,28 @@ class LearnPage(Page):
     def _take_store(self) -> None:
         """Data chosen on this page are used at once. After a change elsewhere, the old run stays on show."""
         chosen_here, self._chosen_here = self._chosen_here, False
-        plan = self.fitting.plan
-        if chosen_here and self.store.dataset and self.store.dataset.fingerprint != self.recall("seen"):
-            self.keep("seen", self.store.dataset.fingerprint)
-            self._advice.load_grammar_if_nothing_is_lost()
-        self.keep("seen", self.store.dataset.fingerprint if self.store.dataset else None)
-        self.fitting.look_again()
-        if chosen_here and plan and any("data" in change for change in self.fitting.changes):
-            self.fitting.start_over()
+        seen, self._seen = self._seen, fingerprint(self.store.dataset)
+        if chosen_here and seen != self._seen:
+            self._advice.load_grammar_if_untouched()
+        if chosen_here and {"data", "validation data"}.intersection(self.run.result.changes):
+            self.run.start_over()
+        else:
+            self.run.look_again()
 
     def _adopt_weights(self) -> None:
         self.stepper.pause()
-        self.fitting.adopt()
+        self.run.adopt()
         self.visitor.notify(f"The grammar “{self.store.grammar_name}” now has these weights.")
 
     def _seek(self, iteration: int) -> None:
-        run = self.fitting.run
+        run = self.run
         if step := run.current:
             length = len(tries(run.steps)[step["restart"]])
             self.stepper.go_to(run.position - step["iteration"] + max(0, min(iteration, length - 1)))
 
     def _follow_run(self, *events: Any) -> None:
         """Steps can come faster than a browser draws, so a running EM is shown at a steady rate."""
-        if not self.fitting.run.running or any(event.name == "running" for event in events):
+        if not self.run.running or any(event.name == "status" for event in events):
             self._refresh()
         elif not self._frame_due:
             self._frame_due = time.monotonic() + self._frame_seconds
@@ -152,7 +153,7 @@ class LearnPage(Page):
         self._refreshing = True
         try:
             self.stepper.halves = self._halves.value
-            plan = self.fitting.plan if self.fitting.run.steps else None
+            plan = self.run.plan if self.run.steps else None
             self._show_controls(plan)
             self._list_rules(plan)
             self._show_plots(plan)
@@ -161,24 +162,23 @@ class LearnPage(Page):
             self._advice.refresh()
         finally:
             self._refreshing = False
-        if self.recall("counting_at") != self.stepper.counting_at:
-            self.keep("counting_at", self.stepper.counting_at)
+        self.change(counting_at=self.stepper.counting_at)
 
     def _show_controls(self, plan: Plan | None) -> None:
-        fitting, run, stepper = self.fitting, self.fitting.run, self.stepper
-        status = "getting ready…" if fitting.preparing else ""
+        run, stepper = self.run, self.stepper
+        status = "getting ready…" if run.status == "preparing" else ""
         if plan:
-            best = bool(plan.restarts) and run.finished and run.position == stepper.best
+            best = bool(plan.restarts) and run.complete and run.position == stepper.best
             status = wording.status(plan, run.current, stepper.phase, best)
             edited = {EDITED: EDITED} if plan.start == EDITED else {}
             self._start.param.update(options=_STARTS | edited, value=plan.start)
         self._transport.param.update(
             **stepper.scrubber,
-            running=run.running or fitting.waiting,
-            can_step=not stepper.over or bool(fitting.changes),
+            running=run.running or run.waiting,
+            can_step=not stepper.over or run.stale,
             status=status,
         )
-        self._adopt.disabled = plan is None or "the rules" in fitting.changes
+        self._adopt.disabled = plan is None or "rules" in run.result.changes
 
     def _list_rules(self, plan: Plan | None) -> None:
         if (listed := plan.structure if plan else None) != self._listed:
@@ -186,7 +186,7 @@ class LearnPage(Page):
             self._rules.show(plan.grammar if plan else None)
 
     def _show_rules(self) -> None:
-        plan, step, phase = self.fitting.plan, self.fitting.run.current, self.stepper.phase
+        plan, step, phase = self.run.plan, self.run.current, self.stepper.phase
         hint = phase == "weights" and self.stepper.halves
         self._narration.text = "" if not step else wording.HALVES_HINT if hint else wording.NARRATION[phase]
         if plan and step:
@@ -197,7 +197,7 @@ class LearnPage(Page):
             )
 
     def _show_plots(self, plan: Plan | None) -> None:
-        run, rules = self.fitting.run, self._rules.listed
+        run, rules = self.run, self._rules.listed
         step = run.current
         self._headline.text = "Log-likelihood" + (f" {format_number(step['log_likelihood'])}" if plan else "")
         self._note.text = wording.likelihood_note(plan, step, self.stepper.previous) if plan else ""
@@ -212,11 +212,11 @@ class LearnPage(Page):
             plot.point_at(step["iteration"] if plan else None)
 
     def _show_graphs(self, plan: Plan | None) -> None:
-        fitting, run = self.fitting, self.fitting.run
-        if not (plan and fitting.corpus):
-            idle = "Start again to see the graphs." if fitting.changes else "No graphs have been parsed."
-            self._graphs.clear("Parsing…" if fitting.preparing else idle)
+        run = self.run
+        if not (plan and run.parsed):
+            idle = "Start again to see the graphs." if run.stale else "No graphs have been parsed."
+            self._graphs.clear("Parsing…" if run.status == "preparing" else idle)
         elif not run.running or time.monotonic() - self._scored_at > _TABLE_SECONDS:
             self._scored_at = time.monotonic()
             counted = self._rules.listed if self.stepper.phase == "E" else []
-            self._graphs.show(fitting.corpus, run.current["weights"], counted)
+            self._graphs.show(run.parsed, run.current["weights"], counted)

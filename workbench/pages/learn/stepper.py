@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any, Literal
 
-from workbench.pages.learn.fitting import Fitting
+from workbench.runs.em import EMRun
 
 Phase = Literal["weights", "E", "M"]
 
@@ -12,12 +12,12 @@ Phase = Literal["weights", "E", "M"]
 class Stepper:
     """With ``halves``, Step shows the E step of the weights on show, and then the M step that follows it."""
 
-    def __init__(self, fitting: Fitting, changed: Callable[[], None], counting_at: int | None) -> None:
-        self._fitting, self._run, self._changed = fitting, fitting.run, changed
+    def __init__(self, run: EMRun, changed: Callable[[], None], counting_at: int | None) -> None:
+        self._run, self._changed = run, changed
         self.halves = False
         self.counting_at = counting_at
         self._run.param.watch(self._stop_counting, "restarted")
-        self._run.param.watch(self._show_best, ["running", "finished"], precedence=1)
+        self._run.param.watch(self._show_best, "status", precedence=1)
         self._was_running = False
 
     @property
@@ -47,7 +47,7 @@ class Stepper:
     @property
     def over(self) -> bool:
         """Whether the step on show is the run's very last."""
-        step, plan = self._run.current, self._fitting.plan
+        step, plan = self._run.current, self._run.plan
         return bool(plan and step and step["state"] != "running" and step["restart"] == plan.restarts)
 
     @property
@@ -58,10 +58,8 @@ class Stepper:
         return max(ends, key=lambda place: _objective(steps[place]), default=0)
 
     def step(self) -> None:
-        if self._run.at_end and (
-            self._fitting.changes or not self._fitting.corpus or self._fitting.preparing
-        ):
-            self._fitting.when_ready(self._advance)
+        if self._run.at_end:
+            self._run.when_ready(self._advance)
         else:
             self._advance()
 
@@ -81,23 +79,22 @@ class Stepper:
         self._count_at(self._run.position if counting and self._run.current["state"] == "running" else None)
 
     def run(self) -> None:
-        self._fitting.when_ready(self._play)
+        self._run.when_ready(self._play)
 
     def pause(self) -> None:
         self._was_running = False
-        self._fitting.call_off()
         self._run.pause()
         self._changed()
 
     def reset(self) -> None:
         self.pause()
-        self._fitting.start_over()
+        self._run.start_over()
 
     def _play(self) -> None:
         self.counting_at = None
-        if self.over or (self._run.finished and self._run.position == self.best):
+        if self.over or (self._run.complete and self._run.position == self.best):
             self._run.seek(0)
-        self._run.run()
+        self._run.play()
         self._was_running = True
 
     def _advance(self) -> None:
@@ -106,7 +103,7 @@ class Stepper:
         if self.halves and self.phase != "E" and self._run.current["state"] == "running":
             self._count_at(self._run.position)
         else:
-            self._run.step()
+            self._run.advance()
 
     def _count_at(self, position: int | None) -> None:
         self.counting_at = position

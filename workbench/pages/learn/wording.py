@@ -5,8 +5,8 @@ from typing import Any
 
 from core.grammar.reweighting import Division, divisions
 from core.numbers import format_number, format_probability, plural
-from workbench.pages.learn.plan import Plan
 from workbench.pages.learn.stepper import Phase
+from workbench.runs.em_plan import Plan
 
 NARRATION: dict[Phase, str] = {
     "weights": "Type or drag a weight to start again from there.",

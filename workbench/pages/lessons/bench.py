@@ -4,45 +4,48 @@ from collections.abc import Callable
 from typing import Any
 
 from core.teaching.checks import Evidence
-from workbench.pages.base import Page
 from workbench.pages.stage import Stage
 from workbench.state import readings
+from workbench.state.items import GrammarVersion, MixtureFile, Origin
+from workbench.state.pages import CorrespondencesState, ParseState
 from workbench.state.store import Store
-from workbench.state.workspace import VERSION, encode_section, store_from_sections
-
-_KEPT = "bench"
+from workbench.state.visitor import Visitor
+from workbench.state.workspace import sections_of
+from workbench.tasks.lessons import Start
 
 
 class Bench:
-    def __init__(self, host: Page, store: Store, on_page: Callable[[], None]) -> None:
-        self._host, self.store = host, store
-        self.visitor = host.visitor.guest(store, "lesson")
-        self.stage = Stage(self.visitor)
-        store.on_change(self._save)
-        store.param.watch(lambda _: on_page(), "page", precedence=5)
-        self._save()
+    """``on_change`` gets the store's sections after each change."""
 
-    @staticmethod
-    def kept_store(host: Page) -> Store | None:
-        kept = host.recall(_KEPT)
-        return store_from_sections(kept["version"], kept["sections"]) if kept else None
+    def __init__(self, host: Visitor, store: Store, on_change: Callable[[dict[str, Any]], None]) -> None:
+        self.store = store
+        self.visitor = host.guest(store, "lesson")
+        self.stage = Stage(self.visitor)
+        store.on_change(lambda _: None if self.visitor.jobs.closed else on_change(sections_of(store)))
 
     def evidence(self, reply: str) -> Evidence:
         store = self.store
         return Evidence(
             grammar_text=store.grammar_text,
-            derivation=readings.shown_derivation(store),
+            derivation=readings.current_derivation(store),
             occurrence=readings.chosen_occurrence(store),
-            weight_moved=bool(store.kept.get("parse.weights")),
+            weight_moved=bool(store.state(ParseState).weights),
             converged_at=readings.converged_log_likelihood(store),
-            method=store.kept.get("correspondences.choices", {}).get("method"),
+            method=store.state(CorrespondencesState).method,
             reply=reply,
         )
 
     def close(self) -> None:
-        self.visitor.close()
-        self._host.keep(_KEPT, None)
+        self.visitor.jobs.close()
 
-    def _save(self, *_: Any) -> None:
-        sections = {name: encode_section(value) for name, value in self.store.sections().items()}
-        self._host.keep(_KEPT, {"version": VERSION, "sections": sections})
+
+def store_for(host: Store, title: str, start: Start, page: str) -> Store:
+    store, origin = Store(host=host), Origin("lesson", options={"title": title})
+    store.set_grammar(GrammarVersion(title, start.grammar_text), origin=origin)
+    store.set_data(start.dataset, origin=origin)
+    if start.mixture:
+        store.set_mixture(MixtureFile(title, start.mixture), origin)
+    if start.graph:
+        store.change(ParseState, graph=start.graph, origin="sent")
+    store.page = page
+    return store

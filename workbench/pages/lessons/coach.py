@@ -10,7 +10,7 @@ from core.graphs.hypergraph import Hypergraph
 from core.teaching.exercise import Verdict
 from core.teaching.lesson import LessonStep
 from workbench.canvas import Card, Gallery
-from workbench.widgets.controls import button, fill
+from workbench.widgets.controls import button, text_box
 from workbench.widgets.layout import Label, card, column, row, toolbar
 
 _HEIGHT = 142
@@ -21,8 +21,7 @@ class Coach:
     def __init__(self, check: Callable[[], None], advance: Callable[[], None], *actions: Any) -> None:
         self._title, self._task = Label(tone="heading"), Label(tone="large")
         self._feedback = Label(align="center")
-        self._typed = pmui.TextInput(label="Answer", size="small", width=120, margin=0)
-        self._typed.param.watch(lambda _: check(), "enter_pressed")
+        self._typed = text_box("Answer", on_enter=check, width=120)
         self._choices = pmui.RadioBoxGroup(options=[], inline=True, margin=0)
         self._check = button("Check", check, primary=True)
         self._next = button("Next step", advance, primary=True)
@@ -43,12 +42,12 @@ class Coach:
 
     @property
     def reply(self) -> str:
-        return self._choices.value or "" if self._choices.visible else self._typed.value_input or ""
+        return self._choices.value or "" if self._choices.visible else self._typed.value
 
     def pose(self, title: str, step: LessonStep, next_label: str | None) -> None:
         self._step, self._next_label = step, next_label
         self._title.text, self._task.text, self._feedback.text = title, step.task, ""
-        fill(self._typed, "")
+        self._typed.value = ""
         self._typed.visible = step.check.kind == "number"
         self._choices.param.update(options=list(step.check.choices), visible=bool(step.check.choices))
         self._choices.value = None

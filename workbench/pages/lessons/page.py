@@ -1,9 +1,8 @@
 """Lessons and exercises, each worked on the real pages."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
-
-import panel_material_ui as pmui
 
 from core import limits
 from core.errors import InputError
@@ -15,18 +14,21 @@ from core.teaching.exercise_files import answer_to_text
 from core.teaching.lesson import Setup
 from workbench.canvas import Card, Gallery
 from workbench.pages import page_classes
-from workbench.pages.base import Page
-from workbench.pages.lessons.bench import Bench
+from workbench.pages.base import MORE, Page
+from workbench.pages.lessons.bench import Bench, store_for
 from workbench.pages.lessons.coach import Coach
+from workbench.state.items import digest
+from workbench.state.pages import LessonsState, Progress
 from workbench.state.store import Store
-from workbench.tasks.lessons import Offer, bench_values, bundled_offers
-from workbench.widgets.controls import button, download
+from workbench.state.workspace import Workspace, sections_of
+from workbench.tasks.lessons import Offer, Start, bundled_offers, start_of
+from workbench.widgets.controls import button, download, text_box
 from workbench.widgets.layout import Label, card, column, drawer
 from workbench.widgets.upload import Upload
 
 
-class LessonsPage(Page):
-    key, title, order = "lessons", "Lessons", 41
+class LessonsPage(Page[LessonsState]):
+    State, title, group, order = LessonsState, "Lessons", MORE, 2
     summary = "Short lessons and exercises. They have a bench of their own, so your work stays as it is."
 
     def build(self) -> Any:
@@ -52,16 +54,15 @@ class LessonsPage(Page):
         self._return = button("Back to the task", self._back_to_task, visible=False)
         self._hand_in = self._hand_in_drawer()
         leave = button("Leave", self._leave, variant="text")
-        self._coach = Coach(self._check, self._advance, self._return, self._hand_in, leave)
+        again = button("Start again", self._start_again, variant="text")
+        self._coach = Coach(self._check, self._advance, self._return, self._hand_in, again, leave)
         self.jobs.start("lessons.list", "Listing the lessons", partial(bundled_offers), on_done=self._list)
-        if text := self.recall("file"):
-            self.jobs.start("lessons.open", "Opening", partial(open_unit, text), on_done=self._resume)
+        if progress := self.state.progress.get(self.state.open):
+            self.jobs.start("lessons.open", "Opening", partial(open_unit, progress.file), on_done=self._begin)
         return self._body
 
     def _hand_in_drawer(self) -> Any:
-        self._student = self.remembered(
-            "student", pmui.TextInput(label="Your name", size="small", margin=0, width=260)
-        )
+        self._student = self.bound("student", text_box("Your name", width=260))
         return drawer(
             "Hand in",
             self._student,
@@ -74,9 +75,11 @@ class LessonsPage(Page):
         self._gallery.show(len(offers), self._card)
 
     def _card(self, index: int) -> Card:
-        (unit, picture), done = self._offers[index], self.recall("done", [])
+        (unit, picture), done = self._offers[index], self.state.done
         kind = "exercise" if unit.exercise else f"lesson, {plural(len(unit.lesson.steps), 'step')}"
         title = unit.lesson.title
+        if progress := self.state.progress.get(digest(unit.text)):
+            kind = "begun" if unit.exercise else f"at step {progress.step + 1} of {len(unit.lesson.steps)}"
         return Card(
             picture,
             title,
@@ -94,50 +97,67 @@ class LessonsPage(Page):
 
         self.jobs.start("lessons.open", "Opening", task, on_done=self._begin, on_error=refuse)
 
+    @property
+    def _progress(self) -> Progress:
+        return self.state.progress[self.state.open]
+
+    def _keep(self, **changes: Any) -> None:
+        assert self._unit
+        state = self.state
+        progress = replace(state.progress.get(state.open, Progress(self._unit.text)), **changes)
+        self.change(progress=state.progress | {state.open: progress})
+
     def _begin(self, unit: Unit) -> None:
+        """Where it was left, if it has been begun."""
+        self._close_bench()
         self._unit = unit
-        self.keep("file", unit.text)
+        self.change(open=digest(unit.text))
+        if (progress := self.state.progress.get(self.state.open)) is None:
+            self._go_to(0, self.state.drafts.get(unit.exercise.name) if unit.exercise else None)
+            return
+        store, damaged = Workspace(progress.bench).open(host=self.store)
+        if damaged:
+            self.visitor.notify(f"This was damaged in part: {', '.join(damaged)}. The rest is here.", "error")
+        self._seat(store)
+        self._pose(progress.step)
+
+    def _start_again(self) -> None:
+        self._close_bench()
         self._go_to(0)
 
-    def _resume(self, unit: Unit) -> None:
-        if store := Bench.kept_store(self):
-            self._unit = unit
-            self._seat(store)
-            self._pose(self.recall("step", 0))
-
-    def _go_to(self, number: int) -> None:
+    def _go_to(self, number: int, draft: str | None = None) -> None:
         assert self._unit
         lesson, step = self._unit.lesson, self._unit.lesson.steps[number]
         if step.setup is None and self._bench:
             self._bench.store.page = step.page
             self._pose(number)
             return
-        setup = step.setup or Setup()
-        if self._unit.exercise and (draft := self.recall("drafts", {}).get(self._unit.exercise.name)):
-            setup = Setup(draft)
 
-        def ready(prepared: tuple[dict[str, Any], dict[str, Any] | None]) -> None:
-            values, graph = prepared
-            store = Store(page=step.page, **values)
-            if graph:
-                store.kept |= {"parse.graph": graph, "parse.origin": "sent"}
-            self._seat(store)
+        def ready(start: Start) -> None:
+            self._seat(store_for(self.store, lesson.title, start, step.page))
             self._pose(number)
 
-        self.jobs.start(
-            "lessons.open", "Setting up", partial(bench_values, setup, lesson.title), on_done=ready
-        )
+        setup = Setup(draft) if draft else step.setup or Setup()
+        self.jobs.start("lessons.open", "Setting up", partial(start_of, setup), on_done=ready)
 
     def _seat(self, store: Store) -> None:
+        self._close_bench()
+        self._bench = Bench(self.visitor, store, lambda sections: self._keep(bench=sections))
+        store.param.watch(lambda _: self._offer_return(), "page", precedence=5)
+        self._keep(bench=sections_of(store))
+        self._body.objects = [self._coach.view, self._bench.stage.view]
+
+    def _close_bench(self) -> None:
         if self._bench:
             self._bench.close()
-        self._bench = Bench(self, store, self._offer_return)
-        self._body.objects = [self._coach.view, self._bench.stage.view]
+            if self._bench.store.grammar_text:
+                self._bench.store.source(self._bench.store.version)
+        self._bench = None
 
     def _pose(self, number: int) -> None:
         assert self._unit
         lesson, exercise = self._unit.lesson, self._unit.exercise
-        self.keep("step", number)
+        self._keep(step=number)
         self._step = lesson.steps[number]
         title = lesson.title if exercise else f"{lesson.title}: step {number + 1} of {len(lesson.steps)}"
         self._coach.pose(
@@ -164,31 +184,27 @@ class LessonsPage(Page):
 
     def _advance(self) -> None:
         assert self._unit
-        lesson, number = self._unit.lesson, self.recall("step") + 1
+        lesson, number = self._unit.lesson, self._progress.step + 1
         self.jobs.discard("lessons.check")
         if number < len(lesson.steps):
             self._go_to(number)
             return
-        self.keep("done", sorted({*self.recall("done", []), lesson.title}))
+        others = {key: progress for key, progress in self.state.progress.items() if key != self.state.open}
+        self.change(done=tuple(sorted({*self.state.done, lesson.title})), progress=others)
         self.visitor.notify(f"You have finished “{lesson.title}”.")
         self._leave()
 
     def _leave(self) -> None:
-        """A grammar that is being written for an exercise is kept for the next try."""
-        exercise = self._unit and self._unit.exercise
-        if self._bench and exercise and exercise.kind == "write":
-            self.keep("drafts", self.recall("drafts", {}) | {exercise.name: self._bench.store.grammar_text})
-        if self._bench:
-            self._bench.close()
-        self._unit = self._bench = None
+        self._close_bench()
+        self._unit = None
         self.jobs.discard("lessons.open")
-        self.keep("file", None)
+        self.change(open="")
         self._gallery.show(len(self._offers), self._card)
         self._body.objects = [self._menu]
 
     def _answer_file(self) -> tuple[str, str]:
         assert self._unit and self._unit.exercise and self._bench
-        if not (student := (self._student.value_input or self._student.value).strip()):
+        if not (student := self.state.student.strip()):
             raise InputError("type your name first")
         answer = answer_from(self._unit.exercise, self._bench.evidence(""), student)
         return f"{answer.exercise} {student}.answer", answer_to_text(answer)

@@ -4,14 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import panel_material_ui as pmui
 
 from core.errors import InputError
 from core.mixture.model import Mixture
-from workbench.pages.mixture.menus import Menu
 from workbench.tasks.mixture_learning import Edit
-from workbench.widgets.controls import button, fill, select
+from workbench.widgets.controls import button, select, text_box
 from workbench.widgets.layout import toolbar
+from workbench.widgets.menu import Menu
 
 _NONE = -1
 
@@ -29,8 +28,7 @@ class Editor:
         self._parameter = Menu(
             select("Parameter", [], sizing_mode="stretch_width", min_width=100), self._fill
         )
-        self._value = pmui.TextInput(label="Value", size="small", width=84, margin=0, align="center")
-        self._value.param.watch(lambda _: self._set(), "enter_pressed")
+        self._value = text_box("Value", on_enter=self._set, width=84)
         self._delete = button("Delete", self._remove, description="Delete this node or component")
         menus = (menu.widget for menu in (self._component, self._node, self._other, self._parameter))
         self.view = toolbar(*menus, self._value, button("Set", self._set), self._delete, visible=False)
@@ -75,7 +73,7 @@ class Editor:
         self._other.offer({"none": _NONE} | others, j)
         self._values = self._parameters(self._mixture)
         name = self._parameter.offer({name: name for name in self._values}, self._parameter.value)
-        fill(self._value, " ".join(f"{x:.4g}" for x in np.ravel(self._values[name][1])))
+        self._value.value = " ".join(f"{x:.4g}" for x in np.ravel(self._values[name][1]))
         self._delete.disabled = len(self._nodes) == 2 or i == external
         self._light(self.links)
 
@@ -101,7 +99,7 @@ class Editor:
         return f"{within}component {component}"
 
     def _set(self) -> None:
-        text, name = self._value.value_input, self._parameter.value
+        text, name = self._value.value, self._parameter.value
         try:
             value = tuple(map(float, text.replace("−", "-").split()))
         except ValueError:

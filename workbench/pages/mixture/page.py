@@ -1,6 +1,5 @@
 """Learn mixtures step by step, look at their components, and edit them."""
 
-import json
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -8,15 +7,17 @@ from typing import Any
 from core.errors import InputError
 from core.numbers import plural
 from workbench.canvas import Card, Gallery, Picture
-from workbench.pages.mixture.base import MixtureBasePage
+from workbench.jobs.latest import LatestJob
+from workbench.mixtures.base import MixtureBasePage
+from workbench.mixtures.models import ModelPicker
+from workbench.pages.base import MODEL
 from workbench.pages.mixture.curves import Curves
 from workbench.pages.mixture.editor import Editor
-from workbench.pages.mixture.latest import Latest
-from workbench.pages.mixture.learner import Learner
-from workbench.pages.mixture.models import ModelPicker
-from workbench.pages.mixture.settings import AttributeList, option_widgets, options_of
-from workbench.tasks.mixture_learning import Edit, Setup, parts_at
-from workbench.tasks.mixture_models import Parts, document_of
+from workbench.pages.mixture.settings import AttributeList, option_widgets
+from workbench.runs.mixture import MixtureRun
+from workbench.state.pages import MixtureState
+from workbench.tasks.mixture_learning import Edit, parts_at
+from workbench.tasks.mixture_models import Parts, file_text
 from workbench.tasks.mixture_views import ModelView, Survey, model_view, survey, thumbnail
 from workbench.widgets.controls import button, choice, download
 from workbench.widgets.data_picker import DataPicker
@@ -34,10 +35,12 @@ shorten the message (the cost of the model plus that of the data) is pruned.
 Afterwards, the Debug page shows which graphs the model gets wrong, and why."""
 
 
-class MixturePage(MixtureBasePage):
+class MixturePage(MixtureBasePage[MixtureState]):
     """It accepts the request ``learn=True``, which starts a new run."""
 
-    key, title, order = "mixture", "Mixture", 21
+    State, title, group, order = MixtureState, "Mixture", MODEL, 4
+    live = False
+    run: MixtureRun
     summary = "Learn a mixture for each class. Click a node, an edge or a component's title to change it."
 
     def arrange(self) -> tuple[Any, Any]:
@@ -47,18 +50,11 @@ class MixturePage(MixtureBasePage):
         self._real: tuple[Any, ...] = ()
         self._members: Sequence[int] = ()
         self._sample_seed = 0
-        self._options = option_widgets(self, self.refresh)
-        self.learner = Learner(self.visitor, self._setup)
-        self.run = self.learner.run
-        self._drawing = Latest(
-            self.visitor, "mixture.draw", "Drawing", self._show_model, self._fail, show_overtaken=True
-        )
-        self._surveying = Latest(
-            self.visitor,
-            "mixture.survey",
-            "Choosing attribute models",
-            self._show_survey,
-            self._survey_failed,
+        self._options = option_widgets(self)
+        self.run = MixtureRun(self.visitor)
+        self._drawing = LatestJob(self.jobs, "mixture.draw", "Drawing", self._fail, frames=True)
+        self._surveying = LatestJob(
+            self.jobs, "mixture.survey", "Choosing attribute models", self._survey_failed
         )
         body = row(self._class_list(), column(self._components(), self._samples(), grow=1.3), self._side())
         self.run.param.watch(self._steps_changed, ["count", "restarted"])
@@ -68,11 +64,10 @@ class MixturePage(MixtureBasePage):
             "Advanced",
             DataPicker(self.visitor, "validation", label="Validation", width=185),
             *self._options.values(),
-            Label("A change here ends the run. Its model stays in the Model menu.", "muted"),
-            button("Resume from the current model", lambda: self.learner.resume_from(self._shown_parts)),
+            button("Resume from the current model", lambda: self.run.resume_from(self._shown_parts)),
             width=320,
         )
-        transport = run_controls(self.run, self.learner.status)
+        transport = run_controls(self.run, self.run.describe)
         transport.align = "center"
         return toolbar(DataPicker(self.visitor), transport, advanced), body
 
@@ -98,7 +93,7 @@ class MixturePage(MixtureBasePage):
         self._heading = Label("Components", "heading")
         save = download(
             "Download",
-            lambda: ("mixture.json", json.dumps(document_of(self._shown_parts))),
+            lambda: ("mixture.json", file_text(self._shown_parts)),
             description="Save the model",
         )
         edit = button("Edit", self._toggle_editor, variant="text")
@@ -154,17 +149,12 @@ class MixturePage(MixtureBasePage):
             self.run.run()
 
     def refresh(self) -> None:
-        self.learner.drop_if_stale()
+        self.run.follow_model()
         self._draw()
-        wanted = self.store.dataset, self._overrides
+        wanted = self.graphs(), self.run.overrides
         if wanted != self._surveyed:
             self._surveyed, self.survey = wanted, None
-            self._surveying.request(partial(survey, *wanted))
-
-    @property
-    def _overrides(self) -> dict[str, str]:
-        kept = self.recall("attributes", {})
-        return kept["overrides"] if kept.get("data") == self.store.dataset.fingerprint else {}
+            self._surveying.ask(partial(survey, *wanted), self._show_survey)
 
     @property
     def _shown_parts(self) -> Parts:
@@ -172,14 +162,13 @@ class MixturePage(MixtureBasePage):
 
     @property
     def _class(self) -> int:
-        chosen = self.recall("class", 0)
+        chosen = self.state.class_index
         return chosen if chosen < len(self._shown_parts) else 0
 
-    def _setup(self) -> Setup:
-        return Setup(self.store.dataset, self.store.validation, options_of(self._options), self._overrides)
-
     def _draw(self) -> None:
-        self._drawing.request(partial(model_view, self._shown_parts, self._class, self._sample_seed))
+        self._drawing.ask(
+            partial(model_view, self._shown_parts, self._class, self._sample_seed), self._show_model
+        )
 
     def _plot(self) -> None:
         self.curves.show(self.run.steps, self._class)
@@ -197,7 +186,7 @@ class MixturePage(MixtureBasePage):
 
     def _class_chosen(self, event: Any) -> None:
         if event.new >= 0 and event.new != self._class:
-            self.keep("class", event.new)
+            self.change(class_index=event.new)
             self._plot()
             self._draw()
 
@@ -229,7 +218,7 @@ class MixturePage(MixtureBasePage):
         if not self.model or self._real == (self.survey, self.model.classes[self.model.chosen].key):
             return
         self._real = self.survey, self.model.classes[self.model.chosen].key
-        dataset, members = self.store.dataset, self.survey.members if self.survey else {}
+        dataset, members = self.graphs(), self.survey.members if self.survey else {}
         classless = self.survey and self.model.mixture.class_name is None
         self._members = shown = range(len(dataset)) if classless else members.get(self._real[1], [])
         self.real.show(
@@ -238,19 +227,19 @@ class MixturePage(MixtureBasePage):
 
     def _show_survey(self, found: Survey) -> None:
         self.survey = found
-        self.attributes.show(found, self._overrides)
+        self.attributes.show(found, self.run.overrides)
         self._show_real()
 
     def _survey_failed(self, error: InputError) -> None:
         self._show_real()
-        if not self._overrides:
+        if not self.run.overrides:
             self.attributes.clear()
             return
         self.visitor.report(error)
-        self._override(dict(list(self._overrides.items())[:-1]))
+        self._override(dict(list(self.run.overrides.items())[:-1]))
 
     def _override(self, overrides: dict[str, str]) -> None:
-        self.keep("attributes", {"data": self.store.dataset.fingerprint, "overrides": overrides})
+        self.change(data=self.graphs().fingerprint, attributes=overrides)
         self.refresh()
 
     def _toggle_editor(self) -> None:
@@ -263,7 +252,7 @@ class MixturePage(MixtureBasePage):
         if self.run.running or not self.model or self.model.part != self._shown_parts[self._class]:
             self.run.pause()
             raise InputError("the model was still changing; look at it again, and repeat the edit")
-        self.learner.edit(self._shown_parts, self._class, edit, words)
+        self.run.edit(self._shown_parts, self._class, edit, words)
 
     def _fail(self, error: InputError) -> None:
         self.picture.param.update(svg="", empty_text=error.sentence)

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import panel_material_ui as pmui
-
 from core.mixture.learning.options import LearningOptions
 from workbench.pages.base import Page
+from workbench.state.pages import MixtureState
 from workbench.tasks.mixture_views import Survey
-from workbench.widgets.controls import integer, number, select
+from workbench.widgets.controls import checkbox, integer, number, select
 from workbench.widgets.layout import Label, column, toolbar
 
 _AUTOMATIC = "automatic"
@@ -24,8 +23,8 @@ _MOST_LISTED = 40
 _STRUCTURE = "Besides the chance that each node and edge is present, a component learns these:"
 
 
-def option_widgets(page: Page, changed: Callable[[], None]) -> dict[str, Any]:
-    """A remembered widget for each field of ``LearningOptions``. For sizes, 0 stands for automatic."""
+def option_widgets(page: Page[MixtureState]) -> dict[str, Any]:
+    """A widget for each field of ``LearningOptions``. For sizes, 0 stands for automatic."""
     default, wide = LearningOptions(), {"sizing_mode": "stretch_width"}
     widgets = {
         "components": integer("Components at the start (0: automatic)", 0, start=0, end=100, **wide),
@@ -35,21 +34,21 @@ def option_widgets(page: Page, changed: Callable[[], None]) -> dict[str, Any]:
         "tolerance": number("Tolerance, in nats per node", default.tolerance, start=0, step=0.001, **wide),
         "samples": integer("Samples for a graph (0: automatic)", 0, start=0, end=4096, **wide),
         "seed": integer("Seed", default.seed, start=0, **wide),
-        "prune": pmui.Checkbox(label="Prune by message length", value=default.prune, size="small", margin=0),
-        "best_match": pmui.Checkbox(label="Use only the best match (biased)", size="small", margin=0),
+        "prune": checkbox("Prune by message length", default.prune),
+        "best_match": checkbox("Use only the best match (biased)"),
     }
+    defaults = {name: widget.value for name, widget in widgets.items()}
+
+    def read(name: str) -> Any:
+        return page.state.options.get(name, defaults[name])
+
+    def write(name: str, value: Any) -> None:
+        options = page.state.options | {name: value}
+        page.change(options={own: given for own, given in options.items() if given != defaults.get(own)})
+
     for name, widget in widgets.items():
-        page.remembered(name, widget).param.watch(lambda _: changed(), "value")
+        page.tied(widget, partial(read, name), partial(write, name), lambda: None)
     return widgets
-
-
-def options_of(widgets: dict[str, Any]) -> dict[str, Any]:
-    given = {name: widget.value for name, widget in widgets.items() if widget.value is not None}
-    return {
-        name: value
-        for name, value in given.items()
-        if value or name not in ("components", "nodes", "samples")
-    }
 
 
 class AttributeList:

@@ -12,6 +12,8 @@ from workbench.jobs.latest import LatestJob
 from workbench.pages.base import Page
 from workbench.pages.parse.components import FILLING
 from workbench.state.dataset import Dataset
+from workbench.state.items import GrammarVersion
+from workbench.state.pages import ParseState
 from workbench.tasks.parse.recurring import Corpus, Recurring, find_recurring, parse_corpus
 from workbench.widgets.controls import button, choice, download, select
 from workbench.widgets.layout import Label, column, toolbar
@@ -23,15 +25,20 @@ _JOB = "parse.corpus"
 class RecurringPanel:
     """``open_example`` gets a structure, and the samples that stand in for data, if they do."""
 
-    def __init__(self, page: Page, open_example: Callable[[Structure, Dataset | None], None]) -> None:
-        self._page, self._open_example = page, open_example
+    def __init__(
+        self,
+        page: Page[ParseState],
+        version: Callable[[], GrammarVersion],
+        open_example: Callable[[Structure, Dataset | None], None],
+    ) -> None:
+        self._page, self._version, self._open_example = page, version, open_example
         self._about: tuple[str, Dataset | None] | None = None
         self._corpus: Corpus | None = None
         self._weights: tuple[float, ...] = ()
         self._found = Recurring([], [], 0, 0, 0)
         self._latest = LatestJob(page.jobs, "parse.recurring", "Finding recurring structures", self._fail)
         self.nonterminal = select("Nonterminal", [], width=140)
-        self.order = page.remembered("order", choice({"Most probable": "probability", "Most used": "count"}))
+        self.order = page.bound("order", choice({"Most probable": "probability", "Most used": "count"}))
         self.summary = Label("", "muted")
         self.again = button("Try again", self._parse, visible=False)
         self.gallery = Gallery(label="Recurring structures", card_width=135, card_height=70, **FILLING)
@@ -46,18 +53,19 @@ class RecurringPanel:
         """Catch up with the grammar, the data and the weights. Only the first two need a new parse."""
         store = self._page.store
         moved, self._weights = weights != self._weights, weights
-        if self._about != (store.grammar_text, store.dataset):
+        if self._about != (self._version().text, store.dataset):
             self._parse()
         elif moved:
             self._find()
 
     def _parse(self) -> None:
         store = self._page.store
-        self._about, self._corpus = (store.grammar_text, store.dataset), None
+        self._about, self._corpus = (self._version().text, store.dataset), None
         self._latest.drop()
-        names = sorted(store.grammar.ranks, key=lambda name: -len(store.grammar.alternatives[name]))
-        kept = self._page.recall("nonterminal")
-        options = {f"<{name}>": name for name in store.grammar.ranks}
+        grammar, kept = self._version().grammar, self._page.state.nonterminal
+        assert grammar
+        names = sorted(grammar.ranks, key=lambda name: -len(grammar.alternatives[name]))
+        options = {f"<{name}>": name for name in grammar.ranks}
         self.nonterminal.param.update(options=options, value=kept if kept in names else names[0])
         self._say("Parsing the data…")
         self._page.jobs.start(
@@ -84,7 +92,7 @@ class RecurringPanel:
     def _find(self) -> None:
         if self._corpus:
             name = self.nonterminal.value
-            self._page.keep("nonterminal", name)
+            self._page.change(nonterminal=name)
             task = partial(find_recurring, self._corpus.packed, self._weights, name, self.order.value)
             self._latest.ask(task, self._show)
 

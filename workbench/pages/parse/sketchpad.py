@@ -7,11 +7,12 @@ from core.formats.node_link import graph_from_record, graph_to_record
 from core.grammar.derivation import Derivation
 from core.grammar.rules import Atom, Grammar, Rule
 from core.graphs.hypergraph import Hypergraph
-from workbench.pages.grammar.components import RuleEditor
-from workbench.pages.grammar.model.actions import Action, perform
-from workbench.pages.grammar.model.document import EMPTY_GRAMMAR, Document
-from workbench.pages.grammar.model.draft import Sketch
-from workbench.pages.grammar.model.drawing import node_id, placed
+from workbench.editor.actions import Action, perform
+from workbench.editor.components import RuleEditor
+from workbench.editor.document import Document
+from workbench.editor.draft import Sketch
+from workbench.editor.drawing import node_id, placed
+from workbench.state.store import Store
 from workbench.tasks.parse.opening import Record, Seen
 
 _MOST_EDITED = 120
@@ -26,7 +27,8 @@ class Sketchpad:
 
     def __init__(self, grammar: Grammar, seen: Seen | None, changed: Callable[[Record], None]) -> None:
         self._changed = changed
-        self._document = Document(EMPTY_GRAMMAR)
+        self._scratch = Store()
+        self._document = Document(self._scratch)
         self.editor = RuleEditor(self._document, self._act, graph_for=grammar, sizing_mode="stretch_both")
         if seen and 0 < seen.size <= _MOST_EDITED:
             self._set(_sketch(seen))
@@ -36,7 +38,7 @@ class Sketchpad:
         """The grammar decides whether edges have a direction, and Undo must not change that."""
         self.editor.graph_for = grammar
         self._document.edit(replace(self._document.draft, directed=grammar.directed))
-        self._document.forget_history()
+        self._scratch.undo_steps = self._scratch.redo_steps = ()
         self.editor.show(afresh=True)
 
     def clear(self) -> None:

@@ -3,11 +3,11 @@
 import json
 import math
 import statistics
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import panel as pn
-import panel_material_ui as pmui
 
 from core.errors import InputError
 from core.grammar.distributions import MOST_NODES
@@ -16,12 +16,16 @@ from core.scores import Score
 from core.tables import csv_text
 from workbench.canvas import Card
 from workbench.canvas.base import SNUG
-from workbench.pages.base import Page
-from workbench.pages.derive.page import NO_RULES
+from workbench.jobs.latest import LatestJob
+from workbench.pages.base import USE_GRAMMAR, Page
 from workbench.pages.samples.histogram import Histogram
 from workbench.pages.samples.shelf import Shelf
+from workbench.state.items import GrammarVersion
+from workbench.state.pages import SamplesState
+from workbench.state.results import Inputs
+from workbench.state.sources import sampled_origin
 from workbench.tasks.samples import Batch, Request, draw_batch, exact_scores
-from workbench.widgets.controls import button, choice, download, integer
+from workbench.widgets.controls import button, choice, download, integer, switch
 from workbench.widgets.layout import Label, card, column, drawer, row, toolbar
 
 _MOST_SAMPLES = 20_000
@@ -31,12 +35,20 @@ _LARGE_CARDS = {"page_size": 6, "card_width": 300, "card_height": 148}
 _REPLAY, _EXPLAIN = "Replay", "Explain"
 
 
-class SamplesPage(Page):
-    key, title, order = "samples", "Samples", 13
+class SamplesPage(Page[SamplesState]):
+    State, title, group, order = SamplesState, "Samples", USE_GRAMMAR, 2
     summary = "Random graphs from the grammar. Click one to replay its derivation."
 
     def build(self) -> Any:
         self.batch: Batch | None = None
+        self._version = self.store.version
+        self._sampler = LatestJob(
+            self.jobs,
+            "samples.draw",
+            "Sampling",
+            lambda error: self._clear(error.sentence),
+            on_cancel=partial(self._clear, "Cancelled. Press Draw again."),
+        )
         self._scores: list[Score] = []
         self._all = Shelf(self.visitor, "Samples", self._open)
         self._distinct = Shelf(
@@ -47,7 +59,7 @@ class SamplesPage(Page):
         self._note = Label("", "muted", align="center")
         self._measure = choice(["nodes", "edges"])
         self._measure.param.watch(lambda _: self._show_sizes(), "value")
-        self._click = self.remembered("click", choice([_REPLAY, _EXPLAIN]))
+        self._click = self.bound("click", choice([_REPLAY, _EXPLAIN]))
         on_click = (Label("On click", "muted", **SNUG), self._click)
         sizes_csv = download("CSV", lambda: ("sizes.csv", self._histogram.csv()))
         distinct_csv = download("CSV", lambda: ("distinct_graphs.csv", self._frequencies()))
@@ -56,6 +68,7 @@ class SamplesPage(Page):
         self._draw()
         return column(
             controls,
+            self.stale_bar,
             row(
                 card(
                     self._all_title,
@@ -75,16 +88,19 @@ class SamplesPage(Page):
             ),
         )
 
+    def inputs(self) -> Inputs:
+        return {"grammar": self.store.grammar_text, "settings": replace(self.state, click=SamplesState.click)}
+
     def _controls(self) -> pn.Row:
-        self._count = self.remembered("count", integer("How many", 200, start=1, end=_MOST_SAMPLES, step=50))
-        self._seed = self.remembered("seed", integer("Seed", 1, start=0))
-        self._sized = self.remembered(
-            "sized", pmui.Switch(label="Exact size", size="small", margin=(0, 4), align="center")
+        self._count = self.bound(
+            "count", integer("How many", 1, start=1, end=_MOST_SAMPLES, step=50), self._draw
         )
-        self._nodes = self.remembered("nodes", integer("Nodes", 12, start=0, end=MOST_NODES))
-        self._limit = self.remembered("size_limit", integer("Size limit", 0, start=0, step=1000, width=160))
-        for widget in (self._count, self._seed, self._sized, self._nodes, self._limit):
-            widget.param.watch(lambda _: self._draw(), "value")
+        self._seed = self.bound("seed", integer("Seed", 0, start=0), self._draw)
+        self._sized = self.bound("sized", switch("Exact size", margin=(0, 4)), self._draw)
+        self._nodes = self.bound("nodes", integer("Nodes", 0, start=0, end=MOST_NODES), self._draw)
+        self._limit = self.bound(
+            "size_limit", integer("Size limit", 0, start=0, step=1000, width=160), self._draw
+        )
         self._send = button("Send to Learn", self._send_to_learn)
         self._save = download("Download", lambda: ("samples.jsonl", self._drawn().graphs.text))
         limit_help = (
@@ -108,34 +124,23 @@ class SamplesPage(Page):
         self._seed.value = (self._seed.value or 0) + 1
 
     def _draw(self) -> None:
-        self._nodes.visible = self._sized.value
+        store, state = self.store, self.state
+        self._nodes.visible = state.sized
         self.jobs.discard("samples.exact")
-        if self.store.grammar is None:
-            self.jobs.discard("samples.draw")
-            self._clear(NO_RULES)
+        if store.grammar is None:
+            self._sampler.drop()
+            self._clear(store.why_no_grammar)
             return
-        request = Request(
-            self.store.grammar,
-            self.store.grammar_name,
-            self._count.value or 1,
-            self._seed.value or 0,
-            (self._nodes.value or 0) if self._sized.value else None,
-            self._limit.value or None,
-        )
+        nodes, limit = state.nodes if state.sized else None, state.size_limit or None
+        request = Request(store.grammar, store.grammar_name, state.count, state.seed, nodes, limit)
         if self.batch is None or self.batch.request.grammar != request.grammar:
             self._clear("Drawing…")
         self._send.disabled = self._save.disabled = True
-        self.jobs.start(
-            "samples.draw",
-            "Sampling",
-            partial(draw_batch, request),
-            on_done=self._show,
-            on_error=lambda error: self._clear(error.sentence),
-            on_cancel=partial(self._clear, "Cancelled. Press Draw again."),
-        )
+        self._sampler.ask(partial(draw_batch, request), partial(self._show, store.version, self.inputs()))
 
     def _clear(self, text: str) -> None:
         self.batch = None
+        self.result.show(None)
         self._all.clear(text)
         self._distinct.clear("")
         self._histogram.show((), "nodes")
@@ -148,8 +153,9 @@ class SamplesPage(Page):
             raise InputError("there are no samples yet")
         return self.batch
 
-    def _show(self, batch: Batch) -> None:
-        self.batch, self._scores = batch, []
+    def _show(self, version: GrammarVersion, inputs: Inputs, batch: Batch) -> None:
+        self.batch, self._scores, self._version = batch, [], version
+        self.result.show(inputs)
         self._send.disabled = self._save.disabled = False
         self._all_title.text = batch.graphs.name
         self._distinct_title.text = f"{plural(len(batch.classes), 'distinct graph')}, commonest first"
@@ -203,15 +209,16 @@ class SamplesPage(Page):
         return csv_text(header, rows)
 
     def _open(self, index: int) -> None:
-        batch = self._drawn()
-        if self._click.value == _EXPLAIN:
-            self.visitor.open("parse", graph=json.loads(batch.graphs.lines[index]))
+        batch, grammar = self._drawn(), self.store.source(self._version).id
+        if self.state.click == _EXPLAIN:
+            self.visitor.open("parse", graph=json.loads(batch.graphs.lines[index]), grammar=grammar)
         else:
-            self.visitor.open("derive", rules=batch.rules[index])
+            self.visitor.open("derive", rules=batch.rules[index], grammar=grammar)
 
     def _send_to_learn(self) -> None:
         batch = self._drawn()
-        self.store.set_data(batch.graphs, batch.held_out)
+        origin = sampled_origin(self.store.source(self._version), batch.request)
+        self.store.set_data(batch.graphs, batch.held_out, origin)
         self.visitor.open("learn", fresh=True)
 
 

@@ -17,7 +17,7 @@ class Shelf:
         """``on_open`` gets the clicked graph's index in the collection."""
         self.gallery = Gallery(label=label, sizing_mode="stretch_both", margin=0, **params)
         self.gallery.on_click(lambda place: on_open(self._indices[place]))
-        self._job = LatestJob(visitor.jobs, f"samples.{label}", "Drawing pictures", visitor.report)
+        self._job = LatestJob(visitor.jobs, f"samples.{label}", "Drawing pictures")
         self._graphs = Dataset("", ())
         self._indices: Sequence[int] = ()
         self._pictures: dict[int, str] = {}

@@ -1,0 +1,1 @@
+"""What can be done with an item: describe it, save it, plot it, and repeat it outside the workbench."""

@@ -1,0 +1,3 @@
+from workbench.pages.library.page import LibraryPage as PAGE
+
+__all__ = ["PAGE"]

@@ -1,0 +1,33 @@
+"""Downloads that take too long to make in a button's callback."""
+
+import re
+from functools import partial
+
+from workbench.component import Component
+from workbench.jobs.scoped import ScopedJobs
+from workbench.jobs.worker import Task
+from workbench.state.dataset import Dataset
+from workbench.tasks.preparing import export
+
+
+class Saver(Component):
+    """Takes no room. It writes a file in a job, and then has the browser save it."""
+
+    _script = "data/saver.js"
+
+    def __init__(self, jobs: ScopedJobs) -> None:
+        super().__init__(width=0, height=0, margin=0, styles={"position": "absolute"})
+        self._jobs = jobs
+
+    def save(self, dataset: Dataset, ending: str) -> None:
+        filename = (re.sub(r"\W+", "_", dataset.name.removesuffix(ending)).strip("_") or "graphs") + ending
+        self.save_made(filename, partial(export, dataset, filename))
+
+    def save_made(self, filename: str, task: Task) -> None:
+        """The task returns the file's content, gzipped and in base 64."""
+        self._jobs.start(
+            f"data.save.{filename}",
+            f"Saving {filename}",
+            task,
+            on_done=lambda packed: self._send_msg({"filename": filename, "packed": packed}),
+        )
