@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING
 
 from core.errors import InputError
@@ -66,9 +66,14 @@ class Recipe(Changes):
         return Changes(*(getattr(self, field.name) for field in fields(Changes)))
 
     @property
+    def selection(self) -> Recipe:
+        """The recipe for graphs that have had the changes."""
+        return replace(self, **vars(Changes()))
+
+    @property
     def selects(self) -> bool:
         """Whether it filters or holds out."""
-        return self != Recipe(**vars(self.changes), seed=self.seed)
+        return self.selection != Recipe(seed=self.seed)
 
     def chosen(self) -> dict[str, object]:
         """The fields that differ from their defaults, which are the arguments of ``prepare_graphs``."""

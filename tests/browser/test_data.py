@@ -132,3 +132,25 @@ def test_any_column_of_an_edge_list_takes_a_role(visit):
     assert (first["graph"]["class"], second["graph"]["class"]) == ("river", "road")
     assert second["nodes"] == [{"id": "Ann", "label": "Ann"}, {"id": "Cy", "label": "Cy"}]
     assert second["edges"] == [{"source": "Ann", "target": "Cy", "km": 1}]
+
+
+def test_molecules_keep_their_parts_and_are_saved_as_smiles(visit):
+    page = visit("data")
+    parts = {"train": "CCO a\nCC[O-] b\nc1cc[nH]c1 c\nCN d\n", "valid": "CF e\n", "test": "CCl f\nCBr g\n"}
+    drop(page, {"set.zip": zipped({f"{name}.smi": text.encode() for name, text in parts.items()})})
+    expect(page.get_by_text("6 undirected graphs")).to_be_visible()
+    with page.expect_download() as download:
+        pick(page, "Download", "SMILES")
+    assert download.value.path().read_text() == parts["train"].replace(" ", "\t")
+
+    page.get_by_role("textbox", name="Hold out (%)").fill("25")
+    page.keyboard.press("Enter")
+    for title in ("Graphs (3)", "Held out (1)", "Validation (1)"):
+        expect(button(page, title)).to_be_visible()
+    button(page, "Test (2)").click()
+    expect(cards(page).first).to_contain_text("Cl")
+
+    choose(page, "Edge label", "(none)")
+    expect(cards(page)).to_have_count(3)
+    pick(page, "Download", "SMILES")
+    expect(page.get_by_text("none of these graphs is one")).to_be_visible()

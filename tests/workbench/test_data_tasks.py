@@ -8,6 +8,8 @@ from core.errors import InputError
 from core.graphs.recipe import Recipe
 from tests.formats.specimens import GXL, JSONL
 from workbench.state.dataset import Dataset
+from workbench.state.sources import adopt_data, adopt_prepared
+from workbench.state.store import Store
 from workbench.tasks.data import read_files
 from workbench.tasks.importing import imported_text
 from workbench.tasks.preparing import prepare
@@ -66,14 +68,14 @@ def test_each_picker_takes_its_own_part(visitor, pump):
 def test_a_filter_keeps_the_parts_apart_and_never_empties_the_data():
     data, summary = prepare(read_files(IAM), Recipe(undirected=True))
     assert (list(map(names, data.parts)), summary.directed) == ([["a", "b"], ["d"], ["c"]], 0)
-    with pytest.raises(InputError, match="No graph passes"):
+    with pytest.raises(InputError, match="no graph passes"):
         prepare(data, Recipe(least_nodes=3))
 
 
 def test_holding_out_never_trains_on_another_part():
     data, _ = prepare(read_files(IAM), Recipe(held_out=50))
     training, held, *others = map(names, data.parts)
-    assert (sorted(training + held), len(training), others) == (["a", "b", "c"], 1, [["d"]])
+    assert (sorted(training + held), len(training), others) == (["a", "b"], 1, [["d"], ["c"]])
 
 
 def test_a_string_grammar_arrives_as_text_in_our_notation():
@@ -92,7 +94,7 @@ def test_a_string_grammar_arrives_as_text_in_our_notation():
 def test_python_and_the_command_prepare_what_the_page_does(recipe, tmp_path, command_json):
     graphs = [nx.path_graph(2 + number % 4, nx.DiGraph) for number in range(60)]
     for number, graph in enumerate(graphs):
-        part = ("train", "train", "train", "validation", "test")[number % 5]
+        part = "train" if number % 5 else "test"
         graph.graph.update({"name": f"g{number}", "class": number % 3, "size": len(graph), "part": part})
         nx.set_node_attributes(graph, {n: {"kind": f"k{n}", "label": "old"} for n in graph})
     source, output = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
@@ -122,3 +124,14 @@ def test_pictures_are_saved_but_not_sent_to_workers():
     assert Dataset.from_json(dataset.to_json()).pictures == {"g": "AAAA"}
     sent = pickle.loads(pickle.dumps(dataset))
     assert (sent.lines, sent.pictures) == (dataset.lines, {})
+
+
+def test_each_other_part_is_prepared_from_its_own_source():
+    store, source = Store(), read_files(IAM)
+    adopt_data(store, source)
+    adopt_prepared(store, source, Recipe(held_out=50), prepare(source, Recipe(held_out=50))[0])
+    assert len(store.library.of_kind("graphs")) == 5
+    recipe = Recipe(held_out=50, undirected=True)
+    adopt_prepared(store, source, recipe, prepare(source, recipe)[0])
+    made = {item.name: item.origin for item in store.library.of_kind("graphs")}["HIGH, test (2)"]
+    assert (made.inputs["data"].name, made.options) == ("HIGH, test", {"undirected": True})

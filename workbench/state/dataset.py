@@ -60,19 +60,18 @@ class Dataset:
         """For counting and filtering. Unless it is known already, only a worker should ask for it."""
         return catalogue_of(map(json.loads, self.lines))
 
-    @property
-    def known_catalogue(self) -> Catalogue | None:
-        return self.__dict__.get("catalogue")
-
-    def catalogued(self, catalogue: Catalogue | None) -> Dataset:
+    def catalogued(self, catalogue: Catalogue) -> Dataset:
         """The same data set, which now remembers its catalogue."""
-        if catalogue is not None:
-            self.__dict__["catalogue"] = catalogue
+        vars(self)["catalogue"] = catalogue
         return self
 
     def described(self, **changes: Any) -> Dataset:
         """The same graphs under another name, or with other notes or pictures."""
-        return replace(self, **changes).catalogued(self.known_catalogue)
+        result = replace(self, **changes)
+        vars(result).update(
+            {name: vars(self)[name] for name in ("catalogue", "fingerprint") & vars(self).keys()}
+        )
+        return result
 
     def part(self, name: str, indices: Sequence[int]) -> Dataset:
         """The graphs at these rising positions, with their catalogue."""

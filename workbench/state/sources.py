@@ -98,7 +98,13 @@ def adopt_prepared(store: Store, source: Data, recipe: Recipe, data: Data) -> No
     if pictures := source.dataset.pictures:
         held_out = data.validation and data.validation.described(pictures=pictures)
         data = Data(data.dataset.described(pictures=pictures), held_out, data.others)
-    adopt_data(store, data, Origin("prepared", inputs, recipe.chosen()))
+    earlier, unsplit = {part.name: part for part in source.parts[1:]}, replace(recipe, held_out=0, seed=0)
+    for part in data.others:  # Each comes from its own part, and is there already if nothing changed it.
+        if (before := earlier.get(part.name)) is None:
+            store.add(part, OPENED)
+        elif before.fingerprint != part.fingerprint:
+            store.add(part, Origin("prepared", store.sources(data=before), unsplit.chosen()))
+    store.set_data(data.dataset, data.validation, Origin("prepared", inputs, recipe.chosen()))
 
 
 def change_recipe(visitor: Visitor, then: Callable[[], None] = lambda: None, **changes: Any) -> None:

@@ -31,6 +31,12 @@ class Data(NamedTuple):
     def parts(self) -> list[Dataset]:
         return [self.dataset, *([self.validation] if self.validation else []), *self.others]
 
+    def fingerprinted(self) -> "Data":
+        """Work out the fingerprints now, in a worker, to spare the server."""
+        for part in self.parts:
+            part.fingerprint  # noqa: B018
+        return self
+
 
 def read_example(example: Example) -> Dataset:
     return _read(example.title, example.path)
@@ -56,7 +62,7 @@ def parts_of(whole: Dataset) -> dict[str, Dataset]:
 
 
 def read_files(files: Mapping[str, bytes]) -> Data:
-    return in_roles(read_parts(files))
+    return in_roles(read_parts(files)).fingerprinted()
 
 
 def in_roles(parts: Mapping[str, Dataset]) -> Data:

@@ -2,13 +2,13 @@
 
 import base64
 import gzip
-import json
 from dataclasses import replace
 
 from core.errors import InputError
-from core.formats.parts import TRAIN, VALIDATION, part_of
+from core.formats.parts import TRAIN, VALIDATION
 from core.formats.preparation import selected
 from core.formats.writers import Written, file_parts
+from core.graphs.catalogue import Catalogue
 from core.graphs.recipe import Changer, Changes, Recipe
 from core.graphs.summary import Summary, summary_of
 from core.notices import notice
@@ -22,19 +22,23 @@ def summarise(data: Data) -> Summary:
     return summary_of(*(part.catalogue for part in (data.dataset, data.validation) if part))
 
 
+def survey(source: Data) -> tuple[Summary, list[Catalogue]]:
+    """The summary, and each part's catalogue, with which the next task need open no graph."""
+    return summarise(source), [part.catalogue for part in source.parts]
+
+
 def prepare(source: Data, recipe: Recipe) -> tuple[Data, Summary]:
-    """A new split takes only training graphs. They join a published validation part, never a test part."""
-    changed = source if recipe.changes == Changes() else _changed(source, recipe.changes)
+    """A new split takes only training graphs. What was held out before then joins the other parts."""
+    changed = source if recipe.changes == Changes() else change(source, recipe.changes)
     name, whole = source.dataset.name.removesuffix(", prepared"), changed.dataset
     members = selected(whole.catalogue, recipe)
     if not members.get(TRAIN):
-        raise InputError("No graph passes this filter, so the data is as it was. Loosen it, or press Reset.")
+        raise InputError("no graph passes this filter, so the data is as it was. Loosen it, or press Reset")
     # Only a random part of a sample is still a sample of its grammar.
     generator = source.dataset.generator if replace(recipe, held_out=0, seed=0) == Recipe() else None
     dataset = whole.part(f"{name}, prepared", members[TRAIN]).described(
         generator=generator, notes=whole.notes
     )
-    dataset.fingerprint  # noqa: B018 (Worked out here, and cached, to spare the server.)
     others = [
         part.part(part.name, recipe.passing(part.catalogue)).described(generator=generator and part.generator)
         for part in changed.parts[1:]
@@ -42,20 +46,14 @@ def prepare(source: Data, recipe: Recipe) -> tuple[Data, Summary]:
     validation: Dataset | None
     if held := members.get(VALIDATION):
         validation = whole.part(f"{name}, held out", held).described(generator=generator)
-        if published := next(filter(_is_validation, others), None):
-            others.remove(published)
-            validation = Dataset(validation.name, validation.lines + published.lines)
     else:
         validation = others.pop(0) if changed.validation else None
     data = Data(dataset, validation or None, tuple(filter(None, others)))
-    return data, summarise(data)
+    return data.fingerprinted(), summarise(data)
 
 
-def _is_validation(dataset: Dataset) -> bool:
-    return bool(dataset) and part_of(json.loads(dataset.lines[0])["graph"]) == VALIDATION
-
-
-def _changed(source: Data, changes: Changes) -> Data:
+def change(source: Data, changes: Changes) -> Data:
+    """The slow half of a recipe, which opens every graph."""
     changer = Changer(changes)
     dataset, *others = (
         Dataset.from_records(part.name, changer.changed(records_of(part, "preparing"))).described(
@@ -74,7 +72,7 @@ def export(dataset: Dataset, filename: str) -> str:
     written = Written()
     text = "".join(file_parts(records_of(dataset, "writing"), filename, written, skip_invalid=True))
     if written.invalid and not written.count:
-        raise InputError(f"None of these graphs is a molecule. In {written.invalid[0]}")
+        raise InputError(f"SMILES is for molecules, and none of these graphs is one. In {written.invalid[0]}")
     if written.invalid:
         count = plural(len(written.invalid), "invalid molecule")
         notice(f"{filename} leaves out {count}, such as {written.invalid[0]}.")

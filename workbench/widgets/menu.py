@@ -1,7 +1,9 @@
-"""A menu whose options come and go with the model."""
+"""A menu whose options come and go with the model, and a button that opens a menu of actions."""
 
 from collections.abc import Callable
 from typing import Any
+
+import panel_material_ui as pmui
 
 
 class Menu:
@@ -35,3 +37,12 @@ class Menu:
         finally:
             self._offering = False
         return self.value
+
+
+def action_menu(
+    label: str, entries: dict[str, Any], action: Callable[[Any], None], variant: str = "text"
+) -> Any:
+    items = [{"label": text} for text in entries]
+    menu = pmui.MenuButton(label=label, items=items, variant=variant, size="small", margin=0, align="center")
+    menu.on_click(lambda item: action(entries[item["label"]]))
+    return menu

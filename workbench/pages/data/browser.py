@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from core.formats.parts import part_in
 from workbench.canvas import Card, Gallery, Picture
 from workbench.jobs.scoped import ScopedJobs
 from workbench.state.dataset import Dataset
@@ -26,6 +27,7 @@ class Browser:
         self._jobs = jobs
         self._data = Data(Dataset("", ()))
         self._backgrounds: Mapping[str, str] = {}
+        self._parts: dict[str, Dataset] = {}
         self._previews: dict[int, Preview] = {}
         self.part = choice([_GRAPHS], value=_GRAPHS)
         self.gallery = Gallery(
@@ -60,19 +62,20 @@ class Browser:
     @property
     def dataset(self) -> Dataset:
         """The collection on show."""
-        return (self.part.value.startswith(_HELD_OUT) and self._data.validation) or self._data.dataset
+        return self._parts.get(self.part.value, self._data.dataset)
 
-    def show(self, data: Data, backgrounds: Mapping[str, str]) -> None:
-        self._data, self._backgrounds = data, backgrounds
+    def show(self, data: Data) -> None:
+        self._data, self._backgrounds = data, data.dataset.pictures
         notes = [note for part in data.parts for note in part.notes]
         unread = [note.removeprefix(NOT_READ).partition(": ") for note in notes if note.startswith(NOT_READ)]
         rows = [*unread, *(("Notice", "", note) for note in notes if not note.startswith(NOT_READ))]
         self.notes.show(
             [Column("Place", [row[0] for row in rows]), Column("Cause", [row[2] for row in rows])]
         )
-        parts = [f"{_GRAPHS} ({len(data.dataset):,})"]
-        if data.validation:
-            parts.append(f"{_HELD_OUT} ({len(data.validation):,})")
+        titled = [(_GRAPHS, data.dataset), (_HELD_OUT, data.validation)]
+        titled += [(_part_title(part), part) for part in data.others]
+        self._parts = {f"{title} ({len(part):,})": part for title, part in titled if part is not None}
+        parts = list(self._parts)
         if notes:
             parts.append(f"Not read ({len(unread):,})" if unread else f"Notices ({len(notes)})")
         unchanged = self.part.value == parts[0]
@@ -81,9 +84,9 @@ class Browser:
             self._show_part()
 
     def _show_part(self) -> None:
-        self._report.visible = not self.part.value.startswith((_GRAPHS, _HELD_OUT))
+        self._report.visible = self.part.value not in self._parts
         self._graphs.visible = not self._report.visible
-        self._match.disabled = self.part.value.startswith(_HELD_OUT)
+        self._match.disabled = self.dataset is not self._data.dataset
         self._jobs.discard("data.draw")
         self._previews = {}
         self.gallery.show(len(self.dataset), self._card)
@@ -119,3 +122,7 @@ class Browser:
         if preview := self._previews.get(self.gallery.selected):
             self.picture.svg, self._title.text = preview.picture, preview.title
             self._details.text = f"{preview.size}\n{preview.details}"
+
+
+def _part_title(part: Dataset) -> str:
+    return (part_in(part.name.rpartition(", ")[2]) or "other").title()

@@ -6,14 +6,15 @@ from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import panel_material_ui as pmui
 from param.parameterized import batch_call_watchers
 
 from core.errors import InputError
-from core.graphs.recipe import Recipe
+from core.graphs.catalogue import Catalogue
+from core.graphs.recipe import Changes, Recipe
 from core.graphs.summary import Summary
 from core.numbers import plural
 from core.samples import Example, examples
+from workbench.jobs.worker import Task
 from workbench.pages.base import DATA, Page
 from workbench.pages.data.browser import Browser
 from workbench.pages.data.extractor import Extractor
@@ -25,8 +26,9 @@ from workbench.state.pages import DataState
 from workbench.state.sources import adopt_data, adopt_prepared, bundled_origin, is_plain, preparation
 from workbench.tasks.data import NOT_READ, Data, read_example
 from workbench.tasks.dropped import Shapes, open_dropped
-from workbench.tasks.preparing import prepare, summarise
+from workbench.tasks.preparing import change, prepare, summarise, survey
 from workbench.widgets.layout import Label, column, row
+from workbench.widgets.menu import action_menu
 from workbench.widgets.saver import Saver
 from workbench.widgets.upload import Upload
 
@@ -39,12 +41,11 @@ _DESTINATIONS = {
     "Debug: check the mixture": "debug",
     "Evaluate: compare classifiers": "evaluate",
 }
-_FORMATS = {"JSON lines (.jsonl)": ".jsonl", "GraphML (.graphml)": ".graphml", "Graphviz (.dot)": ".dot"}
 _EXAMPLE = examples("graphs")[0]
 _EXAMPLE_ORIGIN = bundled_origin(_EXAMPLE)
 _READABLE = (
-    "JSONL, GraphML, GML, GEXF, GXL and CXL, TU data sets, NetworkX JSON, CSV edge lists, PENMAN, CoNLL-U, "
-    "SMILES, sentences, images and meshes"
+    "JSONL, GraphML, GML, GEXF, GXL and CXL, TU data sets, NetworkX and Cytoscape JSON, edge lists, "
+    "PENMAN, CoNLL-U, SMILES, sentences, images and meshes"
 )
 
 
@@ -59,6 +60,7 @@ class DataPage(Page[DataState]):
         self.data: Data | None = None
         self.recipe = Recipe()
         self._source_summary: Summary | None = None
+        self._changed: dict[Changes, Data] = {}  # So that a new filter does not open every graph again.
         self._in_store: tuple[Dataset | None, Dataset | None] = (None, None)
         self.form, self.overview = RecipeForm(self.apply), Overview()
         self.extractor = Extractor(self.jobs, lambda made, origin: self._adopt(Data(made), origin))
@@ -68,9 +70,9 @@ class DataPage(Page[DataState]):
             self.jobs,
             self._open_graph,
             saver,
-            _menu("Examples", {each.title: each for each in examples("graphs")}, self.open_example),
-            _menu("Download", _FORMATS, lambda ending: saver.save(self.browser.dataset, ending)),
-            _menu("Send to", _DESTINATIONS, self.send, variant="contained"),
+            action_menu("Examples", {each.title: each for each in examples("graphs")}, self.open_example),
+            saver.menu(lambda: self.browser.dataset),
+            action_menu("Send to", _DESTINATIONS, self.send, variant="contained"),
         )
         zone = Upload(
             "Drop files, a folder or a zip, or click to choose",
@@ -122,15 +124,26 @@ class DataPage(Page[DataState]):
         self.jobs.discard("data.prepare")
         if self.source and self._source_summary and is_plain(recipe):
             self._prepared(recipe, (self.source, self._source_summary))
-        elif self.source:
-            self.jobs.start(
-                "data.prepare",
-                "Preparing graphs",
-                partial(prepare, self.source, recipe),
-                on_done=partial(self._prepared, recipe),
-                on_error=lambda error: self._say(str(error)),
-                on_cancel=lambda: self.form.offer(self._source_summary or Summary(), self.recipe),
-            )
+        elif self.source and recipe.changes in self._changed:
+            task = partial(prepare, self._changed[recipe.changes], recipe.selection)
+            self._start_preparing(task, partial(self._prepared, recipe))
+        elif source := self.source:
+
+            def changed(data: Data) -> None:
+                self._changed = {Changes(): source, recipe.changes: data}
+                self.apply(recipe)
+
+            self._start_preparing(partial(change, source, recipe.changes), changed)
+
+    def _start_preparing(self, task: Task, on_done: Callable[[Any], None]) -> None:
+        self.jobs.start(
+            "data.prepare",
+            "Preparing graphs",
+            task,
+            on_done=on_done,
+            on_error=lambda error: self._say(error.sentence),
+            on_cancel=lambda: self.form.offer(self._source_summary or Summary(), self.recipe),
+        )
 
     def send(self, page: str, **request: Any) -> None:
         if self.source and not self.store.dataset:
@@ -180,15 +193,22 @@ class DataPage(Page[DataState]):
         self.jobs.discard("data.prepare")
         self.jobs.discard("data.count")
         self.source, self._source_summary = source, None
+        self._changed = {Changes(): source}
         self._show(recipe or Recipe(), data or source, None)
         self.form.wait()
         self.jobs.start(
-            "data.survey", "Summing up the data", partial(summarise, source), on_done=self._surveyed
+            "data.survey",
+            "Summing up the data",
+            partial(survey, source),
+            on_done=partial(self._surveyed, source),
         )
         if data:
             self.jobs.start("data.count", "Summing up", partial(summarise, data), on_done=self.overview.show)
 
-    def _surveyed(self, summary: Summary) -> None:
+    def _surveyed(self, source: Data, found: tuple[Summary, list[Catalogue]]) -> None:
+        summary, catalogues = found
+        for part, catalogue in zip(source.parts, catalogues, strict=True):
+            part.catalogued(catalogue)
         self._source_summary = summary
         self.form.offer(summary, self.recipe)
         if self.data is self.source:
@@ -213,7 +233,7 @@ class DataPage(Page[DataState]):
     def _show(self, recipe: Recipe, data: Data, summary: Summary | None) -> None:
         self.recipe, self.data = recipe, data
         self._say("")
-        self.browser.show(data, data.dataset.pictures)
+        self.browser.show(data)
         self.overview.show(summary)
 
     def _publish(self, change: Callable[[], None]) -> None:
@@ -229,10 +249,3 @@ class DataPage(Page[DataState]):
     def _say(self, text: str, tone: str = "error") -> None:
         self.message.param.update(text=text, tone=tone)
         self.message.pane.visible = bool(text)
-
-
-def _menu(label: str, entries: dict[str, Any], action: Any, variant: str = "text") -> Any:
-    items = [{"label": text} for text in entries]
-    menu = pmui.MenuButton(label=label, items=items, variant=variant, size="small", margin=0, align="center")
-    menu.on_click(lambda item: action(entries[item["label"]]))
-    return menu
