@@ -40,7 +40,7 @@ export class Lettering {
     // Names matter more than the numbers of tentacles, which are the smallest.
     this.labels.sort((a, b) => b.size - a.size);
     this.least = 0;
-    this.cramped = false;
+    this.cramped = svg.querySelector(".gw-grown, .gw-left-out") !== null; // A patched picture keeps its text.
     this.incomplete = false;
   }
 

@@ -1,8 +1,9 @@
 // The Picture component.
 
 import { element } from "../widgets/dom.js";
-import { boundsOf, joinLinks, makeRoot, parseSvg, widenLines } from "./shared.js";
+import { boundsOf, joinLinks, makeRoot, widenLines } from "./shared.js";
 import { canAnimate, morph, play } from "./morph.js";
+import { Patcher } from "./patch.js";
 import { ARROWS, followPointer, Viewport } from "./viewport.js";
 
 const MOST_WITH_WIDE_LINES = 600;
@@ -16,6 +17,7 @@ export function render({ model }) {
   let bounds = null;
   let stop = () => {};
   const viewport = new Viewport(root, stage, () => ({ ...bounds, maxScale: model.max_scale }));
+  const patcher = new Patcher();
   const relink = joinLinks(model, root);
   const clickable = () => [...stage.querySelectorAll("[data-click]")];
   const activate = (part) => part && model.send_msg({ click: part.dataset.click });
@@ -34,21 +36,21 @@ export function render({ model }) {
   function draw() {
     stop();
     const [before, from] = [viewport.svg, viewport.view];
-    const svg = parseSvg(model.svg);
     const focused = stage.querySelector(":focus");
     const place = clickable().indexOf(focused);
+    const svg = patcher.read(model.svg);
     empty.textContent = svg ? "" : model.empty_text;
     root.classList.toggle("gw-blank", !svg);
     viewport.hold(svg);
-    stage.replaceChildren(...(svg ? [svg] : []));
+    if (svg !== before) stage.replaceChildren(...(svg ? [svg] : []));
     if (svg) {
       prepare(svg);
       const old = bounds;
-      bounds = boundsOf(svg);
+      if (svg !== before) bounds = boundsOf(svg);
       // A zoom is kept while only the colours change.
       viewport.moved &&= ["x", "y", "width", "height"].every((side) => Math.abs(old[side] - bounds[side]) < 12);
       const target = () => (viewport.moved ? viewport.view : viewport.fitted());
-      if (before && model.animate && canAnimate(before) && canAnimate(svg)) {
+      if (before && before !== svg && model.animate && canAnimate(before) && canAnimate(svg)) {
         const frame = morph(before, svg);
         stop = play((t) => {
           const to = target();

@@ -24,7 +24,7 @@ export function boundsOf(svg) {
 
 // A line is too thin to point at, so each gets a wide, invisible twin.
 export function widenLines(svg, selector) {
-  for (const path of svg.querySelectorAll(`${selector} > path`)) {
+  for (const path of svg.querySelectorAll(`${selector}:not(:has(> .gw-hit)) > path`)) {
     const twin = path.cloneNode();
     twin.setAttribute("class", "gw-hit");
     path.before(twin);

@@ -22,6 +22,8 @@ _MOST_COMPARED = 250
 _MOST_LAYERED, _MOST_SPRUNG = 500, 700
 _WIDEST_DOWNWARDS = 700
 _ROOMIER = (1, 1.2, 1.5, 1.9, 2.5)
+_MENDABLE = 4
+"""Finding detours is slow, so a layout with this many more faults than the best so far is passed over."""
 
 
 class Trial(NamedTuple):
@@ -61,7 +63,10 @@ def arrange(piece: Diagram, gap: float, wide: bool) -> Points:
         if len(piece.all_wires) > _MOST_COMPARED:
             return Wiring(piece, points).points
         for factor in _ROOMIER:
-            trial = Trial.of(piece, scaled(points, factor))
+            roomier = scaled(points, factor)
+            if best and Wiring(piece, roomier, detours=False).count_faults() > _MENDABLE + least / 4:
+                continue
+            trial = Trial.of(piece, roomier)
             # A tangle is not worth enlarging far, since its text then shrinks to fit a frame.
             if (cost := trial.cost * math.sqrt(factor) + 4 * trial.faults) < least:
                 best, least = trial, cost
@@ -105,7 +110,7 @@ class _Methods:
         for points in depictions(piece) if piece.molecule else ():
             depicted = True
             yield self._with_room(squared_up(piece, self._turned(points)), 10)
-        if depicted:  # A chemist would rather see a bridge cross a ring than a molecule in layers.
+        if depicted and not tree:  # A chemist would rather see a bridge cross a ring than a molecule in layers.
             yield from map(self._springs, range(4))
             return
         order = wire_order(piece, (self.ends or self.sources or list(piece.sizes))[0])
