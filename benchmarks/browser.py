@@ -151,7 +151,7 @@ def deriving(page: Page) -> Iterator[Row]:
     press(page, "Finish")
     expect(graph.locator(".gw-node")).to_have_count(500)
     graph.focus()
-    yield Row("a step in a graph of 500 nodes", None, delays(page, graph, lambda _: press(page, "Back")))
+    yield Row("a step in a graph of 500 nodes", 150, delays(page, graph, lambda _: press(page, "Back")))
 
     box = graph.bounding_box()
     assert box

@@ -73,6 +73,7 @@ export function render({ model }) {
     element("nav", { role: "tablist", "aria-label": "Pages", onkeydown: onKey }, ...groups),
     element("div", { class: "chips" }, chips.model, chips.data),
     element("div", { class: "menus" },
+      menu("Style", "M12 2 6.3 9.6a7 7 0 1 0 11.4 0zm0 3.4V19a5 5 0 0 1-4.1-8.2z"),
       menu("Export", "M5 20h14v-2H5zM19 9h-4V3H9v6H5l7 7z"),
       menu("Workspace", "M3 18h18v-2H3zm0-5h18v-2H3zm0-7v2h18V6z")));
 }

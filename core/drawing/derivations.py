@@ -12,7 +12,7 @@ from typing import Any
 
 from core.drawing.diagram import Diagram, Link, Positions
 from core.drawing.graphs import draw_note, form_diagram
-from core.drawing.growth import drawable
+from core.drawing.growth import drawable, plan
 from core.drawing.palette import nonterminal_colours, rule_colour
 from core.drawing.render import draw_diagram
 from core.drawing.rules import grammar_looks
@@ -70,7 +70,7 @@ def draw_form(derivation: Derivation, positions: Positions | None = None, *, mar
     if mark and derivation.steps:
         made = derivation.applications[derivation.steps[-1].slot]
         diagram = marked(diagram, made.rule, made_by(derivation.grammar, made))
-    return draw_diagram(diagram, positions)
+    return draw_diagram(diagram, plan(derivation) if positions is None else positions)
 
 
 def styled_form(derivation: Derivation, keys: Mapping[Any, tuple[str, ...]]) -> Diagram:

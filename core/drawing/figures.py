@@ -8,7 +8,6 @@ from typing import TypeAlias
 
 import networkx as nx
 
-from core.drawing import growth
 from core.drawing.curves import curve_scene
 from core.drawing.derivations import draw_form
 from core.drawing.graphs import draw_graph
@@ -104,5 +103,5 @@ def export(
         raise InputError("only a derivation has a last stage")
     with nullcontext() if style is None else using_style(style):
         if last_stage and isinstance(value, Derivation):
-            value = draw_form(value, growth.plan(value), mark=False)
+            value = draw_form(value, mark=False)
         write_text(path, export_text(value, str(path)))

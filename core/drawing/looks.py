@@ -94,12 +94,31 @@ class Looks:
         return bool(_entry(self.text, "nodes", node_label)[1])
 
 
-_current: ContextVar[str] = ContextVar("style", default="{}")
+_current: ContextVar[str | None] = ContextVar("style", default=None)
+_defaults: list[Callable[[], str]] = [lambda: "{}"]
+
+
+def current_style() -> str:
+    """The style in which pictures are being drawn, in JSON. Whatever keeps pictures must keep them by it."""
+    return _current.get() or _defaults[-1]()
+
+
+def set_default_style(source: Callable[[], str]) -> None:
+    """Ask ``source`` for the ``style_text`` outside ``using_style``, as a server with many visitors must."""
+    _defaults.append(source)
+
+
+def style_text(style: LabelStyle) -> str:
+    return (
+        "{}"
+        if style == "auto"
+        else json.dumps({"base": style} if isinstance(style, str) else style, default=dict)
+    )
 
 
 def looks_for(labels: Iterable[tuple[str, int]], directed: bool) -> Looks:
     """The current style for a graph or grammar with these labels, each with its number of nodes."""
-    looks = Looks(_current.get())
+    looks = Looks(current_style())
     base = _parsed(looks.text).get("base", "auto")
     if base != "auto" or directed:
         return Looks(looks.text, base == "molecules")
@@ -131,7 +150,7 @@ def using_style(style: LabelStyle) -> AbstractContextManager[None]:
     ...     core.export(graph, "cash.svg")
     """
     checked_style(style)
-    return _drawing_in(json.dumps({"base": style} if isinstance(style, str) else style, default=dict))
+    return _drawing_in(style_text(style))
 
 
 @contextmanager

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from core.drawing.derivations import draw_derivation_tree
 from core.drawing.figures import export_text
 from core.errors import InputError
 from core.formats.mixture_file import mixture_from_text
@@ -12,7 +11,7 @@ from workbench.jobs.worker import Task
 from workbench.state.pages import STATES, LearnState, RunState
 from workbench.state.readings import parsed_graph, shown_derivation, shown_run
 from workbench.state.visitor import Visitor
-from workbench.tasks.export import rule_file, run_file
+from workbench.tasks.export import rule_file, run_file, stage_file, tree_file
 from workbench.tasks.mixture_models import file_text
 from workbench.widgets.controls import button, choice, integer, select
 from workbench.widgets.layout import Label, side_panel
@@ -109,8 +108,8 @@ class ExportMenu:
             return partial(export_text, grammar)
         derivation = _needed(shown_derivation(store), "make a derivation on the Derive page first")
         if subject == "tree":
-            return partial(export_text, draw_derivation_tree(derivation))
-        return partial(export_text, derivation if subject == "derivation" else derivation.to_networkx())
+            return partial(tree_file, derivation)
+        return partial(export_text if subject == "derivation" else stage_file, derivation)
 
 
 def _needed(value: Any, otherwise: str) -> Any:

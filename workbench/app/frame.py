@@ -6,6 +6,7 @@ from typing import Any
 import panel_material_ui as pmui
 from panel.util import edit_readonly
 
+from core.drawing.looks import LabelStyle
 from workbench.app.export_menu import ExportMenu
 from workbench.app.header import Header
 from workbench.app.status import StatusBar
@@ -15,14 +16,20 @@ from workbench.pages import page_classes
 from workbench.pages.stage import Stage
 from workbench.state.visitor import Visitor
 from workbench.widgets.layout import column
+from workbench.widgets.style_editor import StyleEditor
+
+_Menu = WorkspaceMenu | ExportMenu | StyleEditor
 
 
 class Frame:
-    def __init__(self, cookie: str, workspace_menu: Callable[[], WorkspaceMenu]) -> None:
+    def __init__(
+        self, cookie: str, workspace_menu: Callable[[], WorkspaceMenu], restyle: Callable[[LabelStyle], None]
+    ) -> None:
         self.header = Header(cookie, self._open_menu, lambda: self.visitor.notify("The link is copied."))
-        self._menu_makers: dict[str, Callable[[], WorkspaceMenu | ExportMenu]] = {
+        self._menu_makers: dict[str, Callable[[], _Menu]] = {
             "Workspace": workspace_menu,
             "Export": lambda: ExportMenu(self.visitor, self.header.save_file),
+            "Style": lambda: StyleEditor(self.visitor, restyle),
         }
         self._body = column(styles={"gap": "0"})
         self.view = pmui.Page(
@@ -35,7 +42,7 @@ class Frame:
     def seat(self, visitor: Visitor) -> None:
         """Show this visitor's work."""
         self.visitor, store = visitor, visitor.store
-        self._menus: dict[str, WorkspaceMenu | ExportMenu] = {}
+        self._menus: dict[str, _Menu] = {}
         self._stage = Stage(visitor, styles={"padding": "4px 8px 0"})
         self._status = StatusBar(visitor)
         self.view.dark_theme = store.dark

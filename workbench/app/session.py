@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 import panel as pn
 from tornado.ioloop import IOLoop
 
+from core.drawing.looks import LabelStyle, set_default_style, style_text
 from core.errors import InputError
 from core.numbers import plural
 from workbench.app.frame import Frame
@@ -22,7 +23,7 @@ from workbench.state.database import Saved
 from workbench.state.link import unpack_link
 from workbench.state.store import Store
 from workbench.state.visitor import Visitor
-from workbench.state.workspace import Workspace
+from workbench.state.workspace import Workspace, sections_of
 
 _COOKIE = "graftwork_visitor"
 _sessions: WeakKeyDictionary[Any, "Session"] = WeakKeyDictionary()
@@ -50,7 +51,8 @@ class Session:
         self._user = (pn.state.user or "") if shared.libraries.passwords != "none" else ""
         self._owner = shared.libraries.owner(self._browser, self._user)
         self._library = shared.libraries.library(self._owner)
-        self.frame = Frame(f"{_COOKIE}={self._browser}", self._make_menu)
+        self.frame = Frame(f"{_COOKIE}={self._browser}", self._make_menu, self._restyle)
+        self.style_text = style_text("auto")
         self._early: list[Callable[[], None]] | None = []
         pn.state.onload(lambda: loop.add_callback(self._loaded))
         _sessions[self._document] = self
@@ -134,6 +136,14 @@ class Session:
                 session._leave()
                 session._dispatch(session.frame.sign_out)
 
+    def _restyle(self, style: LabelStyle) -> None:
+        """The pages are made again, so that each redraws its pictures."""
+        if self.visitor.runner.busy:
+            raise InputError("the pages redraw in a new style, so wait for the work in progress, or stop it")
+        self.visitor.store.style = style
+        opened = Workspace(sections_of(self.visitor.store)).open(self._library)
+        self._switch(*opened, self._autosave.workspace)
+
     def _switch(self, store: Store, damaged: list[str], workspace: str | None = None) -> None:
         self._leave()
         self._seat(store, workspace, damaged)
@@ -141,6 +151,7 @@ class Session:
 
     def _seat(self, store: Store, workspace: str | None, damaged: list[str]) -> None:
         self.visitor = visitor = Visitor(store, self._shared.scheduler, self._dispatch, self._owner)
+        self.style_text = style_text(store.style)
         header, warnings = self.frame.header, list[int]()
 
         def warn(trouble: str | None) -> None:
@@ -197,6 +208,15 @@ def report_to_visitor(error: Exception) -> None:
     if (session := _sessions.get(pn.state.curdoc)) is None:
         raise error
     session.visitor.report(error)
+
+
+def _visitors_style() -> str:
+    """For the pictures that pages draw themselves. Jobs are given their style."""
+    session = _sessions.get(document) if (document := pn.state.curdoc) else None
+    return session.style_text if session else style_text("auto")
+
+
+set_default_style(_visitors_style)
 
 
 def _argument(name: str) -> str:

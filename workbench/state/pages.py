@@ -57,6 +57,7 @@ class DeriveState(PageState):
 
     The steps follow their rules into an edited grammar, unless they were sent with one that is ``pinned``.
     ``positions`` are the places of the picture's parts, for a derivation with the counts in ``shape``.
+    ``seed`` decides the values that ``number`` lines give.
     """
 
     key = "derive"
@@ -66,6 +67,7 @@ class DeriveState(PageState):
     position: int = 0
     positions: dict[str, Any] = field(default_factory=dict, repr=False)
     shape: tuple[int, ...] = ()
+    seed: int = 0
 
 
 @dataclass(frozen=True)

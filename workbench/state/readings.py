@@ -41,7 +41,7 @@ def current_derivation(store: Store, *, whole: bool = False) -> Derivation | Non
     if store.grammar is None or (steps and old is None):
         return None
     carried = carried_steps(steps, old or store.grammar, store.grammar)
-    derivation = Derivation(store.grammar, tuple(carried))
+    derivation = Derivation(store.grammar, tuple(carried), state.seed)
     try:
         return derivation if len(carried) == len(steps) and derivation.slots else None
     except InputError:
@@ -52,7 +52,7 @@ def shown_derivation(store: Store) -> Derivation | None:
     """What the Derive page shows, which may be of an earlier grammar."""
     state, old = store.state(DeriveState), derivation_grammar(store)
     if old and (state.pinned or current_derivation(store, whole=True) is None):
-        return Derivation(old, tuple(Step(*step) for step in state.steps[: state.position]))
+        return Derivation(old, tuple(Step(*step) for step in state.steps[: state.position]), state.seed)
     return current_derivation(store)
 
 

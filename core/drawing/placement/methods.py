@@ -110,7 +110,9 @@ class _Methods:
         for points in depictions(piece) if piece.molecule else ():
             depicted = True
             yield self._with_room(squared_up(piece, self._turned(points)), 10)
-        if depicted and not tree:  # A chemist would rather see a bridge cross a ring than a molecule in layers.
+        if (
+            depicted and not tree
+        ):  # A chemist would rather see a bridge cross a ring than a molecule in layers.
             yield from map(self._springs, range(4))
             return
         order = wire_order(piece, (self.ends or self.sources or list(piece.sizes))[0])

@@ -1,5 +1,7 @@
 """Derive: replace nonterminals one at a time, beside the derivation tree."""
 
+import secrets
+import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -8,6 +10,8 @@ from types import SimpleNamespace
 from typing import Any
 
 from core.drawing import Positions
+from core.drawing.growth import size
+from core.drawing.looks import current_style
 from core.formats.node_link import graph_to_record
 from core.grammar.derivation import Derivation
 from core.grammar.rules import Grammar
@@ -27,8 +31,8 @@ from workbench.widgets.layout import Label, card, column, row, toolbar
 from workbench.widgets.rule_pictures import rule_card, times
 from workbench.widgets.transport import Transport
 
-_MOST_DRAWN_AT_ONCE = 150
-"""A derivation with more nodes, edges and nonterminals than this is drawn in a worker."""
+_MOST_DRAWN_AT_ONCE = 80
+"""A derivation with more nodes, terminals and open boxes than this is drawn in a worker."""
 _MOST_TALL_CARDS = 4
 
 
@@ -48,9 +52,10 @@ class DerivePage(Page[DeriveState]):
         self._placing: Placing = "keep"
         self._asked: tuple[Derivation, int] | None = None
         self._listed: tuple[tuple[int, str], ...] | None = None
-        self._drawer = LatestJob(self.jobs, "derive.draw", "Drawing")
+        self._drawer = LatestJob(self.jobs, "derive.draw", "Drawing", frames=True)
         self._graph = Picture(max_scale=1.6, **linked)
         self._tree = Picture(max_scale=1.3, **linked)
+        self._tree.param.watch(lambda _: self._light(), "hovered")
         self._rules = Gallery(arrangement="column", label="Rules to apply", **linked)
         self._rules.on_click(lambda place: self._act("apply", (self._listed or ())[place][0]))
         for picture in (self._graph, self._tree):
@@ -93,7 +98,8 @@ class DerivePage(Page[DeriveState]):
         return {"Use the current grammar": self._carry_over}
 
     def receive(self, **request: Any) -> None:
-        """``rules`` are a derivation's, in pre-order, under the item ``grammar``."""
+        """``rules``, in pre-order, and ``seed`` are those of a derivation under the item ``grammar``."""
+        self.change(seed=request.get("seed", 0))
         version = self.store.library.value(request["grammar"])
         steps = Derivation.from_rules(version.grammar, request["rules"]).steps
         self._load(version, steps, 0, pinned=version.text != self.store.grammar_text)
@@ -130,6 +136,7 @@ class DerivePage(Page[DeriveState]):
         self._load(self.store.version, steps, state.position)
 
     def _reset(self) -> None:
+        self.change(seed=secrets.randbits(31))
         self._load(self.store.version, (), 0)
 
     def _load(
@@ -138,7 +145,7 @@ class DerivePage(Page[DeriveState]):
         if self.player:
             self.player.halt()
         self._version, grammar, self._listed, self._asked = version, version.grammar, None, None
-        self.player = Player(self.visitor, grammar, self._show) if grammar else None
+        self.player = Player(self.visitor, grammar, self.state.seed, self._show) if grammar else None
         if grammar is None or self.player is None:
             self._show_nothing()
             return
@@ -172,7 +179,7 @@ class DerivePage(Page[DeriveState]):
             return
         stage, total = player.stage, len(player.whole.steps)
         self._draw(player, placing)
-        self._graph.lit = [] if player.chosen is None else [f"open:{player.chosen}"]
+        self._light()
         self._offer_rules(player)
         self._graph_title.text = describe(stage)
         self._probability.text = format_log_probability(stage.log_probability)
@@ -192,6 +199,19 @@ class DerivePage(Page[DeriveState]):
             self.change(steps=tuple((slot, rule) for slot, rule in steps), shape=_shape(player.whole))
         self.change(position=player.position, grammar=self.store.source(self._version).id if steps else "")
 
+    def _light(self) -> None:
+        """The chosen box and, in a large picture, all that the tree's box under the pointer has made."""
+        if (player := self.player) is None:
+            return
+        lit = [] if player.chosen is None else [f"open:{player.chosen}"]
+        kind, _, slot = self._tree.hovered.partition(":")
+        if self._tree.report_hover and kind == "slot" and slot.isdecimal():
+            applied, made = player.stage.applications, [int(slot)]
+            for parent in made:
+                made += applied[parent].children if parent in applied else ()
+            lit += [f"slot:{key}" for key in made]
+        self._graph.lit = lit
+
     def _draw(self, player: Player, placing: Placing) -> None:
         whole = player.whole
         if placing == "keep" and self._asked == (whole, player.position):
@@ -199,9 +219,8 @@ class DerivePage(Page[DeriveState]):
         self._asked = whole, player.position
         if placing != "keep":  # If the previous change is not placed yet, there is nothing to extend.
             self._placing = placing if self._placing == "keep" else "plan"
-        fresh = Derivation(whole.grammar, whole.steps)
-        task = partial(draw_frame, fresh, player.position, self._positions, self._placing)
-        if sum(_shape(whole)) <= _MOST_DRAWN_AT_ONCE:
+        task = partial(draw_frame, replace(whole), player.position, self._positions, self._placing)
+        if size(whole) <= _MOST_DRAWN_AT_ONCE:
             self._drawer.drop()
             self._show_frame(whole, task())
         else:
@@ -210,6 +229,7 @@ class DerivePage(Page[DeriveState]):
     def _show_frame(self, whole: Derivation, frame: Frame) -> None:
         if self.player and self.player.whole is whole:
             self._graph.svg, self._tree.svg = frame.graph, frame.tree
+            self._tree.report_hover = frame.from_reel
             self._tree_title.text = "Derivation tree" + ("" if frame.whole_tree else ", near this step")
             if frame.positions is not None:
                 self._positions = frame.positions
@@ -252,6 +272,6 @@ class DerivePage(Page[DeriveState]):
 
 
 def _shape(derivation: Derivation) -> tuple[int, ...]:
-    """Enough to tell whether stored positions suit these steps."""
+    """Enough to tell whether stored positions suit these steps, and the sizes that the style gives nodes."""
     graph = derivation.hypergraph
-    return graph.node_count, len(graph.edges), len(derivation.slots)
+    return graph.node_count, len(graph.edges), len(derivation.slots), zlib.crc32(current_style().encode())

@@ -1,6 +1,7 @@
 """The derivation on show, and the ways to move through it."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from core.errors import InputError
@@ -19,11 +20,13 @@ _MOST_BEATS = 60
 class Player:
     """Holds all known steps, and how many of them are shown. ``changed`` hears how to place what is new."""
 
-    def __init__(self, visitor: Visitor, grammar: Grammar, changed: Callable[[Placing], None]) -> None:
+    def __init__(
+        self, visitor: Visitor, grammar: Grammar, seed: int, changed: Callable[[Placing], None]
+    ) -> None:
         self._visitor, self._changed = visitor, changed
         self._sampler = Sampler(grammar)
         self._stop_beat: Callable[[], None] = lambda: None
-        self.whole = self.stage = Derivation(grammar)
+        self.whole = self.stage = Derivation(grammar, (), seed)
         self.playing = False
         self.chosen: int | None = 0
 
@@ -37,7 +40,7 @@ class Player:
 
     def load(self, steps: Iterable[Sequence[int]], position: int, placing: Placing = "plan") -> None:
         self.halt()
-        self.whole = Derivation(self.whole.grammar, tuple(Step(*step) for step in steps))
+        self.whole = replace(self.whole, steps=tuple(Step(*step) for step in steps))
         self._go(position, placing)
 
     def choose(self, slot: int) -> None:
@@ -92,7 +95,7 @@ class Player:
 
     def _go(self, position: int, placing: Placing = "keep") -> None:
         steps = self.whole.steps
-        self.stage = Derivation(self.whole.grammar, steps[: max(0, position)])
+        self.stage = self.whole.after(max(0, position))
         if self.at_end:
             self.chosen = next((slot.id for slot in self.stage.open_slots), None)
         else:
@@ -108,13 +111,13 @@ class Player:
 
         def drawn(result: tuple[tuple[Step, ...], int]) -> None:
             steps, redrawn = result
-            self.whole = Derivation(self.whole.grammar, steps)
+            self.whole = replace(self.whole, steps=steps)
             if redrawn:
                 passed = f"passed the size limit of {SIZE_LIMIT:,}"
                 self._visitor.notify(f"This is a later try: {plural(redrawn, 'draw')} {passed}.")
             then("plan")
 
-        task = partial(finish_at_random, Derivation(self.whole.grammar, self.whole.steps))
+        task = partial(finish_at_random, replace(self.whole))
         self._visitor.jobs.start("derive.finish", "Deriving", task, on_done=drawn)
 
     def _play(self, placing: Placing) -> None:
