@@ -7,6 +7,7 @@ from pathlib import PurePath
 import networkx as nx
 
 from core.drawing import draw_graph, draw_note, to_svg
+from core.drawing.looks import current_style
 from core.drawing.mixture import draw_component, draw_components
 from core.drawing.scene import Style
 from core.errors import InputError
@@ -108,7 +109,7 @@ class ModelView:
 
 
 @lru_cache(maxsize=256)
-def _class_card(part: str) -> ClassCard:
+def _class_card(part: str, _style: str) -> ClassCard:
     mixture = mixture_of(part)
     heaviest = max(range(len(mixture.components)), key=lambda c: mixture.components[c].weight)
     svg = to_svg(draw_component(mixture, heaviest, numbered=False))
@@ -124,7 +125,7 @@ def model_view(parts: Parts, chosen: int, seed: int) -> ModelView:
     except InputError:  # An edit can make draws endless, and the model must stay on show to be mended.
         samples = (to_svg(draw_note("too large to draw")),)
     return ModelView(
-        tuple(map(_class_card, parts)),
+        tuple(_class_card(part, current_style()) for part in parts),
         chosen,
         parts[chosen],
         mixture,
