@@ -62,7 +62,7 @@ class StyleEditor:
         self.preview = Picture(height=96, max_scale=1.5, animate=False, margin=0, **_WIDE)
         self._note = Label("", "muted")
         self.base.param.watch(self._take_base, "value")
-        self.label.param.watch(lambda _: self._filling or self._fill(), "value")
+        self.label.param.watch(lambda _: None if self._filling else self._fill(), "value")
         for widget in (self.like, self.unwritten, *self.settings.values()):
             widget.param.watch(self._take_look, "value")
         own = self.settings
