@@ -124,6 +124,11 @@ class Batch:
     def sizes(self) -> np.ndarray:
         return np.diff(self.arrays.node_start)
 
+    @cached_property
+    def parts(self) -> np.ndarray:
+        """Each graph's nodes and joined pairs together."""
+        return self.sizes + np.diff(self.arrays.edge_start)
+
     def nodes_of(self, g: int) -> slice:
         return slice(*self.arrays.node_start[g : g + 2])
 
@@ -164,36 +169,39 @@ class Batch:
         )
 
     @cached_property
-    def node_colours(self) -> np.ndarray:
-        """Nodes with the same attributes and loops share a number."""
-        return _rank_rows(self.arrays.node_features)
+    def colours(self) -> tuple[np.ndarray, np.ndarray]:
+        """What an automorphism has to keep, by node and by link: labels, and whatever has a number."""
+        schema, arrays, total = self.schema, self.arrays, len(self.order)
+        ends = self.edge_ends[self._numbered_edges]
+        fixed = schema.nodes.split(self.node_features)[0].any(1)
+        fixed[ends[(ends[:, 0] == ends[:, 1]) | schema.directed]] = True
+        nodes = np.where(fixed, -1 - np.arange(total), _rank_rows(arrays.node_features))
+        pairs = arrays.link_source + np.repeat(arrays.node_start[:-1], 2 * np.diff(arrays.edge_start))
+        keys = np.repeat(pairs[::2] * total + pairs[1::2], 2)
+        return nodes, np.where(np.isin(keys, ends.min(1) * total + ends.max(1)), -1 - keys, arrays.link_kind)
+
+    def coloured(self, g: int) -> tuple[list[int], list[int], list[int]]:
+        """One graph, as ``core.mixture.symmetry`` takes it."""
+        (nodes, links), own = self.colours, self.links_of(g)
+        return nodes[self.nodes_of(g)].tolist(), links[own].tolist(), self.arrays.link_source[own].tolist()
+
+    @cached_property
+    def log_automorphisms(self) -> np.ndarray:
+        return np.array([log_automorphisms(*self.coloured(g)) for g in range(len(self))])
 
     @cached_property
     def log_symmetries(self) -> np.ndarray:
-        """log |Aut g|, less the log count of the orders in which each slot's edges could have been drawn.
+        """log |Aut g|, less the log count of the orders in which each slot's edges could have been drawn."""
+        return self.log_automorphisms - (self._log_orders() if self.schema.multigraph else 0)
 
-        Automorphisms keep labels, and move no node or edge that has a number.
-        """
-        schema, arrays = self.schema, self.arrays
-        numbered = schema.edges.split(self.edge_features)[0].any(1)
-        ends, total = self.edge_ends[numbered], len(self.order)
-        fixed = schema.nodes.split(self.node_features)[0].any(1)
-        fixed[ends[(ends[:, 0] == ends[:, 1]) | schema.directed]] = True
-        nodes = np.where(fixed, -1 - np.arange(total), self.node_colours)
-        pairs = arrays.link_source + np.repeat(arrays.node_start[:-1], 2 * np.diff(arrays.edge_start))
-        keys = np.repeat(pairs[::2] * total + pairs[1::2], 2)
-        links = np.where(np.isin(keys, ends.min(1) * total + ends.max(1)), -1 - keys, arrays.link_kind)
-        found = np.zeros(len(self))
-        for g in range(len(self)):
-            own = self.links_of(g)
-            parts = nodes[self.nodes_of(g)], links[own], arrays.link_source[own]
-            found[g] = log_automorphisms(*(part.tolist() for part in parts))
-        return found - self._log_orders(numbered) if schema.multigraph else found
+    @property
+    def _numbered_edges(self) -> np.ndarray:
+        return self.schema.edges.split(self.edge_features)[0].any(1)
 
-    def _log_orders(self, numbered: np.ndarray) -> np.ndarray:
+    def _log_orders(self) -> np.ndarray:
         """By graph: in how many ways that can be told apart the edges of its slots can be put in order."""
         ends = self.edge_ends if self.schema.directed else np.sort(self.edge_ends)
-        kinds = np.where(numbered, -1 - np.arange(len(ends)), _rank_rows(self.edge_features))
+        kinds = np.where(self._numbered_edges, -1 - np.arange(len(ends)), _rank_rows(self.edge_features))
         graph_of = np.repeat(np.arange(len(self)), self.sizes)
         terms: list[list[float]] = [[] for _ in range(len(self))]
         for sign, rows in (1, ends), (-1, np.column_stack([ends, kinds])):

@@ -8,18 +8,17 @@ import networkx as nx
 import numpy as np
 
 from core.mixture.attributes import Label, label_key
-from core.mixture.batch import encode, require_usable
-from core.mixture.learning.em import Trainer
+from core.mixture.batch import require_usable
+from core.mixture.estimation import Estimates, estimate
 from core.mixture.learning.plan import class_of
 from core.mixture.model import MixtureModel
+from core.mixture.pooling import SAMPLES
 from core.mixture.samplers import log_sum, normalised
-from core.mixture.scoring import Chunk, map_chunks
+from core.mixture.scoring import map_chunks
 from core.mixture.strays import without_strays
 from core.mixture.suitability import require_suitable
 from core.parallel import Jobs
 from core.progress import Progress, silent
-
-SAMPLES = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +39,8 @@ class Classification:
     """A model's view of some graphs. Rows are graphs, and ``classes`` orders the columns.
 
     A model without classes has the one class None. ``joint[k]`` is log(weight × P(g | component)) for the
-    components of class k. ``sizes`` counts each graph's nodes and edges together.
+    components of class k. ``sizes`` counts each graph's nodes and edges together. ``errors`` holds the
+    standard error of each estimate of log P(g | class), and ``at_least`` a certain lower bound on it.
     """
 
     classes: tuple[Label | None, ...]
@@ -48,6 +48,8 @@ class Classification:
     joint: tuple[np.ndarray, ...]
     actual: tuple[Label | None, ...]
     sizes: np.ndarray
+    errors: np.ndarray
+    at_least: np.ndarray
 
     @cached_property
     def log_likelihoods(self) -> np.ndarray:
@@ -80,6 +82,16 @@ class Classification:
     @cached_property
     def predicted(self) -> tuple[Label | None, ...]:
         return tuple(self.classes[k] for k in self.posteriors.argmax(1))
+
+    @cached_property
+    def uncertain(self) -> np.ndarray:
+        """By graph: whether the estimates' errors could put another class first."""
+        best, with_priors = self.posteriors.argmax(1)[:, None], self._with_priors
+        with np.errstate(invalid="ignore"):
+            slack = self.log_likelihoods - self.at_least
+        lead, error, most = (np.take_along_axis(item, best, 1) for item in (with_priors, self.errors, slack))
+        close = with_priors + 3 * np.hypot(np.fmin(error, most), self.errors) > lead
+        return (close & (np.arange(len(self.classes)) != best)).any(1)
 
     @cached_property
     def actual_columns(self) -> np.ndarray:
@@ -158,26 +170,25 @@ def classify_graphs(
     jobs: Jobs = 1,
     progress: Progress = silent,
 ) -> Classification:
-    """Weigh every graph against every component, with one beam of width ``samples``."""
+    """Weigh the graphs under every class, with beams of width ``samples``, or wider where in doubt."""
     require_usable(graphs)
     require_suitable(graphs, model)
     graphs = without_strays(graphs, model.schema, model.mixtures)
-    parts = list(map_chunks(partial(_joint, model, samples, seed), graphs, jobs, progress))
-    joint = tuple(
-        np.vstack([np.empty((0, len(mixture.components))), *(part[k] for part in parts)])
+    parts = list(map_chunks(partial(_estimates, model, samples, seed), graphs, jobs, progress))
+    found = [
+        Estimates.joined([part[k] for part in parts], len(mixture.components))
         for k, mixture in enumerate(model.mixtures)
-    )
+    ]
     return Classification(
         tuple(mixture.class_name for mixture in model.mixtures),
         np.array([mixture.prior for mixture in model.mixtures]),
-        joint,
+        tuple(item.joint for item in found),
         tuple(map(class_of, graphs)),
         np.array([len(graph) + graph.number_of_edges() for graph in graphs]),
+        np.column_stack([item.errors for item in found]),
+        np.column_stack([item.at_least for item in found]),
     )
 
 
-def _joint(model: MixtureModel, samples: int, seed: int, chunk: Chunk) -> list[np.ndarray]:
-    first, graphs = chunk
-    batch = encode(graphs, model.schema)
-    trainer = Trainer(batch, batch.uniforms(seed, first=first), samples)
-    return [trainer.expect(mixture).joint for mixture in model.mixtures]
+def _estimates(model: MixtureModel, samples: int, seed: int, graphs: Sequence[nx.Graph]) -> list[Estimates]:
+    return estimate(model.mixtures, graphs, "classify", samples=samples, seed=seed)

@@ -6,15 +6,17 @@ import networkx as nx
 
 from core.mixture.attributes import Attribute, Schema
 from core.mixture.batch import encode, stream
+from core.mixture.correspondences import solve
+from core.mixture.estimation import estimate
 from core.mixture.learning.em import Trainer
 from core.mixture.learning.pruning import node_savings
 from core.mixture.learning.start import start
 from core.mixture.model import Mixture
-from core.mixture.samplers import slides
+from core.mixture.pairing import pairing_of
 from core.progress import Progress, silent
 
 COMPILING = "Compiling the mixture samplers. This happens once, and takes some seconds."
-_FUNCTIONS = 17
+_FUNCTIONS = 22
 
 
 def warm_up(progress: Progress = silent, *, announce: Callable[[], None] = lambda: None) -> None:
@@ -45,4 +47,7 @@ def _use_every_kernel() -> None:
     batch, rng = encode([graph], schema), stream(0)
     state = start(Trainer(batch, batch.uniforms(0), 1), Mixture(schema, ()), rng, 1, 1)
     node_savings(state, 0)
-    slides(batch, state.matchings[0].factors.tables(batch), rng, 2)
+    for method in "slides", "beam":
+        solve(pairing_of(batch, state.matchings[0].factors), method, 2, 1, 0)
+    for goal in "score", "classify":
+        estimate([state.mixture], [graph], goal)

@@ -14,16 +14,14 @@ import numpy as np
 
 from core.errors import InputError
 from core.mixture import samplers
-from core.mixture.batch import Batch, encode, require_usable, stream
-from core.mixture.factors import factors_of
-from core.mixture.kernels.arrays import NEVER, Tables
+from core.mixture.batch import stream
 from core.mixture.model import Mixture
-from core.mixture.samplers import Method, Particles, combine_runs, log_sum, normalised
+from core.mixture.pairing import Cell, Pairing, pair_up
+from core.mixture.pooling import RUNS, SAMPLES, Pool, Pooled, pooled_runs
+from core.mixture.samplers import Method, log_sum, normalised
 from core.mixture.suitability import require_suitable
+from core.mixture.symmetry import node_orbits
 from core.scores import Score
-
-Cell = tuple[int, int]
-"""A cell (i, h) of M."""
 
 NOT_FOUND = "the sampler found no correspondence with a positive probability, but there may be one"
 NONE_EXISTS = "no correspondence with the model has a positive probability"
@@ -44,7 +42,8 @@ class Correspondences:
 
     With pins, ``score`` is the part of P(g | component) that obeys them. For "best" it is a lower bound.
     ``matches`` holds the correspondences found, heaviest first, as the model node (or m) of each graph
-    node, and ``shares`` holds their parts of the total.
+    node, and ``shares`` holds their parts of the total. Under "beam", each also stands for those to which
+    the graph's symmetries turn it.
     """
 
     method: Method
@@ -55,54 +54,6 @@ class Correspondences:
     convergence: tuple[RunningEstimate, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Pairing:
-    """One graph against one component. ``offset`` turns a log weight into a log probability.
-
-    ``batch`` and ``tables`` have the graph's nodes in canonical order, while cells count them as it does.
-    """
-
-    batch: Batch
-    tables: Tables
-    offset: float
-
-    @property
-    def shape(self) -> Cell:
-        return len(self.tables.absent), len(self.tables.node)
-
-    @property
-    def columns(self) -> np.ndarray:
-        """For each column of M, its place in canonical order."""
-        return np.append(np.argsort(self.batch.order), len(self.batch.order))
-
-    @property
-    def is_small(self) -> bool:
-        return samplers.correspondence_count(*reversed(self.shape)) <= samplers.EXACT_LIMIT
-
-    def constrained(self, pinned: Iterable[Cell], forbidden: Iterable[Cell] = ()) -> "Pairing":
-        m, n = self.shape
-        pinned, forbidden = list(pinned), list(forbidden)
-        for i, h in (*pinned, *forbidden):
-            if not (0 <= i <= m and 0 <= h <= n) or (i, h) == (m, n):
-                raise InputError(f"({i}, {h}) is not a match between {m} model nodes and {n} graph nodes")
-        banned = np.zeros((m + 1, n + 1), bool)
-        for i, h in pinned:
-            banned[i, np.arange(n + 1) != h] |= i < m
-            banned[np.arange(m + 1) != i, h] |= h < n
-        for cell in forbidden:
-            banned[cell] = True
-        node = np.ascontiguousarray(np.where(banned[:, self.batch.order].T, NEVER, self.tables.node))
-        absent = np.where(banned[:m, n], NEVER, self.tables.absent)
-        return Pairing(self.batch, self.tables._replace(node=node, absent=absent), self.offset)
-
-
-def pair_up(mixture: Mixture, component: int, graph: nx.Graph) -> Pairing:
-    require_usable([graph])
-    batch = encode([graph], mixture.schema)
-    factors = factors_of(mixture.components[component], mixture.schema)
-    return Pairing(batch, factors.tables(batch), factors.constant - float(batch.log_symmetries[0]))
-
-
 def correspond(
     mixture: Mixture,
     component: int,
@@ -111,13 +62,14 @@ def correspond(
     method: Method | None = None,
     pinned: Iterable[Cell] = (),
     forbidden: Iterable[Cell] = (),
-    samples: int = 32,
-    runs: int = 8,
+    samples: int = SAMPLES,
+    runs: int = RUNS,
     seed: int = 0,
 ) -> Correspondences:
     """Find P(graph | component) and M, from ``runs`` independent runs of ``samples`` correspondences.
 
-    The default method is "exact" up to 50,000 correspondences and "beam" beyond.
+    The default method is "exact" up to 50,000 correspondences. Beyond that it is "beam", widened for as long
+    as its runs disagree.
     """
     require_suitable([graph], mixture)
     pairing = pair_up(mixture, component, graph).constrained(pinned, forbidden)
@@ -125,50 +77,55 @@ def correspond(
 
 
 def solve(pairing: Pairing, method: Method | None, samples: int, runs: int, seed: int) -> Correspondences:
-    method = method or ("exact" if pairing.is_small else "beam")
-    if method not in get_args(Method):
+    if method is not None and method not in get_args(Method):
         raise InputError(f"{method!r} is not a method; choose from {', '.join(get_args(Method))}")
     if samples < 1 or runs < 1:
         raise InputError("samples and runs must be 1 or more")
-    complete = method == "exact" or (method == "best" and pairing.is_small)
-    if complete:
-        found = [samplers.enumerate_all(pairing.batch, pairing.tables)]
-    else:
-        found = [_run(pairing, method, samples, stream(seed, run)) for run in range(runs)]
-    if method == "best":
-        found = [samplers.best_only(run, pairing.batch, pairing.tables) for run in found]
-    totals = np.array([log_sum(run.log_weights[0]) for run in found]) + pairing.offset
-    effort = len(found[0].matches) if method == "exact" else samples
-    convergence = tuple(
-        RunningEstimate(done * effort, *_so_far(totals[:done], method)) for done in range(1, len(found) + 1)
-    )
-    if method == "best":
-        found = [found[totals.argmax()]]
-    shares = normalised(np.concatenate([run.log_weights[0] for run in found]))
-    heaviest = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
-    matches, shares = np.vstack([run.matches for run in found])[heaviest], shares[heaviest]
-    last = convergence[-1]
+    if method == "exact" or (method in (None, "best") and pairing.is_small):
+        listed = samplers.enumerate_all(pairing.batch, pairing.tables)
+        weights = listed.log_weights[0] + pairing.offset
+        total = float(log_sum(weights))
+        found = Pooled(total, None, total, listed.matches, weights, weights, len(weights))
+        return _result(pairing, method or "exact", [found], complete=True)
+    if method == "slides":
+        return _result(pairing, method, _slides(pairing, samples, runs, seed))
+    pool = Pool(pairing, seed, samples, runs)
+    stages = [pool.add_run() for _ in range(runs)]
+    while method is None and pool.should_widen():
+        stages.append(pool.widen())
+    return _result(pairing, method or "beam", stages)
+
+
+def _slides(pairing: Pairing, samples: int, runs: int, seed: int) -> list[Pooled]:
+    drawn = [
+        samplers.slides(pairing.batch, pairing.tables, stream(seed, run), samples) for run in range(runs)
+    ]
+    return [pooled_runs(drawn[:done], pairing.offset) for done in range(1, runs + 1)]
+
+
+def _result(
+    pairing: Pairing, method: Method, stages: list[Pooled], complete: bool = False
+) -> Correspondences:
+    stages = [stage.heaviest() for stage in stages] if method == "best" else stages
+    last, (m, n) = stages[-1], pairing.shape
     if last.log_probability == -math.inf:
         score = no_score(complete)
+    elif method == "exact":
+        score = Score(last.log_probability, "exact")
     else:
-        score = Score(
-            last.log_probability, "exact" if method == "exact" else "estimate", None, last.standard_error
-        )
-    matches = matches[:, pairing.columns[:-1]]
-    matrix = samplers.marginals(matches, shares, pairing.shape[0])
-    return Correspondences(method, score, matrix, matches, shares, convergence)
+        score = Score(last.log_probability, "estimate", None, last.error, last.at_least)
+    shares = normalised(last.log_masses, np.array(last.log_probability))
+    heaviest = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
+    matches, shares = last.matches[heaviest], shares[heaviest]
+    matrix = samplers.marginals(matches, shares, m)
+    if method == "beam" and not pairing.is_constrained and pairing.batch.log_automorphisms[0] > 0:
+        orbit = np.array(node_orbits(*pairing.batch.coloured(0)))
+        matrix[:, :n] = [(np.bincount(orbit, row) / np.bincount(orbit))[orbit] for row in matrix[:, :n]]
+    convergence = tuple(RunningEstimate(item.samples, item.log_probability, item.error) for item in stages)
+    columns = pairing.columns
+    return Correspondences(method, score, matrix[:, columns], matches[:, columns[:-1]], shares, convergence)
 
 
 def no_score(complete: bool) -> Score:
     """The answer when no correspondence has any weight. Only a complete search proves a zero."""
     return Score(None, "impossible", NONE_EXISTS) if complete else Score(None, "too_hard", NOT_FOUND)
-
-
-def _run(pairing: Pairing, method: Method, samples: int, rng: np.random.Generator) -> Particles:
-    if method == "slides":
-        return samplers.slides(pairing.batch, pairing.tables, rng, samples)
-    return samplers.beam(pairing.batch, pairing.tables, rng.random(pairing.shape[1]), samples)
-
-
-def _so_far(totals: np.ndarray, method: Method) -> tuple[float, float | None]:
-    return (float(totals.max()), None) if method == "best" else combine_runs(totals)

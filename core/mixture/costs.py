@@ -7,10 +7,13 @@ import networkx as nx
 import numpy as np
 
 from core.errors import InputError
-from core.mixture.correspondences import Correspondences, Pairing, pair_up, solve
+from core.mixture.batch import require_usable
+from core.mixture.correspondences import Correspondences, solve
+from core.mixture.estimation import estimate
 from core.mixture.factors import loop_weights, slot_weights
 from core.mixture.model import Mixture
-from core.mixture.samplers import log_sum
+from core.mixture.pairing import Pairing, pair_up
+from core.mixture.pooling import RUNS, SAMPLES
 from core.mixture.slots import EMPTY
 
 
@@ -42,13 +45,11 @@ class Split:
 
 def split_log_probability(mixture: Mixture, graph: nx.Graph, *, seed: int = 0) -> Split:
     """Explain log P(graph | mixture) through the component that is most responsible for the graph."""
-    pairings = [pair_up(mixture, c, graph) for c in range(len(mixture.components))]
-    solved = [solve(pairing, None, 32, 8, seed) for pairing in pairings]
-    own = np.array([found.convergence[-1].log_probability for found in solved])
-    with np.errstate(divide="ignore"):
-        joint = own + np.log([component.weight for component in mixture.components])
-    c, total = int(joint.argmax()), float(log_sum(joint))
-    split = _split(mixture, c, pairings[c], solved[c])
+    require_usable([graph])
+    (found,) = estimate([mixture], [graph], "score", seed=seed)
+    c, total = int(found.joint[0].argmax()), float(found.log_probabilities[0])
+    pairing = pair_up(mixture, c, graph)
+    split = _split(mixture, c, pairing, solve(pairing, None, SAMPLES, RUNS, seed))
     return replace(split, total=total, other=split.other | {"choice of component": total - split.total})
 
 

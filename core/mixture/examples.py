@@ -74,6 +74,13 @@ def plain_component(presence: Sequence[float], edge_presence: np.ndarray, extern
     return Component(1.0, np.append(presence, external[0]), edges, *none, 0, tuple(range(m)))
 
 
+def mixture_like(graph: nx.Graph) -> Mixture:
+    """One component that nearly always draws this graph, without its attributes."""
+    chances = np.where(nx.to_numpy_array(graph, weight=None) > 0, 0.99, 0.001) * (1 - np.eye(len(graph)))
+    component = plain_component([0.99] * len(graph), chances, (0.05, 0.05))
+    return Mixture(Schema(directed=graph.is_directed()), (component,))
+
+
 def planted_mixture(sizes: Sequence[int] = (5, 6, 7), *, attributes: bool = True, seed: int = 0) -> Mixture:
     """Equally likely random components. With ``attributes``, nodes lie near points in the unit square."""
     rng, components = np.random.default_rng(seed), []

@@ -44,12 +44,13 @@ class Factors:
     no_edge: np.ndarray
     odds: np.ndarray
     distinct: np.ndarray
+    gap: np.ndarray
     constant: float
 
     def tables(self, batch: Batch) -> Tables:
         # einsum rather than BLAS, whose last digits depend on how many rows and threads it is given.
         scores = np.einsum("hf,if->hi", batch.arrays.node_features, self.node, order="C")
-        return Tables(scores, self.absent, self.edge, self.no_edge, self.odds, self.distinct)
+        return Tables(scores, self.absent, self.edge, self.no_edge, self.odds, self.distinct, self.gap)
 
 
 def slot_weights(
@@ -99,5 +100,6 @@ def factors_of(component: Component, schema: Schema) -> Factors:
         no_edge=np.ascontiguousarray(no_edge),
         odds=np.ascontiguousarray(odds / odds[-1, -1]),
         distinct=np.ascontiguousarray(distinct),
+        gap=np.ascontiguousarray((1 - bounded) / (1 - bounded[-1, -1])),
         constant=math.log1p(-presence[-1]),
     )

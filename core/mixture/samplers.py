@@ -10,12 +10,13 @@ import numpy as np
 
 from core.errors import InputError
 from core.mixture.batch import Batch
-from core.mixture.kernels.arrays import NEVER, Tables
+from core.mixture.kernels.arrays import NEVER, Steering, Tables
 
 Method = Literal["exact", "beam", "slides", "best"]
 
 EXACT_LIMIT = 50_000
 """Up to this many correspondences, scores are exact unless another method is asked for."""
+_USUAL = Steering()
 _MOST_LISTED_MATCHES = 16_000_000
 MOST_FACTORS = 60_000_000
 
@@ -24,11 +25,23 @@ MOST_FACTORS = 60_000_000
 class Particles:
     """``matches[row, node]`` for a batch's nodes, and ``log_weights[graph, row]``.
 
-    A graph's weights add up to (an estimate of) Σ k! · w(σ) / (1 − θ̄). Unused rows weigh nothing.
+    A graph's weights add up to (an estimate of) Σ k! · w(σ) / (1 − θ̄). Unused rows weigh nothing. Each
+    weight includes its part of ``log_boosts``, which makes up for the correspondences that were not drawn.
     """
 
     matches: np.ndarray
     log_weights: np.ndarray
+    log_boosts: np.ndarray | float = 0.0
+
+    @property
+    def own_weights(self) -> np.ndarray:
+        """``log_weights`` without the boosts."""
+        return self.log_weights - np.where(np.isfinite(self.log_weights), self.log_boosts, 0)
+
+    def of_graphs(self, rows: np.ndarray) -> "Particles":
+        """The same ``matches``, with the weights of only these graphs."""
+        boosts = np.broadcast_to(self.log_boosts, self.log_weights.shape)
+        return Particles(self.matches, self.log_weights[rows], boosts[rows])
 
 
 def log_sum(values: np.ndarray) -> np.ndarray:
@@ -75,12 +88,21 @@ def _weighed(batch: Batch, tables: Tables, g: int, matches: np.ndarray, log_boos
     log_weights = log_boost.reshape(1, -1).copy()
     own_rows = tables._replace(node=tables.node[batch.nodes_of(g)])
     weigh(batch.alone(g), own_rows, np.zeros(1, np.int64), matches, log_weights)
-    return Particles(matches, log_weights)
+    return Particles(matches, log_weights, log_boost)
 
 
 def enumerate_all(batch: Batch, tables: Tables, g: int = 0) -> Particles:
     matches = _all_matches(int(batch.sizes[g]), len(tables.absent))
     return _weighed(batch, tables, g, matches, np.zeros(len(matches)))
+
+
+def exact_totals(batch: Batch, tables: Tables, chosen: np.ndarray) -> np.ndarray:
+    """The log of the sum that ``enumerate_all`` would give, for each chosen graph."""
+    from core.mixture.kernels.exact import add_up
+
+    totals = np.empty(len(chosen))
+    add_up(batch.arrays, tables, chosen, totals)
+    return totals
 
 
 def beam(
@@ -90,29 +112,37 @@ def beam(
     width: int,
     *,
     chosen: np.ndarray | None = None,
+    jitter: np.ndarray | None = None,
+    steering: Steering = _USUAL,
     threads: int = 1,
     record: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> Particles:
-    """Run the stochastic beam on the ``chosen`` graphs. ``record`` receives its order and proposals."""
+    """Run the stochastic beam on the ``chosen`` graphs. ``record`` receives its order and proposals.
+
+    Runs that differ in ``jitter`` (a uniform for each node) and ``steering`` overlook different things.
+    """
     from core.mixture.kernels.beam import search
     from core.mixture.kernels.weights import weigh
 
     _require_room(batch, tables)
     matches = np.zeros((width, len(uniforms)), np.int16)
-    log_weights = np.full((len(batch), width), -np.inf)
+    log_boosts, log_weights = np.full((2, len(batch), width), -np.inf)
     order, proposals = record or (np.empty(len(uniforms), np.int64), np.empty((0, 0)))
+    shifts = np.empty(0) if jitter is None else jitter
 
     def run(part: np.ndarray) -> None:
-        search(batch.arrays, tables, part, uniforms, matches, log_weights, order, proposals)
+        search(batch.arrays, tables, part, uniforms, shifts, steering, matches, log_boosts, order, proposals)
+        log_weights[part] = log_boosts[part]
         weigh(batch.arrays, tables, part, matches, log_weights)
 
     chosen = np.arange(len(batch)) if chosen is None else chosen
+    chosen = chosen[np.argsort(batch.sizes[chosen], kind="stable")]  # Graphs of one size share some work.
     if threads > 1 and tables.node.size > 20_000:
         with ThreadPoolExecutor(threads) as pool:
             list(pool.map(run, np.array_split(chosen, 4 * threads)))
     else:
         run(chosen)
-    return Particles(matches, log_weights)
+    return Particles(matches, log_weights, log_boosts)
 
 
 def _require_room(batch: Batch, tables: Tables) -> None:
@@ -184,13 +214,3 @@ def slides(batch: Batch, tables: Tables, rng: np.random.Generator, samples: int)
     second = slides_round(batch, tables, guess, orders[(samples + 1) // 2 :], rng)
     log_weights = np.hstack([first.log_weights, second.log_weights]) - math.log(samples)
     return Particles(np.vstack([first.matches, second.matches]), log_weights)
-
-
-def combine_runs(log_estimates: np.ndarray) -> tuple[float, float | None]:
-    """The log of the runs' mean, and its standard error from their spread."""
-    runs = len(log_estimates)
-    log_mean = float(log_sum(log_estimates)) - math.log(runs)
-    if runs < 2 or log_mean == -math.inf:
-        return log_mean, None
-    spread = log_estimates if np.isfinite(log_estimates).all() else np.exp(log_estimates - log_mean)
-    return log_mean, float(spread.std(ddof=1)) / math.sqrt(runs)

@@ -9,8 +9,9 @@ import numpy as np
 
 from core.mixture import samplers
 from core.mixture.batch import stream
-from core.mixture.correspondences import Cell, Pairing, pair_up, solve
+from core.mixture.correspondences import solve
 from core.mixture.model import Mixture
+from core.mixture.pairing import Cell, Pairing, pair_up
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,6 +31,26 @@ def log_automorphisms(nodes: list[int], links: list[int], link_source: list[int]
     return log_swaps + math.log(graph.count_automorphisms(color=colours))
 
 
+def node_orbits(nodes: list[int], links: list[int], link_source: list[int]) -> list[int]:
+    """For each node, a number that it shares with the nodes to which automorphisms move it."""
+    import igraph
+
+    n = len(nodes)
+    graph, colours, _ = _coloured(nodes, links, link_source)
+    moves = [move for image in graph.automorphism_group(color=colours) for move in enumerate(image[:n])]
+    moves += enumerate(_first_twins(nodes, links, link_source))
+    return igraph.Graph(n, moves).connected_components().membership
+
+
+def _first_twins(nodes: list[int], links: list[int], link_source: list[int]) -> list[int]:
+    """For each node, the first one that has its colour and its neighbours."""
+    near: list[list[tuple[int, int]]] = [[] for _ in nodes]
+    for link, node in enumerate(link_source):
+        near[node].append((link_source[link ^ 1], links[link]))
+    first: dict[tuple[int, frozenset], int] = {}
+    return [first.setdefault((colour, frozenset(near[node])), node) for node, colour in enumerate(nodes)]
+
+
 def ranks(values: Sequence[Any]) -> list[int]:
     rank = {value: position for position, value in enumerate(sorted(set(values)))}
     return [rank[value] for value in values]
@@ -45,16 +65,11 @@ def _coloured(
     """
     import igraph
 
-    n = len(nodes)
-    near: list[list[tuple[int, int]]] = [[] for _ in nodes]
-    for link, node in enumerate(link_source):
-        near[node].append((link_source[link ^ 1], links[link]))
-    twins: Counter[tuple[int, frozenset]] = Counter()
-    marks = []
-    for colour, neighbours in zip(nodes, near, strict=True):
-        key = colour, frozenset(neighbours)
-        twins[key] += 1
-        marks.append((0, colour, twins[key]))
+    n, marks = len(nodes), []
+    twins: Counter[int] = Counter()
+    for colour, first in zip(nodes, _first_twins(nodes, links, link_source), strict=True):
+        twins[first] += 1
+        marks.append((0, colour, twins[first]))
     edges = list(zip(link_source[::2], link_source[1::2], strict=True))
     if len(set(links)) > 1:  # Each link becomes a vertex.
         marks += [(1, colour, 0) for colour in links]

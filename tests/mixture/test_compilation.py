@@ -9,13 +9,14 @@ from core.mixture.classification import classify_graphs
 from core.mixture.compilation import warm_up
 from core.mixture.correspondences import correspond
 from core.mixture.examples import line_drawings
-from core.mixture.kernels import beam, slides, weights
+from core.mixture.kernels import beam, exact, orbits, screening, slides, weights
 from core.mixture.learning.options import LearningOptions
 from core.mixture.learning.running import learn_mixtures
 from core.mixture.scoring import score_with_mixture
 from core.mixture.stepping import sampler_steps
 
 KERNELS = [beam.search, slides.draw, weights.weigh, weights.accumulate, weights.removal_ratios]
+KERNELS += [exact.add_up, orbits.identify, screening.price_nodes]
 SCRIPT = """
 from core.mixture import compilation
 from core.compiling import kernel

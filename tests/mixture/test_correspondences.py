@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from core.errors import InputError
-from core.mixture.correspondences import correspond, pair_up, solve
+from core.mixture.correspondences import correspond, solve
 from core.mixture.costs import split_correspondences, split_log_probability
 from core.mixture.examples import bias_truth, planted_mixture
+from core.mixture.pairing import pair_up
 from core.mixture.sampling import sample_from_mixture
 from core.mixture.stepping import sampler_steps
 from tests.mixture.brute import mixture_of, probability, random_record, symmetries, weights

@@ -34,3 +34,12 @@ class Tables(NamedTuple):
     no_edge: np.ndarray  # [model node, model node], symmetric
     odds: np.ndarray  # [model node, model node]: of an edge, bounded, and not logarithms
     distinct: np.ndarray  # [model node, model node]: its odds depend on the edge's features
+    gap: np.ndarray  # [model node, model node]: the chance of no edge, bounded, over an external pair's
+
+
+class Steering(NamedTuple):
+    """How far a beam trusts its look-ahead. Any values are unbiased, and each overlooks something else."""
+
+    boldness: float = 30.0  # The most odds that one graph node may claim for one model node.
+    evenness: float = 0.5  # The share of the claims that is spread over all graph nodes.
+    trust: float = 1.0  # The power to which messages are raised.

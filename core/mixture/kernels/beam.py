@@ -1,5 +1,7 @@
 """The default sampler: a stochastic beam (Fearnhead and Clifford) over graph nodes in connected order.
 
+A partial correspondence is valued at the exact weight of its placed nodes and pairs, times a guess at the
+rest: messages from the neighbours still to place, and what the free model nodes are worth to later nodes.
 Each correspondence comes with 1 / (its chance of surviving), so the weighted sum is unbiased for P.
 """
 
@@ -8,28 +10,37 @@ import math
 import numpy as np
 
 from core.compiling import kernel, part
-from core.mixture.kernels.arrays import Graphs, Tables
-from core.mixture.kernels.lookahead import TINY, edge_factors, node_factors, propagate
+from core.mixture.kernels.arrays import Graphs, Steering, Tables
+from core.mixture.kernels.lookahead import TINY, degree_factors, edge_factors, node_factors, propagate
 
 
 @part
-def _connected_order(graphs: Graphs, g: int, beliefs: np.ndarray, order: np.ndarray) -> None:
-    """Next comes the node with the most placed neighbours; ties go to the most confident."""
+def _connected_order(
+    graphs: Graphs, g: int, beliefs: np.ndarray, jitter: np.ndarray, order: np.ndarray
+) -> None:
+    """Next comes the node with the most placed neighbours. Ties go to the confident, and to short cycles."""
     node_start, edge_start, source, outgoing_start, outgoing, _, _, _ = graphs
-    first, n = node_start[g], len(beliefs)
-    priority = np.zeros(n)
+    first, n, links = node_start[g], len(beliefs), 2 * edge_start[g]
+    priority, reached = np.zeros(n), np.zeros(n, np.int64)
     for h in range(n):
         for i in range(beliefs.shape[1] - 1):
             priority[h] = max(priority[h], 0.5 * beliefs[h, i])
+        if len(jitter):
+            priority[h] += 0.5 * jitter[first + h]
     for step in range(n):
         best = 0
         for h in range(n):
             if priority[h] > priority[best]:
                 best = h
         order[first + step] = best
-        priority[best] = -np.inf
+        priority[best], reached[best] = -np.inf, 1
         for slot in range(outgoing_start[first + best], outgoing_start[first + best + 1]):
-            priority[source[2 * edge_start[g] + (outgoing[slot] ^ 1)]] += 1.0
+            h = source[links + (outgoing[slot] ^ 1)]
+            priority[h] += 1.0
+            if not reached[h]:
+                reached[h] = 1
+                for onward in range(outgoing_start[first + h], outgoing_start[first + h + 1]):
+                    priority[source[links + (outgoing[onward] ^ 1)]] += 0.15
 
 
 @part
@@ -57,7 +68,8 @@ def _run_beam(
     g: int,
     unary: np.ndarray,
     factors: np.ndarray,
-    advice: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
+    gap: np.ndarray,
+    advice: tuple[np.ndarray, np.ndarray, np.ndarray],
     order: np.ndarray,
     uniforms: np.ndarray,
     matches: np.ndarray,
@@ -65,45 +77,62 @@ def _run_beam(
     proposals: np.ndarray,
 ) -> None:
     node_start, edge_start, source, outgoing_start, outgoing, link_kind, _, _ = graphs
-    messages, claims, beliefs, field = advice
-    first, n, m, width = node_start[g], len(unary), len(field) - 1, len(matches)
-    # Row t holds 1 + the claims of the nodes from step t on, and last their expected external count.
-    pending = np.empty((n + 1, m + 1))
-    for i in range(m + 1):
-        pending[n, i] = 1.0
+    messages, claims, beliefs = advice
+    first, n, m, width = node_start[g], len(unary), len(gap) - 1, len(matches)
+    # Row t holds the claims of the nodes from step t on, and last 1 + their expected external count.
+    pending = np.zeros((n + 1, m + 1))
+    pending[n, m] = 1.0
     for step in range(n - 1, -1, -1):
         h = order[first + step]
         for i in range(m + 1):
             pending[step, i] = pending[step + 1, i] + (claims[h, i] if i < m else beliefs[h, m])
-    # Parents and children take turns in the two halves. ``taken`` counts the uses of each model node.
-    placed, taken = np.zeros((2 * width, n), np.int64), np.zeros((2 * width, m + 1), np.int64)
+    # Parents and children take turns in the two halves. ``free`` is 0 for a model node in use, and otherwise
+    # its chance of no edge to any placed node. ``cut`` counts only those with no neighbour left to place.
+    placed, externals = np.zeros((2 * width, n), np.int16), np.zeros(2 * width)
+    free, cut = np.ones((2 * width, m + 1)), np.ones((2 * width, m + 1))
     value, boost, done = np.empty(2 * width), np.zeros(2 * width), np.zeros(n, np.int64)
-    children, base, released = np.empty(width * (m + 1)), np.empty(m + 1), np.empty(m + 1)
+    waiting, closed = np.empty(n, np.int64), np.empty(n, np.int64)
+    for h in range(n):
+        waiting[h] = outgoing_start[first + h + 1] - outgoing_start[first + h]
+    children, base = np.empty(width * (m + 1)), np.empty(m + 1)
+    ahead, outlook = np.ones((width, m + 1)), np.empty(width)
     value[0], alive, old, new = 1.0, 1, 0, width
     for step in range(n):
         h = order[first + step]
         links = range(outgoing_start[first + h], outgoing_start[first + h + 1])
-        for i in range(m):
-            base[i] = unary[h, i] * field[i] / pending[step + 1, i]
-            released[i] = pending[step, i] / pending[step + 1, i]
-        base[m], released[m] = unary[h, m], 1.0
+        for i in range(m + 1):
+            base[i] = unary[h, i]
+        closing = 0
         for slot in links:
             back = outgoing[slot] ^ 1
-            if not done[source[2 * edge_start[g] + back]]:
+            neighbour = source[2 * edge_start[g] + back]
+            waiting[neighbour] -= 1
+            if not done[neighbour]:
                 for i in range(m + 1):
                     base[i] *= messages[back, i]
+            elif not waiting[neighbour]:
+                closed[closing] = neighbour
+                closing += 1
         total = 0.0
         for parent in range(alive):
             row, start = old + parent, parent * (m + 1)
-            scale = value[row]
-            for earlier in range(step):
-                scale *= released[placed[row, order[first + earlier]]]
-            externals = taken[row, m] + pending[step + 1, m]
-            if beliefs[h, m] > 0.05:
-                scale *= (externals + beliefs[h, m] / 2) ** -beliefs[h, m]
+            for c in range(closing):
+                j = placed[row, closed[c]]
+                for i in range(m):
+                    cut[row, i] *= gap[j, i]
+            # What the free model nodes are worth to the nodes still to come, over what they would be uncut.
+            outlook[parent] = 1.0
+            for i in range(m):
+                claim = pending[step + 1, i]
+                ahead[parent, i] = 1.0 + claim * cut[row, i] if free[row, i] > 0.0 else 1.0
+                outlook[parent] *= ahead[parent, i] / (1.0 + claim)
+            outlook[parent] = max(outlook[parent], TINY)
+            scale = value[row] * outlook[parent]
             for i in range(m + 1):
-                children[start + i] = base[i]
-            children[start + m] *= externals
+                children[start + i] = base[i] * free[row, i] / ahead[parent, i]
+            children[start + m] *= externals[row] + pending[step + 1, m]
+            if beliefs[h, m] > 0.05:
+                scale *= (externals[row] + pending[step + 1, m] + beliefs[h, m] / 2) ** -beliefs[h, m]
             for slot in links:
                 link = outgoing[slot]
                 neighbour = source[2 * edge_start[g] + (link ^ 1)]
@@ -115,7 +144,7 @@ def _run_beam(
             for i in range(m + 1):
                 child = children[start + i] * scale
                 child = min(child, 1 / TINY) if child > TINY else TINY
-                children[start + i] = child if unary[h, i] > 0 and (i == m or not taken[row, i]) else 0.0
+                children[start + i] = child if unary[h, i] > 0 and free[row, i] > 0 else 0.0
                 total += children[start + i]
         if total == 0.0:
             return
@@ -138,10 +167,13 @@ def _run_beam(
                     for other in range(n):
                         placed[row, other] = placed[old + parent, other]
                     for j in range(m + 1):
-                        taken[row, j] = taken[old + parent, j]
-                    placed[row, h] = i
-                    taken[row, i] += 1
-                    value[row], boost[row] = child / total, boost[old + parent] + gain
+                        was = free[old + parent, j]
+                        free[row, j] = max(was * gap[i, j], TINY) if was > 0.0 else 0.0
+                        cut[row, j] = cut[old + parent, j] * (1.0 if waiting[h] else gap[i, j])
+                    free[row, i], placed[row, h] = i == m, i
+                    externals[row] = externals[old + parent] + (i == m)
+                    value[row] = child / total * ahead[parent, i] / outlook[parent]
+                    boost[row] = boost[old + parent] + gain
                     survivors += 1
         alive, old, new, done[h] = survivors, new, old, 1
     for row in range(alive):
@@ -156,6 +188,8 @@ def search(
     tables: Tables,
     chosen: np.ndarray,
     uniforms: np.ndarray,
+    jitter: np.ndarray,
+    steering: Steering,
     matches: np.ndarray,
     log_boost: np.ndarray,
     order: np.ndarray,
@@ -163,12 +197,21 @@ def search(
 ) -> None:
     """Fill ``matches``, ``log_boost`` and ``order`` for the chosen graphs, from one uniform a node.
 
+    ``jitter``, unless it is empty, holds another uniform a node, which varies the order and the look-ahead.
     ``proposals``, unless it is empty, records the choice that the first particle had at each step.
     """
+    by_degree, size = np.empty((2, 0, 0)), -1
     for g in chosen:
         first = graphs.node_start[g]
         n = graphs.node_start[g + 1] - first
+        most = 0
+        for h in range(first, first + n):
+            most = max(most, graphs.outgoing_start[h + 1] - graphs.outgoing_start[h])
+        if n != size or most >= by_degree.shape[1]:
+            by_degree, size = degree_factors(tables, n, most), n
         unary, factors = node_factors(tables, first, n), edge_factors(graphs, tables, g)
-        advice = propagate(graphs, tables, g, unary, factors, 2 if n < 10 else 6)
-        _connected_order(graphs, g, advice[2], order)
-        _run_beam(graphs, g, unary, factors, advice, order, uniforms, matches, log_boost, proposals)
+        advice = propagate(graphs, tables, g, unary, factors, by_degree, jitter, steering)
+        _connected_order(graphs, g, advice[2], jitter, order)
+        _run_beam(
+            graphs, g, unary, factors, tables.gap, advice, order, uniforms, matches, log_boost, proposals
+        )

@@ -22,7 +22,7 @@ def edge_score(weights: np.ndarray, i: int, j: int, features: np.ndarray, edge: 
 def weigh(graphs: Graphs, tables: Tables, chosen: np.ndarray, matches: np.ndarray, out: np.ndarray) -> None:
     """Add log(k! · w(σ)) to each finite ``out[graph, row]``, leaving out the constant log(1 − θ̄)."""
     node_start, edge_start, source, _, _, _, _, features = graphs
-    node, absent, edge, no_edge, _, _ = tables
+    node, absent, edge, no_edge, _, _, _ = tables
     m = len(absent)
     present = np.empty(m, np.int64)
     used_at = np.zeros((m + 1, m + 1), np.int64)  # The diagonal marks nodes; the rest marks edges.
@@ -109,7 +109,7 @@ def removal_ratios(graphs: Graphs, tables: Tables, matches: np.ndarray, shares: 
     graph node external. Each misses what was not sampled, so the larger is returned.
     """
     node_start, edge_start, source, _, _, _, _, features = graphs
-    node, absent, edge, no_edge, _, _ = tables
+    node, absent, edge, no_edge, _, _, _ = tables
     m = len(absent)
     ratios = np.zeros((len(shares), m))
     unused, moved, change = np.empty(m), np.empty(m), np.empty(m + 1)
