@@ -32,7 +32,8 @@ Goal = Literal["score", "classify"]
 _ALWAYS_WEIGHED, _WEIGHED_TWICE = 2, 16  # Components of each class.
 _DOUBTED = 8  # Components in all.
 _NEAR = 3.0  # Nats behind the best, within which a component can matter.
-_POSTERIOR_TOLERANCE = 0.03
+_NARROW_ERROR = 0.05
+_POSTERIOR_TOLERANCE = 0.05
 _LONG_SHOT_GAIN = 10.0  # Nats.
 _LONG_SHOT_WIDTH = 512
 
@@ -144,7 +145,8 @@ class _Table:
         near = self.joint >= self.joint.max(1, keepdims=True) - reach - margin
         wanted = near & self._leading(self.joint, _WEIGHED_TWICE) | self._leading(self.joint, 1)
         first = self.joint.copy()
-        self._run(wanted & ((doubt > 0) | (self.errors > 0.1) | np.isneginf(first)), 1)
+        close = first > first.max(1, keepdims=True) - 2
+        self._run(wanted & (close | (doubt > 0) | (self.errors > 0.1) | np.isneginf(first)), 1)
         with np.errstate(invalid="ignore"):
             moved = np.nan_to_num(np.minimum(abs(self.joint - first), 10)) * np.where(doubt > 0, 0.5, 0.1)
         leaders = (-self.joint).argsort(1, kind="stable").argsort(1) < _DOUBTED
@@ -185,7 +187,7 @@ class _Table:
             certain = np.maximum(log_sum(drawn.own_weights) + offsets, self.at_least[rows, c])
             values = np.maximum(log_sum(drawn.log_weights) + offsets, certain)
             with np.errstate(invalid="ignore"):
-                errors = -np.expm1(certain - values)
+                errors = np.maximum(-np.expm1(certain - values), 0 if stage else _NARROW_ERROR)
             self.errors[rows, c] = np.where(np.isfinite(values), errors, 0)
             self.joint[rows, c], self.at_least[rows, c] = values, certain
 
