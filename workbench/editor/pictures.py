@@ -11,7 +11,7 @@ from core.drawing.scene import Element, Text, shortened
 from core.grammar.rules import Rule
 from core.graphs.hypergraph import PLAIN_EDGE
 from workbench.editor.draft import Draft, Sketch
-from workbench.editor.drawing import node_id
+from workbench.editor.drawing import node_id, typed_label
 
 _ARROW_X = -28
 _LEFT_SIDE_END = -54
@@ -47,12 +47,13 @@ def canvas_items(draft: Draft, sketch: Sketch) -> dict[str, dict[str, Any]]:
     """What the canvas needs to know of each thing that can be selected, by its id."""
     diagram = rule_diagram(sketch.rule, draft.colours, draft.directed)
     items: dict[str, dict[str, Any]] = {}
+    typed = {f"a{index}": typed_label(atom) for index, atom in enumerate(sketch.rule.atoms)}
     for name, node in zip(sketch.rule.nodes, diagram.nodes, strict=True):
-        labels = [{"key": label.id, "label": label.label} for label in diagram.labels[node.id]]
+        labels = [{"key": label.id, "label": typed[label.id]} for label in diagram.labels[node.id]]
         items[node.id] = {"kind": "node", "name": name, "external": node.external, "labels": labels}
     for atom, link in zip(sketch.rule.atoms, diagram.links, strict=True):
         if link.id in diagram.wires:
-            label = atom.label if link.caption or link.nonterminal else ""
+            label = typed[link.id] if link.caption or link.nonterminal else ""
             items[link.id] = {"kind": _kind(link), "label": label, "nodes": list(atom.nodes)}
     return items
 
@@ -63,7 +64,7 @@ def _kind(link: Link) -> str:
 
 def label_suggestions(rules: Iterable[Rule]) -> dict[str, list[str]]:
     """The commonest labels, so that one click is enough to use them again."""
-    counts = Counter((len(atom.nodes) == 1, atom.label) for rule in rules for atom in rule.terminals)
+    counts = Counter((len(atom.nodes) == 1, typed_label(atom)) for rule in rules for atom in rule.terminals)
     suggestions = {}
     for kind, on_node, spare in ("node", True, "pqr"), ("edge", False, "xyz"):
         used = [label for (one, label), _ in counts.most_common() if one == on_node and label != PLAIN_EDGE]

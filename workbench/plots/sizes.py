@@ -68,7 +68,7 @@ def size_layers(
     width = bins[0].high - bins[0].low + 1
     name, unit = ("share", width * sum(bar.observed for bar in bins)) if share else ("graphs", 1)
     edges = [bar.low - 0.5 for bar in bins] + [bins[-1].high + 0.5]
-    words = [_words(bar, measure) for bar in bins]
+    words = [bar.words(measure) for bar in bins]
     bars = hv.Histogram(
         (edges, [bar.observed / unit for bar in bins], words),
         kdims=[measure],
@@ -85,9 +85,3 @@ def size_layers(
         ),
         hv.Scatter(points, measure, name).opts(backend="bokeh", marker="diamond", size=8, color=VALIDATION),
     )
-
-
-def _words(bar: Bin, measure: str) -> str:
-    size = str(bar.low) if bar.low == bar.high else f"{bar.low} to {bar.high}"
-    expected = "" if bar.expected is None else f", {bar.expected:,.1f} expected"
-    return f"{size} {measure}: {bar.observed:,} seen{expected}"

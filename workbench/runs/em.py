@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 from core.errors import InputError
 from core.grammar.em import EMOptions
 from core.grammar.forest import DEFAULT_BUDGET
-from core.grammar.notation import grammar_to_text
+from core.grammar.notation import declarations, grammar_to_text
 from core.grammar.reweighting import structure, with_fixed
 from core.grammar.rules import Grammar
+from core.grammar.training import MostlyUnusable
 from workbench.jobs.latest import CANCELLED
 from workbench.jobs.worker import Task
-from workbench.runs.em_plan import EDITED, Plan, generating_weights, start_worth_watching
+from workbench.runs.em_plan import EDITED, Plan, generating_grammar, generating_weights, start_worth_watching
 from workbench.runs.run import Run
 from workbench.state.dataset import Dataset
 from workbench.state.items import GrammarVersion, Origin, Source
@@ -34,6 +35,7 @@ DEFAULTS: dict[str, Any] = {
     "budget": DEFAULT_BUDGET // MILLION,
 }
 _SETTINGS = ("restarts", "iterations", "tolerance", "prior", "seed", "budget")
+_RULED_OUT = InputError("these weights would leave more than half of the graphs with no probability")
 
 
 class ParsedData(NamedTuple):
@@ -74,8 +76,10 @@ class EMRun(Run):
         if plan and (plan.start != "current" or adopted or not store.grammar):
             weights = plan.grammar.weights
         rules = store.grammar and structure(store.grammar)
+        declaring = plan.grammar if plan and (adopted or rules != plan.structure) else store.grammar
         return {
             "rules": rules,
+            "sizes or numbers": declaring and declarations(declaring),
             "weights": plan.grammar.weights if plan and rules != plan.structure else weights,
             "data": fingerprint(store.dataset),
             "validation data": fingerprint(store.validation),
@@ -86,6 +90,7 @@ class EMRun(Run):
         plan = Plan(**origin.options)
         return {
             "rules": plan.structure,
+            "sizes or numbers": declarations(plan.grammar),
             "weights": plan.grammar.weights,
             "data": plan.data,
             "validation data": plan.validation,
@@ -120,6 +125,11 @@ class EMRun(Run):
             self.store.change(LearnState, start_from=start)
         self._try(self.start, start)
 
+    def skip_unusable(self) -> None:
+        """Fit to the current data even though most of it has no probability."""
+        self.store.change(LearnState, skipping_in=fingerprint(self.store.dataset) or "")
+        self.start_over()
+
     def resume(self) -> None:
         assert self.plan
         self._with_forests(self.plan, lambda _: self.ready())
@@ -134,11 +144,11 @@ class EMRun(Run):
         super().prepare(task, then)
 
     def fail(self, error: InputError) -> None:
-        """Weights that leave no graph a probability are turned down, and the run on show stays."""
+        """Weights that leave too few graphs a probability are turned down, and the run on show stays."""
         wanted, self._wanted = self._wanted, None
         if wanted and wanted.start == EDITED and self.parsed and error is not CANCELLED:
             self.stop()
-            self.visitor.report(error)
+            self.visitor.report(_RULED_OUT if isinstance(error, MostlyUnusable) else error)
             return
         if not self.key and (self.status == "preparing" or self.stale):
             self.reset()
@@ -222,12 +232,14 @@ class EMRun(Run):
     def _begin(self, plan: Plan) -> None:
         options, store = plan.options, self.store  # Bad settings are refused before anything changes.
         inputs = store.sources(grammar=store.version, data=store.dataset, validation=store.validation)
+        truth = generating_grammar(plan.grammar, store.dataset) if store.dataset else None
+        skipping = store.state(LearnState).skipping_in == plan.data
         if self.plan and self.plan.forest_key != plan.forest_key:
             self._clear()
         self._wanted = plan
 
         def weigh(parsed: Parsed) -> None:
-            task = partial(begin, parsed.forests, plan.weighted, options, plan.truth)
+            task = partial(begin, parsed.forests, plan.weighted, options, truth, skipping)
             self.prepare(task, partial(self._begun, plan, inputs))
 
         self._with_forests(plan, weigh)

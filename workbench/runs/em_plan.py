@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -82,6 +82,16 @@ class Plan:
 
 def generating_weights(grammar: Grammar, dataset: Dataset) -> list[float] | None:
     return carried_weights(read_grammar_text(dataset.generator), grammar) if dataset.generator else None
+
+
+def generating_grammar(grammar: Grammar, dataset: Dataset) -> Grammar | None:
+    """The grammar with the weights that generated the data, and with the true values in the lines it has."""
+    if (weights := generating_weights(grammar, dataset)) is None:
+        return None
+    source = read_grammar_text(dataset.generator or "")
+    true = {number.key: number for number in source.numbers}
+    numbers = tuple(true.get(number.key, number) for number in grammar.numbers)
+    return replace(grammar.with_weights(weights), sizes=grammar.sizes and source.sizes, numbers=numbers)
 
 
 def start_worth_watching(grammar: Grammar, truth: list[float] | None) -> str:

@@ -122,6 +122,7 @@ class LearnState(RunState):
     """A setting that is None has the default of ``fit``. ``budget`` is in millions.
 
     ``start_from`` is None until it is chosen. ``graph`` is a fingerprint of data, and an index there.
+    ``skipping_in`` is the fingerprint of data that may be fitted even if most of it has no probability.
     """
 
     key = "learn"
@@ -135,6 +136,7 @@ class LearnState(RunState):
     halves: bool = False
     counting_at: int | None = None
     graph: tuple[str, int] = ("", 0)
+    skipping_in: str = ""
 
 
 @dataclass(frozen=True)
@@ -197,6 +199,7 @@ class DebugState(PageState):
     class_index: int | None = None
     rival: str | None = None
     graph: tuple[str, int] = ("", 0)
+    skipping_in: str = ""
 
 
 @dataclass(frozen=True)

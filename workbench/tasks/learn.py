@@ -74,16 +74,16 @@ def begin(
     forests: Forests,
     grammar: Grammar,
     options: EMOptions,
-    truth: Sequence[float] | None,
+    truth: Grammar | None,
     skip_unusable: bool = False,
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """A run's first step, and what stays true throughout it."""
+    """A run's first step, and what stays true throughout it. ``truth`` is what generated the data."""
     training, forest, validated = _training(forests, grammar, options)
     if not skip_unusable:
         training.require_most_usable("Choose “Skip them”")
     first, generating, lost = next(training.steps()), None, 0
     if truth:
-        parameters = Parameters(np.array(truth), grammar.sizes, grammar.numbers)
+        parameters = Parameters(np.array(truth.weights), truth.sizes, truth.numbers)
         generating, lost = HeldOut(forest, training.used, np.array(first.weights))(parameters)
     facts = {
         "graphs_used": len(training.used),
@@ -101,8 +101,12 @@ def later_steps(
     yield from map(_as_json, steps_after(known, steps, lambda step: step.log_likelihood, "iterating"))
 
 
-def graph_figures(packed: bytes, weights: Sequence[float], rules: Sequence[int]) -> GraphFigures:
+def graph_figures(packed: bytes, stored: Mapping[str, Any], rules: Sequence[int]) -> GraphFigures:
+    """Under the weights, sizes and numbers of a stored step."""
     forest: Forest = pickle.loads(packed)
+    step = step_from_json(stored)
+    weights = step.weights
+    forest = replace(forest, grammar=replace(forest.grammar, sizes=step.sizes, numbers=step.numbers))
     scores = forest.scores(weights)
     failures = {graph: score for graph, score in enumerate(scores) if score.log_probability is None}
     counts = counts_by_graph(forest, weights, rules) if rules else None
@@ -129,8 +133,9 @@ def _as_json(step: EMStep) -> dict[str, Any]:
     JSON has no minus infinity, so that is None: the objective, under a prior with a starting weight of 0,
     and the validation figure, if a graph has become impossible.
     """
-    fields = vars(step) | {name: None for name in _MAY_BE_INFINITE if getattr(step, name) == -math.inf}
-    lines = [declaration_to_text(each) for each in (fields.pop("sizes"), *fields.pop("numbers")) if each]
+    fields = {name: value for name, value in vars(step).items() if name not in ("sizes", "numbers")}
+    fields |= {name: None for name in _MAY_BE_INFINITE if fields[name] == -math.inf}
+    lines = [declaration_to_text(each) for each in (step.sizes, *step.numbers) if each]
     return fields | ({"lines": lines} if lines else {})
 
 

@@ -1,11 +1,10 @@
 """The likelihood of the data, for the Grammar page. A change of weights needs no new parse."""
 
+import math
 import pickle
 import time
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
-
-import numpy as np
 
 from core.errors import InputError
 from core.grammar.forest import DEFAULT_BUDGET, build_forest
@@ -40,7 +39,8 @@ def parse_briefly(grammar: Grammar, data: Dataset) -> bytes:
     return pickle.dumps(build_forest(grammar, graphs, budget=DEFAULT_BUDGET // 10, progress=progress))
 
 
-def weigh(packed: bytes, weights: Sequence[float]) -> Likelihood:
-    logs = pickle.loads(packed).log_probabilities(weights)
-    possible = logs[logs > -np.inf]
-    return Likelihood(float(possible.sum()), len(possible))
+def weigh(packed: bytes, grammar: Grammar) -> Likelihood:
+    """The grammar has the ``structure`` of the one that was parsed with."""
+    scores = replace(pickle.loads(packed), grammar=grammar).scores()
+    logs = [score.log_probability for score in scores if score.log_probability is not None]
+    return Likelihood(math.fsum(logs), len(logs))

@@ -47,6 +47,7 @@ class Batch:
     graphs: Dataset
     held_out: Dataset
     rules: list[list[int]]
+    seeds: list[int]
     sizes: list[tuple[int, int]]
     classes: list[list[int]]
     by_nodes: list[Bin]
@@ -59,7 +60,7 @@ class Batch:
 
 def draw_batch(request: Request) -> Batch:
     sampler = _sampler(request)
-    rules, graphs = _draw(sampler, request.count)
+    rules, seeds, graphs = _draw(sampler, request.count)
     redrawn = sampler.redrawn
     held_out = _held_out(request, sampler)
     stage("comparing")
@@ -71,6 +72,7 @@ def draw_batch(request: Request) -> Batch:
         _dataset(request, graphs, "sample"),
         held_out,
         rules,
+        seeds,
         sizes,
         isomorphism_classes(graphs),
         node_histogram(request.grammar, nodes, sampler.log_condition)
@@ -87,11 +89,11 @@ def draw_batch(request: Request) -> Batch:
 def draw_data(request: Request) -> tuple[Dataset, Dataset]:
     """Graphs to learn from, and graphs to validate on."""
     sampler = _sampler(request)
-    return _dataset(request, _draw(sampler, request.count)[1], "sample"), _held_out(request, sampler)
+    return _dataset(request, _draw(sampler, request.count)[-1], "sample"), _held_out(request, sampler)
 
 
 def _held_out(request: Request, sampler: Sampler) -> Dataset:
-    _, graphs = _draw(sampler, min(_MOST_HELD_OUT, (request.count + 1) // 2))
+    *_, graphs = _draw(sampler, min(_MOST_HELD_OUT, (request.count + 1) // 2))
     return _dataset(request, graphs, "further sample")
 
 
@@ -131,19 +133,22 @@ def _sampler(request: Request) -> Sampler:
     )
 
 
-def _draw(sampler: Sampler, count: int) -> tuple[list[list[int]], list[Hypergraph]]:
+def _draw(sampler: Sampler, count: int) -> tuple[list[list[int]], list[int], list[Hypergraph]]:
+    """Each draw's rules, the seed of its numbers, and its graph."""
     progress = stage("drawing")
-    rules, graphs, steps = [], [], 0
+    rules, seeds, graphs, steps = [], [], [], 0
     for done in range(1, count + 1):
         rules.append(sampler.draw_rules())
-        graphs.append(sampler.derivation(rules[-1]).hypergraph)
+        derivation = sampler.derivation(rules[-1])
+        seeds.append(derivation.seed)
+        graphs.append(derivation.hypergraph)
         if (steps := steps + len(rules[-1])) > _MOST_STEPS:
             raise InputError(
                 f"these samples take more than {_MOST_STEPS:,} steps, which is too many for a page. "
                 "Ask for fewer, or use the command `graftwork sample`"
             )
         progress(done, count)
-    return rules, graphs
+    return rules, seeds, graphs
 
 
 def _dataset(request: Request, graphs: Sequence[Hypergraph], noun: str) -> Dataset:

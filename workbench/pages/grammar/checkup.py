@@ -82,7 +82,7 @@ class Checkup:
             self._show_nothing("The text has a mistake, so there is nothing to check or to sample.")
         elif draft.grammar is None:
             self._show_nothing("No rule is finished yet.")
-        elif len(draft.sketches) <= _RULES_WITHOUT_WORKER:
+        elif len(draft.sketches) <= _RULES_WITHOUT_WORKER and not draft.sizes:
             self._show(version, draft, examine(draft.grammar, self._seed))
         else:
             self._job.ask(partial(examine, draft.grammar, self._seed), partial(self._show, version, draft))
@@ -105,7 +105,7 @@ class Checkup:
         self._examined = version
         self._result.show({"grammar": version.text})
         analysis, self._health = health.analysis, health
-        ends = analysis.termination_probability == 1
+        ends = analysis.termination_probability == 1 and not analysis.endless_probability
         self.verdict.param.update(text=_verdict(analysis), tone="good" if ends else "error")
         self.size.text = _size(analysis) if ends else ""
         self.notes.text = "\n".join(_notes(draft, analysis))
@@ -133,12 +133,15 @@ class Checkup:
 
 def _verdict(analysis: Analysis) -> str:
     chance = analysis.termination_probability
-    if chance == 1:
+    if any(problem.kind == "sizes" for problem in analysis.problems):
+        return "✗ The sizes line cannot be followed."
+    if chance == 1 and not analysis.endless_probability:
         return "✓ A derivation always ends."
     if chance == 0:
         return "✗ No derivation ends."
     if chance > 0.99:
-        return f"✗ A derivation runs for ever with probability {format_probability(1 - chance)}."
+        endless = format_probability(analysis.endless_probability)
+        return f"✗ A derivation runs for ever with probability {endless}."
     return f"✗ A derivation ends only with probability {format_probability(chance)}."
 
 

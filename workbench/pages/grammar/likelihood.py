@@ -28,7 +28,7 @@ class LikelihoodLine:
         self.label = Label()
 
     def follow(self) -> None:
-        """New weights show at once. New rules or data are parsed when the editing pauses."""
+        """New values show at once. New rules or data are parsed when the editing pauses."""
         grammar, data = self._store.grammar, self._store.dataset
         about = (structure(grammar), data) if grammar and data else None
         if about == self._about:
@@ -54,16 +54,16 @@ class LikelihoodLine:
         # While the page is hidden, the store can move on before `follow` is called.
         grammar = self._store.grammar
         if self._packed and grammar and (structure(grammar), self._store.dataset) == self._about:
-            self._job.ask(partial(weigh, self._packed, grammar.weights), self._show)
+            self._job.ask(partial(weigh, self._packed, grammar), self._show)
 
     def _show(self, found: Likelihood) -> None:
         last, self._last = self._last, found
         if not found.used:
-            self._say("the grammar derives none of them")
+            self._say("the grammar gives none of them a probability")
             return
         text = f"log-likelihood {format_number(found.value)}"
         if found.used < len(self._store.dataset or ()):
-            text += f" over the {found.used:,} that parse"
+            text += f" over the {found.used:,} that have a probability"
         if last and last.used == found.used and abs(change := found.value - last.value) >= 0.005:
             text += f", {'up' if change > 0 else 'down'} {abs(change):.2f}"
         self._say(text, "plain")

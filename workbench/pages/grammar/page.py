@@ -20,6 +20,7 @@ from workbench.editor.components import GrammarText, NonterminalList, RuleEditor
 from workbench.editor.document import EMPTY_GRAMMAR, Document
 from workbench.pages.base import MODEL, Page
 from workbench.pages.grammar.checkup import Checkup
+from workbench.pages.grammar.declarations import Declarations
 from workbench.pages.grammar.rule_gallery import RuleGallery
 from workbench.state.items import OPENED, Origin
 from workbench.state.pages import GrammarState
@@ -54,6 +55,7 @@ class GrammarPage(Page[GrammarState]):
         self.rules = RuleGallery(self.document, lambda place: self.act({"do": "show", "place": place}))
         self.direction = choice({"Directed": True, "Undirected": False}, value=self.document.draft.directed)
         self.checkup = Checkup(self.visitor, self.result, self._show_rules)
+        self.declarations = Declarations(self.visitor, self.document, self.act)
         self._publish()
         self.direction.param.watch(self._choose_direction, "value")
         self.follow(self._take_outside_change, "version")
@@ -82,7 +84,7 @@ class GrammarPage(Page[GrammarState]):
             self._file_buttons(),
             card("Text", self.text, actions=(wider, self.direction)),
             card("Nonterminals", self.nonterminals, actions=(add_nonterminal,), sizing_mode="stretch_width"),
-            card("Health", self.checkup.findings, height=_STRIP_HEIGHT),
+            card("Health", self.checkup.findings, actions=(self.declarations.view,), height=_STRIP_HEIGHT),
             sizing_mode="stretch_height",
             styles=_text_width(0),
         )
@@ -184,6 +186,7 @@ class GrammarPage(Page[GrammarState]):
         self.text.view = views.text_view(document) | {"done": self.text.done}
         self.nonterminals.view = views.nonterminals_view(document) | {"refusals": self._refusals}
         self.direction.value = document.draft.directed
+        self.declarations.show()
         self.change(place=document.place)
         self.checkup.follow(None if document.error else document.draft)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from core.errors import DirectionMismatch
 from core.files import read_text
 from core.grammar.reweighting import structure
+from core.grammar.training import MostlyUnusable
 from core.samples import Example, examples
 from workbench.jobs.latest import CANCELLED
 from workbench.runs.em import EMRun
@@ -71,6 +72,8 @@ class AdviceBar:
         text = error.sentence
         if error is CANCELLED:
             return _Advice("Cancelled. Press Run to try again.")
+        if isinstance(error, MostlyUnusable):
+            return _Advice(text, "Skip them", run.skip_unusable)
         if store.grammar is None or store.dataset is None or not all(store.grammar.alternatives.values()):
             return _Advice(text, "Edit the grammar", partial(self._visitor.open, "grammar"))
         return _Advice(text, _USE_SAMPLES, run.sample)

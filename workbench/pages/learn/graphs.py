@@ -56,19 +56,21 @@ class GraphPanel:
             zip(figures.rules, figures.counts[chosen].tolist(), strict=True)
         )
 
-    def show(self, held: ParsedData, weights: Sequence[float], rules: Sequence[int]) -> None:
-        """Score every graph, and count the uses of these ``rules`` in each."""
+    @property
+    def _measure(self) -> str:
+        return "Density" if self._run.plan and self._run.plan.grammar.numbers else "Probability"
+
+    def show(self, held: ParsedData, step: Any, rules: Sequence[int]) -> None:
+        """Score every graph under a step of the run, and count the uses of these ``rules`` in each."""
         if held != self._held:
             self.clear("Scoring…")
             self._held = held
-        if self._asked != (weights, rules):
-            self._asked = weights, rules
-            self._scorer.ask(
-                partial(graph_figures, held.parsed.forests.training, weights, rules), self._scored
-            )
+        if self._asked != (step, rules):
+            self._asked = step, rules
+            self._scorer.ask(partial(graph_figures, held.parsed.forests.training, step, rules), self._scored)
 
     def csv(self) -> str:
-        return self._table.csv().replace("Probability", "Log probability", 1)
+        return self._table.csv().replace(self._measure, f"Log {self._measure.lower()}", 1)
 
     def clear(self, placeholder: str) -> None:
         self._scorer.drop()
@@ -105,7 +107,7 @@ class GraphPanel:
         columns = [
             Column("Graph", [parsed.titles[graph] for graph in rows]),
             Column("Nodes", [parsed.nodes[graph] for graph in rows], numeric=True),
-            Column("Probability", logs, format_log_probability, numeric=True),
+            Column(self._measure, logs, format_log_probability, numeric=True),
             Column("Fit", fits, format_number, True, _FIT_HELP),
             Column("Status", status),
         ]

@@ -27,6 +27,7 @@ from workbench.widgets.transport import Transport
 _STARTS = {"current weights": "current", "uniform": "uniform", "random": "random"}
 _TABLE_SECONDS = 1.5
 _FRAME_SECONDS = 0.15
+_LINES_STYLE = {"white-space": "pre-line", "max-height": "7.5em", "overflow-y": "auto", "flex": "none"}
 
 
 class LearnPage(Page[LearnState]):
@@ -84,6 +85,7 @@ class LearnPage(Page[LearnState]):
         self._halves = self.bound("halves", switch("E and M apart"))
         self._halves.param.watch(self._refresh, "value")
         self._narration, self._note = Label("", "muted"), Label("", "muted")
+        self._lines = Label("", "code", styles=_LINES_STYLE)
         self._weights_title, self._headline = Label("", "heading"), Label("", "heading")
         weights_csv = self._weights.csv_button("weights.csv")
         likelihood_csv = self._likelihood.csv_button("log_likelihood.csv")
@@ -93,7 +95,7 @@ class LearnPage(Page[LearnState]):
             grow=1.15,
         )
         return row(
-            card("Rules", self._narration, self._rules, actions=(self._halves, self._adopt)),
+            card("Rules", self._narration, self._rules, self._lines, actions=(self._halves, self._adopt)),
             column(plots, row(self._graphs.table_card, self._graphs.picture_card), grow=2.05),
         )
 
@@ -125,7 +127,8 @@ class LearnPage(Page[LearnState]):
     def _adopt_weights(self) -> None:
         self.stepper.pause()
         self.run.adopt()
-        self.visitor.notify(f"The grammar “{self.store.grammar_name}” now has these weights.")
+        lines = ", and the lines below them" if self._lines.text else ""
+        self.visitor.notify(f"The grammar “{self.store.grammar_name}” now has these weights{lines}.")
 
     def _seek(self, iteration: int) -> None:
         run = self.run
@@ -187,8 +190,9 @@ class LearnPage(Page[LearnState]):
 
     def _show_rules(self) -> None:
         plan, step, phase = self.run.plan, self.run.current, self.stepper.phase
-        hint = phase == "weights" and self.stepper.halves
-        self._narration.text = "" if not step else wording.HALVES_HINT if hint else wording.NARRATION[phase]
+        self._narration.text = wording.narration(plan, phase, self.stepper.halves) if plan and step else ""
+        self._lines.text = wording.declared_lines(step) if step else ""
+        self._lines.pane.visible = bool(self._lines.text)
         if plan and step:
             counts = self._graphs.chosen_counts
             rules = self._rules.listed
@@ -219,4 +223,4 @@ class LearnPage(Page[LearnState]):
         elif not run.running or time.monotonic() - self._scored_at > _TABLE_SECONDS:
             self._scored_at = time.monotonic()
             counted = self._rules.listed if self.stepper.phase == "E" else []
-            self._graphs.show(run.parsed, run.current["weights"], counted)
+            self._graphs.show(run.parsed, run.current, counted)

@@ -3,18 +3,34 @@
 from collections.abc import Sequence
 from typing import Any
 
+from core.grammar.notation import declaration_from_text, declaration_to_text
 from core.grammar.reweighting import Division, divisions
 from core.numbers import format_number, format_probability, plural
 from workbench.pages.learn.stepper import Phase
 from workbench.runs.em_plan import Plan
 
-NARRATION: dict[Phase, str] = {
+_NARRATION: dict[Phase, str] = {
     "weights": "Type or drag a weight to start again from there.",
     "E": "E step: how often each rule is used, averaging each graph's derivations by their probability.",
     "M": "M step: each rule's expected count, divided by the total of its nonterminal's rules.",
 }
-HALVES_HINT = "Step now shows the E step, and then the M step."
+_HALVES_HINT = "Step now shows the E step, and then the M step."
+_M_STEP_AT_SIZES = (
+    "M step: the weights move until graphs of the data's sizes use each rule as often as counted."
+)
 _STATES = {"running": "converging", "converged": "converged", "capped": "stopped at the cap"}
+
+
+def narration(plan: Plan, phase: Phase, halves: bool) -> str:
+    if phase == "weights" and halves:
+        return _HALVES_HINT
+    return _M_STEP_AT_SIZES if phase == "M" and plan.grammar.sizes else _NARRATION[phase]
+
+
+def declared_lines(step: Any) -> str:
+    """A step's ``sizes`` and ``number`` lines, in short."""
+    declared = filter(None, map(declaration_from_text, step.get("lines", ())))
+    return "\n".join(declaration_to_text(each, digits=3) for each in declared)
 
 
 def status(plan: Plan, step: Any, phase: Phase, best: bool) -> str:
@@ -62,10 +78,9 @@ def rule_figures(
     """What the rule list shows. ``in_graph`` is the chosen graph's name, and its counts by rule."""
     weights, counts = step["weights"], step["counts"]
     largest = max((counts[rule] for rule in rules), default=0) or 1
+    dividing = phase == "M" and not plan.grammar.sizes
     shares = (
-        divisions(plan.weighted, previous["counts"], prior=plan.prior, frozen=plan.frozen)
-        if phase == "M"
-        else []
+        divisions(plan.weighted, previous["counts"], prior=plan.prior, frozen=plan.frozen) if dividing else []
     )
     figures = []
     for rule in rules:
@@ -75,7 +90,7 @@ def rule_figures(
             words, before, truth = f"used {format_count(counts[rule])} times", None, None
             if in_graph and rule in in_graph[1]:
                 words += f"\n{format_count(in_graph[1][rule])} in {in_graph[0][:18]}"
-        elif phase == "M":
+        elif dividing:
             words = _division(shares[rule], weights[rule], rule in plan.frozen)
         else:
             known = (("was", before), ("true", truth))

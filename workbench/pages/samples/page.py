@@ -25,10 +25,11 @@ from workbench.state.pages import SamplesState
 from workbench.state.results import Inputs
 from workbench.state.sources import sampled_origin
 from workbench.tasks.samples import Batch, Request, draw_batch, exact_scores
-from workbench.widgets.controls import button, choice, download, integer, switch
+from workbench.widgets.controls import button, choice, download, integer, select, switch
 from workbench.widgets.layout import Label, card, column, drawer, row, toolbar
 
 _MOST_SAMPLES = 20_000
+_NOTICEABLE = 5e-4
 _MOST_NODES_ON_SMALL_CARDS = 20
 _SMALL_CARDS = {"page_size": 20, "card_width": 140, "card_height": 102}
 _LARGE_CARDS = {"page_size": 6, "card_width": 300, "card_height": 148}
@@ -57,7 +58,7 @@ class SamplesPage(Page[SamplesState]):
         self._histogram = Histogram()
         self._all_title, self._sizes_title, self._distinct_title = (Label("", "heading") for _ in range(3))
         self._note = Label("", "muted", align="center")
-        self._measure = choice(["nodes", "edges"])
+        self._measure = select("Count", ["nodes", "edges"], width=190)
         self._measure.param.watch(lambda _: self._show_sizes(), "value")
         self._click = self.bound("click", choice([_REPLAY, _EXPLAIN]))
         on_click = (Label("On click", "muted", **SNUG), self._click)
@@ -158,14 +159,18 @@ class SamplesPage(Page[SamplesState]):
         self.result.show(inputs)
         self._send.disabled = self._save.disabled = False
         self._all_title.text = batch.graphs.name
-        self._distinct_title.text = f"{plural(len(batch.classes), 'distinct graph')}, commonest first"
+        distinct = "distinct structure" if batch.by_number else "distinct graph"
+        self._distinct_title.text = f"{plural(len(batch.classes), distinct)}, commonest first"
         self._note.text = _remarks(batch)
         firsts = [members[0] for members in batch.classes]
         large = statistics.median(nodes for nodes, _ in batch.sizes) > _MOST_NODES_ON_SMALL_CARDS
         self._all.gallery.param.update(**_LARGE_CARDS if large else _SMALL_CARDS)
         self._all.show(batch.graphs, range(len(batch.graphs)), partial(_sample_card, batch))
         self._distinct.show(batch.graphs, firsts, partial(self._class_card, batch))
-        self._measure.value = "nodes" if batch.request.nodes is None else "edges"
+        measure = self._measure.value
+        if measure not in batch.by_number:
+            measure = "nodes" if batch.request.nodes is None else "edges"
+        self._measure.param.update(options=["nodes", "edges", *batch.by_number], value=measure)
         self._show_sizes()
         task = partial(
             exact_scores, batch.request.grammar, batch.graphs.subset("", firsts), batch.log_condition
@@ -180,9 +185,12 @@ class SamplesPage(Page[SamplesState]):
 
     def _show_sizes(self) -> None:
         if self.batch:
-            bins = self.batch.by_nodes if self._measure.value == "nodes" else self.batch.by_edges
-            self._histogram.show(bins, self._measure.value)
-            self._sizes_title.text = "Sizes" if bins[0].expected is None else "Sizes: bars seen, ◆ expected"
+            batch, measure = self.batch, self._measure.value
+            sizes = batch.by_edges if measure == "edges" else batch.by_nodes
+            bins = batch.by_number.get(measure) or sizes
+            self._histogram.show(bins, measure)
+            title = "Sizes" if bins is sizes else "Values"
+            self._sizes_title.text = title if bins[0].expected is None else f"{title}: bars seen, ◆ expected"
 
     def _add_scores(self, chunks: list[list[Score]]) -> None:
         self._scores += [score for chunk in chunks for score in chunk]
@@ -213,7 +221,7 @@ class SamplesPage(Page[SamplesState]):
         if self.state.click == _EXPLAIN:
             self.visitor.open("parse", graph=json.loads(batch.graphs.lines[index]), grammar=grammar)
         else:
-            self.visitor.open("derive", rules=batch.rules[index], grammar=grammar)
+            self.visitor.open("derive", rules=batch.rules[index], seed=batch.seeds[index], grammar=grammar)
 
     def _send_to_learn(self) -> None:
         batch = self._drawn()
@@ -238,6 +246,9 @@ def _remarks(batch: Batch) -> str:
         remarks.append(
             f"A draw has {plural(nodes, 'node')} with chance {chance}. The figures below assume that."
         )
+    elif batch.log_condition < -_NOTICEABLE:
+        chance = format_log_probability(batch.log_condition)
+        remarks.append(f"A derivation ends with chance {chance}. The figures below are for those that do.")
     if batch.redrawn:
         limit = f"passing the size limit of {batch.size_limit:,}"
         remarks.append(f"{plural(batch.redrawn, 'draw')} redrawn for {limit}, which favours small graphs.")
