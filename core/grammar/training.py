@@ -51,6 +51,11 @@ class Fit:
         return best_run(self.steps)[-1]
 
     @property
+    def log_likelihood(self) -> float:
+        """Under ``grammar``, of the graphs that were not skipped."""
+        return self.best.log_likelihood
+
+    @property
     def log_likelihoods(self) -> list[float]:
         """The best run's, at the start and after each iteration."""
         return [step.log_likelihood for step in best_run(self.steps)]

@@ -134,6 +134,14 @@ def chosen(page, label):
     return page.get_by_role("combobox", name=label).locator("option:checked")
 
 
+def downloaded_as(page, entry):
+    """Choose a format in the Download menu, and return the file's text."""
+    page.get_by_role("button", name="Download").first.click()
+    with page.expect_download() as download:
+        page.get_by_role("menuitem", name=entry).click()
+    return download.value.path().read_text(encoding="utf-8")
+
+
 def upload(page, label, *paths):
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name=label).first.click()

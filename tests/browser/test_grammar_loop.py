@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from core.grammar.notation import grammar_from_text
 from tests.browser.drawing import draw_series_parallel
-from tests.browser.harness import choose, downloaded, go_to, upload, wait_until_loaded
+from tests.browser.harness import choose, downloaded, downloaded_as, go_to, upload, wait_until_loaded
 
 
 def press(page, name):
@@ -52,7 +52,7 @@ def test_from_an_empty_grammar_to_fitted_weights_with_the_mouse(visit):
 
     go_to(page, "Samples")
     expect(cards(page, "Distinct graphs").first).to_contain_text("exact 0.6")
-    graphs = [json.loads(line) for line in downloaded(page, "Download").splitlines()]
+    graphs = [json.loads(line) for line in downloaded_as(page, "JSON lines").splitlines()]
     # A series-parallel graph fixes its rule counts: one edge rule an edge, one series rule an inner node.
     edges, series = sum(len(g["edges"]) for g in graphs), sum(len(g["nodes"]) - 2 for g in graphs)
     counts = [edges, series, edges - len(graphs) - series]

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import core
 from tests.browser.drawing import grammar_text, start_empty
-from tests.browser.harness import choose, downloaded, go_to, upload
+from tests.browser.harness import choose, downloaded, downloaded_as, go_to, upload
 
 WIRES = "<S>(a, b) -> wire(a, b) [0.5]\n<S>(a, b) -> wire(a, m) <S>(m, b) [0.5]\n"
 TRUE = core.grammar_from_text(WIRES + "sizes 3:0.25 5:0.75\nnumber wire.amount lognormal(10, 1)")
@@ -90,7 +90,7 @@ def test_lines_are_taken_from_the_data_then_fitted_adopted_and_sampled(with_data
     shows(page, "distinct structures")
     choose(page, "Count", "wire.amount")
     shows(page, "Values: bars seen")
-    drawn = [json.loads(line) for line in downloaded(page, "Download").splitlines()]
+    drawn = [json.loads(line) for line in downloaded_as(page, "JSON lines").splitlines()]
     logs = [math.log(edge["amount"]) for graph in drawn for edge in graph["edges"]]
     assert {len(graph["nodes"]) for graph in drawn} == {3, 5}
     assert sum(logs) / len(logs) == pytest.approx(best.mean, abs=0.2)

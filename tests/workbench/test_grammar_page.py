@@ -70,11 +70,12 @@ def test_the_likelihood_of_the_data_follows_weights_and_rules(page, pump):
     graphs = [nx.path_graph(2, nx.DiGraph), nx.path_graph(3, nx.DiGraph), nx.cycle_graph(3, nx.DiGraph)]
     page.store.set_data(Dataset.from_graphs("mine", graphs))
     pump(lambda: "likelihood" in line.text)
-    assert line.text == f"mine: log-likelihood −{-math.log(0.6**3 * 0.2):.2f} over the 2 that parse."
+    total = -math.log(0.6**3 * 0.2)
+    assert line.text == f"mine: log-likelihood −{total:.2f} over the 2 that have a probability."
     page.store.set_grammar(page.store.grammar.with_weights([0.6, 0.4, 0]))
     pump(lambda: line.text.endswith(f"up {math.log(2):.2f}."))
     page.act({"do": "label", "key": "a0", "label": "x"})
-    pump(lambda: line.text == "mine: the grammar derives none of them.")
+    pump(lambda: line.text == "mine: the grammar gives none of them a probability.")
     page.act({"do": "set_directed", "directed": False})
     pump(lambda: "only one of the grammar and the graphs is directed" in line.text)
     page.store.set_data(None)
@@ -120,3 +121,21 @@ def test_a_large_grammar_is_paged_and_checked_in_a_worker(page, pump):
     assert [card["badge"] for card in page.rules.gallery.shown["cards"]] == ["377", "378"]
     page.rules.gallery.selected = 1
     assert page.document.sketch.body.startswith("<S>(a) -> L377(a)")
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("<S>() -> a b\nsizes 2:0.5 3:0.5", "The sizes line cannot be followed"),
+        ("<S>() -> a [1]\n<S>() -> <L>() [1e-20]\n<L>() -> <L>()", "for ever with probability 1 × 10⁻²⁰"),
+    ],
+)
+def test_health_names_faults_that_the_chance_of_ending_would_hide(page, pump, text, verdict):
+    page.store.set_grammar(text)
+    pump(lambda: verdict in page.checkup.verdict.text)
+
+
+def test_a_quoted_question_mark_stays_quoted_in_the_editor(page):
+    page.store.set_grammar('<S>(a) -> ?(a) "?"(a, b)')
+    items = page.editor.view["items"]
+    assert (items["n:a"]["labels"][0]["label"], items["a1"]["label"]) == ("?", '"?"')

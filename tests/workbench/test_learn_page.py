@@ -185,3 +185,33 @@ def test_500_rules_are_listed_a_page_at_a_time(learn):
     assert page._rules.listed == list(range(480, 500))
     assert len(page._rules.figures) == 20
     assert page._weights_title.text.startswith("Weights of the listed rules")
+
+
+def test_the_table_and_the_true_line_follow_sizes_and_numbers(learn, settle):
+    rules = "<S>(a) -> wire(a, b) <S>(b) [0.7]\n<S>(a) -> [0.3]\nsizes 3:0.5 any:0.5\n"
+    true = grammar_from_text(rules + "number wire.amount normal(5, 2)")
+    page = learn(true)
+    graphs = page.store.dataset.graphs()
+    page.stepper.run()
+    settle(page)
+    assert sum(page._graphs._figures.log_probabilities) == pytest.approx(page.run.current["log_likelihood"])
+    page.store.set_grammar(rules + "number wire.amount normal(0, 1)")
+    assert page.run.result.changes == ["sizes or numbers"]
+    page.run.start_over()
+    settle(page)
+    at_truth = fit(true, graphs, EMOptions(iterations=0)).log_likelihood
+    assert page.run.plan.true_log_likelihood == pytest.approx(at_truth)
+
+
+def test_a_weight_that_rules_out_most_graphs_is_turned_down(learn, settle):
+    paths = Dataset.from_graphs("paths", [nx.path_graph(n, nx.DiGraph) for n in (1, 2, 3)])
+    page = learn(grammar_from_text("<S>(a) -> edge(a, b) <S>(b)\n<S>(a) ->"), paths)
+    page.run.set_weight(0, 0)
+    settle(page)
+    assert weights(page) == [0.5, 0.5]
+    assert "more than half" in page.visitor.messages.all[-1]["text"]
+
+
+def test_the_page_stops_where_fit_does(learn):
+    options = learn(iterations=None).run.plan.options
+    assert (options.iterations, options.tolerance) == (EMOptions().iterations, EMOptions().tolerance)

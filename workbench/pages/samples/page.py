@@ -27,6 +27,7 @@ from workbench.state.sources import sampled_origin
 from workbench.tasks.samples import Batch, Request, draw_batch, exact_scores
 from workbench.widgets.controls import button, choice, download, integer, select, switch
 from workbench.widgets.layout import Label, card, column, drawer, row, toolbar
+from workbench.widgets.saver import Saver
 
 _MOST_SAMPLES = 20_000
 _NOTICEABLE = 5e-4
@@ -103,7 +104,8 @@ class SamplesPage(Page[SamplesState]):
             "size_limit", integer("Size limit", 0, start=0, step=1000, width=160), self._draw
         )
         self._send = button("Send to Learn", self._send_to_learn)
-        self._save = download("Download", lambda: ("samples.jsonl", self._drawn().graphs.text))
+        saver = Saver(self.jobs)
+        self._save = saver.menu(lambda: self._drawn().graphs)
         limit_help = (
             "A draw that makes more nodes, edges and nonterminals than this is drawn again, and counted. "
             "0 means 10,000, or more for a large exact size."
@@ -117,6 +119,7 @@ class SamplesPage(Page[SamplesState]):
             self._note,
             drawer("Advanced", self._limit, Label(limit_help, "muted")),
             self._save,
+            saver,
             self._send,
             styles={"padding-top": "4px"},
         )
