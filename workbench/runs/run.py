@@ -262,10 +262,11 @@ class Run(param.Parameterized):
         self._jobs.discard(self._job)
         self.label, self.origin, self.steps, self.key = name, origin, list(steps), key
         self.complete, self.problem = complete, None
-        self.result.show(self.made_from(origin) if origin else None)
         last = max(0, len(steps) - 1)
         position = last if position is None else min(position, last)
-        self.param.update(status=self._resting, count=len(steps), position=position, restarted=True)
+        with param.parameterized.batch_call_watchers(self):  # No watcher may see the old position or mark.
+            self.param.update(status=self._resting, count=len(steps), position=position, restarted=True)
+            self.result.show(self.made_from(origin) if origin else None)
 
     def _tick(self) -> None:
         stride = 1 + self.position // 10
