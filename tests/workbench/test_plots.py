@@ -90,6 +90,13 @@ def test_a_graph_has_the_pages_layout_and_can_be_coloured_by_an_attribute():
     np.testing.assert_array_equal(nodes.data_source.data[nodes.glyph.fill_color.field], [2, -1, np.nan])
 
 
+def test_graphs_side_by_side_keep_their_own_ranges():
+    small, large = nx.path_graph(2), nx.path_graph(9)
+    layout = hv.render(plot_graph(small) + plot_graph(large), backend="bokeh")
+    widths = [figure.x_range.end - figure.x_range.start for figure, *_ in layout.children]
+    assert widths == pytest.approx([draw_graph(graph).bounds[2] for graph in (small, large)])
+
+
 def test_molecules_and_graphs_without_edges_are_drawn():
     molecule = core.read_graphs(core.example_path("molecules.jsonl"))[0]
     for graph in molecule, nx.empty_graph(1), nx.empty_graph(3):

@@ -9,13 +9,14 @@ import networkx as nx
 import numpy as np
 
 from core.drawing import Scene, draw_graph
-from core.drawing.palette import plain_colour
+from core.drawing.palette import PAPER, plain_colour
 from core.drawing.scene import Box, Curve, Element, Polygon, Text
 from core.errors import InputError
 from core.graphs.hypergraph import Hypergraph
+from workbench.plots.frames import keep_frame
 
 _WIDEST, _TALLEST = 960, 720
-_LEAST_TEXT = 9
+_MOST_SCALE, _LEAST_TEXT = 1.3, 9
 _OWN_COLUMNS = ("x", "y", "index", "name", "label", "diameter", "fill", "outline")
 _BEZIER = np.array(
     [[(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3] for t in np.linspace(0, 1, 13)]
@@ -52,8 +53,10 @@ def plot_graph(graph: nx.Graph, *, names: bool = False) -> hv.Overlay:
     if "n0" not in by_id:
         raise InputError(f"this graph cannot be plotted ({scene.description})")
     left, top, width, height = scene.bounds
-    scale = min(1, _WIDEST / width, _TALLEST / height)
+    scale = min(_MOST_SCALE, _WIDEST / width, _TALLEST / height)
     layers = [*_outlines(scene, scale), _nodes_and_edges(graph, by_id, scale), *_text(scene, scale)]
+    # Side by side, graphs would otherwise share their ranges.
+    layers = [layer.opts(backend="bokeh", axiswise=True) for layer in layers]
     return hv.Overlay(layers).opts(
         backend="bokeh",
         frame_width=math.ceil(scale * width),
@@ -64,6 +67,8 @@ def plot_graph(graph: nx.Graph, *, names: bool = False) -> hv.Overlay:
         yaxis=None,
         show_frame=False,
         show_legend=False,
+        shared_axes=False,
+        hooks=[keep_frame],
     )
 
 
@@ -94,7 +99,7 @@ def _nodes_and_edges(graph: nx.Graph, by_id: dict[str, Element], scale: float) -
         "name": [str(name) for name in graph],
         "label": [" ".join(own) for own in labels],
         "diameter": [max(3, scale * body.height) for body in bodies],
-        "fill": [_colour(body.fill) for body in bodies],
+        "fill": [_colour(body.fill if _is_circle(body) else "none") for body in bodies],
         "outline": [_colour(body.stroke if _is_circle(body) else "none") for body in bodies],
     } | attributes
     nodes = hv.Nodes({key: list(values) for key, values in columns.items()}, vdims=list(columns)[3:])
@@ -108,6 +113,7 @@ def _nodes_and_edges(graph: nx.Graph, by_id: dict[str, Element], scale: float) -
         node_size="diameter",
         node_color="fill",
         node_line_color="outline",
+        node_line_width=1.5 * scale,
         hover_tooltips=[("name", "@name"), ("label", "@label")],
         **looks,
     )
@@ -132,21 +138,16 @@ def _outlines(scene: Scene, scale: float) -> Iterable[Any]:
 
 
 def _text(scene: Scene, scale: float) -> Iterable[hv.Labels]:
+    texts = (shape for element in scene.elements for shape in element.shapes if isinstance(shape, Text))
     rows = [
-        (
-            shape.centre.real,
-            -shape.centre.imag,
-            shape.text,
-            _colour(shape.fill),
-            f"{scale * shape.size:.1f}px",
-        )
-        for element in scene.elements
-        for shape in element.shapes
-        if isinstance(shape, Text) and scale * shape.size >= _LEAST_TEXT
+        (at.real, -at.imag, text, _colour(fill), f"{scale * size:.1f}px", _colour(PAPER if halo else "none"))
+        for at, text, size, fill, _, halo in texts
+        if scale * size >= _LEAST_TEXT
     ]
     if rows:
-        labels = hv.Labels(rows, vdims=["text", "colour", "size"])
-        yield labels.opts(backend="bokeh", text_color="colour", text_font_size="size")
+        yield hv.Labels(rows, vdims=["text", "colour", "size", "paper"]).opts(
+            backend="bokeh", text_color="colour", text_font_size="size", background_fill_color="paper"
+        )
 
 
 def _record(points: np.ndarray, **colours: str) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import networkx as nx
 import numpy as np
 
 from core.errors import InputError
+from workbench.plots.frames import keep_frame
 
 _CELL_PIXELS, _LONGEST_SIDE = 44, 660
 
@@ -109,6 +110,7 @@ def _heat_map(
         colorbar=True,
         tools=["hover"],
         invert_yaxis=True,
+        hooks=[keep_frame],
         frame_width=max(160, round(side * len(columns.values))),
         frame_height=max(160, round(side * len(rows.values))),
         xrotation=45 if 7 * max(map(len, columns.values)) > side else 0,

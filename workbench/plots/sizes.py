@@ -1,16 +1,16 @@
 """How many graphs have each size."""
 
-import math
 from collections.abc import Iterable, Sequence
 
 import holoviews as hv
 import networkx as nx
+import numpy as np
 
+from core.drawing import rule_colour
 from core.errors import InputError
 from core.grammar.rules import Grammar
 from core.grammar.sampling import Sampler
-from core.grammar.survey import Bin, histogram, node_histogram
-from workbench.widgets.plot import VALIDATION
+from core.grammar.survey import Bin, Span, histogram, node_histogram
 
 
 def plot_sizes(
@@ -23,28 +23,29 @@ def plot_sizes(
 ) -> hv.Histogram | hv.Overlay:
     """The distribution of the graphs' sizes. Neighbouring sizes share a bar when there are many.
 
-    Parameters
-    ----------
-    graphs
-        Any graphs.
-    measure
-        "nodes" or "edges".
-    expected
-        A grammar. Diamonds then mark how many of its draws should have each number of nodes.
-    share
-        Give the share of the graphs at each size, so that two collections can be overlaid.
-    label
-        The name in an overlay's legend.
+        Parameters
+        ----------
+        graphs
+            Any graphs.
+        measure
+            "nodes" or "edges".
+        expected
+            A grammar. Diamonds then mark how many of its draws should have each number of nodes.
+        share
+            Give the share of the graphs at each size, so that two collections can be overlaid.
+        label
+            The name in an overlay's legend.
 
-    Returns
-    -------
-    A ``Histogram``, or with ``expected`` an ``Overlay`` of that and a ``Scatter``.
+        Returns
+        -------
+        A ``Histogram``, or with ``expected`` an ``Overlay`` of that and a ``Scatter``.
 
-    Examples
-    --------
-    >>> import networkx as nx
-    >>> plot_sizes([nx.path_graph(n) for n in (2, 2, 4)]).dimension_values("graphs").tolist()
-    [2.0, 0.0, 1.0]
+        Examples
+        --------
+        >>> import networkx as nx
+    import numpy as np
+        >>> plot_sizes([nx.path_graph(n) for n in (2, 2, 4)]).dimension_values("graphs").tolist()
+        [2.0, 0.0, 1.0]
     """
     if measure not in ("nodes", "edges"):
         raise InputError(f"{measure!r} is not a measure of size; choose from nodes, edges")
@@ -62,26 +63,20 @@ def plot_sizes(
 
 
 def size_layers(
-    bins: Sequence[Bin], measure: str, *, share: bool = False, label: str = ""
+    bins: Sequence[Bin | Span], measure: str, *, share: bool = False, label: str = ""
 ) -> tuple[hv.Histogram, hv.Scatter]:
     """Bars of the observed counts, and diamonds at the expected ones."""
-    width = bins[0].high - bins[0].low + 1
-    name, unit = ("share", width * sum(bar.observed for bar in bins)) if share else ("graphs", 1)
-    edges = [bar.low - 0.5 for bar in bins] + [bins[-1].high + 0.5]
+    edges = np.array([bins[0].ends[0], *(bar.ends[1] for bar in bins)])
+    observed = np.array([bar.observed for bar in bins], float)
+    expected = np.array([bar.expected for bar in bins], float)
+    name, unit = ("share", np.diff(edges) * observed.sum()) if share else ("graphs", 1)
     words = [bar.words(measure) for bar in bins]
-    bars = hv.Histogram(
-        (edges, [bar.observed / unit for bar in bins], words),
-        kdims=[measure],
-        vdims=[name, "words"],
-        label=label,
-    )
-    points = [
-        ((bar.low + bar.high) / 2, math.nan if bar.expected is None else bar.expected / unit) for bar in bins
-    ]
-    look = {"line_color": "white", "line_alpha": 0.6, "fill_alpha": 0.55 if share else 1}
+    bars = hv.Histogram((edges, observed / unit, words), kdims=[measure], vdims=[name, "words"], label=label)
+    diamonds = hv.Scatter(((edges[:-1] + edges[1:]) / 2, expected / unit), measure, name)
+    look = {"line_color": "white", "line_alpha": 0.3, "fill_alpha": 0.55 if share else 1}
     return (
         bars.opts(
             backend="bokeh", hover_tooltips="@words", hover_mode="vline", width=520, height=300, **look
         ),
-        hv.Scatter(points, measure, name).opts(backend="bokeh", marker="diamond", size=8, color=VALIDATION),
+        diamonds.opts(backend="bokeh", marker="diamond", size=8, color=rule_colour(1)),
     )

@@ -60,12 +60,13 @@ class StillPlot(pn.viewable.Viewer):
 
 def _blend_in(plot: Any) -> None:
     plot.update(sizing_mode="stretch_both", toolbar_location=None, width=None, height=None, min_border=6)
+    plot.styles = {"font-size": "calc(12px * var(--gw-scale, 1))"}
     plot.toolbar.active_drag = plot.toolbar.active_scroll = None
     plot.update(background_fill_alpha=0, border_fill_alpha=0, outline_line_alpha=0)
     for grid in plot.grid:
         grid.update(visible=True, grid_line_color=REFERENCE, grid_line_alpha=0.2)
     for axis in plot.axis:
-        axis.update(minor_tick_line_alpha=0, axis_label_text_font_style="normal")
+        axis.update(minor_tick_line_alpha=0, axis_label_text_font_style="normal", axis_label_standoff=2)
     for legend in plot.legend:
         legend.update(
             background_fill_alpha=0, border_line_alpha=0, label_text_color=REFERENCE, padding=2, margin=2

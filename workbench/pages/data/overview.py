@@ -2,39 +2,32 @@
 
 from collections import Counter
 
-from bokeh.models import ColumnDataSource, HoverTool, Range1d
-
+from core.grammar.survey import histogram
 from core.graphs.summary import MOST_VALUES, Attribute, Summary
 from core.numbers import plural
 from core.tables import csv_text
+from workbench.state.visitor import Visitor
 from workbench.widgets.controls import choice, download
 from workbench.widgets.layout import Label, card, column
-from workbench.widgets.plot import TRAINING, blank_figure, figure_pane, fit_range, push
+from workbench.widgets.size_plot import SizePlot
 from workbench.widgets.table import Column, Table
 
-_MOST_BARS = 40
 _COUNTED = {"Nodes": ("node", "label"), "Edges": ("edge", "label"), "Classes": ("graph", "class")}
 _ATTRIBUTES = "Attributes"
 
 
 class Overview:
-    def __init__(self) -> None:
+    def __init__(self, visitor: Visitor) -> None:
         self._summary = Summary()
         self.facts = Label()
-        self._bars = ColumnDataSource({"left": [], "right": [], "graphs": [], "nodes": []})
-        self._across, self._up = Range1d(), Range1d()
-        plot = blank_figure("nodes", "graphs", x_range=self._across, y_range=self._up)
-        plot.quad(left="left", right="right", top="graphs", bottom=0, color=TRAINING, source=self._bars)
-        plot.add_tools(HoverTool(tooltips="@nodes nodes: @graphs{0,0}"))
-        plot.xaxis.ticker.min_interval = plot.yaxis.ticker.min_interval = 1
-        plot.yaxis.ticker.desired_num_ticks = 3
+        self._sizes = SizePlot(visitor)
         self.topic = choice([*_COUNTED, _ATTRIBUTES], value="Nodes")
         self.topic.param.watch(lambda _: self._fill_table(), "value")
         self.table = Table("Labels, classes and attributes")
         sizes = download("CSV", lambda: ("sizes.csv", self._sizes_csv()), description="Save the sizes")
         counts = download("CSV", lambda: ("counts.csv", self.table.csv()), description="Save this table")
         self.view = column(
-            card("Summary", self.facts, figure_pane(plot), actions=(sizes,), grow=2),
+            card("Summary", self.facts, self._sizes.view, actions=(sizes,), grow=2),
             card("Labels and attributes", self.topic, self.table, actions=(counts,), grow=3),
             width=330,
         )
@@ -42,13 +35,11 @@ class Overview:
     def show(self, summary: Summary | None) -> None:
         self._summary = summary or Summary()
         self.facts.text = _facts(summary) if summary and summary.graphs else "Counting…"
-        self._bars.data = bars = _histogram(self._summary.node_counts)
-        fit_range(self._across, [*bars["left"], *bars["right"]])
-        fit_range(self._up, bars["graphs"], from_zero=True)
+        sizes = list(self._summary.node_counts.elements())
+        self._sizes.show_bins(histogram(sizes) if sizes else [], "nodes")
         if self._summary.graphs and not self._has_rows(self.topic.value):
             self.topic.value = next(filter(self._has_rows, _COUNTED), _ATTRIBUTES)
         self._fill_table()
-        push(self.view)
 
     def _has_rows(self, topic: str) -> bool:
         return topic == _ATTRIBUTES or bool(self._summary.values(*_COUNTED[topic]))
@@ -112,17 +103,3 @@ def _values(attribute: Attribute) -> str:
     if attribute.span:
         return " to ".join(f"{end:.4g}" if isinstance(end, float) else str(end) for end in attribute.span)
     return f"{len(attribute.values):,}{'+' * (len(attribute.values) == MOST_VALUES)} different"
-
-
-def _histogram(counts: Counter[int]) -> dict[str, list]:
-    least = min(counts, default=0)
-    width = (max(counts, default=0) - least) // _MOST_BARS + 1
-    bars: Counter[int] = Counter()
-    for size, count in counts.items():
-        bars[size - (size - least) % width] += count
-    return {
-        "left": [first - 0.5 + 0.08 * width for first in bars],
-        "right": [first - 0.5 + 0.92 * width for first in bars],
-        "graphs": [float(count) for count in bars.values()],
-        "nodes": [f"{first}" if width == 1 else f"{first} to {first + width - 1}" for first in bars],
-    }

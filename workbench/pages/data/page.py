@@ -62,7 +62,7 @@ class DataPage(Page[DataState]):
         self._source_summary: Summary | None = None
         self._changed: dict[Changes, Data] = {}  # So that a new filter does not open every graph again.
         self._in_store: tuple[Dataset | None, Dataset | None] = (None, None)
-        self.form, self.overview = RecipeForm(self.apply), Overview()
+        self.form, self.overview = RecipeForm(self.apply), Overview(self.visitor)
         self.extractor = Extractor(self.jobs, lambda made, origin: self._adopt(Data(made), origin))
         self.message = Label(tone="error", visible=False)
         saver = Saver(self.jobs)
