@@ -70,7 +70,6 @@ def workers(server):
     return psutil.Process(server.process.pid).children(recursive=True)
 
 
-@pytest.mark.slow
 def test_a_job_outlasts_a_lost_connection_but_not_its_visitor(context):
     relay = Relay()
     with Server("--grace-seconds", 8, "--origin", f"localhost:{relay.port}") as server:

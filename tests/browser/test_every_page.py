@@ -3,7 +3,6 @@
 import json
 
 import networkx as nx
-import pytest
 from playwright.sync_api import expect
 
 import core
@@ -17,7 +16,6 @@ def idle(page):
     expect(page.locator("[data-job]")).to_have_count(0)
 
 
-@pytest.mark.slow
 def test_labels_and_names_stay_text(context, tmp_path):
     """Markup in a label, a name or a class would make a <b> element."""
     markup = ODD_LABELS[0]

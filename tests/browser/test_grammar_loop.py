@@ -72,7 +72,6 @@ def test_from_an_empty_grammar_to_fitted_weights_with_the_mouse(visit):
     assert grammar_from_text(downloaded(page, "Download")).weights == pytest.approx(expected)
 
 
-@pytest.mark.slow
 def test_the_molecules_are_fitted_live(visit):
     page = visit("learn")
     shows(page, "iteration 0")

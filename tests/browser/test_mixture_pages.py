@@ -102,7 +102,6 @@ def test_from_learning_to_a_pinned_match_of_a_misclassified_graph(visit, tmp_pat
     see(page, "log P = −0.821")
 
 
-@pytest.mark.slow
 def test_a_served_model_can_be_edited_and_compared_with_its_original(context):
     model, graphs = (example_path(f"mixtures/{name}") for name in ("drawings.json", "drawings_test.jsonl"))
     with Server(model, graphs) as server:

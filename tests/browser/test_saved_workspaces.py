@@ -29,7 +29,6 @@ SIGHTS = {
 
 
 @pytest.mark.parametrize("name", SIGHTS)
-@pytest.mark.slow
 def test_every_page_is_as_it_was_left(context, name):
     with Server(SAVED / name) as server:
         page = open_tab(context, server.url)

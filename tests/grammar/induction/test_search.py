@@ -52,7 +52,7 @@ def molecules():
     "planted",
     [
         bundled("series_parallel"),
-        pytest.param(bundled("flowcharts"), marks=pytest.mark.slow),
+        bundled("flowcharts"),
         grammar_from_text(RINGS),
     ],
 )
