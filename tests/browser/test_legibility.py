@@ -90,6 +90,8 @@ def test_the_pages_are_readable_with_molecules(context):
             expect(shown.locator(".gw-thumb svg").first).to_be_visible()
             expect(tab.locator("[data-job]")).to_have_count(0)
             assert {"C", "N", "O"} & readable_text(shown)
+            if title in ("Samples", "Data"):
+                expect(shown.locator(".bk-Figure").first).to_be_visible()
         # Rules 6 and 7 differ only in the atom that they add.
         assert "N" in readable_text(shown.locator('[data-rule="7"]')) - readable_text(
             shown.locator('[data-rule="6"]')
