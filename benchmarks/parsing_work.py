@@ -5,9 +5,12 @@ python -m benchmarks.parsing_work MATERIALS NAME GRAPHS DISGUISE
 The last two are seeds, for other graphs and for renaming and reordering. With 0, that is not done.
 """
 
+import ast
 import json
+import math
 import random
 import sys
+import sysconfig
 import tarfile
 import time
 from collections.abc import Callable, Sequence
@@ -16,11 +19,13 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from benchmarks.block_grammar import block_grammar
 from core.formats.collection import read_collection, read_graphs
 from core.formats.grammar_file import read_grammar
 from core.grammar.api import hypergraphs
 from core.grammar.em import EMOptions
 from core.grammar.forest import DEFAULT_BUDGET
+from core.grammar.forest.native import expect_work
 from core.grammar.forest.shards import ShardedForest
 from core.grammar.notation import grammar_from_text
 from core.grammar.rules import Atom, Grammar, Rule
@@ -31,6 +36,15 @@ from core.graphs.hypergraph import Edge, Hypergraph
 Work = tuple[Grammar, list[Hypergraph]]
 
 _ITERATIONS = 50
+_MODULES = (
+    "abc base64 bisect calendar cmd colorsys copy csv fnmatch fractions functools gettext glob heapq "
+    "json/decoder queue random shlex statistics textwrap"
+)
+_LADDERS = """undirected
+<S>() -> edge(a, b) <L>(a, b)
+<L>(a, b) -> edge(a, c) edge(b, d) edge(c, d) <L>(c, d) [0.9]
+<L>(a, b) -> [0.1]
+"""
 
 
 def small_grammar(materials: Path, name: str) -> Path:
@@ -92,6 +106,41 @@ def many_rules(count: int, materials: Path, seed: int) -> Work:
     return Grammar(grammar.rules[:50] + unused, directed=False), graphs
 
 
+def syntax_trees(materials: Path, seed: int) -> Work:
+    """A nonterminal for each type of node, which adds children of the types seen below it, one at a time."""
+    graphs, pairs = [], set()
+    for module in _MODULES.split():
+        source = Path(sysconfig.get_path("stdlib"), f"{module}.py").read_bytes()
+        nodes, edges = [ast.parse(source)], []
+        for number, node in enumerate(nodes):
+            edges.append(Edge(type(node).__name__, (number,)))
+            for child in ast.iter_child_nodes(node):
+                edges.append(Edge("edge", (number, len(nodes))))
+                nodes.append(child)
+                pairs.add((type(node).__name__, type(child).__name__))
+        graphs.append(Hypergraph(len(nodes), tuple(edges), True))
+    lines = ["<S>() -> Module(r) <Module>(r)", *(f"<{name}>(r) ->" for name in sorted({*sum(pairs, ())}))]
+    lines += (f"<{a}>(r) -> edge(r, c) {b}(c) <{b}>(c) <{a}>(r)" for a, b in sorted(pairs))
+    return grammar_from_text("\n".join(lines)), graphs
+
+
+def ladder(rungs: int, materials: Path, seed: int) -> Work:
+    pairs = [(node, node + 1) for node in range(0, 2 * rungs, 2)]
+    pairs += [(node, node + 2) for node in range(2 * rungs - 2)]
+    edges = tuple(Edge("edge", pair) for pair in pairs)
+    return grammar_from_text(_LADDERS), [Hypergraph(2 * rungs, edges, False)]
+
+
+def whole_blocks(materials: Path, seed: int) -> Work:
+    """The rules of MOSES's 5,000 training molecules, and 200 of its test molecules."""
+    with tarfile.open(materials / "data" / "moses.tar.xz") as archive:
+        train, test = (
+            read_collection({"molecules.smi": archive.extractfile(f"moses/{part}.smi").read()}).graphs
+            for part in ("train", "test")
+        )
+    return block_grammar(train), hypergraphs(test[200 * seed : 200 * seed + 200])
+
+
 def disguised(grammar: Grammar, graphs: list[Hypergraph], seed: int) -> Work:
     """New names, and new orders of rules, right sides, each nonterminal's nodes, and the graphs' parts."""
     choose = random.Random(seed)
@@ -120,8 +169,15 @@ def disguised(grammar: Grammar, graphs: list[Hypergraph], seed: int) -> Work:
     return Grammar(tuple(rules), directed=grammar.directed), others
 
 
+def _load_machine_code() -> None:
+    expect_work(math.inf)
+    grammar, graphs = ladder(2, Path(), 0)
+    ShardedForest(grammar, graphs, DEFAULT_BUDGET, jobs=1).e_step()(grammar.weights)
+
+
 def measure(grammar: Grammar, graphs: list[Hypergraph]) -> dict[str, float]:
     """The same two stages that ``fit`` reports in ``seconds``."""
+    _load_machine_code()
     options = EMOptions(iterations=_ITERATIONS, tolerance=0)
     started = time.process_time()
     training = Training(ShardedForest(grammar, graphs, DEFAULT_BUDGET, jobs=1), options)
@@ -138,6 +194,10 @@ WORK: dict[str, Callable[[Path, int], Work]] = {
     "undirected": undirected,
     "two_trees": two_trees,
     "molecules": molecules,
+    "syntax_trees": syntax_trees,
+    "150_rungs": partial(ladder, 150),
+    "1500_rungs": partial(ladder, 1500),
+    "whole_blocks": whole_blocks,
     "50_rules": partial(many_rules, 50),
     "1000_rules": partial(many_rules, 1000),
 }

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from core.grammar.explain.ranking import RankedDerivation, Ranking
+from core.grammar.explain.replacing import parse_site
 from core.grammar.explain.sites import Site
 from core.grammar.explain.why_not import Impossible, TooHard, why_not
 from core.grammar.forest import DEFAULT_BUDGET
@@ -16,6 +17,7 @@ from core.grammar.forest.arrays import Values
 from core.grammar.forest.forest import Weights
 from core.grammar.forest.trace import EdgeOrigins, Weighed, trace_graph
 from core.grammar.observations import Factors, as_parsed, factors
+from core.grammar.parsing.bags import Memo
 from core.grammar.rules import Grammar
 from core.graphs.canonical import log_automorphisms
 from core.graphs.hypergraph import Hypergraph
@@ -29,7 +31,7 @@ class ParsedGraph:
     """All that does not depend on the weights. It can be pickled.
 
     ``trace`` lists the occurrences with their symmetric copies, which can be too many. ``origins`` follows
-    one copy of each step.
+    one copy of each step. ``site_forests`` parses the sites that lie beyond both, as they are looked up.
     """
 
     def __init__(
@@ -42,6 +44,7 @@ class ParsedGraph:
         if self.log_symmetries:
             self.trace = trace_graph(grammar, graph, limit=min(limit, _SYMMETRIC_TRACE_LIMIT), budget=budget)
         self.forest = self.trace.forest
+        self.site_forests = Memo(partial(parse_site, grammar, self.graph, budget=budget))
 
     @cached_property
     def sites(self) -> list[Site]:
@@ -80,7 +83,10 @@ class Explanation:
         return self._ranking.count(0)
 
     def derivations(self) -> Iterator[RankedDerivation]:
-        """Best first, lazily. Together they add up to the graph's probability."""
+        """Best first, lazily. Together they add up to the graph's probability.
+
+        For a graph that is too hard, they are those that were found, and add up to ``score.at_least``.
+        """
         return self._ranking.derivations(0)
 
     @cached_property

@@ -9,9 +9,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from core.grammar.explain.explanation import Explanation
+from core.grammar.explain.replacing import SiteForests
 from core.grammar.explain.sites import Site
-from core.graphs.canonical import canonical_key, log_automorphisms
-from core.graphs.hypergraph import Edge, Hypergraph
+from core.grammar.forest import Forest
 
 _MOST_TERMS = 20_000
 
@@ -41,7 +41,7 @@ class Term(NamedTuple):
 class InsideOutside:
     """posterior = outside × inside / P(graph). It is an expected count, which cycles can take past 1.
 
-    The terms add up to their value, largest first. In a very large trace some of them are missing.
+    The terms add up to their value, largest first. In a very large trace or a fan, some are missing.
     """
 
     site: Site
@@ -52,17 +52,32 @@ class InsideOutside:
     outside_terms: tuple[Term, ...]
 
 
+def needs_parsing(explanation: Explanation, site: Site) -> bool:
+    """Whether the site lies beyond the trace, and ``ParsedGraph.site_forests`` has not got it yet."""
+    return (
+        not _traced(explanation, site)
+        and not explanation.parsed.trace.complete
+        and site not in explanation.parsed.site_forests
+    )
+
+
+def _traced(explanation: Explanation, site: Site) -> bool:
+    number = explanation.parsed.numbers.get(site)
+    return number is not None and not math.isnan(explanation.occurrences.posteriors[number])
+
+
 def inside_outside(explanation: Explanation, site: Site) -> InsideOutside | None:
-    """None if no derivation has this site, or if it lies past the limit of the trace."""
-    weighed, number = explanation.occurrences, explanation.parsed.numbers.get(site)
-    if number is None or math.isnan(weighed.posteriors[number]):
-        return None if explanation.parsed.trace.complete else _from_its_orbit(explanation, site)
+    """None if no derivation has this site, or if it lies beyond the trace and is too hard to parse."""
+    parsed, weighed = explanation.parsed, explanation.occurrences
+    if not _traced(explanation, site):
+        return None if parsed.trace.complete else _from_forests(explanation, site, parsed.site_forests[site])
+    number = parsed.numbers[site]
     return InsideOutside(
         site,
         float(weighed.log_inside[number]),
         float(weighed.log_outside[number]),
         float(weighed.posteriors[number]),
-        _largest_first(_inside_terms(explanation, explanation.parsed.trace.occurrences[number].item, number)),
+        _largest_first(_inside_terms(explanation, number)),
         _largest_first(_outside_terms(explanation, number)),
     )
 
@@ -84,7 +99,7 @@ def _product(explanation: Explanation, rule: int, factors: tuple[Factor, ...]) -
     return math.log(weight) + sum(factor.log_value for factor in factors) if weight else -math.inf
 
 
-def _inside_terms(explanation: Explanation, item: int, number: int | None) -> Iterator[Term]:
+def _inside_terms(explanation: Explanation, number: int) -> Iterator[Term]:
     parsed = explanation.parsed
     inside, occurrences = parsed.forest.inside(explanation.weights), parsed.trace.occurrences
     placed = {
@@ -92,7 +107,7 @@ def _inside_terms(explanation: Explanation, item: int, number: int | None) -> It
         for a in reversed(parsed.trace.applications)
         if a.parent == number
     }
-    for rule, items in islice(parsed.forest.steps(item), _MOST_TERMS):
+    for rule, items in islice(parsed.forest.steps(occurrences[number].item), _MOST_TERMS):
         children = placed.get((rule, items))
         factors = tuple(
             Factor(float(inside[child]), parsed.sites[children[at]] if children else None)
@@ -128,36 +143,20 @@ def _outside_terms(explanation: Explanation, number: int) -> Iterator[Term]:
         )
 
 
-def _from_its_orbit(explanation: Explanation, site: Site) -> InsideOutside | None:
-    """Symmetric sites share equally what their representatives have together."""
-    parsed = explanation.parsed
-    marked = _marked(parsed.graph, site)
-    key, trace = canonical_key(marked, site.external), parsed.origins.trace
-    orbit = [
-        number
-        for number, other in enumerate(map(Site.of, trace.occurrences))
-        if (other.nonterminal, other.size) == (site.nonterminal, site.size)
-        and canonical_key(_marked(parsed.graph, other), other.external) == key
-    ]
-    weighed = trace.weigh(explanation.weights)
-    total = float(weighed.posteriors[orbit].sum())
-    if not orbit or math.isnan(total):
+def _from_forests(explanation: Explanation, site: Site, forests: SiteForests) -> InsideOutside | None:
+    if forests.too_hard or not (forests.within.roots[0] and forests.around.roots[0]):
         return None
-    log_copies = parsed.log_symmetries - log_automorphisms(marked, site.external)
-    inside = float(weighed.log_inside[orbit[0]])
-    if not total:
-        return InsideOutside(site, inside, -math.inf, 0.0, (), ())
-    log_posterior = math.log(total) - log_copies
-    terms = _largest_first(_inside_terms(explanation, trace.occurrences[orbit[0]].item, None))
-    outside = log_posterior + weighed.log_probability - inside
-    return InsideOutside(site, inside, outside, math.exp(log_posterior), terms, ())
+    inside, outside = forests.weigh(explanation.weights)
+    total = explanation.occurrences.log_probability
+    posterior = math.exp(inside + outside - total) if total > -math.inf else 0.0
+    terms = _largest_first(_first_terms(explanation, forests.within))
+    return InsideOutside(site, inside, outside, posterior, terms, ())
 
 
-def _marked(graph: Hypergraph, site: Site) -> Hypergraph:
-    """The graph with the site written into its labels."""
-    edges = [
-        Edge(f"{site.edge_mask >> at & 1}{label}", nodes) for at, (label, nodes) in enumerate(graph.edges)
-    ]
-    return Hypergraph(
-        graph.node_count, (*edges, *(Edge("inside", (node,)) for node in site.nodes)), graph.directed
-    )
+def _first_terms(explanation: Explanation, within: Forest) -> Iterator[Term]:
+    """The forest has one more rule, which comes first and leads to the site's item."""
+    inside = within.inside([1, *explanation.weights])
+    items = (item for start in within.starts(0) for _, (item,) in within.steps(start))
+    for rule, children in islice((step for item in items for step in within.steps(item)), _MOST_TERMS):
+        factors = tuple(Factor(float(inside[child]), None) for child in children)
+        yield Term(_product(explanation, rule - 1, factors), rule - 1, None, factors)

@@ -13,6 +13,7 @@ import numpy as np
 
 from core.grammar.forest.arrays import Values
 from core.grammar.forest.forest import Forest, Weights
+from core.grammar.forest.skeletons import Tree, resolve
 from core.grammar.parsing.productions import HIDDEN
 
 _ENDLESS = -1
@@ -57,8 +58,11 @@ class Ranking:
         return math.inf if number == _ENDLESS else number
 
     def derivations(self, graph: int) -> Iterator[RankedDerivation]:
-        """Best first, each found when it is asked for. There may be no end to them."""
-        return self.derivations_of(int(self.forest.roots[graph]))
+        """Best first, each found when it is asked for. There may be no end to them.
+
+        For a graph that is too hard, they are those that the beam found.
+        """
+        return self.derivations_of(int(self.forest.found[graph]))
 
     def derivations_of(self, item: int) -> Iterator[RankedDerivation]:
         """Lawler's (1972) partition, over the choices that a derivation makes in pre-order.
@@ -139,26 +143,23 @@ class Ranking:
 
     def _rules(self, items: list[int], ranks: list[int]) -> tuple[int, ...]:
         """From the parser's small steps to the user's rules, whose children are in written order."""
-        chosen = [self._sorted[item][rank] for item, rank in zip(items, ranks, strict=True)]
-        below: dict[int, list[int]] = {}
-        finished: list[int] = []
-        for at in reversed(range(len(chosen))):
-            below[at] = [finished.pop() for _ in chosen[at].children]
-            finished.append(at)
-        rules, pending = [], [0]
+        split, steps = self.forest.split, self.forest.circuit.steps
+        chosen = [self._sorted[item][rank].step for item, rank in zip(items, ranks, strict=True)]
+        pending: list[Tree] = []
+        for shape, *children in reversed(steps[chosen].tolist()):
+            tree = [shape, *(pending.pop() if child else None for child in children)]
+            pending.append(resolve(tree, split.productions))
+        rules = []
         while pending:
             top = pending.pop()
-            rule = int(self.forest.step_rules[chosen[top].step])
-            if rule == len(self.forest.grammar.rules):
-                rule = HIDDEN
-            else:
+            if (rule := split.productions[top[0]].rule) != HIDDEN:
                 rules.append(rule)
-            parts = self.forest.split.parts[rule]
+            parts = split.parts[rule]
             reached = [(len(parts) - 1, top)]
-            for part, at in reached:
+            for part, tree in reached:
                 if part >= 0:
-                    reached += zip(parts[part].children, below[at], strict=True)
-            pending += (at for part, at in sorted(reached) if part < 0)
+                    reached += zip(parts[part].children, tree[1:], strict=False)
+            pending += (tree for part, tree in sorted(reached, key=lambda pair: pair[0]) if part < 0)
         return tuple(rules)
 
     @cached_property

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Hashable
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -13,10 +13,14 @@ from core.grammar.derivation import Derivation
 from core.grammar.explain.explanation import ParsedGraph
 from core.grammar.explain.ranking import Ranking
 from core.grammar.explain.sites import Site
+from core.grammar.forest import build_forest
 from core.grammar.forest.forest import Forest, Weights
+from core.grammar.parsing.fans import LISTING
 from core.grammar.rules import Grammar
 from core.graphs.canonical import canonical_key
 from core.graphs.hypergraph import Hypergraph
+from core.numbers import plural
+from core.progress import Progress
 
 Order = Literal["probability", "count"]
 _SAME = 1e-9
@@ -37,13 +41,27 @@ class Structure:
     example: int
 
 
+def parse_for_structures(
+    grammar: Grammar, graphs: Sequence[Hypergraph], budget: int, progress: Progress
+) -> Forest:
+    """A forest with an item for each subset of a node's branches, unless there are very many."""
+    return build_forest(
+        grammar, graphs, budget=budget, progress=progress, policy=LISTING._replace(placed=False)
+    )
+
+
 class Structures:
-    """The subgraphs that take part in some derivation of the forest's graphs."""
+    """The subgraphs that take part in some derivation of the forest's graphs.
+
+    ``omissions`` says in sentences what is not counted.
+    """
 
     def __init__(self, forest: Forest, weights: Weights = None) -> None:
         self._forest = forest
         self._ranking = Ranking(forest, weights)
         self._inside, self._counts = forest.inside(weights), forest.posteriors(weights)
+        self._rule_counts = forest.expected_counts(weights)
+        self.omissions = list(_omissions(forest, weights))
         self._examples = _first_graphs(forest, weights)
         self._items: dict[str | None, list[int]] = defaultdict(list)
         for item in np.argsort(-self._inside, kind="stable").tolist():
@@ -52,7 +70,7 @@ class Structures:
 
     def uses(self, nonterminal: str) -> float:
         """The expected number of times that the nonterminal is replaced, in all the graphs."""
-        return float(self._counts[self._items[nonterminal]].sum())
+        return float(self._rule_counts[list(self._forest.grammar.alternatives[nonterminal])].sum())
 
     def top(self, nonterminal: str, number: int, *, by: Order = "probability") -> list[Structure]:
         """The most probable, or the most used.
@@ -105,6 +123,19 @@ def find_structure(parsed: ParsedGraph, structure: Structure) -> Site | None:
         if alike and canonical_key(site.subgraph(parsed.graph), pinned) == key:
             return site
     return None
+
+
+def _omissions(forest: Forest, weights: Weights) -> Iterator[str]:
+    statuses = Counter(score.status for score in forest.scores(weights))
+    if statuses["impossible"]:
+        yield f"Left out {plural(statuses['impossible'], 'impossible graph')}."
+    if statuses["too_hard"]:
+        yield f"Left out {plural(statuses['too_hard'], 'graph')} too hard for the budget."
+    if forest.has_fans:
+        yield (
+            "Where very many different branches meet, each branch and all of them together are counted, "
+            "but not their other subsets."
+        )
 
 
 def _first_graphs(forest: Forest, weights: Weights) -> np.ndarray:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.errors import InputError
 from core.grammar.distributions import ROUNDING
@@ -53,12 +54,16 @@ class Forest:
 
     Underneath, ``circuit`` holds steps of two children at most, whose productions are ``split``'s. It has
     hidden items as well, and a hidden ``roots[graph]``, which is 0 for the graphs in ``failures``.
+    ``found`` is the same, but for a graph that is too hard it has the derivations that the beam found.
+    A fan's steps are joints (``skeletons``), which ``steps`` passes over and ``Ranking`` follows.
     """
 
     grammar: Grammar
     split: SplitGrammar
     circuit: Circuit
+    symbols: NDArray[np.int32]
     roots: Indices
+    found: Indices
     failures: dict[int, Score]
     obstacles: dict[int, Obstacle]
     observations: Sequence[Observation] = ()
@@ -71,7 +76,9 @@ class Forest:
         chosen = list(enumerate(graphs.tolist()))
         failures = {new: self.failures[old] for new, old in chosen if old in self.failures}
         obstacles = {new: self.obstacles[old] for new, old in chosen if old in self.obstacles}
-        return replace(self, roots=self.roots[graphs], failures=failures, obstacles=obstacles)
+        return replace(
+            self, roots=self.roots[graphs], found=self.found[graphs], failures=failures, obstacles=obstacles
+        )
 
     def log_probabilities(self, weights: Weights = None) -> Values:
         """By graph. Both impossible and too hard graphs get minus infinity: ``scores`` tells them apart."""
@@ -79,8 +86,16 @@ class Forest:
 
     def scores(self, weights: Weights = None) -> list[Score]:
         """Only these include ``sizes`` and numbers. All other values are those of the rules alone."""
-        found = scores_of(self.log_probabilities(weights), self.failures)
-        return with_factors(found, self.grammar, self.observations, weights)
+        return with_factors(scores_of(*self.outcomes(weights)), self.grammar, self.observations, weights)
+
+    def outcomes(self, weights: Weights = None) -> tuple[Values, dict[int, Score]]:
+        """``log_probabilities``, and the ``failures`` with the lower bounds that these weights give."""
+        logs = np.where(self.found > 0, self.weigh(weights).logs(self.found), -np.inf)
+        failures = {
+            graph: replace(score, at_least=float(logs[graph])) if logs[graph] > -np.inf else score
+            for graph, score in self.failures.items()
+        }
+        return np.where(self.roots > 0, logs, -np.inf), failures
 
     def expected_counts(self, weights: Weights = None, *, graph: int | None = None) -> Values:
         """How often each rule is used, in one graph or summed over all that have a probability."""
@@ -117,19 +132,25 @@ class Forest:
 
     def steps(self, item: int) -> Iterator[Step]:
         """Each way to derive an item. Its inside probability sums weight times children's, over them."""
+        productions = self.split.productions
+
+        def plain(shape: int) -> bool:
+            return shape < len(productions)
+
         for top in self.circuit.steps_of(item):
-            rule = self.split.productions[self.circuit.steps[top, 0]].rule
-            for _, children in whole_rules(
-                self.circuit, self.split.parts[rule], top, len(self.split.productions)
-            ):
-                yield Step(rule, children)
+            if plain(shape := self.circuit.steps[top, 0]):
+                rule = productions[shape].rule
+                for _, children in whole_rules(self.circuit, self.split.parts[rule], top, plain):
+                    yield Step(rule, children)
 
     def nonterminal(self, item: int) -> str | None:
         """None for a hidden item."""
-        if not item:
-            return None
-        symbol = self.split.productions[self.circuit.steps[self.circuit.first[item], 0]].parent
-        return self.split.names[symbol] if symbol < self.split.root else None
+        symbol = self.symbols[item]
+        return self.split.names[symbol] if 0 <= symbol < self.split.root else None
+
+    @property
+    def has_fans(self) -> bool:
+        return len(self.shape_rules) > len(self.split.productions)
 
     def items(self, graph: int) -> Indices:
         """All items of one graph, hidden ones too, ascending: children come first, except within a cycle."""
@@ -138,7 +159,9 @@ class Forest:
     @cached_property
     def shape_rules(self) -> Indices:
         """The user's rule for each of the circuit's shapes, or the number of rules for a hidden one."""
-        rules = np.array([production.rule for production in self.split.productions], dtype=np.intp)
+        listed = [production.rule for production in self.split.productions]
+        joints = int(self.circuit.steps[:, 0].max(initial=0)) + 1 - len(listed) if listed else 0
+        rules = np.array(listed + [HIDDEN] * joints, dtype=np.intp)
         return np.where(rules == HIDDEN, len(self.grammar.rules), rules)
 
     @cached_property
@@ -178,11 +201,11 @@ def scores_of(log_probabilities: Values, failures: dict[int, Score]) -> list[Sco
 
 
 def whole_rules(
-    circuit: Circuit, parts: Sequence[Part], top: int, shapes: int
+    circuit: Circuit, parts: Sequence[Part], top: int, plain: Callable[[int], bool]
 ) -> Iterator[tuple[dict[int, int], tuple[int, ...]]]:
     """Each way to complete a rule from its ``top`` step: the step for each part, and the children's items.
 
-    Only the first so many ``shapes`` are followed.
+    Only steps whose shape is ``plain`` are followed.
     """
     stack: list[tuple[dict[int, int], dict[int, int]]] = [({len(parts) - 1: top}, {})]
     while stack:
@@ -191,7 +214,7 @@ def whole_rules(
         below = circuit.steps[chosen[part], 1:].tolist()
         items = items | dict(zip(parts[part].children, below, strict=False))
         if part:
-            steps = (step for step in circuit.steps_of(items[part - 1]) if circuit.steps[step, 0] < shapes)
+            steps = (step for step in circuit.steps_of(items[part - 1]) if plain(circuit.steps[step, 0]))
             stack += ((chosen | {part - 1: step}, items) for step in steps)
         else:
             yield chosen, tuple(items[~child] for child in range(len(items) - len(parts) + 1))

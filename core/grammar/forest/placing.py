@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
@@ -12,22 +13,26 @@ import numpy as np
 from core.grammar.forest.circuit import arrange
 from core.grammar.forest.forest import Forest
 from core.grammar.forest.refine import Refiner
+from core.grammar.forest.skeletons import Joint
 from core.grammar.parsing.bags import SHIFT, Memo
 from core.grammar.parsing.bounds import mask_of, members
+from core.grammar.parsing.budget import OverBudget
 from core.grammar.parsing.chart import Chart
+from core.grammar.parsing.fans import LISTING
 from core.grammar.parsing.host import Nodes
 from core.grammar.parsing.matching import Matcher
 from core.grammar.parsing.opening import Opener
 from core.grammar.parsing.pieces import UNDERIVABLE, Piece
-from core.grammar.parsing.productions import Production
+from core.grammar.parsing.productions import Production, SplitGrammar
 from core.grammar.parsing.shapes import ShapedGrammar
 from core.graphs.hypergraph import Hypergraph
 
-_NO_LIMIT = 2**62
-
 
 class Region(NamedTuple):
-    """A forest item, on concrete nodes. Its ``pieces`` are sorted: edge ``i`` is ``~i``, others are masks."""
+    """A forest item, on concrete nodes. Its ``pieces`` are sorted: edge ``i`` is ``~i``, others are masks.
+
+    An item within a fan has the whole fan's nodes and pieces.
+    """
 
     item: int
     external: Nodes
@@ -44,23 +49,37 @@ class Placement(NamedTuple):
 
 
 class Placer:
-    """Parses a graph that is known to parse once more, keeping the tables that name its subgraphs."""
+    """Parses a graph that is known to parse once more, keeping the tables that name its subgraphs.
 
-    def __init__(self, parsed: Forest, graph: Hypergraph) -> None:
+    No two rules share a hidden symbol here, so each production belongs to one rule. This parse can cost more
+    than the first, and raise ``OverBudget``.
+    """
+
+    def __init__(self, parsed: Forest, graph: Hypergraph, budget: int) -> None:
         self.graph = graph
-        self.shaped = ShapedGrammar(parsed.split)
-        self.chart = chart = Chart(self.shaped, lazy=False)
-        chart_roots = np.array([chart.add(graph, _NO_LIMIT, _NO_LIMIT)])
+        used = np.unique(parsed.step_rules)
+        split = SplitGrammar(parsed.grammar, (), only=used[used < len(parsed.grammar.rules)].tolist())
+        self.shaped = ShapedGrammar(split)
+        refiner = Refiner(self.shaped)
+        for policy in LISTING, LISTING._replace(venture=math.inf):
+            self.chart = chart = Chart(self.shaped, policy, lazy=False)
+            refined = refiner.refine(chart, np.array([chart.add(graph, budget, budget)]), budget)
+            if not refined.unfinished:
+                break
+        else:
+            raise OverBudget
         assert chart.host
         self.host = chart.host
-        refiner = Refiner(self.shaped)
-        refined = refiner.refine(chart, chart_roots)
         circuit, number, _ = arrange(refined.rows, refined.item_count)
+        symbols, roots = np.empty(len(number), dtype=np.int32), number[refined.roots]
+        symbols[number] = refined.symbols
         self.forest = Forest(
-            parsed.grammar, parsed.split, circuit, number[refined.roots], {}, {}, parsed.observations
+            parsed.grammar, split, circuit, symbols, roots, roots, {}, {}, parsed.observations
         )
+        self.places = {int(number[item]): place for item, place in refined.places.items() if item}
         self._member, self._first_slot = refiner.member, refined.first_slot.tolist()
         self._item_at = number[refined.items]
+        self._alike = Memo(self._by_code)
         self._variant = {n: variant for variant, numbers in enumerate(self.shaped.variants) for n in numbers}
         self._steps = Memo(self._steps_by_production)
         self._touching: list[int] = [0] * graph.node_count
@@ -88,6 +107,9 @@ class Placer:
 
     def placements(self, region: Region, *, every: bool) -> Iterator[Placement]:
         """Every placement of each of the item's steps, or just one."""
+        if self.in_fan(region.item) or self.is_fan(region.item):
+            yield from self._within_fan(region, every)
+            return
         placed: set[int] = set()
         for number, steps in self._steps[region.item].items():
             production = self.forest.split.productions[number]
@@ -99,6 +121,39 @@ class Placer:
                     elif step not in placed:
                         placed.add(step)
                         yield next(ways)
+
+    def is_fan(self, item: int) -> bool:
+        circuit = self.forest.circuit
+        return circuit.steps[circuit.first[item], 0] == len(self.forest.split.productions) + Joint.FAN
+
+    def in_fan(self, item: int) -> bool:
+        return self.forest.symbols[item] < 0
+
+    def _by_code(self, fan: tuple[Nodes, tuple[int, ...]]) -> dict[int | None, list[int]]:
+        alike = defaultdict(list)
+        for piece in fan[1]:
+            alike[self._code(piece, fan[0])].append(piece)
+        return alike
+
+    def _within_fan(self, region: Region, every: bool) -> Iterator[Placement]:
+        """Steps are followed as they are, down to single pieces. A terminal lies on any edge of its kind."""
+        item, external, pieces = region
+        productions, place = self.forest.split.productions, self.places.get(item)
+        nodes = tuple([external[at] for at in place.state[1]]) if place else ()
+        alike = self._alike[external, pieces]
+        for step in self.forest.circuit.steps_of(item):
+            shape, *below = self.forest.circuit.steps[step].tolist()
+            if place and shape == len(productions) + Joint.AT:
+                shares = [()] if place.code is None else [(piece,) for piece in alike[place.code]]
+                for share in shares if every else shares[:1]:
+                    yield Placement(step, nodes, (), (Region(below[0], nodes, share),))
+                continue
+            edges: tuple[int, ...] = ()
+            if place and shape < len(productions):
+                for label, ends in productions[shape].terminals:
+                    code = self.chart.codes.edge(label, tuple([place.state[1][end] for end in ends]))
+                    edges += (~alike[code][0],)
+            yield Placement(step, nodes, edges, tuple(Region(c, external, pieces) for c in below if c))
 
     def _steps_by_production(self, item: int) -> dict[int, dict[tuple[int, int], int]]:
         circuit = self.forest.circuit

@@ -61,7 +61,7 @@ class _Shard:
         return _BYTES_A_STEP * len(self.forest.circuit.steps)
 
     def weigh(self, weights: Weights) -> tuple[Values, dict[int, Score]]:
-        return self.forest.log_probabilities(weights), self.forest.failures
+        return self.forest.outcomes(weights)
 
     def expect(self, start: _Start, weights: Values) -> Expectation:
         """Each question is whole, since a shard that is lost is parsed again and remembers nothing."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -15,12 +15,15 @@ import numpy as np
 from core.grammar.forest.arrays import Indices, Values
 from core.grammar.forest.build import build_forest
 from core.grammar.forest.circuit import Circuit, arrange
-from core.grammar.forest.evaluator import Weighting, inside
+from core.grammar.forest.evaluator import Inside, Weighting, inside
 from core.grammar.forest.forest import Forest, Weights, whole_rules
 from core.grammar.forest.placing import Placement, Placer, Region
+from core.grammar.forest.skeletons import Joint
 from core.grammar.observations import as_parsed
+from core.grammar.parsing.bags import Memo
 from core.grammar.parsing.bounds import members
-from core.grammar.parsing.budget import DEFAULT_BUDGET
+from core.grammar.parsing.budget import DEFAULT_BUDGET, OverBudget
+from core.grammar.parsing.host import Nodes
 from core.grammar.rules import Grammar
 from core.graphs.canonical import edge_orbits
 from core.graphs.hypergraph import Hypergraph
@@ -82,6 +85,7 @@ class _Unfolded(NamedTuple):
 
     Shape ``s`` has the weight of the forest's ``shapes[s]``, shared among ``copies[s]`` placements. The last
     shape has the weight 1. Application ``a`` is made of the ``steps`` where ``owners == a``.
+    The columns of ``made`` are a step, its rule, and one of the edges that it makes.
     """
 
     circuit: Circuit
@@ -92,6 +96,7 @@ class _Unfolded(NamedTuple):
     known: np.ndarray
     steps: Indices
     owners: Indices
+    made: Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +104,8 @@ class Trace:
     """The occurrences in one graph, largest first, and the applications of rules that link them.
 
     ``starts`` are the occurrences of the start symbol that derive the whole graph. If the limit was reached,
-    ``complete`` is false: small occurrences are missing, but every number that is given is exact.
+    ``complete`` is false: small occurrences are missing, but every number that is given is exact. So it is
+    with a fan, whose subsets are left out. ``reaches_edges`` says that nothing else is.
     ``forest`` has this graph alone, and says why if it has no derivation.
     """
 
@@ -108,23 +114,15 @@ class Trace:
     applications: tuple[Application, ...] = ()
     starts: tuple[int, ...] = ()
     complete: bool = True
+    reaches_edges: bool = True
     _unfolded: _Unfolded | None = field(default=None, repr=False)
 
     def weigh(self, weights: Weights = None) -> Weighed:
         """Nothing is parsed again, so this keeps up with a slider."""
         if self._unfolded is None:
-            return Weighed(-np.inf, *np.zeros((4, 0)))
-        circuit, root, shapes, copies, regions, known, steps, owners = self._unfolded
-        given = self.forest.weighting(weights)
-
-        def exact() -> list[Fraction]:
-            whole = given.exact() if given.exact else ()
-            return [
-                *(whole[s] / n for s, n in zip(shapes.tolist(), copies.tolist(), strict=True)),
-                Fraction(1),
-            ]
-
-        weighed = inside(circuit, Weighting(np.append(given.weights[shapes] / copies, 1.0), exact=exact))
+            return Weighed(float(self.forest.log_probabilities(weights)[0]), *np.zeros((4, 0)))
+        circuit, root, _, _, regions, known, steps, owners, _ = self._unfolded
+        weighed = self._inside(self._unfolded, weights)
         total, logs = float(weighed.logs(np.array([root]))[0]), weighed.logs(regions)
         uses = weighed.outside(np.array([root]))
         posteriors = np.where(known, uses.items[regions], np.nan)
@@ -134,6 +132,25 @@ class Trace:
         with np.errstate(divide="ignore", invalid="ignore"):
             outside = np.where(posteriors == 0, -np.inf, np.log(posteriors) + total - logs)
         return Weighed(total, logs, outside, posteriors, applications)
+
+    def edge_uses(self, weights: Weights = None) -> tuple[Indices, Indices, Values]:
+        """Rules, edges, and parts of the chance that the one made the other."""
+        if self._unfolded is None:
+            return *np.zeros((2, 0), dtype=np.intp), np.zeros(0)
+        steps, rules, edges = self._unfolded.made
+        uses = self._inside(self._unfolded, weights).outside(np.array([self._unfolded.root]))
+        return rules, edges, uses.steps[steps]
+
+    def _inside(self, unfolded: _Unfolded, weights: Weights) -> Inside:
+        given, shapes, copies = self.forest.weighting(weights), unfolded.shapes, unfolded.copies
+
+        def exact() -> list[Fraction]:
+            whole = given.exact() if given.exact else ()
+            return [*(whole[s] / n for s, n in zip(shapes, copies.tolist(), strict=True)), Fraction(1)]
+
+        return inside(
+            unfolded.circuit, Weighting(np.append(given.weights[shapes] / copies, 1.0), exact=exact)
+        )
 
 
 def trace_graph(
@@ -155,22 +172,19 @@ class EdgeOrigins:
     ) -> None:
         self.trace = _trace(grammar, graph, limit, budget, every=False)
         self._orbits = np.array(edge_orbits(as_parsed(grammar, graph)), dtype=np.intp)
-        made = [(at, a.rule, edge) for at, a in enumerate(self.trace.applications) for edge in a.edges]
-        self._made = np.array(made, dtype=np.intp).reshape(-1, 3).T
 
     @property
     def complete(self) -> bool:
-        return self.trace.complete
+        return self.trace.reaches_edges
 
     def weigh(self, weights: Weights = None) -> Values:
         """A row for each rule and a column for each edge, adding up to 1. All nan unless ``complete``."""
-        applications, rules, edges = self._made
+        rules, edges, uses = self.trace.edge_uses(weights)
         sizes = np.bincount(self._orbits)
         chances = np.full(
             (len(self.trace.forest.grammar.rules), len(sizes)), 0 if self.complete else np.nan, float
         )
-        posteriors = self.trace.weigh(weights).application_posteriors
-        np.add.at(chances, (rules, self._orbits[edges]), posteriors[applications])
+        np.add.at(chances, (rules, self._orbits[edges]), uses)
         return (chances / sizes)[:, self._orbits]
 
 
@@ -178,7 +192,10 @@ def _trace(grammar: Grammar, graph: Hypergraph, limit: int, budget: int, *, ever
     forest = build_forest(grammar, [graph], budget=budget)
     if not forest.roots[0]:
         return Trace(forest)
-    unfolder = _Unfolder(Placer(forest, as_parsed(grammar, graph)))
+    try:
+        unfolder = _Unfolder(Placer(forest, as_parsed(grammar, graph), max(2 * budget, DEFAULT_BUDGET)))
+    except OverBudget:
+        return Trace(forest, complete=False, reaches_edges=False)
     unfolder.unfold(limit, every=every)
     return unfolder.finish(limit)
 
@@ -195,15 +212,19 @@ class _Unfolder:
         self.unknown_size = -1
         self._rows: list[tuple[int, int, int, int]] = []
         self._copies: list[int] = []
+        self._size_of = Memo(self._size)
         self._numbers: dict[Region, int] = {}
         self._agenda: list[tuple[int, int]] = []
         self._root = self._number(placer.root())
+
+    def _size(self, pieces: tuple[int, ...]) -> int:
+        return sum(mask.bit_count() for mask in self.placer.covered(Region(0, (), pieces)))
 
     def _number(self, region: Region) -> int:
         number = self._numbers.setdefault(region, len(self.regions))
         if number == len(self.regions):
             self.regions.append(region)
-            self.sizes.append(sum(mask.bit_count() for mask in self.placer.covered(region)))
+            self.sizes.append(self._size_of[region.pieces])
             heapq.heappush(self._agenda, (-self.sizes[-1], number))
         return number
 
@@ -225,6 +246,8 @@ class _Unfolder:
     def finish(self, limit: int) -> Trace:
         sizes = np.array(self.sizes)
         circuit, number, _, shapes, copies = self._joined()
+        self._plain = np.append(shapes < len(self.forest.split.productions), False)
+        self._plain[len(self.placements) :] = False
         names = [self.forest.nonterminal(region.item) for region in self.regions]
         listed = sorted((at for at, name in enumerate(names) if name is not None), key=lambda at: -sizes[at])
         occurrences = tuple(
@@ -235,7 +258,7 @@ class _Unfolder:
         index = {region: at for at, region in enumerate(regions.tolist())}
         root = int(number[self._root])
         found = list(islice(self._applications(circuit, index), limit + 1))
-        complete = self.unknown_size < 0 and len(found) <= limit
+        complete = self.unknown_size < 0 and len(found) <= limit and not self.forest.has_fans
         del found[limit:]
         unfolded = _Unfolded(
             circuit,
@@ -243,13 +266,47 @@ class _Unfolder:
             shapes,
             copies,
             regions,
-            sizes[listed] > self.unknown_size,
+            (sizes[listed] > self.unknown_size) & ~self._overlooked(listed),
             np.array([step for _, steps in found for step in steps], dtype=np.intp),
             np.array([owner for owner, (_, steps) in enumerate(found) for _ in steps], dtype=np.intp),
+            self._made(circuit),
         )
         starts = sorted({index[children[0]] for _, _, children in self._whole_rules(circuit, root)})
         applications = tuple(application for application, _ in found)
-        return Trace(self.forest, occurrences, applications, tuple(starts), complete, unfolded)
+        return Trace(
+            self.forest, occurrences, applications, tuple(starts), complete, self.unknown_size < 0, unfolded
+        )
+
+    def _made(self, circuit: Circuit) -> Indices:
+        split, shapes = self.forest.split, self.forest.circuit.steps[:, 0].tolist()
+        rule_of = {part.production: rule for rule, parts in split.parts.items() for part in parts}
+        made = [
+            (step, rule_of[shapes[self.placements[at].step]], edge)
+            for step, at in enumerate(circuit.steps[:, 0].tolist())
+            if at < len(self.placements)
+            for edge in self.placements[at].edges
+        ]
+        return np.array(made, dtype=np.intp).reshape(-1, 3).T
+
+    def _overlooked(self, listed: list[int]) -> np.ndarray:
+        """Which of these regions may also be used within a fan's skeleton, where they are not counted."""
+        placer, symbols, circuit = self.placer, self.forest.symbols, self.forest.circuit
+        fans: dict[tuple[int, Nodes], set[tuple[int, ...]]] = defaultdict(set)
+        tops: Counter[tuple[int, ...]] = Counter()
+        wrapper = len(self.forest.split.productions) + Joint.AT
+        for item, external, pieces in self.regions[1:] if placer.places else ():
+            tops[pieces] += placer.is_fan(item)
+            if (place := placer.places.get(item)) and circuit.steps[circuit.first[item], 0] != wrapper:
+                fans[place.state[0], tuple([external[at] for at in place.state[1]])].add(pieces)
+
+        def overlooked(item: int, external: Nodes, pieces: tuple[int, ...]) -> bool:
+            if len(pieces) <= (symbols[item] in placer.shaped.opening):  # The skeleton hands these over.
+                return False
+            only_top = placer.is_fan(item) and tops[pieces] == 1 and not circuit.cycles
+            around = fans.get((symbols[item], external), ())
+            return any(set(pieces) <= set(whole) for whole in around if whole != pieces or not only_top)
+
+        return np.array([overlooked(*self.regions[at]) for at in listed], dtype=bool)
 
     def _joined(self) -> tuple[Circuit, Indices, Indices, Indices, Indices]:
         """What ``arrange`` gives for the regions and then the forest's items, and the shapes and copies."""
@@ -268,13 +325,12 @@ class _Unfolder:
         self, circuit: Circuit, region: int
     ) -> Iterator[tuple[int, dict[int, int], tuple[int, ...]]]:
         split = self.forest.split
-        count = len(self.placements)
         for top in circuit.steps_of(region):
-            if circuit.steps[top, 0] >= count:
+            if not self._plain[circuit.steps[top, 0]]:
                 return
             step = self.placements[circuit.steps[top, 0]].step
             rule = split.productions[self.forest.circuit.steps[step, 0]].rule
-            for chosen, children in whole_rules(circuit, split.parts[rule], top, count):
+            for chosen, children in whole_rules(circuit, split.parts[rule], top, self._plain.__getitem__):
                 yield rule, chosen, children
 
     def _applications(

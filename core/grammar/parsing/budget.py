@@ -11,9 +11,9 @@ class OverBudget(Exception):
 class Meter:
     __slots__ = ("limit", "spent")
 
-    def __init__(self) -> None:
+    def __init__(self, limit: int = 0) -> None:
         self.spent = 0
-        self.limit = 0
+        self.limit = limit
 
     def allow(self, work: int) -> None:
         self.limit = self.spent + work

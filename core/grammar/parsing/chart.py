@@ -5,8 +5,12 @@ Graphs share one chart. Nothing here decides whether an item can be derived, so 
 
 from __future__ import annotations
 
+import math
+from collections import Counter
+
 from core.grammar.parsing.bags import SHIFT, Bag, Codes, Memo
 from core.grammar.parsing.budget import Meter, OverBudget
+from core.grammar.parsing.fans import QUICK, Fans, Policy
 from core.grammar.parsing.host import Alphabet, Host
 from core.grammar.parsing.items import NOTHING, Items
 from core.grammar.parsing.matching import Matcher
@@ -22,6 +26,10 @@ _PRODUCTIONS_PER_UNIT = 16
 _CROWD = 6
 _PATIENCE = 5_000
 """After this much work on bags of ``_CROWD`` pieces or more, a graph's pieces are judged one by one."""
+_FIRST_FORECAST = 64
+"""The share of the budget after which the rest of the work is first estimated."""
+_SAMPLE = 24
+_LEAST_FORECAST = 20_000
 
 
 class Chart:
@@ -31,7 +39,7 @@ class Chart:
     Without ``lazy``, even a whole graph gets its true class, so that any bag can be looked up afterwards.
     """
 
-    def __init__(self, grammar: ShapedGrammar, *, lazy: bool = True) -> None:
+    def __init__(self, grammar: ShapedGrammar, policy: Policy = QUICK, *, lazy: bool = True) -> None:
         self.grammar = grammar
         self.lazy = lazy
         self.codes = Codes(grammar.split.directed)
@@ -53,6 +61,10 @@ class Chart:
         self._matchers: list[list[tuple[float, float, Matcher, int]]] = [[] for _ in grammar.groups]
         for shape in grammar.shapes:
             self._add_shape(shape)
+        self.fans = Fans(
+            grammar, policy, self._routes, lambda shape: self.matcher_of[min(shape.variants.values())].opener
+        )
+        self._narrowest_fan = max(2, math.floor(math.log2(min(policy.subsets, 2**30) + 1)))
 
     def _add_shape(self, shape: Shape) -> None:
         grammar, pieces = self.grammar, self.pieces
@@ -75,6 +87,21 @@ class Chart:
 
         ``budget`` limits all the work that the graph needs, and ``allowed`` what is new to the chart.
         """
+        known = len(self.ends)
+        try:
+            root = self.begin(graph, budget, allowed)
+            self._explore(budget)
+            if self.meter.spent > budget and known > 1 and self._work_below(root) > budget:
+                raise OverBudget
+        except OverBudget:
+            del self.ends[known:], self.groups[known:], self.steps[self.ends[-1] :]
+            for item in [item for item in self.fans if item >= known]:
+                del self.fans[item]
+            raise
+        return root
+
+    def begin(self, graph: Hypergraph, budget: int, allowed: int) -> int:
+        """As ``add``, but the root is only put on the agenda."""
         self.host = None
         if graph.node_count**2 // 128 > budget:  # The bit masks alone would take this much room.
             raise OverBudget
@@ -84,21 +111,34 @@ class Chart:
             return NOTHING
         if not self.grammar.shapes or self.host.too_dense(self.grammar.width):
             return NOTHING
-        self.meter.allow(allowed)
-        self.pieces.meter.allow(allowed)
+        self.allow(allowed)
         bag = self._whole(self.host)
-        if bag is None:
-            return NOTHING
-        known = len(self.ends)
-        root = self.items[self.grammar.group_of[self.grammar.split.root]][bag]
-        try:
-            self._explore()
-            if self.meter.spent > budget and known > 1 and self._work_below(root) > budget:
-                raise OverBudget
-        except OverBudget:
-            del self.ends[known:], self.groups[known:], self.steps[self.ends[-1] :]
-            raise
-        return root
+        return NOTHING if bag is None else self.items[self.grammar.group_of[self.grammar.split.root]][bag]
+
+    def allow(self, work: int) -> None:
+        self.meter.allow(work)
+        self.pieces.meter.allow(work)
+
+    def narrow(self, narrow: bool) -> None:
+        """Whether to try only some of the ways to share a wide bag."""
+        for matcher in self.matcher_of.values():
+            if matcher.sharer:
+                matcher.sharer.narrow = narrow
+
+    def steps_for(self, item: int, *, fans: bool) -> list[int]:
+        """One item's steps, out of turn. They are not kept."""
+        steps: list[int] = []
+        self._match(steps, item, fans)
+        if self.meter.spent > self.meter.limit:
+            self.fans.pop(item, None)
+            raise OverBudget
+        return steps
+
+    def fill(self, steps: dict[int, list[int]]) -> None:
+        """Keep these steps, by item, instead of exploring."""
+        for item in range(1, len(self.bags)):
+            self.steps += steps.get(item, ())
+            self.ends.append(len(self.steps))
 
     def forget_graphs(self) -> None:
         """Free all but the items and steps. The tables refer to each other, so they would linger."""
@@ -121,28 +161,63 @@ class Chart:
             return None
         return tuple(sorted(host.bare + [number << SHIFT | self.codes.placements[()] for number in classes]))
 
-    def _explore(self) -> None:
-        bags, groups, steps, ends, meter = self.bags, self.groups, self.steps, self.ends, self.meter
+    def _match(self, steps: list[int], item: int, fans: bool = True) -> None:
+        bag, group, meter, viability = self.bags[item], self.groups[item], self.meter, self._viability
+        size, end = len(bag), len(steps)
+        if size >= self._narrowest_fan and fans and self.fans.take(steps, item, group, bag):
+            meter.spent += len(steps) - end
+        elif size < 3 or not viability.active or all(viability[group, code] for code in set(bag)):
+            for fewest, most, matcher, cost in self._matchers[group]:
+                if fewest <= size <= most:
+                    matcher.match(steps, bag)
+                    start, end = end, len(steps)
+                    meter.spent += (end - start) // 3 * cost + 1 + size // 16
+
+    def _explore(self, budget: int) -> None:
+        bags, steps, ends, meter, match = self.bags, self.steps, self.ends, self.meter, self._match
         spent_after, viability = self._spent_after, self._viability
-        item, end, crowded_work = len(ends), len(steps), 0
+        item, crowded_work, began = len(ends), 0, meter.spent
         viability.active = crowded_work > _PATIENCE
+        alarm = min(meter.limit, began + max(_LEAST_FORECAST, budget // _FIRST_FORECAST))
         while item < len(bags):
-            bag, group = bags[item], groups[item]
-            size = len(bag)
-            if not viability.active or size < 3 or all(viability[group, code] for code in set(bag)):
-                for fewest, most, matcher, cost in self._matchers[group]:
-                    if fewest <= size <= most:
-                        matcher.match(steps, bag)
-                        start, end = end, len(steps)
-                        meter.spent += (end - start) // 3 * cost + 1 + size // 16
-            if meter.spent > meter.limit:
-                raise OverBudget
-            if size >= _CROWD:
+            match(steps, item)
+            if len(bags[item]) >= _CROWD:
                 crowded_work += meter.spent - spent_after[-1]
                 viability.active = crowded_work > _PATIENCE
-            ends.append(end)
+            ends.append(len(steps))
             spent_after.append(meter.spent)
             item += 1
+            if meter.spent > alarm:
+                if meter.spent > meter.limit or self._forecast(item) > 2 * budget:
+                    raise OverBudget
+                alarm = min(meter.limit, 2 * meter.spent - began)
+
+    def _forecast(self, item: int) -> float:
+        """A low estimate of the work ahead, from a sample of the agenda, which starts at ``item``."""
+        waiting, spent = len(self.bags) - item, self.meter.spent
+        if waiting < 8 * _SAMPLE:
+            return 0
+        costs, closures = [], []
+        for sampled in range(item, item + waiting, waiting // _SAMPLE):
+            self.meter.spent = spent
+            steps = self.steps_for(sampled, fans=True)
+            costs.append(self.meter.spent - spent)
+            closures.append(0 if self.fans.pop(sampled, None) else self._closure(sampled, steps))
+        self.meter.spent = spent
+        return max(waiting * sum(sorted(costs)[:-2]) / len(costs), sorted(closures)[-3])
+
+    def _closure(self, item: int, steps: list[int]) -> int:
+        """The work on an item's subsets, if its own group must derive it again without any one piece."""
+        bag, group = self.bags[item], self.groups[item]
+        smaller = {
+            self.bags[child]
+            for child in (*steps[1::3], *steps[2::3])
+            if self.groups[child] == group and len(self.bags[child]) == len(bag) - 1
+        }
+        counts = Counter(bag)
+        if len(counts) < _CROWD or len(smaller) < len(counts) - 2:
+            return 0
+        return math.prod(sorted(count + 1 for count in counts.values())[: len(smaller)]) * len(smaller) // 2
 
     def _work_below(self, root: int) -> int:
         """What the graph would have cost in an empty chart, so that its status does not depend on others."""

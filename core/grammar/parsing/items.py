@@ -1,4 +1,4 @@
-"""list[int] the items of the chart."""
+"""Numbers the items of the chart."""
 
 from __future__ import annotations
 

@@ -30,8 +30,9 @@ class Matcher:
         self.opener = opener
         self.routes = routes
         self.share: Callable[[list[int], int, Bag], None] = share_with_none
-        if len(routes) == 2:
-            self.share = Sharer(routes[0], routes[1], meter, viability).share
+        self.sharer = Sharer(routes[0], routes[1], meter, viability) if len(routes) == 2 else None
+        if self.sharer:
+            self.share = self.sharer.share
         elif routes:
             self.share = partial(share_with_one, routes[0])
         self.variants = _variant_trie(shape, codes)

@@ -52,10 +52,12 @@ class SplitGrammar:
 
     Symbols are numbers: the user's nonterminals (``names``), then ``root``, which forgets the start symbol's
     external nodes, then the hidden ones. ``parts[rule]`` ends with the rule's top; ``parts[HIDDEN]`` is
-    the root's.
+    the root's. With ``only`` some rules, no two of them share a hidden symbol.
     """
 
-    def __init__(self, grammar: Grammar, terminals: Collection[Terminal]) -> None:
+    def __init__(
+        self, grammar: Grammar, terminals: Collection[Terminal], only: Collection[int] | None = None
+    ) -> None:
         self.directed = grammar.directed
         self.names = tuple(grammar.ranks)
         self.root = len(self.names)
@@ -64,10 +66,13 @@ class SplitGrammar:
         self.parts: dict[int, tuple[Part, ...]] = {}
         self._symbols = {name: symbol for symbol, name in enumerate(self.names)}
         self._hidden: dict[Production, int] = {}
-        for index in _usable_rules(grammar, terminals):
+        for index in _usable_rules(grammar, terminals) if only is None else sorted(only):
+            if only is not None:
+                self._hidden.clear()
             rule = grammar.rules[index]
             self.parts[index] = _RuleSplitter(self, rule).split(self._symbols[rule.left], index)
         if self.parts:
+            self._hidden.clear()
             start = Atom(grammar.start, grammar.rules[0].external, nonterminal=True)
             self.parts[HIDDEN] = _RuleSplitter(self, Rule("", (), (start,))).split(self.root, HIDDEN)
 
@@ -206,6 +211,12 @@ class _RuleSplitter:
             if f.symbol is None
         )
         children = sorted(self._pair_up([f for f in factors if f.symbol is not None]), key=positions)
+        if (
+            opened
+            and children[1:]
+            and len({*children[0].nodes, *children[1].nodes}) in (len(child.nodes) for child in children)
+        ):
+            children = [self._hide(children, None)]  # What they share gets an item, and so may be a fan.
         production = Production(
             parent,
             index,

@@ -44,7 +44,10 @@ class Shape:
 
 
 class ShapedGrammar:
-    """``variants[v]`` lists the productions with one shape and one tuple of labels."""
+    """``variants[v]`` lists the productions with one shape and one tuple of labels. ``link`` has none.
+
+    ``opening`` has the symbols with a production that opens a node, and ``unopening`` each one's others.
+    """
 
     def __init__(self, split: SplitGrammar) -> None:
         self.split = split
@@ -61,6 +64,16 @@ class ShapedGrammar:
             children = tuple(self.group_of[symbol] for symbol, _ in production.children)
             alike[self.group_of[production.parent], _outline(production), children].append(number)
         self.shapes = [self._shape(numbers) for numbers in alike.values()]
+        self.link = len(self.variants)
+        self.variants.append([])
+        self.shapes_of: list[list[Shape]] = [[] for _ in self.groups]
+        for shape in self.shapes:
+            self.shapes_of[shape.parent].append(shape)
+        self.opening = {production.parent for production in split.productions if production.opens}
+        self.unopening: dict[int, list[int]] = defaultdict(list)
+        for number, production in enumerate(split.productions):
+            if not production.opens:
+                self.unopening[production.parent].append(number)
         self.width = max((shape.rank + shape.opens for shape in self.shapes), default=0)
 
     def _shape(self, numbers: list[int]) -> Shape:

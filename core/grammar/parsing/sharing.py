@@ -5,11 +5,15 @@ Each way is appended to ``steps`` as three numbers: the variant, and the two chi
 
 from __future__ import annotations
 
+from itertools import product
+
 from core.grammar.parsing.bags import PLACEMENT, Bag, Memo
 from core.grammar.parsing.budget import Meter
 from core.grammar.parsing.items import NOTHING
 from core.grammar.parsing.routes import Route
 from core.grammar.parsing.viability import Viability
+
+_BEAM = 64
 
 
 def share_with_none(steps: list[int], variant: int, bag: Bag) -> None:
@@ -44,9 +48,13 @@ class _Choices(dict[int, tuple[int | None, int | None]]):
 
 
 class Sharer:
-    """For two children. Pieces with the same code are interchangeable, so only their numbers are chosen."""
+    """For two children. Pieces with the same code are interchangeable, so only their numbers are chosen.
+
+    While it is ``narrow``, it gives only some of the ways, if there are many.
+    """
 
     def __init__(self, left: Route, right: Route, meter: Meter, viability: Viability) -> None:
+        self.narrow = False
         self.viability = viability
         self.left = left
         self.right = right
@@ -103,9 +111,11 @@ class Sharer:
         ways = [(ones[few], others[rest])] if len(few) in single.sizes and size in other.sizes else []
         if not few and size - 1 in other.sizes:
             if size > 16:
-                self.meter.spend(len(set(free_other)) * size // 16)
+                if self.narrow and len(set(free_other)) > _BEAM:
+                    free_single = free_single[: free_other.index([*dict.fromkeys(free_other)][_BEAM])]
+                self.meter.spend(len(set(free_single)) * size // 16)
             previous = None
-            for chosen, code in zip(free_single, free_other, strict=True):
+            for chosen, code in zip(free_single, free_other, strict=False):
                 if code != previous:
                     index = rest.index(code)
                     ways.append((ones[chosen,], others[rest[:index] + rest[index + 1 :]]))
@@ -118,6 +128,8 @@ class Sharer:
         count = 1
         for code in set(free_left):
             count *= free_left.count(code) + 1
+        if self.narrow and count > _BEAM:
+            return self._some(variant, lefts, rights, free_left, free_right)
         self.meter.spend(count * (len(free_left) + len(lefts) + len(rights)) // 32)
         needs_left, needs_right = len(lefts) not in self.left.sizes, len(rights) not in self.right.sizes
         ways = [variant] * (3 * (count - needs_left - needs_right))
@@ -125,3 +137,19 @@ class Sharer:
             ways[1::3] = self.left.child.family(lefts, free_left, needs_left, count - needs_right)
             ways[-1::-3] = self.right.child.family(rights, free_right, needs_right, count - needs_left)
         return ways
+
+    def _some(self, variant: int, lefts: Bag, rights: Bag, free_left: Bag, free_right: Bag) -> list[int]:
+        """One child gets a run of the free pieces from either end, or just one of them."""
+        count, ways = len(free_left), {}
+        ends = {*range(min(count, _BEAM // 4)), count // 2, count}
+        runs = [
+            *(range(end) for end in sorted(ends)),
+            *(range(at, at + 1) for at in range(min(count, _BEAM))),
+        ]
+        self.meter.spend(len(runs) * (2 + (count + len(lefts) + len(rights)) // 8))
+        for run, inside in product(runs, (True, False)):
+            left = sorted([*lefts, *(code for at, code in enumerate(free_left) if (at in run) == inside)])
+            right = sorted([*rights, *(code for at, code in enumerate(free_right) if (at in run) != inside)])
+            if len(left) in self.left.sizes and len(right) in self.right.sizes:
+                ways[variant, self.left.child[tuple(left)], self.right.child[tuple(right)]] = None
+        return [number for way in ways for number in way]

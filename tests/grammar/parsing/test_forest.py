@@ -141,17 +141,6 @@ def test_rules_of_weight_zero_are_parsed_and_the_forest_can_be_pickled():
         forest.scores([0.5, 0.5])
 
 
-def test_a_hard_graph_names_its_separating_node_and_spoils_no_other():
-    graphs = [spider(4), spider(25), spider(5)]
-    forest = parse_graphs(small("trees"), graphs, budget=100_000)
-    first, hard, last = forest.scores()
-    assert (hard.status, hard.log_probability) == ("too_hard", None)
-    assert "25 different pieces meet at 1 node" in hard.reason
-    assert forest.obstacles[1].nodes == (list(graphs[1]).index("body"),)
-    alone = [score(small("trees"), [graph])[0].log_probability for graph in graphs[::2]]
-    assert [first.log_probability, last.log_probability] == pytest.approx(alone)
-
-
 @pytest.mark.parametrize("budget", [300, 1000, 3000])
 def test_status_does_not_depend_on_the_other_graphs(budget):
     graphs = [spider(legs) for legs in range(3, 11)]

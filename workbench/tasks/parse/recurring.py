@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from itertools import islice
 
 from core.drawing import draw_graph, to_svg
-from core.grammar.api import parse_graphs
-from core.grammar.explain.structures import Order, Structure, Structures
+from core.grammar.api import hypergraphs
+from core.grammar.explain.structures import Order, Structure, Structures, parse_for_structures
+from core.grammar.forest import DEFAULT_BUDGET
 from core.grammar.notation import grammar_from_text
 from core.grammar.sampling import Sampler
 from workbench.jobs.worker import stage
@@ -35,14 +36,16 @@ class Recurring:
     graphs: int
 
 
-def parse_corpus(text: str, dataset: Dataset | None) -> Corpus:
+def parse_corpus(text: str, dataset: Dataset | None, budget: int = DEFAULT_BUDGET) -> Corpus:
     grammar, samples = grammar_from_text(text), None
     if dataset is None:
         grammar.require_defined()
         drawn = islice(Sampler(grammar, seed=0, size_limit=_SAMPLE_SIZE), SAMPLES)
         dataset = samples = Dataset.from_graphs("samples", (derivation.to_networkx() for derivation in drawn))
     graphs = dataset.graphs(stage("reading"))
-    return Corpus(pickle.dumps(parse_graphs(grammar, graphs, progress=stage("parsing"))), samples)
+    return Corpus(
+        pickle.dumps(parse_for_structures(grammar, hypergraphs(graphs), budget, stage("parsing"))), samples
+    )
 
 
 def find_recurring(packed: bytes, weights: tuple[float, ...], nonterminal: str, order: Order) -> Recurring:
