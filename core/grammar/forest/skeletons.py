@@ -12,7 +12,7 @@ steps, and whatever ranks, counts or weighs a forest needs no special case. ``re
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
 from itertools import pairwise, product
@@ -138,7 +138,7 @@ class Skeletons:
                 found[move] = []
         return found
 
-    def _fewest_moves(self, state: State, counts: Counter[int]) -> tuple[bool, dict[int, list[int]]]:
+    def _fewest_moves(self, state: State, counts: dict[int, int]) -> tuple[bool, dict[int, list[int]]]:
         found = []
         for merged in True, False:
             options = {code: list(self._options[merged, state, code]) for code in counts}
@@ -188,7 +188,7 @@ class Skeletons:
         return orders[added][earlier]
 
     def _deals(
-        self, merged: bool, state: State, counts: Counter[int], options: dict[int, list[int]]
+        self, merged: bool, state: State, counts: dict[int, int], options: dict[int, list[int]]
     ) -> Iterator[tuple[Tally, int]]:
         """Each tally that the pieces allow, with the item of all the ways to deal them so."""
         if not all(options.values()):

@@ -9,4 +9,7 @@ their isomorphism classes.
 ``matching`` joins the two for one step: ``opening`` and ``pairs`` find its new node, and ``sharing``,
 ``routes`` and ``viability`` deal the pieces to its children. ``chart`` and ``items`` keep what is found, and
 ``core.grammar.forest`` turns that into numbers.
+
+``fans`` and ``moves`` spare the chart the subsets of many different pieces. Where that is not enough,
+``forecast`` sees that the ``budget`` will not do, and ``beam`` finds some of the derivations.
 """

@@ -19,7 +19,8 @@ from core.graphs.hypergraph import Hypergraph
 
 _FIRST_WORK = 1_500_000
 """The least work that the search for one derivation may take, however small the budget."""
-_WIDENING_SHARE = 20
+_WIDTHS = 64, 1_024, 16_384
+_WIDENING_SHARE = 64
 _NATS_A_TIER = 4
 
 Goal = tuple[int, int]
@@ -33,6 +34,7 @@ class Beam:
         self.chart = chart
         self._weights = weights
         self._steps: dict[int, list[int]] = {}
+        self._expanded: set[int] = set()
         self._proved: dict[Goal, bool] = {}
         self._productions = Memo(self._by_parent)
         self._sizes = Memo(self._size)
@@ -42,12 +44,11 @@ class Beam:
         chart, allowed = self.chart, max(_FIRST_WORK, budget // 4)
         try:
             root = chart.begin(graph, allowed, allowed)
-            chart.narrow(True)
-            if not root or not self._prove((root, chart.grammar.split.root)):
+            if not root or not any(self._prove((root, chart.grammar.split.root), w) for w in _WIDTHS):
                 return NOTHING
         except OverBudget:
             return NOTHING
-        chart.narrow(False)
+        chart.narrow(0)
         chart.allow(max(budget // _WIDENING_SHARE, min(budget, 20_000)))
         self._widen()
         chart.fill(self._steps)
@@ -70,8 +71,19 @@ class Beam:
             for code in self.chart.bags[item]
         )
 
-    def _prove(self, goal: Goal) -> bool:
-        """A goal that is met again within its own proof fails there, so cycles end."""
+    def _prove(self, goal: Goal, width: int) -> bool:
+        """A goal that is met again within its own proof fails there, so failures are tried again."""
+        self.chart.narrow(width)
+        self._expanded.clear()
+        known = -1
+        while len(self._proved) > known:
+            known = len(self._proved)
+            if self._dive(goal):
+                return True
+            self._proved = {wanted: True for wanted, proved in self._proved.items() if proved}
+        return False
+
+    def _dive(self, goal: Goal) -> bool:
         proved = self._proved
         stack, proved[goal] = [(goal, self._attempts(goal))], False
         while stack:
@@ -87,8 +99,9 @@ class Beam:
     def _attempts(self, goal: Goal) -> Generator[Goal, None, bool]:
         """Yields the goals that must be settled first. Of about equal rules, the most even cut goes first."""
         item, symbol = goal
-        if item not in self._steps:
+        if item not in self._expanded:  # A wider beam has all the steps of a narrower one.
             self._steps[item] = self.chart.steps_for(item, fans=False)
+            self._expanded.add(item)
         steps, sizes, options = self._steps[item], self._sizes, []
         for variant, left, right in zip(steps[::3], steps[1::3], steps[2::3], strict=True):
             for cost, symbols in self._productions[variant].get(symbol, ()):

@@ -6,11 +6,11 @@ Graphs share one chart. Nothing here decides whether an item can be derived, so 
 from __future__ import annotations
 
 import math
-from collections import Counter
 
 from core.grammar.parsing.bags import SHIFT, Bag, Codes, Memo
 from core.grammar.parsing.budget import Meter, OverBudget
 from core.grammar.parsing.fans import QUICK, Fans, Policy
+from core.grammar.parsing.forecast import forecast
 from core.grammar.parsing.host import Alphabet, Host
 from core.grammar.parsing.items import NOTHING, Items
 from core.grammar.parsing.matching import Matcher
@@ -26,9 +26,8 @@ _PRODUCTIONS_PER_UNIT = 16
 _CROWD = 6
 _PATIENCE = 5_000
 """After this much work on bags of ``_CROWD`` pieces or more, a graph's pieces are judged one by one."""
-_FIRST_FORECAST = 64
+_FIRST_FORECAST = 256
 """The share of the budget after which the rest of the work is first estimated."""
-_SAMPLE = 24
 _LEAST_FORECAST = 20_000
 
 
@@ -119,11 +118,11 @@ class Chart:
         self.meter.allow(work)
         self.pieces.meter.allow(work)
 
-    def narrow(self, narrow: bool) -> None:
-        """Whether to try only some of the ways to share a wide bag."""
+    def narrow(self, width: int) -> None:
+        """Try about so many of the ways to share a bag, or with 0 all of them."""
         for matcher in self.matcher_of.values():
             if matcher.sharer:
-                matcher.sharer.narrow = narrow
+                matcher.sharer.width = width
 
     def steps_for(self, item: int, *, fans: bool) -> list[int]:
         """One item's steps, out of turn. They are not kept."""
@@ -188,36 +187,9 @@ class Chart:
             spent_after.append(meter.spent)
             item += 1
             if meter.spent > alarm:
-                if meter.spent > meter.limit or self._forecast(item) > 2 * budget:
+                if meter.spent > meter.limit or forecast(self, item, budget) > 2 * budget:
                     raise OverBudget
                 alarm = min(meter.limit, 2 * meter.spent - began)
-
-    def _forecast(self, item: int) -> float:
-        """A low estimate of the work ahead, from a sample of the agenda, which starts at ``item``."""
-        waiting, spent = len(self.bags) - item, self.meter.spent
-        if waiting < 8 * _SAMPLE:
-            return 0
-        costs, closures = [], []
-        for sampled in range(item, item + waiting, waiting // _SAMPLE):
-            self.meter.spent = spent
-            steps = self.steps_for(sampled, fans=True)
-            costs.append(self.meter.spent - spent)
-            closures.append(0 if self.fans.pop(sampled, None) else self._closure(sampled, steps))
-        self.meter.spent = spent
-        return max(waiting * sum(sorted(costs)[:-2]) / len(costs), sorted(closures)[-3])
-
-    def _closure(self, item: int, steps: list[int]) -> int:
-        """The work on an item's subsets, if its own group must derive it again without any one piece."""
-        bag, group = self.bags[item], self.groups[item]
-        smaller = {
-            self.bags[child]
-            for child in (*steps[1::3], *steps[2::3])
-            if self.groups[child] == group and len(self.bags[child]) == len(bag) - 1
-        }
-        counts = Counter(bag)
-        if len(counts) < _CROWD or len(smaller) < len(counts) - 2:
-            return 0
-        return math.prod(sorted(count + 1 for count in counts.values())[: len(smaller)]) * len(smaller) // 2
 
     def _work_below(self, root: int) -> int:
         """What the graph would have cost in an empty chart, so that its status does not depend on others."""

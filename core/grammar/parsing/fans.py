@@ -8,8 +8,9 @@ That is exact if no piece has to be opened in the company of others.
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import groupby
 from typing import NamedTuple
 
 from core.grammar.parsing.bags import Bag, Memo
@@ -50,7 +51,7 @@ class Fan(NamedTuple):
     """``allowed`` limits the work on each of its symbols' skeletons, and ``owner`` numbers its graph."""
 
     group: int
-    counts: Counter[int]
+    counts: dict[int, int]
     allowed: float
     owner: int
 
@@ -88,6 +89,7 @@ class Fans(dict[int, Fan]):
         self._reach = Memo(self._find_reach)
         self._links = Memo(self._find_links)
         self._mixes = Memo(self._find_mixes)
+        self._mixing: dict[int, set[int]] = defaultdict(set)
         self._shares = Memo(lambda group: any(shape.children[1:] for shape in self._unopening(group)))
 
     def _unopening(self, group: int) -> Iterable[Shape]:
@@ -95,12 +97,12 @@ class Fans(dict[int, Fan]):
 
     def take(self, steps: list[int], item: int, group: int, bag: Bag) -> bool:
         """Whether the item is a fan. If so, it gets steps with no production, which lead to its leaves."""
-        counts, policy = Counter(bag), self.policy
-        if len(counts) < 2 or self.grammar.groups[group].possible.pieces != MANY:
+        if not self._mixing[group].isdisjoint(bag) or self.grammar.groups[group].possible.pieces != MANY:
             return False
+        counts, policy = {code: len(list(same)) for code, same in groupby(bag)}, self.policy
         dealt = [count for code, count in counts.items() if code < 0 or self._shares[group]]
         subsets = math.prod(count + 1 for count in dealt)
-        if subsets <= policy.subsets or (reach := self._reach[group]) is None:
+        if subsets <= policy.subsets or len(counts) < 2 or (reach := self._reach[group]) is None:
             return False
         size, moves = len(bag), reach.moves
         plain = splits(dealt) if reach.binary else subsets * len(dealt) // 2
@@ -108,7 +110,8 @@ class Fans(dict[int, Fan]):
         sure = moves <= 1 or SKELETON_COST * most < plain
         if not sure and plain <= policy.venture:
             return False
-        if reach.mixers and any(self._mixes[group, code] for code in counts):
+        if reach.mixers and (mixing := {code for code in counts if self._mixes[group, code]}):
+            self._mixing[group] |= mixing
             return False
         self[item] = Fan(group, counts, math.inf if sure else plain, self.owner)
         link = self.grammar.link

@@ -13,8 +13,6 @@ from core.grammar.parsing.items import NOTHING
 from core.grammar.parsing.routes import Route
 from core.grammar.parsing.viability import Viability
 
-_BEAM = 64
-
 
 def share_with_none(steps: list[int], variant: int, bag: Bag) -> None:
     if not bag:
@@ -50,11 +48,11 @@ class _Choices(dict[int, tuple[int | None, int | None]]):
 class Sharer:
     """For two children. Pieces with the same code are interchangeable, so only their numbers are chosen.
 
-    While it is ``narrow``, it gives only some of the ways, if there are many.
+    With a ``width`` above 0, it gives only some of the ways if there are more than that.
     """
 
     def __init__(self, left: Route, right: Route, meter: Meter, viability: Viability) -> None:
-        self.narrow = False
+        self.width = 0
         self.viability = viability
         self.left = left
         self.right = right
@@ -111,8 +109,8 @@ class Sharer:
         ways = [(ones[few], others[rest])] if len(few) in single.sizes and size in other.sizes else []
         if not few and size - 1 in other.sizes:
             if size > 16:
-                if self.narrow and len(set(free_other)) > _BEAM:
-                    free_single = free_single[: free_other.index([*dict.fromkeys(free_other)][_BEAM])]
+                if 0 < self.width < len(set(free_other)):
+                    free_single = free_single[: free_other.index([*dict.fromkeys(free_other)][self.width])]
                 self.meter.spend(len(set(free_single)) * size // 16)
             previous = None
             for chosen, code in zip(free_single, free_other, strict=False):
@@ -128,7 +126,7 @@ class Sharer:
         count = 1
         for code in set(free_left):
             count *= free_left.count(code) + 1
-        if self.narrow and count > _BEAM:
+        if 0 < self.width < count:
             return self._some(variant, lefts, rights, free_left, free_right)
         self.meter.spend(count * (len(free_left) + len(lefts) + len(rights)) // 32)
         needs_left, needs_right = len(lefts) not in self.left.sizes, len(rights) not in self.right.sizes
@@ -141,10 +139,10 @@ class Sharer:
     def _some(self, variant: int, lefts: Bag, rights: Bag, free_left: Bag, free_right: Bag) -> list[int]:
         """One child gets a run of the free pieces from either end, or just one of them."""
         count, ways = len(free_left), {}
-        ends = {*range(min(count, _BEAM // 4)), count // 2, count}
+        ends = {*range(min(count, self.width // 4)), count // 2, count}
         runs = [
             *(range(end) for end in sorted(ends)),
-            *(range(at, at + 1) for at in range(min(count, _BEAM))),
+            *(range(at, at + 1) for at in range(min(count, self.width))),
         ]
         self.meter.spend(len(runs) * (2 + (count + len(lefts) + len(rights)) // 8))
         for run, inside in product(runs, (True, False)):
