@@ -38,8 +38,10 @@ def test_infinitely_many(command_json, run_command, files):
 
 def test_why(run_command, command_json, files):
     assert "5 pieces parse" in run_command("parse", *files("shortcuts", BRIDGE), "--why").stdout
-    (row,) = command_json("parse", *files("trees", uneven_star(14)), "--why", "--budget", 20_000)["graphs"]
-    assert (row["status"], row["derivation_count"], row["derivations"]) == ("too_hard", None, [])
+    (row,) = command_json("parse", *files("trees", uneven_star(14)), "--why", "--budget", 300)["graphs"]
+    assert (row["status"], row["derivation_count"], row["log_probability"]) == ("too_hard", None, None)
+    assert row["derivations"][0]["log_probability"] <= row["at_least"]
+    assert "P is at least" in run_command("parse", *files("trees", uneven_star(14)), "--budget", 300).stdout
     assert "1-separability is 14" in row["why"][-1]
 
 

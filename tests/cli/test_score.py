@@ -32,7 +32,8 @@ def test_the_table_gives_reasons_and_a_total(run_command):
 
 def test_a_small_budget_gives_too_hard_and_not_zero(run_command):
     table = run_command("score", *files("large/star"), "--budget", 100).stdout
-    assert "unknown  too_hard" in table
+    assert "≥ " in table
+    assert "too_hard: parsing it needs more" in table
     assert "A larger --budget" in table
 
 

@@ -11,6 +11,7 @@ from core.graphs.canonical import canonical_key
 from core.samples import examples
 from tests.grammar.explain.cases import BRIDGE, bundle, graph_of, path, reference_grammar, uneven_star
 from workbench.pages.parse import page as page_module
+from workbench.pages.parse import recurring as recurring_module
 from workbench.pages.parse.page import ParsePage
 from workbench.state.dataset import Dataset
 from workbench.state.workspace import sections_of
@@ -59,7 +60,7 @@ def test_a_moved_weight_changes_every_number_without_a_new_parse(visitor, page, 
     settle()
     sheet = page.cards.formula.sheet
     assert page._opened.packed is packed
-    assert page.cards.screen.log_probability == pytest.approx(math.log(2 * 0.25**2 * 0.5**3))
+    assert page.cards.screen.score.log_probability == pytest.approx(math.log(2 * 0.25**2 * 0.5**3))
     assert (sheet["inside"]["value"], sheet["outside"]["value"], sheet["posterior"]) == (
         "0.0625",
         "0.125",
@@ -127,13 +128,38 @@ def test_a_recurring_structure_opens_in_a_graph_of_the_data(visitor, page, settl
 def test_too_hard_can_be_tried_again(visitor, page, send, settle, monkeypatch):
     visitor.store.set_grammar(reference_grammar("trees"))
     monkeypatch.setattr(page_module, "DEFAULT_BUDGET", 300)
-    send(uneven_star(6))
-    assert "1-separability is 6" in page.cards.reasons.text.text
+    send(uneven_star(9))
+    assert "1-separability is 9" in page.cards.reasons.text.text
+    assert page.cards.result.text.startswith("P(graph) is at least")
+    bound = page.cards.screen.score.at_least
     for _ in range(5):
-        if not page.cards.screen:
+        if page.cards.screen.log_total is None:
             page.cards.reasons.actions[0].clicks += 1
             settle()
-    assert page.cards.screen.derivations
+    assert page.cards.screen.score.log_probability >= bound - 1e-9
+
+
+def test_sizes_are_kept_apart_from_the_derivations_total(visitor, page, send, settle):
+    rules = "<S>(a) -> [0.5]\n<S>(a) -> edge(a, b) <S>(b)\n"
+    visitor.store.set_grammar(grammar_from_text(rules + "sizes 3:1"))
+    send(path(2))
+    assert page.cards.result.text == "P(graph) = 1, from 1 derivation"
+    assert page.cards.legend.text.startswith("That is 0.125 from the rules × 8 for its size.")
+    send(path(1))
+    assert page.cards.result.text == "P(graph) = 0"
+    assert "`sizes` line gives no share" in page.cards.legend.text
+
+
+def test_recurring_structures_can_be_given_a_larger_budget(visitor, page, settle, monkeypatch):
+    monkeypatch.setattr(recurring_module, "_FIRST_BUDGET", 100)
+    visitor.store.set_data(Dataset.from_graphs("paths", [path(n).to_networkx() for n in (2, 12)]))
+    page.cards.tabs.value = "recurring"
+    settle()
+    assert "Left out 1 graph too hard for the budget." in page.recurring.summary.text
+    page.recurring.harder.clicks += 1
+    settle()
+    assert "Left out" not in page.recurring.summary.text
+    assert not page.recurring.harder.visible
 
 
 def test_a_directed_graph_under_an_undirected_grammar(visitor, page, send, settle):

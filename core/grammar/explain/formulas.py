@@ -52,15 +52,6 @@ class InsideOutside:
     outside_terms: tuple[Term, ...]
 
 
-def needs_parsing(explanation: Explanation, site: Site) -> bool:
-    """Whether the site lies beyond the trace, and ``ParsedGraph.site_forests`` has not got it yet."""
-    return (
-        not _traced(explanation, site)
-        and not explanation.parsed.trace.complete
-        and site not in explanation.parsed.site_forests
-    )
-
-
 def _traced(explanation: Explanation, site: Site) -> bool:
     number = explanation.parsed.numbers.get(site)
     return number is not None and not math.isnan(explanation.occurrences.posteriors[number])

@@ -139,13 +139,13 @@ def _too_hard(grammar: Grammar, graph: Hypergraph, suspects: tuple[int, ...]) ->
         f"{where} {branches} of {plural(len(set(cut.kinds)), 'kind')}. "
         f"Two nonterminals can share them in {format_count(cut.subsets)} ways"
         + (
-            ", and the parser must try each."
+            ". The parser must try each, unless the rules take the branches one by one, in few ways."
             if cut.subsets >= _MANY_SUBSETS
             else ". That is few, so the cause is the size of the graph or of the rules."
         ),
         f"Its {apart.k}-separability is {'' if apart.exact else 'at least '}{apart.components:,}: "
         f"the most components that are left when up to {plural(apart.k, 'node')} "
-        f"{'is' if apart.k == 1 else 'are'} removed. Parsing is sure to take polynomial time only while "
+        f"{'is' if apart.k == 1 else 'are'} removed. Under any grammar, parsing is polynomial while "
         "that grows like the logarithm of the graph's size.",
     ]
     return TooHard(cut, apart, tuple(sentences))

@@ -71,7 +71,7 @@ class Skeletons:
         self._pending: list[tuple[int, bool, State, Tally]] = []
         self._skeletons: dict[tuple[bool, State, Tally], int | None] = {}
         self._options = Memo(self._find_options)
-        self._holes = Memo(lambda move: self._step(Joint.TAKE + 2 * move))
+        self._holes: Memo[int, int] = Memo(lambda move: self._step(Joint.TAKE + 2 * move))
         self._taken = Memo(self._take)
         self._copies: dict[tuple[int, int], list[int]] = defaultdict(list)
         self._gifts = Memo(self._give)

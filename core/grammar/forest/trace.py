@@ -136,7 +136,7 @@ class Trace:
     def edge_uses(self, weights: Weights = None) -> tuple[Indices, Indices, Values]:
         """Rules, edges, and parts of the chance that the one made the other."""
         if self._unfolded is None:
-            return *np.zeros((2, 0), dtype=np.intp), np.zeros(0)
+            return np.zeros(0, dtype=np.intp), np.zeros(0, dtype=np.intp), np.zeros(0)
         steps, rules, edges = self._unfolded.made
         uses = self._inside(self._unfolded, weights).outside(np.array([self._unfolded.root]))
         return rules, edges, uses.steps[steps]

@@ -90,7 +90,9 @@ class Fans(dict[int, Fan]):
         self._links = Memo(self._find_links)
         self._mixes = Memo(self._find_mixes)
         self._mixing: dict[int, set[int]] = defaultdict(set)
-        self._shares = Memo(lambda group: any(shape.children[1:] for shape in self._unopening(group)))
+        self._shares: Memo[int, bool] = Memo(
+            lambda group: any(shape.children[1:] for shape in self._unopening(group))
+        )
 
     def _unopening(self, group: int) -> Iterable[Shape]:
         return (shape for shape in self.grammar.shapes_of[group] if not shape.opens)

@@ -138,7 +138,7 @@ class Sharer:
 
     def _some(self, variant: int, lefts: Bag, rights: Bag, free_left: Bag, free_right: Bag) -> list[int]:
         """One child gets a run of the free pieces from either end, or just one of them."""
-        count, ways = len(free_left), {}
+        count, ways = len(free_left), dict[tuple[int, int, int], None]()
         ends = {*range(min(count, self.width // 4)), count // 2, count}
         runs = [
             *(range(end) for end in sorted(ends)),

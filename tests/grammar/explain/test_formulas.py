@@ -93,7 +93,7 @@ def test_moved_weights_match_the_plain_parser_and_the_formulas_add_up(grammar, g
         check_arithmetic(explanation, found)
 
 
-def test_an_occurrence_past_the_limit_is_worked_out_from_its_symmetries():
+def test_an_occurrence_past_the_limit_is_worked_out_by_parsing_again():
     grammar, graph = reference_grammar("shortcuts"), graph_of(*[(0, 1)] * 6, (1, 2))
     whole, cut = (Explanation(ParsedGraph(grammar, graph, limit=limit)) for limit in (10_000, 120))
     assert whole.parsed.trace.complete

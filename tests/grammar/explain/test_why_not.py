@@ -121,7 +121,7 @@ def test_separability_matches_its_definition(seed):
 
 
 def test_too_hard_shows_the_hub():
-    found = diagnose(reference_grammar("trees"), uneven_star(14), budget=20_000)
+    found = diagnose(reference_grammar("trees"), uneven_star(14), budget=300)
     assert (found.cut.nodes, len(found.cut.branches), found.cut.subsets) == ((0,), 14, 2**14)
     assert (found.separability.k, found.separability.components, found.separability.exact) == (1, 14, True)
 

@@ -8,10 +8,12 @@ import numpy as np
 import pytest
 
 from core.grammar.derivation import Derivation
+from core.grammar.explain.ranking import Ranking
 from core.grammar.forest import build_forest
 from core.grammar.forest.trace import EdgeOrigins, trace_graph
 from core.grammar.notation import grammar_from_text
 from core.grammar.parsing import opening, pieces, shapes
+from core.grammar.parsing.fans import Policy
 from core.grammar.sampling import Sampler
 from core.graphs.canonical import canonical_key
 from core.graphs.hypergraph import Edge, Hypergraph
@@ -46,25 +48,18 @@ def enumerated(grammar):
     return by_class(found, canonical_key)
 
 
-def derivations_in(forest, item):
-    for rule, children in forest.steps(item):
-        prefixes = [(rule,)]
-        for child in children:
-            prefixes = [prefix + rest for prefix in prefixes for rest in derivations_in(forest, child)]
-        yield from prefixes
-
-
 @pytest.mark.parametrize("seed", range(60))
 def test_probabilities_counts_and_derivations_match_enumeration(seed):
     grammar = random_grammar(seed, cyclic=False, most_new=2 + seed % 3)
     rng = random.Random(seed)
     classes = enumerated(grammar)
     forest = build_forest(grammar, [shuffled(group[0].hypergraph, rng) for group in classes])
+    ranking = Ranking(forest)
     scores, counts = forest.log_probabilities(), np.zeros(len(grammar.rules))
     for graph, group in enumerate(classes):
         total = sum(math.exp(derivation.log_probability) for derivation in group)
         assert scores[graph] == pytest.approx(math.log(total), abs=1e-10)
-        walked = [rules for start in forest.starts(graph) for rules in derivations_in(forest, start)]
+        walked = [found.rules for found in ranking.derivations(graph)]
         assert Counter(walked) == Counter(derivation.rules for derivation in group)
         for derivation in group:
             np.add.at(counts, list(derivation.rules), math.exp(derivation.log_probability) / total)
@@ -153,7 +148,7 @@ def test_samples_too_large_to_enumerate_keep_their_derivation_and_ignore_names(s
     sampler = Sampler(grammar, seed=seed, size_limit=32)
     derivation = max((sampler.draw() for _ in range(40)), key=lambda drawn: len(drawn.steps))
     graph = derivation.hypergraph
-    forest = build_forest(grammar, [graph], budget=100_000)
+    forest = build_forest(grammar, [graph], budget=100_000, policy=Policy(math.inf, math.inf))
     if forest.scores()[0].status != "too_hard":
         assert holds(forest, derivation)
         mirrored = tuple(replace(rule, atoms=rule.atoms[::-1]) for rule in grammar.rules)

@@ -141,7 +141,7 @@ def test_rules_of_weight_zero_are_parsed_and_the_forest_can_be_pickled():
         forest.scores([0.5, 0.5])
 
 
-@pytest.mark.parametrize("budget", [300, 1000, 3000])
+@pytest.mark.parametrize("budget", [150, 300, 1000])
 def test_status_does_not_depend_on_the_other_graphs(budget):
     graphs = [spider(legs) for legs in range(3, 11)]
     together = [found.status for found in score(small("trees"), graphs, budget=budget)]

@@ -20,7 +20,7 @@ from workbench.pages.parse.panels import MOST_LISTED
 from workbench.pages.parse.recurring import RecurringPanel
 from workbench.pages.parse.sketchpad import Sketchpad
 from workbench.pages.parse.sources import Sources
-from workbench.pages.parse.view import Actions, View
+from workbench.pages.parse.view import HARDER, Actions, View
 from workbench.state.dataset import Dataset
 from workbench.state.items import GrammarVersion, Origin
 from workbench.state.pages import Occurrence, ParseState
@@ -32,7 +32,6 @@ from workbench.widgets.layout import card, column
 from workbench.widgets.mismatch import Mismatch
 
 _JOB = "parse.graph"
-_HARDER = 4
 _PATIENCE_SECONDS = 0.4
 _NO_PLACE = {"data": "", "data_index": None, "title": ""}
 _TITLES = {
@@ -66,6 +65,7 @@ class ParsePage(Page[ParseState]):
             self.move_weight,
             lambda: self._choose(weights=None),
             self._adopt_weights,
+            self._try_harder,
         )
         self.cards = View(actions, self.recurring.view)
         self.cards.tabs.value = self.state.tab
@@ -262,16 +262,18 @@ class ParsePage(Page[ParseState]):
         self._opened = item
         self.cards.show_rules(item.rules, len(self.weights))
         if item.diagnosis:
-            harder = button(f"Try {_HARDER} times harder", partial(self._try_harder, item.budget))
-            self.cards.show_diagnosis(item.diagnosis, *[harder] * item.diagnosis.too_hard)
+            self.cards.show_diagnosis(item.diagnosis)
         if item.found:
             self.choose_site(item.found)
         else:
             self._refresh()
 
-    def _try_harder(self, budget: int) -> None:
-        task = partial(open_graph, self.version.text, self.state.graph or {}, budget * _HARDER)
-        self._start(task, self.state.origin, self._place)
+    def _try_harder(self) -> None:
+        if self._opened:
+            task = partial(
+                open_graph, self.version.text, self.state.graph or {}, self._opened.budget * HARDER
+            )
+            self._start(task, self.state.origin, self._place)
 
     def _fail(self, error: InputError) -> None:
         heading, record = "This cannot be parsed", self.state.graph

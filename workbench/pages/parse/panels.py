@@ -18,6 +18,14 @@ from workbench.widgets.table import Column, Table
 
 MOST_LISTED = 1_000
 _SHOWN_RULES = 40
+_ABOUT = (
+    "A derivation is a tree of rules, and its probability is the product of their weights. "
+    "Together they add up to P(graph). Those that differ only by a symmetry of the graph are one."
+)
+_ABOUT_SOME = (
+    "Finding every derivation needs more than the work budget. These are the best of those that were found, "
+    "which add up to the lower bound. There may be better ones."
+)
 _NO_DOUBT = "Each edge here has one possible rule. In the “Shortcuts” example, rules compete for edges."
 
 
@@ -31,35 +39,36 @@ def _briefly(rules: str) -> str:
 
 
 class DerivationList:
-    def __init__(self, choose: Callable[[int], None], more: Callable[[], None]) -> None:
+    def __init__(self, choose: Callable[[int], None], more: Callable[[], None], *when_bounded: Any) -> None:
         self.table = Table("Derivations", on_pick=choose)
         self.summary = Label("", "muted", align="center")
         self.more = button("List more", more)
         save = download("CSV", lambda: ("derivations.csv", self.csv()), description="Save this list")
-        about = (
-            "A derivation is a tree of rules, and its probability is the product of their weights. "
-            "Together they add up to P(graph). Those that differ only by a symmetry of the graph are one."
-        )
-        self.view = column(Label(about, "muted"), self.table, toolbar(self.summary, self.more, save))
+        self.about, self.remedies = Label(_ABOUT, "muted"), toolbar(*when_bounded)
+        self.view = column(self.about, self.remedies, self.table, toolbar(self.summary, self.more, save))
 
     def csv(self) -> str:
         return self.table.csv().replace("probability", "log probability", 1)
 
     def show(self, screen: Screen) -> None:
         values = [found.log_probability for found in screen.derivations]
-        shares = [math.exp(value - (screen.log_probability or 0)) for value in values]
+        bounded = screen.log_total is None
+        shares = [math.exp(value - (screen.log_total or screen.score.at_least or 0)) for value in values]
+        whole = "the bound" if bounded else "the rules’ total" if screen.factors else "P(graph)"
+        self.about.text = _ABOUT_SOME if bounded else _ABOUT.replace("P(graph)", whole)
+        self.remedies.visible = bounded
         rules = [" ".join(str(rule + 1) for rule in found.rules) for found in screen.derivations]
         self.table.show(
             [
                 Column("rank", range(1, len(values) + 1), numeric=True),
                 Column("probability", values, format_log_probability, numeric=True),
-                Column("share", shares, _percent, True, "Its part of P(graph)"),
+                Column("share", shares, _percent, True, f"Its part of {whole}"),
                 Column("rules", rules, _briefly, help="In pre-order: each parent, then its children"),
             ]
         )
         self.table.selected = screen.rank
-        rest = f"The {len(values):,} best make up {_percent(math.fsum(shares))} of P(graph)."
-        self.summary.text = rest if screen.has_more else "These are all, so they add up to P(graph)."
+        rest = f"The {len(values):,} best make up {_percent(math.fsum(shares))} of {whole}."
+        self.summary.text = rest if screen.has_more else f"These add up to {whole}."
         self.more.disabled = not screen.has_more or len(values) >= MOST_LISTED
 
 
@@ -86,7 +95,7 @@ class OccurrenceList:
             ]
         )
         self.table.selected = next((at for at, row in enumerate(rows) if row.site == screen.site), -1)
-        some = "There are too many to list them all. The tree leads to others."
+        some = "There are too many to list them all. Click a box in the tree for any other."
         self.note.text = "" if screen.all_occurrences else some
 
 
@@ -134,5 +143,9 @@ class Reasons:
         self.parts.show(0, lambda _: Card(""))
 
     def show(self, diagnosis: Diagnosis, *actions: Any) -> None:
-        self.say("Why not?", "\n\n".join(diagnosis.sentences), *actions)
+        self.say(
+            "Why is it too hard?" if diagnosis.too_hard else "Why not?",
+            "\n\n".join(diagnosis.sentences),
+            *actions,
+        )
         self.parts.show(len(diagnosis.parts), lambda index: Card(**diagnosis.parts[index]))

@@ -11,6 +11,7 @@ from workbench.canvas import Card, Gallery
 from workbench.jobs.latest import LatestJob
 from workbench.pages.base import Page
 from workbench.pages.parse.components import FILLING
+from workbench.pages.parse.view import HARDER
 from workbench.state.dataset import Dataset
 from workbench.state.items import GrammarVersion
 from workbench.state.pages import ParseState
@@ -20,6 +21,8 @@ from workbench.widgets.layout import Label, column, toolbar
 from workbench.widgets.rule_pictures import times
 
 _JOB = "parse.corpus"
+_FIRST_BUDGET = 500_000
+"""Lower than for one graph, since a collection may have many that are hard."""
 
 
 class RecurringPanel:
@@ -41,19 +44,22 @@ class RecurringPanel:
         self.order = page.bound("order", choice({"Most probable": "probability", "Most used": "count"}))
         self.summary = Label("", "muted")
         self.again = button("Try again", self._parse, visible=False)
+        self._budget = _FIRST_BUDGET
+        self.harder = button(f"Try {HARDER} times harder", self._try_harder, visible=False)
         self.gallery = Gallery(label="Recurring structures", card_width=135, card_height=70, **FILLING)
         self.gallery.on_click(self._open)
         for widget in self.nonterminal, self.order:
             widget.param.watch(lambda _: self._find(), "value")
         save = download("CSV", lambda: ("structures.csv", self._csv()), description="Save these numbers")
         controls = toolbar(self.nonterminal, self.order, save, styles={"padding-top": "6px"})
-        self.view = column(controls, toolbar(self.summary, self.again), self.gallery)
+        self.view = column(controls, toolbar(self.summary, self.again, self.harder), self.gallery)
 
     def follow(self, weights: tuple[float, ...]) -> None:
         """Catch up with the grammar, the data and the weights. Only the first two need a new parse."""
         store = self._page.store
         moved, self._weights = weights != self._weights, weights
         if self._about != (self._version().text, store.dataset):
+            self._budget = _FIRST_BUDGET
             self._parse()
         elif moved:
             self._find()
@@ -71,17 +77,21 @@ class RecurringPanel:
         self._page.jobs.start(
             _JOB,
             "Finding recurring structures",
-            partial(parse_corpus, *self._about),
+            partial(parse_corpus, *self._about, self._budget),
             on_done=self._take,
             on_error=self._fail,
             on_cancel=partial(self._say, "Cancelled.", stopped=True),
         )
 
+    def _try_harder(self) -> None:
+        self._budget *= HARDER
+        self._parse()
+
     def _fail(self, error: InputError) -> None:
         self._say(f"The data cannot be parsed: {error.cause}.", stopped=True)
 
     def _say(self, text: str, *, stopped: bool = False) -> None:
-        self.summary.text, self.again.visible = text, stopped
+        self.summary.text, self.again.visible, self.harder.visible = text, stopped, False
         self._found = Recurring([], [], 0, 0, 0)
         self.gallery.show(0, self._card)
 
@@ -105,10 +115,14 @@ class RecurringPanel:
             where = f"the {found.parsed:,} that parse among {where}"
         self.summary.text = (
             f"What {name} derives in {where}, where it is expected {times(found.uses)}. "
-            f"β is the chance that {name} derives that subgraph. Click one to see it in a graph."
+            f"β is the chance that {name} derives that subgraph. Click one to see it in a graph. "
+            + found.omissions
             if found.parsed
+            else found.omissions
+            if found.too_hard
             else f"The grammar derives none of the data’s {plural(found.graphs, 'graph')}. Choose other data."
         )
+        self.harder.visible = bool(found.too_hard)
         self.gallery.show(len(found.structures), self._card)
 
     def _card(self, index: int) -> Card:

@@ -18,6 +18,7 @@ from workbench.widgets.controls import button, choice
 from workbench.widgets.layout import Label, card, column, row
 from workbench.widgets.rule_pictures import times
 
+HARDER = 4
 _TABS = {
     "Derivations": "derivations",
     "Inside, outside": "inside",
@@ -42,11 +43,13 @@ class Actions:
     move_weight: Callable[..., None]
     reset_weights: Callable[[], None]
     adopt_weights: Callable[[], None]
+    try_harder: Callable[[], None]
 
 
 class View:
     def __init__(self, actions: Actions, recurring: Any) -> None:
         self.screen: Screen | None = None
+        self._diagnosis: Diagnosis | None = None
         self._canvas: Any | None = None
         self._actions, self._recurring = actions, recurring
         self.sliders = WeightSliders(actions.move_weight)
@@ -72,7 +75,12 @@ class View:
             "Replay", actions.replay, primary=True, description="Watch it on the Derive page"
         )
         self.tabs = choice(_TABS, sizing_mode="stretch_width")
-        self.derivations = DerivationList(actions.choose_rank, actions.list_more)
+        self.derivations = DerivationList(
+            actions.choose_rank,
+            actions.list_more,
+            self._harder(),
+            button("Why?", lambda: setattr(self.tabs, "value", "inside"), variant="text"),
+        )
         self.occurrences = OccurrenceList(actions.choose_site)
         self.formula = Formula(lambda site: self._click(site))
         self.origins, self.reasons = OriginMap(), Reasons()
@@ -88,6 +96,9 @@ class View:
         untitled = Label("", "heading", width=0, visible=False)
         side = card(untitled, self._side, actions=(self.tabs,), sizing_mode="stretch_height", styles=width)
         self.layout = row(rules, self._middle, side)
+
+    def _harder(self) -> Any:
+        return button(f"Try {HARDER} times harder", self._actions.try_harder)
 
     def _click(self, key: str) -> None:
         if self.screen and key in self.screen.sites:
@@ -130,15 +141,18 @@ class View:
 
     def show_side(self) -> None:
         panels = {"derivations": self.derivations.view, "inside": self.formula, "origins": self.origins.view}
-        if self.tabs.value == "recurring":
+        tab, screen = self.tabs.value, self.screen
+        if tab == "recurring":
             _fill(self._side, self._recurring)
+        elif screen and screen.derivations and (tab == "derivations" or screen.log_total is not None):
+            _fill(self._side, panels[tab])
         else:
-            _fill(
-                self._side,
-                panels[self.tabs.value] if self.screen and self.screen.derivations else self.reasons.view,
-            )
+            _fill(self._side, self.reasons.view)
 
     def show(self, screen: Screen) -> None:
+        if not screen.derivations and screen.log_total is None and self._diagnosis:
+            self.show_diagnosis(self._diagnosis)
+            return
         if not screen.derivations:
             self.show_nothing(
                 "P(graph) = 0", "Why not?", "Every derivation of this graph uses a rule whose weight is 0."
@@ -146,24 +160,34 @@ class View:
             self.screen, self.graph.svg = screen, screen.svg
             return
         self.screen, tab = screen, screen.choices.tab
-        total = screen.log_probability or 0
-        self.result.text = f"P(graph) = {format_log_probability(total)}, from {screen.count}"
-        self.log.text = f"log P = {format_number(total, 3)}"
-        self.graph.svg, self.legend.text = screen.svg, _LEGENDS.get(tab, _LEGENDS["derivations"])
+        score, bounded = screen.score, screen.log_total is None
+        self.graph.svg = screen.svg
+        self.legend.text = f"{screen.factors} {_LEGENDS.get(tab, _LEGENDS['derivations'])}".strip()
+        if (total := score.log_probability) is not None:
+            self.result.text = f"P(graph) = {format_log_probability(total)}, from {screen.count}"
+            self.log.text = f"log P = {format_number(total, 3)}"
+        elif score.at_least is not None:
+            self.result.text = f"P(graph) is at least {format_log_probability(score.at_least)}"
+            self.log.text = f"log P ≥ {format_number(score.at_least, 3)}"
+        else:
+            self.result.text, self.log.text = "P(graph) = 0", ""
+            self.legend.text = f"The rules can make this graph, but {score.reason}."
+        if bounded and self._diagnosis and tab in ("inside", "origins"):
+            self.graph.svg, self.legend.text = self._diagnosis.svg, self._diagnosis.legend
         chance = format_log_probability(screen.derivations[screen.rank].log_probability)
         self.tree_title.text = f"Derivation {screen.rank + 1}: {chance}"
         self.tree.svg, self.tree_hint.text = (
             screen.tree,
-            "Click a nonterminal to see its inside and its outside.",
+            "" if bounded else "Click a nonterminal to see its inside and its outside.",
         )
-        self.below.visible = self.replay.visible = True
+        self.below.visible, self.replay.visible = not bounded, True
         self._arrange()
         self.derivations.show(screen)
-        if tab == "inside":
+        if tab == "inside" and not bounded:
             self.formula.sheet = screen.formula
         elif tab == "origins":
             self.origins.show(screen.origins)
-        if screen.choices.list_occurrences:
+        if screen.choices.list_occurrences and not bounded:
             self.occurrences.show(screen)
             _fill(self._lower, self.occurrences.view)
         else:
@@ -176,7 +200,8 @@ class View:
         self._arrange()
         self.reasons.say(heading, text, *actions)
 
-    def show_diagnosis(self, diagnosis: Diagnosis, *actions: Any) -> None:
+    def show_diagnosis(self, diagnosis: Diagnosis) -> None:
+        self._diagnosis = diagnosis
         if diagnosis.too_hard:
             self._clear("P(graph) is unknown: too hard")
         else:
@@ -184,7 +209,7 @@ class View:
             self.tree_title.text = "What is left, with a box in place of each piece"
         self.graph.svg, self.legend.text, self.tree.svg = diagnosis.svg, diagnosis.legend, diagnosis.folded
         self._arrange()
-        self.reasons.show(diagnosis, *actions)
+        self.reasons.show(diagnosis, *([self._harder()] if diagnosis.too_hard else []))
 
     def _clear(self, result: str) -> None:
         self.screen = None

@@ -14,6 +14,7 @@ from workbench.tasks.parse.pictures import INSIDE, OUTSIDE, Board, rule_badge, s
 Json = dict[str, Any]
 
 _SHOWN_TERMS = 4
+_RULES_ALONE = " Sizes and numbers cancel out, so P(graph) is here that of the rules alone."
 
 
 def formula_sheet(explanation: Explanation, board: Board, site: Site) -> tuple[Json, dict[str, Site]]:
@@ -21,7 +22,7 @@ def formula_sheet(explanation: Explanation, board: Board, site: Site) -> tuple[J
     name = f"<{site.nonterminal}>"
     found = inside_outside(explanation, site)
     if found is None:
-        return {"heading": f"Too many occurrences lie above that {name}. Choose a larger one."}, {}
+        return {"heading": f"That {name} is too hard to work out. Choose another."}, {}
     shown = (*found.inside_terms[:_SHOWN_TERMS], *found.outside_terms[:_SHOWN_TERMS])
     sites = [
         factor.site for term in shown for factor in (term.outside, *term.insides) if factor and factor.site
@@ -39,9 +40,10 @@ def formula_sheet(explanation: Explanation, board: Board, site: Site) -> tuple[J
             "value": format_log_probability(found.log_inside),
             "words": f"The chance that {name} goes on to derive the orange part.",
         },
-        "total": format_log_probability(explanation.score.log_probability),
+        "total": format_log_probability(explanation.occurrences.log_probability),
         "posterior": format_probability(found.posterior),
-        "words": _posterior_in_words(explanation, found, name),
+        "words": _posterior_in_words(explanation, found, name)
+        + _RULES_ALONE * (grammar.rules_alone is not grammar),
         "sums": [
             _sum(explanation, "β", found.log_inside, found.inside_terms)
             | {"general": "Σ rule’s weight × β of each child", "words": "over the ways to start deriving it"},

@@ -46,6 +46,7 @@ class Opened:
     """``packed`` is for ``unpack``. Only workers open it, so a large parse never holds the server up.
 
     ``suggested`` is an occurrence to start with, and ``found`` is one of the structure that was asked for.
+    A graph that is too hard has a ``diagnosis``, and is packed too if some derivations were found.
     """
 
     packed: bytes
@@ -80,7 +81,9 @@ def open_graph(
         diagnosis = (
             impossible(grammar, board, reason) if isinstance(reason, Impossible) else too_hard(board, reason)
         )
-        yield Opened(b"", budget, rule_rows(grammar, range(len(grammar.rules))), diagnosis=diagnosis)
+        packed = pickle.dumps((parsed, board)) if parsed.forest.found[0] else b""
+        shown = parsed.rules if packed else range(len(grammar.rules))
+        yield Opened(packed, budget, rule_rows(grammar, shown), diagnosis=diagnosis)
         return
     packed, rules = pickle.dumps((parsed, board)), rule_rows(grammar, parsed.rules)
     found = find_structure(parsed, wanted) if wanted else None

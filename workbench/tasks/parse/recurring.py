@@ -1,13 +1,13 @@
 """The subgraphs that recur in the data."""
 
 import pickle
+from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 
 from core.drawing import draw_graph, to_svg
 from core.grammar.api import hypergraphs
 from core.grammar.explain.structures import Order, Structure, Structures, parse_for_structures
-from core.grammar.forest import DEFAULT_BUDGET
 from core.grammar.notation import grammar_from_text
 from core.grammar.sampling import Sampler
 from workbench.jobs.worker import stage
@@ -34,9 +34,11 @@ class Recurring:
     uses: float
     parsed: int
     graphs: int
+    too_hard: int = 0
+    omissions: str = ""
 
 
-def parse_corpus(text: str, dataset: Dataset | None, budget: int = DEFAULT_BUDGET) -> Corpus:
+def parse_corpus(text: str, dataset: Dataset | None, budget: int) -> Corpus:
     grammar, samples = grammar_from_text(text), None
     if dataset is None:
         grammar.require_defined()
@@ -54,5 +56,13 @@ def find_recurring(packed: bytes, weights: tuple[float, ...], nonterminal: str, 
     top = structures.top(nonterminal, _SHOWN, by=order)
     external = range(forest.grammar.ranks[nonterminal])
     svgs = [to_svg(draw_graph(structure.graph, external=external)) for structure in top]
-    parsed = sum(score.status == "exact" for score in forest.scores(weights))
-    return Recurring(top, svgs, structures.uses(nonterminal), parsed, len(forest))
+    statuses = Counter(score.status for score in forest.scores(weights))
+    return Recurring(
+        top,
+        svgs,
+        structures.uses(nonterminal),
+        statuses["exact"],
+        len(forest),
+        statuses["too_hard"],
+        " ".join(structures.omissions),
+    )

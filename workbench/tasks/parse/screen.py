@@ -15,7 +15,8 @@ from core.grammar.explain.explanation import Explanation, ParsedGraph
 from core.grammar.explain.ranking import RankedDerivation
 from core.grammar.explain.sites import LaidStep, Site, lay_derivation
 from core.grammar.explain.why_not import describe_part
-from core.numbers import format_probability
+from core.numbers import format_log_probability, format_probability
+from core.scores import Score
 from workbench.tasks.parse.formula import formula_sheet
 from workbench.tasks.parse.opening import unpack
 from workbench.tasks.parse.pictures import INSIDE, OUTSIDE, Board, edge_key, made_by_key, shades_of, site_key
@@ -56,10 +57,16 @@ class OccurrenceRow:
 
 @dataclass
 class Screen:
-    """``sites`` says what each click key stands for."""
+    """``sites`` says what each click key stands for.
+
+    ``log_total`` is the sum over all derivations, or None if only some are known. ``factors`` says in words
+    how sizes and numbers lead from it to the ``score``.
+    """
 
     choices: Choices
-    log_probability: float | None
+    score: Score
+    log_total: float | None
+    factors: str
     count: str
     uses: list[float]
     derivations: list[RankedDerivation]
@@ -79,11 +86,15 @@ def describe(packed: bytes, choices: Choices) -> Screen:
     parsed, board = unpack(packed)
     explanation = Explanation(parsed, choices.weights)
     found = list(islice(explanation.derivations(), choices.listed + 1))
+    score, bounded = explanation.score, bool(parsed.forest.failures)
+    log_total = None if bounded else float(parsed.forest.log_probabilities(choices.weights)[0])
     screen = Screen(
         choices,
-        explanation.score.log_probability,
+        score,
+        log_total,
+        _factors(explanation, log_total),
         format_derivation_count(explanation.derivation_count),
-        explanation.expected_counts.tolist(),
+        [] if bounded else explanation.expected_counts.tolist(),
         found[: choices.listed],
         has_more=len(found) > choices.listed,
     )
@@ -92,6 +103,10 @@ def describe(packed: bytes, choices: Choices) -> Screen:
         return screen
     screen.rank = min(choices.rank, len(screen.derivations) - 1)
     steps = lay_derivation(parsed.grammar, found[screen.rank].rules, board.graph)
+    if bounded:
+        screen.svg = _graph(board, steps, {}, None, None, named=False)
+        screen.tree = _tree(explanation, steps, None)
+        return screen
     site = screen.site = _chosen(parsed, choices, steps) if choices.tab == "inside" else None
     if site:
         screen.formula, screen.sites = formula_sheet(explanation, board, site)
@@ -113,12 +128,21 @@ def describe(packed: bytes, choices: Choices) -> Screen:
     return screen
 
 
+def _factors(explanation: Explanation, log_total: float | None) -> str:
+    if log_total is None or explanation.score.log_probability is None:
+        return ""
+    names = "for its size", "for the density of its numbers", "for the symmetries that they break"
+    parts = zip(explanation.factors, names, strict=True)
+    more = "".join(f" × {format_log_probability(value)} {name}" for value, name in parts if value)
+    return more and f"That is {format_log_probability(log_total)} from the rules{more}."
+
+
 def _chosen(parsed: ParsedGraph, choices: Choices, steps: list[LaidStep]) -> Site:
     """A site that was chosen under an earlier grammar may be gone."""
     site = choices.site
     if (
         site
-        and site.nonterminal in parsed.grammar.ranks
+        and parsed.grammar.ranks.get(site.nonterminal) == len(site.external)
         and (site in parsed.numbers or not parsed.trace.complete)
     ):
         return site
