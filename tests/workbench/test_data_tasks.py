@@ -37,7 +37,8 @@ def test_a_set_in_parts_is_kept_apart_and_says_so():
     assert list(map(names, data.parts)) == [["a", "b"], ["d"], ["c"]]
     assert data.dataset.notes == (
         "Passed over 1 GXL file that no CXL list names.",
-        "The train part is the data, and the test part is held out. The validation part is kept apart.",
+        "It came in parts: the train part as the data, and the test part held out. "
+        "The validation part is kept apart.",
     )
 
 

@@ -71,7 +71,7 @@ def in_roles(parts: Mapping[str, Dataset]) -> Data:
         return Data(parts[ALL])
     used, held = roles_among(parts)
     rest = [name for name in parts if name not in (used, held)]
-    told = f"The {used} part is the data, and the {held} part is held out."
+    told = f"It came in parts: the {used} part as the data, and the {held} part held out."
     told += "".join(f" The {name} part is kept apart." for name in rest)
     validation, *others = (parts[name].described(notes=()) for name in (held, *rest))
     return Data(parts[used].described(notes=(*parts[used].notes, told)), validation, tuple(others))

@@ -53,7 +53,9 @@ class Browser:
         self._graphs = column(column(self.gallery, grow=4), chosen)
         save_notes = download("CSV", lambda: ("not_read.csv", self.notes.csv()), description="Save this list")
         self._report = card("What the reader found", self.notes, actions=(save_notes,), visible=False)
-        self.bar = toolbar(self.part, Label(), *actions)
+        self.bar = toolbar(
+            self.part, Label(), *actions, styles={"flex-wrap": "wrap", "justify-content": "end"}
+        )
         self.view = column(self._graphs, self._report)
         self.part.param.watch(lambda _: self._show_part(), "value")
         self.gallery.param.watch(lambda _: self._draw_missing(), "shown")
