@@ -50,6 +50,7 @@ def _open_model(path: Path) -> Store:
 
 
 def _grammar_store(path: Path, origin: Origin) -> Store:
-    store = Store()
-    store.set_grammar(grammar_to_text(import_grammar(path)[0]), path.stem, origin)
+    store, (grammar, notices) = Store(), import_grammar(path)
+    notice(*notices)
+    store.set_grammar(grammar_to_text(grammar), path.stem, origin)
     return store

@@ -1,10 +1,11 @@
 """Whose job runs next, and how much it may use."""
 
-import os
 import threading
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+
+from joblib import cpu_count
 
 from workbench.jobs.pool import Pool
 
@@ -13,7 +14,7 @@ from workbench.jobs.pool import Pool
 class JobLimits:
     """``seconds`` counts a job's working time only; waiting and pauses are free. None is no limit."""
 
-    at_once: int = field(default_factory=lambda: 2 * (os.cpu_count() or 1) + 2)
+    at_once: int = field(default_factory=lambda: 2 * cpu_count() + 2)
     per_visitor: int = 3
     seconds: float | None = None
     megabytes: float | None = None
