@@ -228,8 +228,8 @@ class DerivePage(Page[DeriveState]):
 
     def _show_frame(self, whole: Derivation, frame: Frame) -> None:
         if self.player and self.player.whole is whole:
+            self._tree.param.update(animate=not frame.from_reel, report_hover=frame.from_reel)
             self._graph.svg, self._tree.svg = frame.graph, frame.tree
-            self._tree.report_hover = frame.from_reel
             self._tree_title.text = "Derivation tree" + ("" if frame.whole_tree else ", near this step")
             if frame.positions is not None:
                 self._positions = frame.positions
