@@ -69,7 +69,7 @@ def correspond(
     """Find P(graph | component) and M, from ``runs`` independent runs of ``samples`` correspondences.
 
     The default method is "exact" up to 50,000 correspondences. Beyond that it is "beam", widened for as long
-    as its runs disagree.
+    as its runs disagree. "best" searches as hard, while "beam" by name keeps to the given effort.
     """
     require_suitable([graph], mixture)
     pairing = pair_up(mixture, component, graph).constrained(pinned, forbidden)
@@ -91,7 +91,7 @@ def solve(pairing: Pairing, method: Method | None, samples: int, runs: int, seed
         return _result(pairing, method, _slides(pairing, samples, runs, seed))
     pool = Pool(pairing, seed, samples, runs)
     stages = [pool.add_run() for _ in range(runs)]
-    while method is None and pool.should_widen():
+    while method != "beam" and pool.should_widen():
         stages.append(pool.widen())
     return _result(pairing, method or "beam", stages)
 

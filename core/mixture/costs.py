@@ -14,7 +14,9 @@ from core.mixture.factors import loop_weights, slot_weights
 from core.mixture.model import Mixture
 from core.mixture.pairing import Pairing, pair_up
 from core.mixture.pooling import RUNS, SAMPLES
+from core.mixture.scoring import score_of
 from core.mixture.slots import EMPTY
+from core.scores import Score
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +26,7 @@ class Split:
     ``nodes`` and ``edges`` follow ``graph.nodes`` and ``graph.edges``. A node's term includes its lack of a
     loop. ``gaps[h, k]`` is for the edges that are missing between two graph nodes, either way round (the
     matrix is symmetric, so half its sum counts), and ``absent`` is by model node. ``other`` names what
-    belongs to no single part.
+    belongs to no single part. ``score`` has the total with its error.
     """
 
     total: float
@@ -35,6 +37,7 @@ class Split:
     gaps: np.ndarray
     absent: np.ndarray
     other: dict[str, float]
+    score: Score
 
     @property
     def subtotals(self) -> dict[str, float]:
@@ -50,7 +53,8 @@ def split_log_probability(mixture: Mixture, graph: nx.Graph, *, seed: int = 0) -
     c, total = int(found.joint[0].argmax()), float(found.log_probabilities[0])
     pairing = pair_up(mixture, c, graph)
     split = _split(mixture, c, pairing, solve(pairing, None, SAMPLES, RUNS, seed))
-    return replace(split, total=total, other=split.other | {"choice of component": total - split.total})
+    other = split.other | {"choice of component": total - split.total}
+    return replace(split, total=total, other=other, score=score_of(found, 0))
 
 
 def split_correspondences(mixture: Mixture, component: int, graph: nx.Graph, found: Correspondences) -> Split:
@@ -70,7 +74,7 @@ def _split(mixture: Mixture, component: int, pairing: Pairing, found: Correspond
         "symmetry of the graph": symmetry,
         "choice of correspondence": float(total - placed),
     }
-    return Split(total, component, found, nodes, edges, gaps, absent, other)
+    return Split(total, component, found, nodes, edges, gaps, absent, other, found.score)
 
 
 def _expected_factors(

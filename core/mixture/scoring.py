@@ -60,12 +60,12 @@ def _score_chunk(
     usable = [type(graph)() if problem else graph for graph, problem in zip(graphs, problems, strict=True)]
     (found,) = estimate([mixture], usable, "score", samples=samples, runs=runs, seed=seed)
     return [
-        Score(None, "too_hard", problem) if problem else _score(found, g)
+        Score(None, "too_hard", problem) if problem else score_of(found, g)
         for g, problem in enumerate(problems)
     ]
 
 
-def _score(found: Estimates, g: int) -> Score:
+def score_of(found: Estimates, g: int) -> Score:
     value, exact = float(found.log_probabilities[g]), bool(found.exact[g])
     if value == -math.inf:
         return no_score(exact)

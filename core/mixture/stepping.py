@@ -49,14 +49,15 @@ def _beam_steps(pairing: Pairing, seed: int) -> Iterator[MatchStep]:
     m, n = pairing.shape
     order, proposals = np.zeros(n, np.int64), np.zeros((n, m + 1))
     uniforms = stream(seed).random(n)
+    method: samplers.Method = "exact" if pairing.is_small else "beam"
     drawn = samplers.beam(pairing.batch, pairing.tables, uniforms, 1, record=(order, proposals))
-    yield MatchStep(None, 1.0, solve(pairing, None, 32, 4, seed).matrix)
+    yield MatchStep(None, 1.0, solve(pairing, method, 64, 4, seed).matrix)
     if n and not proposals[-1].any():
         return
     for step, node in enumerate(order.tolist()):
         i, h = int(drawn.matches[0, node]), int(pairing.batch.order[node])
         pairing = pairing.constrained([(i, h)])
-        yield MatchStep((i, h), float(proposals[step, i]), solve(pairing, None, 32, 4, seed).matrix)
+        yield MatchStep((i, h), float(proposals[step, i]), solve(pairing, method, 64, 4, seed).matrix)
 
 
 def _slides_steps(pairing: Pairing, seed: int) -> Iterator[MatchStep]:

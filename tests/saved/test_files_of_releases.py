@@ -43,6 +43,13 @@ def test_a_mixture_gives_the_likelihood_that_it_gave(model, graphs, log_likeliho
     assert sum(score.log_probability for score in scores) == pytest.approx(log_likelihood)
 
 
+def test_a_mixture_of_directed_multigraphs_gives_the_likelihood_that_it_gave():
+    model = core.read_mixture(SAVED.with_name("0.2") / "directed.json")
+    scores = core.score(model, core.read_graphs(SAVED.with_name("0.2") / "directed.jsonl"))
+    assert model.schema.directed and model.schema.multigraph
+    assert sum(score.log_probability for score in scores) == pytest.approx(-62.8316598)
+
+
 @pytest.mark.parametrize("name", ["grammars.graftwork", "mixtures.graftwork"])
 def test_a_workspace_keeps_all_its_grammars_data_models_and_steps(name):
     old = json.loads(text_of(name))["sections"]

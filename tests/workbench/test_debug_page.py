@@ -7,11 +7,15 @@ import pytest
 from core.formats.mixture_file import mixture_to_text, read_mixture
 from core.mixture import edits
 from core.mixture.classification import classify_graphs
+from core.mixture.examples import planted_mixture
+from core.mixture.model import MixtureModel
+from core.mixture.sampling import sample_from_mixture
 from core.mixture.scoring import score_with_mixture
 from core.samples import example_path
 from workbench.mixtures.models import open_example
 from workbench.pages.debug import PAGE
 from workbench.pages.debug.page import COMPARE, RESPONSIBILITIES
+from workbench.state.dataset import Dataset
 from workbench.state.items import OPENED, MixtureFile
 from workbench.tasks.mixture_models import parts_of
 
@@ -68,7 +72,8 @@ def test_two_models_are_compared_graph_by_graph(page, settle):
     page._choose("view", COMPARE)
     settle()
     gains = page.comparison.result.change.gains
-    changed = {page.verdicts.found.actual[g] for g in np.flatnonzero(gains)}
+    errors = page.verdicts.found.errors[np.arange(len(gains)), page.verdicts.found.actual_columns]
+    changed = {page.verdicts.found.actual[g] for g in np.flatnonzero(abs(gains) > 3 * errors)}
     assert changed == {"kite"} and gains.sum() > 0
     assert page.listed[0] == abs(gains).argmax()
     assert [account.title for account in page.explanation.accounts] == [
@@ -83,3 +88,17 @@ def test_a_model_without_classes_shows_responsibilities(page, settle):
     settle()
     assert page.score.text == "150 graphs" and page.heatmap.matrix.values.shape == (3, 150)
     assert len(page.explanation.accounts) == 2
+
+
+def test_of_many_components_only_those_in_use_are_rows(page, settle):
+    mixture = planted_mixture([5] * 20)
+    graphs = sample_from_mixture(mixture, 4, seed=0)
+    page.store.set_data(Dataset.from_graphs("few", graphs))
+    page.store.set_mixture(MixtureFile("many", (mixture_to_text(MixtureModel((mixture,))),)))
+    page._choose("graphs", "training")
+    settle()
+    labels, owner = page.heatmap.matrix.rows.labels, str(graphs[page._members[-1]].graph["component"] + 1)
+    assert len(labels) <= 6
+    page._pick_cell(labels.index(owner), 3)
+    settle()
+    assert page.explanation.accounts[0].title == f"component {owner}"

@@ -19,8 +19,10 @@ from core.mixture.correspondences import Cell, Correspondences, RunningEstimate,
 from core.mixture.costs import Split, split_correspondences
 from core.mixture.examples import demonstrate_bias
 from core.mixture.model import Mixture
-from core.mixture.samplers import Method, can_enumerate
+from core.mixture.samplers import EXACT_LIMIT, Method, can_enumerate, correspondence_count
 from core.mixture.stepping import MatchStep, sampler_steps
+from core.mixture.strays import without_strays
+from core.mixture.suitability import require_suitable
 from core.scores import Score
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
@@ -58,7 +60,7 @@ class Term:
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
-    """``components`` maps each id to the component's responsibility for the graph.
+    """``components`` maps each id to the component's responsibility for the graph, largest first.
 
     ``free`` is the score without pins, if there are any. ``draw`` lists the matches of one draw of the
     sampler up to the step on show, each with its chance, and ``matrix`` is then M given those.
@@ -83,14 +85,18 @@ class Inspection:
     pictures: tuple[str, ...] = ()
 
 
-def inspect(query: Query, position: int) -> Inspection:
-    """Position 0 is the result of the query's method, and later ones step through a draw."""
+def inspect(query: Query, position: int, image: str | None = None) -> Inspection:
+    """Position 0 is the result of the query's method, and later ones step through a draw.
+
+    ``image`` is the picture that the graph was extracted from.
+    """
     result, mixture, c, graph = _solved(query)
     if position and (steps := _draw(query)):
         shown = steps[:position]
         draw = tuple((step.cell, step.chance) for step in shown)
         result = replace(result, matrix=shown[-1].matrix, draw=draw, draw_length=len(steps))
-    return replace(result, pictures=tuple(map(to_svg, draw_matching(mixture, c, graph, result.matrix))))
+    scenes = draw_matching(mixture, c, graph, result.matrix, image=image)
+    return replace(result, pictures=tuple(map(to_svg, scenes)))
 
 
 @lru_cache(maxsize=4)
@@ -99,8 +105,10 @@ def _solved(query: Query) -> tuple[Inspection, Mixture, int, nx.Graph]:
     graph, model = Dataset("", (query.line,)).graph(0), model_of(query.parts)
     try:
         require_usable([graph])
+        require_suitable([graph], model)
     except InputError as error:
         raise InputError(error.cause) from None
+    (graph,) = without_strays([graph], model.schema, model.mixtures)
     stage("weighing the components")
     verdict = classify_graphs(model, [graph])
     keys, own = list(map(label_key, verdict.classes)), int(verdict.actual_columns[0])
@@ -113,7 +121,17 @@ def _solved(query: Query) -> tuple[Inspection, Mixture, int, nx.Graph]:
 
     def solve(method: Method, pinned: Sequence[Cell] = (), forbidden: Sequence[Cell] = ()) -> Correspondences:
         effort = {"samples": query.samples, "runs": query.runs, "seed": query.seed}
-        return correspond(mixture, c, graph, method=method, pinned=pinned, forbidden=forbidden, **effort)
+        # The default method is the beam that widens by itself, as in a score.
+        widening = method == "beam" and correspondence_count(n, m) > EXACT_LIMIT
+        return correspond(
+            mixture,
+            c,
+            graph,
+            method=None if widening else method,
+            pinned=pinned,
+            forbidden=forbidden,
+            **effort,
+        )
 
     method: Method = "beam" if query.method == "exact" and not can_enumerate(n, m) else query.method
     methods: list[Method] = ["beam", "slides", "best"] if m * n <= _MOST_COMPARED_CELLS else [method]
@@ -127,7 +145,7 @@ def _solved(query: Query) -> tuple[Inspection, Mixture, int, nx.Graph]:
     result = Inspection(
         classes={key: class_title(name) for key, name in zip(keys, verdict.classes, strict=True)},
         class_key=keys[k],
-        components=dict(zip(ids, shares.tolist(), strict=True)),
+        components=dict(sorted(zip(ids, shares.tolist(), strict=True), key=lambda item: -item[1])),
         component_id=ids[c],
         model_nodes=[str(node + 1) for node in mixture.components[c].node_ids],
         graph_nodes=list(map(str, graph)),
@@ -165,11 +183,14 @@ def terms_of(mixture: Mixture, graph: nx.Graph, split: Split) -> list[Term]:
         Term(f"node {name}", likeliest_role(mixture, split, h), split.nodes[h], (links[name],))
         for h, name in enumerate(names)
     ]
+    dash = "→" if graph.is_directed() else "–"
     for (a, b), value in zip(graph.edges(), split.edges, strict=True):
-        terms.append(Term(f"edge {a}–{b}", "present", value, (links[a], links[b])))
+        part = f"loop at {a}" if a == b else f"edge {a}{dash}{b}"
+        terms.append(Term(part, "present", value, (links[a], links[b])))
     gaps = np.triu(split.gaps)
     for h, k in np.argwhere(gaps < -_LEAST_LISTED_GAP).tolist():
-        terms.append(Term(f"edge {names[h]}–{names[k]}", "missing", gaps[h, k], (f"graph:{h}", f"graph:{k}")))
+        ends = (f"graph:{h}", f"graph:{k}")
+        terms.append(Term(f"edge {_missing(graph, names[h], names[k])}", "missing", gaps[h, k], ends))
     terms.append(Term("other pairs", "no edge", gaps[gaps >= -_LEAST_LISTED_GAP].sum()))
     for i, value in enumerate(split.absent):
         role = f"absent ({split.correspondences.matrix[i, -1]:.0%})"
@@ -180,6 +201,13 @@ def terms_of(mixture: Mixture, graph: nx.Graph, split: Split) -> list[Term]:
         for term in terms
         if not math.isclose(term.value, 0, abs_tol=1e-9)
     ]
+
+
+def _missing(graph: nx.Graph, a: object, b: object) -> str:
+    """Which way the edges between two nodes are missing."""
+    if not graph.is_directed():
+        return f"{a}–{b}"
+    return f"{b}→{a}" if graph.has_edge(a, b) else f"{a}→{b}" if graph.has_edge(b, a) else f"{a}⇄{b}"
 
 
 def bias_paths(presences: tuple[float, float]) -> dict[str, list]:

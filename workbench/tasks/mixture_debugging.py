@@ -9,6 +9,7 @@ from core.errors import InputError
 from core.mixture.classification import Classification, Comparison, classify_graphs, compare
 from core.mixture.costs import split_log_probability
 from core.mixture.model import Mixture
+from core.mixture.strays import without_strays
 from core.numbers import format_number
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
@@ -79,7 +80,10 @@ class Side:
 
 @dataclass(frozen=True)
 class Account:
-    """One side's split of a graph's log-probability. Without a ``total``, ``worst`` gives the reason."""
+    """One side's split of a graph's log-probability. Without a ``total``, ``worst`` gives the reason.
+
+    A total that is an estimate has a standard ``error``, and is certainly ``at_least`` something.
+    """
 
     title: str
     total: float | None
@@ -89,21 +93,25 @@ class Account:
     class_name: object = None
     component_id: int | None = None
     prior: float = 1.0
+    error: float | None = None
+    at_least: float | None = None
 
 
-def explain(line: str, sides: Sequence[Side]) -> list[Account]:
+def explain(line: str, sides: Sequence[Side], parts: Parts, image: str | None = None) -> list[Account]:
+    """``parts`` is the whole model, and ``image`` the picture that the graph was extracted from."""
     load_samplers()
-    graph, splits, accounts = Dataset("", (line,)).graph(0), {}, {}
+    model, splits, accounts = model_of(parts), {}, {}
+    (graph,) = without_strays([Dataset("", (line,)).graph(0)], model.schema, model.mixtures)
     for at, side in enumerate(sides):
         try:
             splits[at] = split_log_probability(side.mixture, graph)
         except InputError as error:
             accounts[at] = Account(side.title, None, error.cause, {})
-    scenes = draw_costs(graph, [(sides[at].mixture, split) for at, split in splits.items()])
+    scenes = draw_costs(graph, [(sides[at].mixture, split) for at, split in splits.items()], image=image)
     for (at, split), scene in zip(splits.items(), scenes, strict=True):
         mixture = sides[at].mixture
-        parts = (term for term in terms_of(mixture, graph, split) if term.links)
-        worst = min(parts, key=lambda term: term.value, default=None)
+        terms = (term for term in terms_of(mixture, graph, split) if term.links)
+        worst = min(terms, key=lambda term: term.value, default=None)
         accounts[at] = Account(
             sides[at].title,
             split.total,
@@ -113,6 +121,8 @@ def explain(line: str, sides: Sequence[Side]) -> list[Account]:
             mixture.class_name,
             mixture.components[split.component].id,
             sides[at].prior,
+            split.score.standard_error,
+            split.score.at_least,
         )
     return [accounts[at] for at in range(len(sides))]
 

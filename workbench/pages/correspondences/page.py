@@ -182,7 +182,8 @@ class CorrespondencesPage(MixtureBasePage[CorrespondencesState]):
         choices = self.state
         effort = {name: getattr(choices, name) for name in self._effort}
         query = Query(*subject, choices.method, choices.pinned, choices.forbidden, **effort)
-        self._job.ask(partial(inspect, query, choices.position), partial(self._show, self.inputs()))
+        task = partial(inspect, query, choices.position, dataset.pictures.get(dataset.title(graph)))
+        self._job.ask(task, partial(self._show, self.inputs()))
         self._method.offer(report.METHODS, choices.method)
         self._step.offer({"current": _CURRENT} | {str(at): at for at in range(len(steps))}, step)
         self._set.offer({name: name for name in (TRAINING, VALIDATION)}, choices.graphs)

@@ -16,10 +16,11 @@ from workbench.widgets.table import Column
 
 METHODS: dict[str, Method] = {
     "exact": "exact",
-    "sampled": "beam",
-    "slides' sampler": "slides",
+    "guided sampling": "beam",
+    "plain sampling": "slides",
     "best match": "best",
 }
+_ROUGH = 0.5  # A standard error, in nats.
 _COLOURS = {"exact": REFERENCE, "beam": TRAINING, "slides": VALIDATION, "best": "#cc79a7"}
 
 
@@ -54,13 +55,18 @@ def remark(found: Inspection, asked: str) -> str:
         return f"{found.score.reason}{', with these pins' * bool(found.free)}.".capitalize()
     if found.free and found.free.log_probability is not None:
         return _pin_effect(found.score, found.free, summed=found.method != "best")
-    if asked != found.method:
-        return "There are too many correspondences to list, so this is sampled."
     if found.heaviest_share is not None:
         return f"Summed over all correspondences. The best one holds {found.heaviest_share:.1%} of P."
     if found.method == "best":
         return "A lower bound: only the best correspondence counts."
-    return "An estimate, ± its standard error from independent runs."
+    bound = f"It is certainly at least {format_number(found.score.at_least or 0.0, 3)}."
+    if found.method == "slides":
+        return f"Drawn with no look-ahead, so it may be far too low. {bound}"
+    if (found.score.standard_error or 0) > _ROUGH:
+        return f"A rough estimate: the runs still disagree. {bound}"
+    if asked != found.method:
+        return f"There are too many correspondences to list, so this is sampled. {bound}"
+    return f"An estimate, ± its standard error. {bound}"
 
 
 def _pin_effect(pinned: Score, free: Score, *, summed: bool) -> str:
@@ -75,7 +81,7 @@ def narration(found: Inspection, asked: str) -> str:
         return f"Step draws one correspondence, taking {way}. After each match, M is conditioned on it."
     cell, chance = found.draw[-1]
     if cell is None:
-        return "The slides' first guess at M, from each node's own attributes. Only its rows add up to 1."
+        return "A first guess at M, from each node's own attributes. Only its rows add up to 1."
     (i, h), model, graph = cell, found.model_nodes, found.graph_nodes
     if h == len(graph):
         match = f"Model node {model[i]} is absent"
@@ -91,13 +97,14 @@ def narration(found: Inspection, asked: str) -> str:
 
 def curves_of(found: Inspection) -> list[Curve]:
     """Each sampler's running estimate, the chosen one's error, and the exact and best values as lines."""
-    sampled = (points for method, points in found.convergence.items() if method != "exact")
-    xs = [point.samples for point in next(sampled, found.convergence[found.method])]
+    sampled = [p.samples for method, points in found.convergence.items() if method != "exact" for p in points]
+    span = [min(sampled), max(sampled)] if sampled else [found.convergence[found.method][0].samples]
     curves = []
     for name, method in METHODS.items():
         if (points := found.convergence.get(method)) is None:
             continue
-        ys = [point.log_probability for point in points] * (len(xs) if len(points) == 1 else 1)
+        xs = span if len(points) == 1 else [point.samples for point in points]
+        ys = [point.log_probability for point in points] * (len(xs) // len(points))
         curves.append(Curve(name, ys, _COLOURS[method], xs, dashed=method in ("exact", "best"), legend=True))
         for sign in (1, -1) * (method == found.method and method in ("beam", "slides")):
             band = [

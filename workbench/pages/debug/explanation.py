@@ -1,5 +1,6 @@
 """One graph under two classes, components or models, side by side."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -9,13 +10,14 @@ from workbench.canvas import Picture
 from workbench.jobs.latest import LatestJob
 from workbench.pages.debug.sides import Offer
 from workbench.state.visitor import Visitor
-from workbench.tasks.mixture_debugging import Account, explain
+from workbench.tasks.mixture_debugging import Account, Side
 from workbench.widgets.controls import button, download, select
 from workbench.widgets.layout import Label, card, column, row, toolbar
 from workbench.widgets.menu import Menu
 from workbench.widgets.table import Column, Table
 
 _KEY = "Numbers add to log P, and redder costs more. Dashed parts were expected, but are not in the graph."
+_TOTAL, _ERROR, _BOUND = "log P, in all", "its standard error", "certainly at least"
 
 
 class _Panel:
@@ -62,8 +64,9 @@ class Explanation:
             styles={"padding-top": "9px"},
         )
 
-    def show(self, heading: str, line: str, offer: Offer) -> None:
-        self.heading.text, self._line, self._offer = heading, line, offer
+    def show(self, heading: str, explain: Callable[[list[Side]], list[Account]], offer: Offer) -> None:
+        """``explain`` is the task that accounts for the graph under some of the offer's sides."""
+        self.heading.text, self._explain, self._offer = heading, explain, offer
         for panel, at in zip(self.panels, offer.pair, strict=True):
             panel.menu.offer({side.title: at for at, side in enumerate(offer.sides)}, at)
         self.panels[1].view.visible = len(offer.sides) > 1
@@ -79,7 +82,7 @@ class Explanation:
     def _request(self) -> None:
         panels = self.panels[: len(self._offer.sides)]
         self._job.ask(
-            partial(explain, self._line, [self._offer.sides[panel.menu.value] for panel in panels]),
+            partial(self._explain, [self._offer.sides[panel.menu.value] for panel in panels]),
             self._show,
         )
 
@@ -106,13 +109,18 @@ def _verdict(accounts: Sequence[Account]) -> str:
     widest = max(gaps, key=gaps.__getitem__)
     lead, gain = format_number(sum(gaps.values())), format_number(gaps[widest])
     verdict = f"“{winner.title}” fits better by {lead} nats, and gains most on {widest} ({gain})."
+    if (error := math.hypot(winner.error or 0, loser.error or 0)) > sum(gaps.values()) / 3:
+        verdict += f" That lead is in doubt: its standard error is {format_number(error)}."
     if winner.prior < 0.99 * loser.prior:
         verdict += f" Its prior is lower, though: {winner.prior:.2g} against {loser.prior:.2g}."
     return verdict
 
 
 def _columns(accounts: Sequence[Account]) -> list[Column]:
-    sheets = [{"log P, in all": account.total} | account.subtotals for account in accounts]
+    sheets = [
+        {_TOTAL: account.total, _ERROR: account.error, _BOUND: account.at_least} | account.subtotals
+        for account in accounts
+    ]
     names = list(dict.fromkeys(name for sheet in sheets for name in sheet))
     names = names[:1] + [
         name for name in names[1:] if any(abs(sheet.get(name) or 0) > 1e-9 for sheet in sheets)
@@ -123,5 +131,6 @@ def _columns(accounts: Sequence[Account]) -> list[Column]:
     ]
     if len(values) == 2:
         gaps = [None if a is None or b is None else a - b for a, b in zip(*values, strict=True)]
+        gaps = [None if name in (_ERROR, _BOUND) else gap for name, gap in zip(names, gaps, strict=True)]
         columns.append(Column("left − right", gaps, format_number, True))
     return [Column("Term", names), *columns]

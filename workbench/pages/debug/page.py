@@ -20,7 +20,7 @@ from workbench.pages.debug.comparison import ComparisonPane
 from workbench.pages.debug.explanation import Explanation
 from workbench.state.pages import DebugState
 from workbench.state.results import Inputs
-from workbench.tasks.mixture_debugging import Account, Verdicts, classify
+from workbench.tasks.mixture_debugging import Account, Verdicts, classify, explain
 from workbench.tasks.mixture_models import class_title
 from workbench.widgets.controls import choice, download, select
 from workbench.widgets.data_picker import DataPicker
@@ -29,7 +29,7 @@ from workbench.widgets.layout import Label, card, column, row, toolbar
 from workbench.widgets.menu import Menu
 
 CONFUSION, RESPONSIBILITIES, COMPARE = "Confusion", "Responsibilities", "Compare"
-_ALL, _WRONG = "all", "misclassified"
+_ALL, _WRONG, _UNCERTAIN = "all", "misclassified", "uncertain"
 
 
 class DebugPage(MixtureBasePage[DebugState]):
@@ -129,6 +129,8 @@ class DebugPage(MixtureBasePage[DebugState]):
         self.result.show({"model": verdicts.parts, "data": verdicts.dataset.fingerprint})
         count, wrong = plural(len(verdicts.titles), "graph"), len(matrices.wrong_graphs(verdicts))
         self.score.text = count if accuracy is None else f"{accuracy:.1%} right, {wrong:,} wrong"
+        if uncertain := len(matrices.uncertain_graphs(verdicts)):
+            self.score.text += f", {uncertain:,} uncertain"
         self.gallery.empty_text = "There are no such graphs."
         self._show_view(verdicts)
         if data == verdicts.dataset.fingerprint:
@@ -170,6 +172,7 @@ class DebugPage(MixtureBasePage[DebugState]):
             )
             return
         k, graph = self._class.value, self._members[column]
+        row = matrices.used_components(verdicts, k, self._members)[row]
         owners = verdicts.found.responsibilities(k).argmax(1)
         self._list(
             f"component {verdicts.component_ids[k][row] + 1}", [g for g in self._members if owners[g] == row]
@@ -177,12 +180,15 @@ class DebugPage(MixtureBasePage[DebugState]):
         self.open_graph(graph, component=row)
 
     def _list_kind(self, kind: str) -> None:
-        if self.verdicts and kind in (_ALL, _WRONG):
-            self.heatmap.selected = []
-            self._list(
-                kind,
-                matrices.wrong_graphs(self.verdicts) if kind == _WRONG else range(len(self.verdicts.titles)),
-            )
+        if verdicts := self.verdicts:
+            kinds = {
+                _ALL: list(range(len(verdicts.titles))),
+                _WRONG: matrices.wrong_graphs(verdicts),
+                _UNCERTAIN: matrices.uncertain_graphs(verdicts),
+            }
+            if kind in kinds:
+                self.heatmap.selected = []
+                self._list(kind, kinds[kind])
 
     def _list(self, kind: str, graphs: Sequence[int]) -> None:
         if verdicts := self.verdicts:
@@ -200,21 +206,29 @@ class DebugPage(MixtureBasePage[DebugState]):
     def _fill_list(
         self, verdicts: Verdicts, kind: str, title: str, graphs: Sequence[int], figures: np.ndarray
     ) -> None:
-        kinds = [_ALL, *[_WRONG] * (verdicts.found.accuracy is not None), kind]
+        kinds = [_ALL, *[_WRONG] * (verdicts.found.accuracy is not None)]
+        kinds += [*[_UNCERTAIN] * bool(verdicts.found.uncertain.any()), kind]
         self._filter.offer({name: name for name in kinds}, kind)
         self.listed, self.list_title.text = graphs, title
         self.gallery.show(
-            len(graphs), lambda at: matrices.graph_card(verdicts, graphs[at], figures[graphs[at]])
+            len(graphs),
+            lambda at: matrices.graph_card(
+                verdicts, graphs[at], figures[graphs[at]], self._image(graphs[at])
+            ),
         )
         if graphs:
             self.open_graph(graphs[0])
+
+    def _image(self, g: int) -> str | None:
+        """From the store's data: a worker is not sent the pictures, so its verdicts have none."""
+        return self.graphs(self._set.value).pictures.get(self.verdicts.titles[g]) if self.verdicts else None
 
     def _card_chosen(self, event: Any) -> None:
         if event.new >= 0 and self.listed[event.new] != self.state.graph[1]:
             self.open_graph(self.listed[event.new])
 
     def open_graph(self, g: int, component: int | None = None) -> None:
-        """Explain a graph. ``component`` is a row of the responsibility matrix."""
+        """Explain a graph. ``component`` is a position in the class on show."""
         if not (verdicts := self.verdicts):
             return
         self.change(graph=(verdicts.dataset.fingerprint, g))
@@ -225,7 +239,8 @@ class DebugPage(MixtureBasePage[DebugState]):
             offer = sides.components(verdicts, self._class.value, g, component)
         else:
             offer = sides.classes(verdicts, g)
-        self.explanation.show(sides.heading(verdicts, g), verdicts.dataset.lines[g], offer)
+        task = partial(explain, verdicts.dataset.lines[g], parts=verdicts.parts, image=self._image(g))
+        self.explanation.show(sides.heading(verdicts, g), task, offer)
 
     def _inspect(self, account: Account) -> None:
         where = {
@@ -240,7 +255,7 @@ class DebugPage(MixtureBasePage[DebugState]):
         return name, self.comparison.csv() if self._view.value == COMPARE else self.heatmap.csv()
 
     def _list_csv(self) -> str:
-        header = ["number", "graph", "class", "predicted", "log P in its class", "misfit"]
+        header = ["number", "graph", "class", "predicted", "log P in its class", "misfit", "uncertain"]
         if not self.verdicts:
             return csv_text(header, ())
         titles, found = self.verdicts.titles, self.verdicts.found
@@ -250,5 +265,6 @@ class DebugPage(MixtureBasePage[DebugState]):
             found.predicted,
             found.own_log_likelihoods.tolist(),
             found.misfit.tolist(),
+            found.uncertain.tolist(),
         )
         return csv_text(header, ([g + 1, *(values[g] for values in columns)] for g in self.listed))

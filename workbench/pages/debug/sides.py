@@ -25,6 +25,7 @@ def heading(verdicts: Verdicts, g: int) -> str:
         return title
     k = int(found.posteriors[g].argmax())
     taken = f"taken for {found.predicted[g]} with probability {format_probability(found.posteriors[g, k])}"
+    taken += " (uncertain)" * bool(found.uncertain[g])
     if found.actual[g] is None or found.actual_columns[g] == k:
         return f"{title} is {'rightly ' * (found.actual[g] is not None)}{taken}"
     return f"{title} is of class {found.actual[g]}, but is {taken}"
