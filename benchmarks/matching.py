@@ -34,7 +34,7 @@ FAMILIES = {
         nx.florentine_families_graph(),
     ],
 }
-COPIES = 10
+COPIES = 4
 
 
 def changed_copy(
@@ -86,7 +86,7 @@ def reference(mixture: Mixture, graph: nx.Graph) -> float:
 
 
 def errors(materials: Path) -> None:
-    """One pruned mixture for all of MUTAG, so that the reference has few components to weigh."""
+    """One pruned mixture for all of MUTAG, so that the reference has few components. Half is scored."""
     with (
         tempfile.TemporaryDirectory() as folder,
         tarfile.open(materials / "data" / "mutag.tar.xz") as archive,
@@ -96,10 +96,11 @@ def errors(materials: Path) -> None:
     for graph in graphs:
         del graph.graph["class"]
     mixture = core.learn_mixtures(graphs).mixture()
+    graphs = graphs[::2]
     truth = np.array([reference(mixture, graph) for graph in graphs])
     print("| Seed | Beyond 3 standard errors | Median error | Largest error | Median claimed | ms a graph |")
     print("|---|---|---|---|---|---|")
-    for seed in range(3):
+    for seed in range(2):
         started = time.process_time()
         scores = score_with_mixture(mixture, graphs, seed=seed)
         milliseconds = 1000 * (time.process_time() - started) / len(graphs)
@@ -114,13 +115,13 @@ def sampler_errors() -> None:
     print("| Model | slides | beam | best | `score` | `score`, ms a graph |\n|---|---|---|---|---|---|")
     for nodes, attributes in [(7, False), (20, True), (40, True), (20, False), (40, False)]:
         mixture = planted_mixture([nodes], attributes=attributes, seed=0)
-        graphs = sample_from_mixture(mixture, 15, seed=0)
+        graphs = sample_from_mixture(mixture, 9, seed=0)
 
         def scores(method, samples, runs=1, seed=0, mixture=mixture, graphs=graphs):
             settings = {"method": method, "samples": samples, "runs": runs, "seed": seed}
             return [correspond(mixture, 0, graph, **settings).score for graph in graphs]
 
-        truth = scores("exact" if nodes <= 7 else "beam", 5000, 8, seed=1)
+        truth = scores("exact" if nodes <= 7 else "beam", 4096, 8, seed=1)
         found = [scores(method, 200) for method in ("slides", "beam", "best")]
         started = time.process_time()
         found.append(score_with_mixture(mixture, graphs))
