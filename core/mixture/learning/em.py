@@ -1,6 +1,6 @@
 """One E-step and one M-step, on the graphs of one class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -84,6 +84,11 @@ class Trainer:
     def background(self) -> Background:
         return background_of(self.batch)
 
+    @property
+    def has_numbers(self) -> bool:
+        """Numbers on nodes settle most of a correspondence. Structure and labels leave many open."""
+        return bool(self.batch.schema.nodes.numeric)
+
     def match(self, component: Component, chosen: np.ndarray | None = None) -> Matching:
         factors = factors_of(component, self.batch.schema)
         tables = factors.tables(self.batch)
@@ -92,6 +97,9 @@ class Trainer:
         )
         if self.best_match:
             particles = samplers.best_only(particles, self.batch, tables)
+        return self._matching(factors, particles)
+
+    def _matching(self, factors: Factors, particles: samplers.Particles) -> Matching:
         totals = log_sum(particles.log_weights)
         shares = normalised(particles.log_weights, totals)
         log_probabilities = totals + (factors.constant - self.batch.log_symmetries)
@@ -104,6 +112,15 @@ class Trainer:
         pairs = zip(state.mixture.components, state.counts, strict=True)
         fitted = [fit_component(counts, self.background, old.id, old.node_ids) for old, counts in pairs]
         return state.mixture.with_components(fitted)
+
+    def sharpened(self, state: Expectation) -> Expectation:
+        """The same state with each graph's best correspondences alone. An M-step from it is hard EM."""
+        matchings = []
+        for item in state.matchings:
+            found = samplers.Particles(item.matches, np.where(item.shares > 0, 0.0, -np.inf))
+            best = samplers.best_only(found, self.batch, item.factors.tables(self.batch))
+            matchings.append(self._matching(item.factors, best))
+        return replace(state, matchings=matchings)
 
     def iterate(self, state: Expectation, *, thorough: bool = True) -> Expectation:
         """An M-step and an E-step. Unless ``thorough``, components skip graphs that were far from them."""

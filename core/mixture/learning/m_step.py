@@ -13,7 +13,8 @@ from core.mixture.normal import fit_censored, fit_truncated
 # Variances are in units of the attribute's variance over all the data.
 LEAST_VARIANCE = 0.05**2
 FIRST_VARIANCE = 0.1
-POOLING = 4.0  # Pseudo-counts of the component's pooled variance.
+POOLING = 4.0, 50.0  # The fewest and the most pseudo-counts of the component's pooled variance.
+_POOLING_PRIOR = 100.0  # Squared degrees of freedom, which speak for the fewest.
 EXTERNAL_PRIOR = 5.0  # Pseudo-counts of the background, for external nodes and edges.
 UNSEEN = 0.05  # A pair with fewer edges than this has the external edges' attributes.
 
@@ -95,11 +96,23 @@ def _moments(given: np.ndarray, total: np.ndarray, squares: np.ndarray) -> tuple
     telling = given[:-1] > 1.5
     pooled = ((scatter[:-1] * telling).sum(0) + FIRST_VARIANCE) / (((given[:-1] - 1) * telling).sum(0) + 1)
     mean = total / (given + pooled)
-    variance = (scatter + POOLING * pooled) / (given + POOLING) + pooled / (given + pooled)
+    pooling = _pooling((scatter[:-1] / pooled)[telling], given[:-1][telling] - 1)
+    variance = (scatter + pooling * pooled) / (given + pooling) + pooled / (given + pooled)
     evidence = given[-1] + EXTERNAL_PRIOR
     mean[-1] = total[-1] / evidence
     variance[-1] = (squares[-1] + EXTERNAL_PRIOR) / evidence - mean[-1] ** 2
     return mean, np.maximum(variance, LEAST_VARIANCE)
+
+
+def _pooling(scatter: np.ndarray, freedom: np.ndarray) -> float:
+    """Empirical Bayes: the more alike the variances are, the more each one borrows from the others.
+
+    A scatter with d degrees of freedom, in units of the pooled variance, has the mean d and the variance
+    2d + 2d² / k, if the true variances spread as k pseudo-counts allow. This solves for k.
+    """
+    fewest, most = POOLING
+    excess = float(((scatter - freedom) ** 2 - 2 * freedom).sum()) + 2 * _POOLING_PRIOR / fewest
+    return min(max(2 * (float(freedom @ freedom) + _POOLING_PRIOR) / max(excess, 1e-9), fewest), most)
 
 
 def _chances(layout: Layout, outcomes: np.ndarray) -> np.ndarray:

@@ -21,10 +21,15 @@ from core.numbers import plural
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """A search for each class, and what the user should know about the choices behind them."""
+    """A search for each class, its training graphs, and what the user should know about them."""
 
     searches: tuple[Search, ...]
+    members: tuple[list[nx.Graph], ...]
     notices: tuple[str, ...]
+
+    @property
+    def options(self) -> LearningOptions:
+        return self.searches[0].options
 
 
 def class_of(graph: nx.Graph) -> Label | None:
@@ -76,20 +81,20 @@ def plan_learning(
             validation = without_strays(validation, schema)
         except InputError as error:
             raise error.within("The validation graphs") from None
-        searches = _searches(graphs, validation, schema, resume, options or LearningOptions())
-    return Plan(searches, tuple(notices))
+        groups = group_by_class(graphs)
+        if None in groups and len(groups) > 1:
+            notice(f"Left out {plural(len(groups.pop(None)), 'graph')} without a class.")
+        searches = _searches(groups, validation, schema, resume, options or LearningOptions())
+    return Plan(searches, tuple(groups.values()), tuple(notices))
 
 
 def _searches(
-    graphs: Sequence[nx.Graph],
+    groups: Mapping[Label | None, list[nx.Graph]],
     validation: Sequence[nx.Graph],
     schema: Schema,
     resume: MixtureModel | None,
     options: LearningOptions,
 ) -> tuple[Search, ...]:
-    groups = group_by_class(graphs)
-    if None in groups and len(groups) > 1:
-        notice(f"Left out {plural(len(groups.pop(None)), 'graph')} without a class.")
     if resume and (dropped := {*map(label_key, resume.classes)} - {*map(label_key, groups)}):
         raise InputError(f"there are no graphs of the resumed model's class {min(dropped)!r}")
     held_out = {label_key(name): members for name, members in group_by_class(validation).items()}

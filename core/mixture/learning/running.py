@@ -1,7 +1,7 @@
 """Learning one mixture for each class: all at once, or step by step."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 
 import networkx as nx
@@ -10,9 +10,10 @@ from core.errors import InputError
 from core.mixture.learning.options import LearningOptions
 from core.mixture.learning.plan import Plan, plan_learning
 from core.mixture.learning.search import Figures, LearningStep, Search, better
+from core.mixture.learning.selection import Choice, choose_model, will_choose
 from core.mixture.model import MixtureModel
 from core.notices import notice
-from core.parallel import Jobs, at_most, ordered_map, worker_count
+from core.parallel import Jobs, at_most, ordered_map, processes_kept, resolve_jobs, worker_count
 from core.progress import Progress, silent
 
 _USUAL_STEPS = 40
@@ -22,13 +23,15 @@ _USUAL_STEPS = 40
 class Round:
     """Each class's latest step, in the order of ``model.mixtures``. Classes that finish early stand still.
 
-    ``advanced`` says which classes took a step. In the last round, ``model`` holds each class's best mixture.
+    ``advanced`` says which classes took a step. In the last round, ``model`` is the result, and ``choice``
+    says how cross-validation went, if there was any.
     """
 
     model: MixtureModel
     steps: tuple[LearningStep, ...]
     advanced: tuple[bool, ...]
     finished: bool
+    choice: Choice | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +41,22 @@ class Learned:
     model: MixtureModel
     figures: tuple[Figures, ...]
     traces: tuple[tuple[Figures, ...], ...]
+    choice: Choice | None = None
 
 
-def learning_rounds(plan: Plan) -> Iterator[Round]:
-    """Advance every class by one step a round, through all its restarts."""
-    runs = [_all_restarts(search) for search in plan.searches]
+def learning_rounds(plan: Plan, progress: Progress = silent) -> Iterator[Round]:
+    """Advance every class by one step a round. Any choice of a model is one more, which has ``progress``."""
+    choosing = will_choose(plan)
+    for last in _search_rounds(plan):
+        yield replace(last, finished=last.finished and not choosing)
+    if choosing:
+        choice = choose_model(plan, last.model, progress=progress)
+        model = MixtureModel(tuple(step.mixture for step in choice.steps)) if choice.steps else last.model
+        yield Round(model, choice.steps or last.steps, (bool(choice.steps),) * len(last.steps), True, choice)
+
+
+def _search_rounds(plan: Plan) -> Iterator[Round]:
+    runs = [search.all_steps() for search in plan.searches]
     latest = [next(run) for run in runs]
     best, advanced = list(latest), [True] * len(runs)
     while True:
@@ -58,23 +72,40 @@ def learning_rounds(plan: Plan) -> Iterator[Round]:
         best, advanced = list(map(better, best, latest)), going
 
 
-def _all_restarts(search: Search) -> Iterator[LearningStep]:
-    for restart in range(search.options.restarts):
-        yield from search.steps(restart)
-
-
-def _never() -> bool:
-    return False
-
-
 def run_plan(
-    plan: Plan, *, jobs: Jobs = 1, progress: Progress = silent, should_stop: Callable[[], bool] = _never
+    plan: Plan,
+    *,
+    jobs: Jobs = 1,
+    progress: Progress = silent,
+    choosing: Callable[[], Progress] = lambda: silent,
+    should_stop: Callable[[], bool] = bool,
 ) -> Learned:
     """Learn every class. Once ``should_stop``, which must be picklable, each keeps its best so far.
 
-    Progress counts steps. Their total is an estimate, from the restarts that have finished.
+    ``progress`` counts the steps of EM and pruning. ``choosing`` is called when cross-validation begins.
     """
-    options = plan.searches[0].options
+    jobs = resolve_jobs(jobs)
+    with processes_kept(jobs):
+        pruned = _run_searches(plan, jobs, progress, should_stop)
+        if not will_choose(plan) or should_stop():
+            return pruned
+        try:
+            choice = choose_model(plan, pruned.model, jobs=jobs, progress=choosing(), should_stop=should_stop)
+        except InputError:
+            if not should_stop():
+                raise
+            return pruned
+    if not choice.steps:
+        return replace(pruned, choice=choice)
+    model = MixtureModel(tuple(step.mixture for step in choice.steps))
+    pairs = zip(choice.steps, pruned.figures, strict=True)
+    figures = tuple(replace(step.figures, restart=kept.restart) for step, kept in pairs)
+    return Learned(model, figures, pruned.traces, choice)
+
+
+def _run_searches(plan: Plan, jobs: Jobs, progress: Progress, should_stop: Callable[[], bool]) -> Learned:
+    """The total of steps that ``progress`` hears is an estimate, from the restarts that have finished."""
+    options = plan.options
     tasks = [(search, restart) for search in plan.searches for restart in range(options.restarts)]
     workers = at_most(jobs, len(tasks))
     results: list[tuple[LearningStep | None, list[Figures]]] = []
@@ -88,7 +119,7 @@ def run_plan(
     if isinstance(jobs, int):
         run = partial(_run, threads=jobs // worker_count(workers), should_stop=should_stop)
     else:  # A cluster cannot be asked to stop, so its remaining tasks are dropped.
-        run = partial(_run, threads=1, should_stop=_never)
+        run = partial(_run, threads=1, should_stop=bool)
     try:
         for result in ordered_map(partial(run, show=show) if workers == 1 else run, tasks, workers):
             results.append(result)
@@ -138,8 +169,25 @@ def learn_mixtures(
 ) -> MixtureModel:
     """Learn one mixture for each ``graph.graph["class"]``, or a single one if there are no classes.
 
-    ``attributes`` overrides attribute models, as in ``{"node.x": "ignore"}``. Whatever is left out unasked
-    is named in a warning.
+    Parameters
+    ----------
+    graphs : list of NetworkX graphs
+    options : LearningOptions, optional
+    attributes : dict, optional
+        Overrides attribute models, as in ``{"node.x": "ignore"}``. A notice names what is left out unasked.
+    resume : MixtureModel, optional
+        Start from this model, and keep its attribute models.
+    jobs : int or Dask client
+        Shares out the classes. It does not change the result.
+
+    Returns
+    -------
+    MixtureModel
+        The pruned model or, where cross-validation finds that it classifies better, an ensemble.
+
+    >>> import networkx as nx
+    >>> learn_mixtures([nx.path_graph(3)] * 20).mixture().component_sizes
+    [3]
     """
     plan = _announced(plan_learning(graphs, options, attributes=attributes, resume=resume))
     return run_plan(plan, jobs=jobs, progress=progress).model
@@ -153,7 +201,14 @@ def learn_steps(
     resume: MixtureModel | None = None,
     validation: Sequence[nx.Graph] = (),
 ) -> Iterator[Round]:
-    """``learn_mixtures``, one step of every class at a time. The last round's ``model`` is its result."""
+    """``learn_mixtures``, one step of every class at a time. The last round's ``model`` is its result.
+
+    It takes the same parameters, and ``validation`` graphs, whose likelihood each step reports too.
+
+    >>> import networkx as nx
+    >>> [turn.model.mixture().component_sizes for turn in learn_steps([nx.path_graph(3)] * 8)][-1]
+    [3]
+    """
     plan = plan_learning(graphs, options, attributes=attributes, resume=resume, validation=validation)
     return learning_rounds(_announced(plan))
 

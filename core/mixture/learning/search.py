@@ -13,6 +13,8 @@ from core.mixture.model import Mixture
 
 Status = Literal["running", "converged", "iteration_cap"]
 
+_HARD_ITERATIONS = 6
+
 
 @dataclass(frozen=True)
 class Figures:
@@ -49,10 +51,15 @@ class Search:
     validation: Batch | None
     options: LearningOptions
 
+    def all_steps(self) -> Iterator[LearningStep]:
+        """Every restart, one after another."""
+        for restart in range(self.options.restarts):
+            yield from self.steps(restart)
+
     def steps(self, restart: int = 0, *, threads: int = 1) -> Iterator[LearningStep]:
         """One restart: EM until it settles, then a pruning move, and so on until no move helps."""
         options, keys = self.options, (self.initial.class_name, restart)
-        samples = options.samples or (8 if _is_small(self.batch) else 32)
+        samples = options.samples or (8 if _is_easy(self.batch) else 32)
 
         def trainer_for(batch: Batch) -> Trainer:
             uniforms = batch.uniforms(options.seed, *keys)
@@ -60,12 +67,13 @@ class Search:
 
         trainer = trainer_for(self.batch)
         validator = trainer_for(self.validation) if self.validation else None
-        if self.initial.components and restart == 0:
+        fresh = restart > 0 or not self.initial.components
+        if not fresh:
             state = trainer.expect(self.initial)
         else:
             rng = stream(options.seed, *keys)
             state = start(trainer, self.initial, rng, options.components, options.nodes)
-        for iteration, (reached, move, settled) in enumerate(_descend(trainer, state, options)):
+        for iteration, (reached, move, settled) in enumerate(_descend(trainer, state, options, fresh)):
             capped = iteration >= options.iterations
             figures = Figures(
                 restart,
@@ -82,18 +90,23 @@ class Search:
                 return
 
 
-def _is_small(batch: Batch) -> bool:
-    return batch.sizes.mean() < 10
+def _is_easy(batch: Batch) -> bool:
+    """Small graphs whose nodes are told apart by numbers have few correspondences that matter."""
+    return batch.sizes.mean() < 10 and bool(batch.schema.nodes.numeric)
 
 
 def _descend(
-    trainer: Trainer, state: Expectation, options: LearningOptions
+    trainer: Trainer, state: Expectation, options: LearningOptions, fresh: bool
 ) -> Iterator[tuple[Expectation, Move | None, bool]]:
     """Yield each state, the move that led to it, and whether it is the last."""
     yield state, None, False
+    # Summing over many open correspondences blurs a start, and EM then crawls. Best matches keep it sharp.
+    for _ in range(_HARD_ITERATIONS if fresh and not trainer.has_numbers else 0):
+        state = trainer.iterate(trainer.sharpened(state))
+        yield state, None, False
     least_gain = options.tolerance * max(trainer.batch.sizes.sum(), 1)
-    # On larger graphs one small gain may be sampling noise.
-    patience = 1 if _is_small(trainer.batch) else 2
+    # On other graphs one small gain may be sampling noise.
+    patience = 1 if _is_easy(trainer.batch) else 2
     iterations = small_gains = 0
     while True:
         before, state = state.log_likelihood, trainer.iterate(state, thorough=iterations % 4 == 0)

@@ -27,7 +27,7 @@ def start(
     wanted = components or _component_count(len(batch))
     limit = nodes if nodes is not None else node_limit(batch)
     candidates = np.flatnonzero(sizes <= max(limit, np.quantile(sizes, 0.25, method="higher")))
-    baseline = trainer.match(_from_graph(trainer, 0, 0, 0, rng)).log_probabilities if wanted > 1 else 0
+    baseline = trainer.match(from_graph(trainer, 0, 0, 0, rng)).log_probabilities if wanted > 1 else 0
     explained = np.full(len(batch), -np.inf)
     made, matchings = [], []
     for position in range(wanted):
@@ -35,7 +35,7 @@ def start(
         worst = worst[: math.ceil(len(worst) / (position + 1))]
         g = int(rng.choice(worst[sizes[worst] >= np.quantile(sizes[worst], 0.75, method="higher")]))
         size = nodes if nodes is not None else min(int(sizes[g]) + SPARE_NODES, limit)
-        made.append(replace(_from_graph(trainer, g, min(limit, sizes[g]), size, rng), id=position))
+        made.append(replace(from_graph(trainer, g, min(limit, sizes[g]), size, rng), id=position))
         matchings.append(trainer.match(made[-1]))
         explained = np.maximum(explained, (matchings[-1].log_probabilities - baseline) / (sizes + 1))
         explained[g] = np.inf
@@ -52,7 +52,7 @@ def _component_count(graphs: int) -> int:
     return max(1, min(graphs // GRAPHS_PER_COMPONENT, round(math.sqrt(graphs / 3)), MOST_COMPONENTS))
 
 
-def _from_graph(trainer: Trainer, g: int, copied: int, size: int, rng: np.random.Generator) -> Component:
+def from_graph(trainer: Trainer, g: int, copied: int, size: int, rng: np.random.Generator) -> Component:
     """A component of ``size`` nodes, of which ``copied`` are graph g's best-connected ones."""
     batch = trainer.batch
     features = batch.node_features
