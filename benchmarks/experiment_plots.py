@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 from core.evaluation.methods import method_colour, method_title
 from core.evaluation.outcomes import Evaluation
 
-PLAIN = "plain"
+PRUNED = "pruned"
 
 
 def title_of(name: str) -> str:
-    return "Mixture, defaults of learn" if name == PLAIN else method_title(name)
+    return "Mixture, pruned" if name == PRUNED else method_title(name)
 
 
 def plot_experiment(title: str, result: Evaluation, path: Path) -> None:
@@ -45,8 +45,8 @@ def _curves(axes: Axes, methods: list[dict], measure: str) -> None:
             sizes * (1 + 0.012 * (position - len(methods) / 2)),  # Side by side, so that the bars show.
             [100 * point[measure] for point in curve],
             [100 * point[f"{measure}_spread"] for point in curve],
-            color=method_colour("mixture" if name == PLAIN else name),
-            linestyle=":" if name == PLAIN else "--" if name.startswith("np-") else "-",
+            color=method_colour("mixture" if name == PRUNED else name),
+            linestyle=":" if name == PRUNED else "--" if name.startswith("np-") else "-",
             linewidth=2.4 if name == "mixture" else 1.2,
             elinewidth=0.6,
             label=title_of(name),

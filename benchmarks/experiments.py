@@ -1,11 +1,11 @@
 """Reruns the four experiments of Torsello and Rossi, and times classification on Letter HIGH.
 
-    python -m benchmarks.experiments DATA [--only NAME]... [--jobs J] [--plots FOLDER]
+    python -m benchmarks.experiments DATA [--only NAME]... [--sizes N] [--no-baselines] [--cache FOLDER]
 
-DATA holds kimia99.tar.xz, meshes.tar.xz, coil20.tar.xz and iam.tar.xz. docs/evaluation.md has the results.
+DATA holds the folders kimia99, meshes, coil20 and Letter. docs/evaluation.md has their layout and the results.
 """
 
-import tarfile
+import shutil
 import tempfile
 import time
 from collections.abc import Sequence
@@ -17,12 +17,13 @@ import click
 import networkx as nx
 import numpy as np
 
-from benchmarks.experiment_plots import PLAIN, plot_experiment, title_of
+from benchmarks.experiment_plots import PRUNED, plot_experiment, title_of
 from core.cli.options import jobs_option
 from core.evaluation.comparison import evaluate
 from core.evaluation.methods import format_seconds, format_share
 from core.evaluation.outcomes import MEASURES, Evaluation
 from core.formats.collection import read_graphs
+from core.formats.jsonl import write_jsonl
 from core.shapes.extraction import extract_folder
 
 TITLES = {
@@ -32,11 +33,9 @@ TITLES = {
     "synthetic": "Synthetic graphs",
     "letter": "Letter HIGH",
 }
-ARCHIVES = {"kimia": "kimia99", "meshes": "meshes", "coil": "coil20", "letter": "iam"}
-SPLITS, SIZES, SEED = 10, 4, 0
+SPLITS, SEED = 10, 0
 COIL_STEP = 4
 """Every fourth view, which is one every 20 degrees."""
-LEAST_SPEEDUP = 100
 
 
 def synthetic_graphs(classes: int = 10, per_class: int = 24, seed: int = SEED) -> list[nx.Graph]:
@@ -59,36 +58,45 @@ def synthetic_graphs(classes: int = 10, per_class: int = 24, seed: int = SEED) -
     return graphs
 
 
-def load(name: str, data: Path, jobs: int) -> tuple[list[nx.Graph], list[nx.Graph]]:
+def load(name: str, data: Path, cache: Path | None, jobs: int) -> tuple[list[nx.Graph], list[nx.Graph]]:
     """The graphs, and the fixed test graphs if the data set has any."""
     if name == "synthetic":
         return synthetic_graphs(), []
-    with tempfile.TemporaryDirectory() as scratch, tarfile.open(data / f"{ARCHIVES[name]}.tar.xz") as archive:
-        archive.extractall(scratch, filter="data")
-        folder = Path(scratch)
-        if name == "letter":
-            return read_graphs(folder / "Letter/HIGH/train.cxl"), read_graphs(folder / "Letter/HIGH/test.cxl")
-        if name == "kimia":
-            found = extract_folder(folder, "shock", classes=folder / "kimia99/labels.csv", jobs=jobs)
-        elif name == "meshes":
-            found = extract_folder(folder, "skeleton", jobs=jobs)
-        else:
-            for file in list(folder.rglob("*.png")):
-                if int(file.stem.partition("__")[2]) % COIL_STEP:
-                    file.unlink()
-            found = extract_folder(folder, "corners", classes=r"obj\d+", jobs=jobs)
+    if name == "letter":
+        return read_graphs(data / "Letter/HIGH/train.cxl"), read_graphs(data / "Letter/HIGH/test.cxl")
+    if cache and (cache / f"{name}.jsonl").exists():
+        return read_graphs(cache / f"{name}.jsonl"), []
+    found = extract(name, data, jobs)
     if found.problems:
         raise found.problems[0]
+    if cache:
+        cache.mkdir(parents=True, exist_ok=True)
+        write_jsonl(found.graphs, cache / f"{name}.jsonl")
     return found.graphs, []
 
 
-def run(graphs: Sequence[nx.Graph], test: Sequence[nx.Graph], jobs: int) -> Evaluation:
-    """Every method, and also the mixture with the plain defaults of `learn`."""
-    options = {"test": test, "seed": SEED, "jobs": jobs}
-    options |= {} if test else {"splits": SPLITS, "sizes": SIZES}
-    result = evaluate(graphs, matchers=["rrwm"] if test else None, **options)
-    plain = evaluate(graphs, matchers=[], tune_mixture=False, **options).decisions["mixture"]
-    return replace(result, decisions={"mixture": (), PLAIN: plain} | result.decisions)
+def extract(name: str, data: Path, jobs: int):
+    if name == "kimia":
+        return extract_folder(data / "kimia99", "shock", classes=data / "kimia99/labels.csv", jobs=jobs)
+    if name == "meshes":
+        return extract_folder(data / "meshes", "skeleton", jobs=jobs)
+    with tempfile.TemporaryDirectory() as views:
+        for file in (data / "coil20").glob("*.png"):
+            if int(file.stem.partition("__")[2]) % COIL_STEP == 0:
+                shutil.copy(file, views)
+        return extract_folder(Path(views), "corners", classes=r"obj\d+", jobs=jobs)
+
+
+def run(
+    graphs: Sequence[nx.Graph], test: Sequence[nx.Graph], sizes: int, baselines: bool, jobs: int
+) -> Evaluation:
+    """Every method, and also the pruned mixture."""
+    options = {"test": test, "seed": SEED, "jobs": jobs} | (
+        {} if test else {"splits": SPLITS, "sizes": sizes}
+    )
+    result = evaluate(graphs, matchers=(["rrwm"] if test else None) if baselines else [], **options)
+    pruned = evaluate(graphs, matchers=[], tune_mixture=False, **options).decisions["mixture"]
+    return replace(result, decisions={"mixture": (), PRUNED: pruned} | result.decisions)
 
 
 def show(name: str, result: Evaluation) -> None:
@@ -102,35 +110,44 @@ def show(name: str, result: Evaluation) -> None:
         curve = " ".join(f"{point['accuracy']:.1%}" for point in method["curve"])
         print(f"| {title_of(key)} | {shares} | {format_seconds(method['seconds_per_graph'])} | {curve} |")
     mixture = methods["mixture"]
-    for rule in ("nn-", "np-"):
+    print("The mixture in each split:", "; ".join(mixture["settings"]))
+    for rule in ("nn-", "np-") if "nn-rrwm" in methods else ():
         rival = max((m for key, m in methods.items() if key.startswith(rule)), key=lambda m: m["accuracy"])
         lead = np.subtract(mixture["accuracies"], rival["accuracies"])
         print(
             f"Mixture against {rival['name']}: {100 * lead.mean():+.1f} points; "
             f"splits won {(lead > 0).sum()}, tied {(lead == 0).sum()}, lost {(lead < 0).sum()}"
         )
-    print("The mixture's components in each split:", *(text.split()[0] for text in mixture["settings"]))
-    if name == "letter":
-        rival = methods["nn-rrwm"]
-        speedup = rival["seconds_per_graph"] / mixture["seconds_per_graph"]
-        met = speedup >= LEAST_SPEEDUP and mixture["accuracy"] >= rival["accuracy"]
-        print(f"{speedup:.0f} times as fast as RRWM nearest neighbour: target {'met' if met else 'MISSED'}")
 
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--only", type=click.Choice(list(TITLES)), multiple=True, help="Run just this. Repeatable.")
 @click.option("--plots", type=click.Path(file_okay=False, path_type=Path), help="Write PNG plots here.")
+@click.option("--sizes", default=1, help="Training sizes to try, each half the last.")
+@click.option("--baselines/--no-baselines", default=True, help="Run nearest neighbour and prototype too.")
+@click.option("--cache", type=click.Path(file_okay=False, path_type=Path), help="Keep extracted graphs here.")
 @jobs_option
-def main(data: Path, only: tuple[str, ...], plots: Path | None, jobs: int) -> None:
+def main(
+    data: Path,
+    only: tuple[str, ...],
+    plots: Path | None,
+    sizes: int,
+    baselines: bool,
+    cache: Path | None,
+    jobs: int,
+) -> None:
     for name in only or TITLES:
-        started = time.monotonic()
-        graphs, test = load(name, data, jobs)
-        result = run(graphs, test, jobs)
+        started = time.process_time()
+        graphs, test = load(name, data, cache, jobs)
+        result = run(graphs, test, sizes, baselines, jobs)
         show(name, result)
         nodes = np.mean([len(graph) for graph in graphs])
-        print(f"{nodes:.1f} nodes a graph; {time.monotonic() - started:.0f} s", flush=True)
-        if plots and not test:
+        print(
+            f"{nodes:.1f} nodes a graph; {time.process_time() - started:.0f} CPU seconds in this process",
+            flush=True,
+        )
+        if plots and baselines and not test:
             plots.mkdir(parents=True, exist_ok=True)
             plot_experiment(TITLES[name], result, plots / f"evaluation_{name}.png")
 

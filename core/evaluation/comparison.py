@@ -1,6 +1,7 @@
 """Runs the mixture and the baselines on the same splits, with the same attributes."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 
 import networkx as nx
@@ -16,9 +17,14 @@ from core.evaluation.methods import MATCHER_TITLES, RULE_TITLES
 from core.evaluation.outcomes import Decision, Evaluation
 from core.evaluation.splits import Trial, make_trials
 from core.mixture.attributes import Label, label_key
-from core.mixture.batch import require_usable
+from core.mixture.batch import form_of, require_usable
 from core.mixture.learning.attribute_choice import choose_attributes
+from core.mixture.learning.options import LearningOptions
 from core.mixture.learning.plan import class_of
+from core.mixture.model import Mixture
+from core.mixture.strays import without_strays
+from core.mixture.suitability import require_suitable
+from core.notices import collected, notice
 from core.numbers import plural
 from core.parallel import Jobs, processes_kept
 from core.progress import Progress, silent
@@ -42,12 +48,38 @@ def evaluate(
     jobs: Jobs = 1,
     stage: Stages = lambda _: silent,
 ) -> Evaluation:
-    """Compare a mixture with nearest neighbour and nearest prototype under each of the ``matchers``.
+    """Compare the model that ``learn_mixtures`` gives with nearest neighbour and nearest prototype.
 
-    Each of the ``splits`` (5 by default, or 1 with ``test``) tests on ``test``, or else on a third of each
-    class. It trains on the rest, and on half of that, and so on, for ``sizes`` sizes. ``per_class`` draws
-    that many graphs of each class first. By default every matcher runs that is installed and suits the
-    graphs. Without ``tune_mixture``, the mixture is learned just as by ``learn``.
+    Parameters
+    ----------
+    graphs : list of NetworkX graphs
+        With two classes or more.
+    test : list of NetworkX graphs, optional
+        Test on these, and not on a third of each class.
+    splits : int, optional
+        5 by default, or 1 with ``test``.
+    sizes : int
+        Also train on half the graphs, a quarter and so on, for so many sizes in all.
+    per_class : int, optional
+        Draw this many graphs of each class first.
+    matchers : list of str, optional
+        Of "rrwm", "ipfp" and "bipartite". By default, all that are installed and suit the graphs.
+    attributes : dict, optional
+        Overrides attribute models, for every method.
+    tune_mixture : bool
+        If false, test the pruned model, as with ``LearningOptions(ensemble="none")``.
+    seed : int
+        Draws the splits. Split k, counted from 0, learns and classifies with ``seed + k``.
+
+    Returns
+    -------
+    Evaluation
+        Its ``summary()`` has each method's figures.
+
+    >>> import networkx as nx
+    >>> graphs = [nx.Graph(shape(5), **{"class": shape.__name__}) for shape in [nx.path_graph, nx.star_graph] * 3]
+    >>> [(m["name"], m["accuracy"]) for m in evaluate(graphs, splits=1, matchers=["bipartite"]).summary()]
+    [('mixture', 1.0), ('nn-bipartite', 1.0), ('np-bipartite', 1.0)]
     """
     splits = (1 if test else 5) if splits is None else splits
     if min(splits, sizes) < 1 or (per_class is not None and per_class < 2):
@@ -64,24 +96,32 @@ def evaluate(
     names = _usable_matchers(matchers, [everything[g] for g in used], notices)
     if names:
         _require_few_pairs(trials, len(used))
-    choice = choose_attributes([graphs[g] for g in used if g < len(graphs)], overrides=attributes)
-    kinds = {note.key: note.kind for note in choice.notes}
+    seen = used[used < len(graphs)].tolist()
+    choice = choose_attributes([graphs[g] for g in seen], overrides=attributes, positions=seen)
+    schema = replace(choice.schema, **form_of([everything[g] for g in used]))
+    with collected() as about_test:
+        try:
+            require_suitable([test[g - len(graphs)] for g in used[len(seen) :]], Mixture(schema, ()))
+            without_strays(test, schema)
+        except InputError as error:
+            raise error.within("The test graphs") from None
+    notices += [*choice.notices, *about_test]
+    notice(*notices)
 
     decisions: dict[str, Sequence[Decision]] = {}
     stage("Compiling the samplers")
     load_kernels()
-    contender = Contender(kinds, tune_mixture, seed)
-    wanted, unused = set(used.tolist()), encode_graph(nx.Graph(), choice.schema)
-    encoded = [
-        encode_graph(graph, choice.schema) if g in wanted else unused for g, graph in enumerate(everything)
-    ]
+    options = LearningOptions(ensemble="auto" if tune_mixture else "none", seed=seed)
+    contender = Contender(classes, options, attributes or {}, schema.multigraph)
+    wanted, unused = set(used.tolist()), encode_graph(nx.Graph(), schema)
+    encoded = [encode_graph(graph, schema) if g in wanted else unused for g, graph in enumerate(everything)]
     with processes_kept(jobs):
         learning = stage("Learning mixtures")
-        decisions["mixture"] = contender.decisions(everything, labels, trials, jobs, learning)
+        decisions["mixture"] = contender.decisions(everything, trials, jobs, learning)
         for name in names:
             decisions |= _baseline_decisions(name, encoded, labels, trials, jobs, stage)
-    modelled = tuple(key for key, kind in kinds.items() if kind != "ignore")
-    return Evaluation(classes, labels, tuple(trials), decisions, modelled, (*notices, *choice.notices))
+    modelled = tuple(note.key for note in choice.notes if note.kind != "ignore")
+    return Evaluation(classes, labels, tuple(trials), decisions, modelled, tuple(notices))
 
 
 def _classes(

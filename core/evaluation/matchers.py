@@ -55,7 +55,7 @@ class Problem:
         pair, e, f = np.nonzero(self.edge_gains)
         (a, b), (c, d) = self.first.ends[pair, e].T, self.second.ends[pair, f].T * n
         halves = self.edge_gains[pair, e, f] / 2
-        for one, other in ((c + a, d + b), (d + a, c + b)):
+        for one, other in [(c + a, d + b), (d + a, c + b)][: 1 if self.first.directed else 2]:
             matrix[pair, one, other] = matrix[pair, other, one] = halves
         # The small constant adds the same to every matching, and keeps a random walk from dying out.
         matrix[:, range(m * n), range(m * n)] = self.node_gains.mT.reshape(count, -1) + 1e-3
@@ -83,17 +83,23 @@ def _bipartite(problem: Problem) -> np.ndarray:
     """One assignment of nodes together with the edges around them (Riesen and Bunke, 2009).
 
     The gain of two nodes' edges is bounded by giving each edge its best partner, from either side. The
-    bound is exact when edges have no attributes.
+    bound is exact when edges have no attributes. Directed edges that leave and that arrive are kept apart.
     """
     pair = np.arange(len(problem.node_gains))[:, None, None]
-    around = [np.sort(side.edge_at, axis=2)[:, :, ::-1] for side in (problem.first, problem.second)]
-    ours, theirs = (edges[:, :, : max(1, (edges >= 0).sum(2).max())] for edges in around)
 
     def bound(gains: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
         return gains.mT[pair, other].max(2).mT[pair, own].sum(2)
 
-    both = bound(problem.edge_gains, ours, theirs), bound(problem.edge_gains.mT, theirs, ours).mT
-    return problem.node_gains + np.minimum(*both) / 2
+    def gain(*edges_at: np.ndarray) -> np.ndarray:
+        around = [np.sort(edge_at, axis=2)[:, :, ::-1] for edge_at in edges_at]
+        ours, theirs = (edges[:, :, : max(1, (edges >= 0).sum(2).max())] for edges in around)
+        return np.minimum(
+            bound(problem.edge_gains, ours, theirs), bound(problem.edge_gains.mT, theirs, ours).mT
+        )
+
+    first, second = problem.first.edge_at, problem.second.edge_at
+    arriving = gain(first.mT, second.mT) if problem.first.directed else 0
+    return problem.node_gains + (gain(first, second) + arriving) / 2
 
 
 @dataclass(frozen=True)

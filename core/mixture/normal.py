@@ -33,7 +33,7 @@ def fit_censored(
     and Newton's method finds a.
     """
     square = variance + mean**2
-    a = np.zeros_like(mean)
+    a = 0.6 * np.log(count / censored)  # About the quantile of the share that was seen.
     for _ in range(50):
         root = np.sqrt((a * mean) ** 2 + 4 * square)
         b = (a * mean + root) / (2 * square)
@@ -41,9 +41,10 @@ def fit_censored(
         slope = count * (b * mean - a) - censored * hazard
         curvature = count * (1 - b * mean**2 / root) + censored * hazard * (hazard - a)
         step = np.clip(slope / curvature, -2, 2)
-        if not (abs(step) > 1e-9).any():
-            break
         a = a + step
+        if not (abs(step) > 1e-4).any():  # The error is now about the square of this.
+            break
+    b = (a * mean + np.sqrt((a * mean) ** 2 + 4 * square)) / (2 * square)
     return a / b, 1 / b
 
 

@@ -40,7 +40,7 @@ from core.progress import Progress
 @click.option(
     "--tune-mixture/--no-tune-mixture",
     default=True,
-    help="Choose the mixture's size by cross-validation, or just use the defaults of `learn`.",
+    help="Test the model that `learn` gives, or that of `learn --ensemble none`.",
 )
 @part_option("each in its role")
 @seed_option
@@ -70,7 +70,7 @@ def command(
         graphs, held_out = parts[TRAIN], parts[tested]
         notice(f"The {TRAIN} part is learned from, and the {tested} part is tested on.")
     with blaming(test or graphs_path):
-        require_usable(held_out)
+        require_usable(held_out, training=graphs)
     kinds = dict(pair.rpartition("=")[::2] for pair in attributes)
     with blaming(graphs_path), ExitStack() as bars:
 
@@ -87,8 +87,6 @@ def command(
             stage=stage,
             **options,
         )
-    for message in result.notices:
-        notice(message)
     methods, last = result.summary(), result.trials[-1]
     fields = {
         "methods": methods,

@@ -5,14 +5,14 @@ import signal
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from core.cli.collector import rare_collections
-from core.cli.console import INTERRUPTED, report
+from core.cli.console import INTERRUPTED, progress_bar, report
 from core.cli.options import (
     INPUT,
     NonNegative,
@@ -26,10 +26,12 @@ from core.cli.options import (
 from core.errors import InputError
 from core.files import write_text
 from core.formats.parts import TRAIN, VALIDATION
+from core.mixture.learning.options import ENSEMBLE_CHOICES, LearningOptions
 from core.notices import notice
 from core.numbers import format_number, plural
 from core.outputs import MIXTURE
 from core.parallel import Jobs
+from core.progress import Progress
 from core.tables import csv_text
 from core.workers import STOP_SIGNALS
 
@@ -66,6 +68,11 @@ _LIKELIHOODS = ("log_likelihood", "validation_log_likelihood", "message_length")
 @click.option(
     "--best-match", is_flag=True, help="Use only each graph's best correspondence, which is biased."
 )
+@click.option(
+    "--ensemble",
+    type=click.Choice(ENSEMBLE_CHOICES),
+    help="A richer model in place of the pruned one.  [default: auto, by cross-validation]",
+)
 @part_option(TRAIN)
 @seed_option
 @workers_options
@@ -88,7 +95,6 @@ def command(
     from core.cli.mixtures import compiled_work, load_mixture
     from core.formats.mixture_file import write_mixture
     from core.mixture.batch import require_usable
-    from core.mixture.learning.options import LearningOptions
     from core.mixture.learning.plan import plan_learning
     from core.mixture.learning.running import run_plan
 
@@ -100,10 +106,15 @@ def command(
         require_usable(validation, training=graphs)
     with blaming(graphs_path):
         plan = plan_learning(graphs, options, attributes=overrides, resume=start, validation=validation)
-        for message in plan.notices:
-            notice(message)
-        with compiled_work("Learning", "steps", jobs) as progress, _stopping_on_interrupt() as interrupted:
-            learned = run_plan(plan, jobs=jobs, progress=progress, should_stop=interrupted)
+        notice(*plan.notices)
+        with ExitStack() as bars, _stopping_on_interrupt() as interrupted:
+
+            def choosing() -> Progress:
+                bars.close()
+                return bars.enter_context(progress_bar("Choosing a model", "fits"))
+
+            progress = bars.enter_context(compiled_work("Learning", "steps", jobs))
+            learned = run_plan(plan, jobs=jobs, progress=progress, choosing=choosing, should_stop=interrupted)
             stopped = interrupted()
     write_mixture(learned.model, output)
     if trace:
@@ -164,6 +175,8 @@ def _trace_text(learned: "Learned") -> str:
 
 
 def _report(learned: "Learned", output: Path, as_json: bool, interrupted: bool) -> None:
+    from core.mixture.learning.ensemble import describe_sizes
+
     attributes = learned.model.schema.attributes
     lines = [f"{item.owner.capitalize()} attribute {item.name}: {item.description}" for item in attributes]
     mixtures = []
@@ -180,10 +193,15 @@ def _report(learned: "Learned", output: Path, as_json: bool, interrupted: bool) 
         heading = "" if mixture.class_name is None else f"Class {mixture.class_name}: "
         held_out = figures.validation_log_likelihood
         lines.append(
-            f"{heading}{plural(len(sizes), 'component')} of {', '.join(map(str, sizes))} nodes; "
+            f"{heading}{describe_sizes(sizes)}; "
             f"log-likelihood {format_number(figures.log_likelihood)}"
             + ("" if held_out is None else f", validation {format_number(held_out)}")
         )
     described = [{"on": item.owner, "name": item.name, "kind": item.kind} for item in attributes]
-    fields = {"mixtures": mixtures, "attributes": described, "interrupted": interrupted}
+    fields: dict[str, Any] = {"mixtures": mixtures, "attributes": described, "interrupted": interrupted}
+    choice = learned.choice
+    fields["ensemble"] = choice.ensemble if choice else "none"
+    if choice:
+        fields["cross_validation"] = {"held_out": choice.held_out, "accuracies": choice.accuracies}
+        lines.append(choice.description)
     report(as_json, fields, "\n".join([*lines, f"Wrote {output}"]))

@@ -30,6 +30,7 @@ from core.mixture.learning.search import Search
 from core.mixture.learning.start import from_graph, node_limit, start
 from core.mixture.model import Component, Mixture
 from core.mixture.samplers import log_sum
+from core.numbers import plural
 
 COARSE, FINE = ("pruned", "wholes"), ("groups", "neighbourhoods", "exemplars")
 ENSEMBLES = {"none": ("pruned",), "coarse": COARSE, "fine": FINE, "full": COARSE + FINE}
@@ -102,6 +103,12 @@ def _neighbourhoods(trainer: Trainer, exemplars: Sequence[Component], anchors: l
         counts = count(batch, matching.matches, matching.shares * weight[:, None], exemplar.size)
         fitted.append(fit_component(counts, trainer.background, 0, exemplar.node_ids))
     return fitted
+
+
+def describe_sizes(sizes: Sequence[int]) -> str:
+    """Such as "2 components of 4, 5 nodes". Many components get only their range."""
+    listed = map(str, sizes) if len(sizes) <= 6 else [" to ".join(map(str, sorted({min(sizes), max(sizes)})))]
+    return f"{plural(len(sizes), 'component')} of {', '.join(listed)} nodes"
 
 
 def summed(pruned: Mixture, families: Families, ensemble: str) -> Mixture:
