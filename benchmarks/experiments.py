@@ -2,7 +2,7 @@
 
     python -m benchmarks.experiments DATA [--only NAME]... [--sizes N] [--no-baselines] [--cache FOLDER]
 
-DATA holds the folders kimia99, meshes, coil20 and Letter. docs/evaluation.md has their layout and the results.
+DATA holds the folders kimia99, meshes, coil20 and Letter. docs/evaluation.md has the layout and results.
 """
 
 import shutil

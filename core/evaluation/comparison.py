@@ -77,7 +77,8 @@ def evaluate(
         Its ``summary()`` has each method's figures.
 
     >>> import networkx as nx
-    >>> graphs = [nx.Graph(shape(5), **{"class": shape.__name__}) for shape in [nx.path_graph, nx.star_graph] * 3]
+    >>> shapes = [nx.path_graph, nx.star_graph] * 3
+    >>> graphs = [nx.Graph(shape(5), **{"class": shape.__name__}) for shape in shapes]
     >>> [(m["name"], m["accuracy"]) for m in evaluate(graphs, splits=1, matchers=["bipartite"]).summary()]
     [('mixture', 1.0), ('nn-bipartite', 1.0), ('np-bipartite', 1.0)]
     """

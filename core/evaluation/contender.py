@@ -1,4 +1,4 @@
-"""The mixture's side of an evaluation: the very model that ``learn`` gives for each trial's training graphs."""
+"""The mixture's side of an evaluation: the very model that ``learn`` gives for the training graphs."""
 
 import time
 from collections.abc import Mapping, Sequence

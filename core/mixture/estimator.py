@@ -79,7 +79,7 @@ class MixtureClassifier(ClassifierMixin, BaseEstimator):
         self.jobs = jobs
 
     def fit(self, X: Sequence[nx.Graph], y: Sequence[Any]) -> Self:
-        """Learn from the graphs ``X`` of the classes ``y``. The graphs' own "class" is not read or changed."""
+        """Learn from the graphs ``X`` of the classes ``y``. The graphs' own "class" is left alone."""
         graphs, labels = _graphs(X), column_or_1d(y, warn=True)
         check_consistent_length(graphs, labels)
         check_classification_targets(labels)
