@@ -101,6 +101,8 @@ class MixtureRun(Run):
         if origin := self.current.get("origin"):
             return f"step {self.position}: {origin}"
         states = [entry["figures"].get("status") for entry in entries_at(self.steps, self.position)]
+        if "choice" in self.current and any(self.current["classes"]):
+            return f"step {self.position}, converged: an ensemble"
         if self.complete and self.at_end:
             ending = "stopped at the limit" if "iteration_cap" in states else "converged"
             return f"step {self.position}, {ending}"

@@ -1,6 +1,6 @@
 """Comparing classifiers, with the results in a form that the Evaluate page can keep."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +10,7 @@ from core.drawing.graphs import draw_graph
 from core.drawing.svg import to_svg
 from core.evaluation.outcomes import Decision, Evaluation
 from core.evaluation.splits import Trial
+from core.notices import collected
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
 
@@ -26,12 +27,14 @@ def evaluation_steps(
     if known:
         return
     graphs = dataset.graphs(stage("Reading graphs"))
-    result = evaluate(graphs, test=test.graphs() if test else (), stage=stage, **options)
+    with collected():  # The report keeps them.
+        result = evaluate(graphs, test=test.graphs() if test else (), stage=stage, **options)
     used = np.unique(np.concatenate([[*trial.training, *trial.test] for trial in result.trials]))
     lines = dataset.lines + (test.lines if test else ())
     report = {
         "name": dataset.name,
         "total": len(lines),
+        "first_held_out": int(used.searchsorted(len(dataset))),
         "classes": list(map(str, result.classes)),
         "labels": result.labels[used].tolist(),
         "attributes": list(result.attributes),
@@ -81,12 +84,12 @@ def _thinned(count: int) -> np.ndarray:
     return np.linspace(0, count - 1, min(count, MOST_SHOWN)).round().astype(int)
 
 
-def draw_graphs(graphs: Dataset) -> list[str]:
-    """A graph that came from a picture is drawn as it lay there."""
+def draw_graphs(graphs: Dataset, images: Sequence[str | None]) -> list[str]:
+    """A graph that was extracted from an image is drawn over it or, without the image, as it lay there."""
     pictures = []
-    for graph in graphs.graphs():
+    for graph, image in zip(graphs.graphs(), images, strict=True):
         with suppress(TypeError, ValueError):  # "places" may be something else in a user's own file.
-            for node, (x, y) in zip(graph, graph.graph.get("places", ()), strict=False):
+            for node, (x, y) in zip(graph, () if image else graph.graph.get("places", ()), strict=False):
                 graph.nodes[node].update(x=x, y=-y)
-        pictures.append(to_svg(draw_graph(graph, edge_labels=False)))
+        pictures.append(to_svg(draw_graph(graph, edge_labels=False, image=image)))
     return pictures

@@ -3,7 +3,8 @@
 A step is JSON: ``classes`` has an entry for each class, or None where that class stood still, and ``origin``
 says what the user did, if the step is an edit or an opened model. An entry has the class's ``part``, its
 ``weights`` by component id and ``presences`` by "component id.node id", and its ``figures`` (the fields of
-``Figures``, with ``move`` in words and likelihoods as means over graphs), which may be empty.
+``Figures``, with ``move`` in words and likelihoods as means over graphs), which may be empty. The last
+step may have a ``choice``, which says what cross-validation chose. Its entries are those of the ensemble.
 """
 
 import math
@@ -15,8 +16,9 @@ from core.errors import InputError
 from core.mixture import edits
 from core.mixture.learning.options import LearningOptions
 from core.mixture.learning.plan import Plan, plan_learning
-from core.mixture.learning.running import learning_rounds
+from core.mixture.learning.running import run_plan, search_rounds
 from core.mixture.learning.search import LearningStep, Search, better
+from core.mixture.learning.selection import choose_model, will_choose
 from core.mixture.model import Mixture
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
@@ -25,6 +27,8 @@ from workbench.tasks.replay import steps_after
 
 RunStep = dict[str, Any]
 KEPT_BEST = "went back to the shortest message"
+_CHOOSING = "cross-validating the pruned model against ensembles"
+_MOST_FOLLOWED = 12  # Components whose nodes have curves.
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ def _entry(mixture: Mixture, figures: dict[str, Any]) -> dict[str, Any]:
         "weights": {str(c.id): c.weight for c in mixture.components},
         "presences": {
             f"{c.id}.{node}": presence
-            for c in mixture.components
+            for c in mixture.components[:_MOST_FOLLOWED]
             for node, presence in zip(c.node_ids, c.presence.tolist(), strict=False)
         },
         "figures": figures,
@@ -87,7 +91,7 @@ def _step_entry(search: Search, step: LearningStep, **changes: str) -> dict[str,
 
 def _steps(plan: Plan) -> Iterator[RunStep]:
     best: list[LearningStep | None] = [None] * len(plan.searches)
-    for found in learning_rounds(plan):
+    for found in search_rounds(plan):
         best = list(map(better, best, found.steps))
         moves = zip(plan.searches, found.steps, found.advanced, strict=True)
         yield {"classes": [_step_entry(search, step) if moved else None for search, step, moved in moves]}
@@ -99,6 +103,12 @@ def _steps(plan: Plan) -> Iterator[RunStep]:
     ]
     if any(kept):
         yield {"classes": kept}
+    if will_choose(plan):
+        choice = choose_model(plan, found.model, progress=stage(_CHOOSING))
+        entries = [_step_entry(*pair) for pair in zip(plan.searches, choice.steps, strict=False)]
+        for entry in entries:
+            entry["figures"].pop("message_length", None)
+        yield {"classes": entries or [None] * len(kept), "choice": choice.description}
 
 
 def step_figure(step: RunStep) -> float:
@@ -112,11 +122,8 @@ def learning_steps(setup: Setup, resume: Parts | None, known: Sequence[float]) -
 
 def learned_parts(setup: Setup) -> Parts:
     """Learn in one go."""
-    plan = setup.plan()
-    progress = stage("fitting")
-    for found in learning_rounds(plan):
-        progress(sum(step.figures.status != "running" for step in found.steps), len(found.steps))
-    return tuple(map(part_of, found.model.mixtures))
+    learned = run_plan(setup.plan(), progress=stage("fitting"), choosing=lambda: stage(_CHOOSING))
+    return tuple(map(part_of, learned.model.mixtures))
 
 
 def origin_step(setup: Setup, parts: Parts, origin: str) -> RunStep:
@@ -132,7 +139,8 @@ def origin_step(setup: Setup, parts: Parts, origin: str) -> RunStep:
 class Edit:
     """``nodes`` are positions: none for the component itself, one for a node, two for a pair.
 
-    ``parameter`` is ("weight",), ("presence",), an attribute's name and parameter, or () to delete.
+    ``parameter`` is ("weight",), ("presence",), an attribute's name and parameter, or () to delete. In a model
+    of multigraphs it may be ("repeat",) for a pair, or ("loop",) for the external nodes.
     """
 
     component: int
@@ -150,6 +158,10 @@ class Edit:
         if not self.nodes:
             return edits.set_weight(mixture, self.component, self.value[0])
         place = self.nodes[0] if len(self.nodes) == 1 else (self.nodes[0], self.nodes[1])
+        if self.parameter == ("loop",):
+            return edits.set_external_loop(mixture, self.component, self.value[0])
+        if self.parameter == ("repeat",) and isinstance(place, tuple):
+            return edits.set_repeat(mixture, self.component, place, self.value[0])
         if len(self.parameter) == 1:
             return edits.set_presence(mixture, self.component, place, self.value[0])
         name, parameter = self.parameter

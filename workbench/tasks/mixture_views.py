@@ -1,8 +1,9 @@
 """What the Mixture page shows of a model and its data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import PurePath
+from typing import NamedTuple
 
 import networkx as nx
 
@@ -13,15 +14,19 @@ from core.drawing.scene import Style
 from core.errors import InputError
 from core.mixture.attributes import label_key
 from core.mixture.batch import require_usable
+from core.mixture.classification import classify_graphs
 from core.mixture.learning.attribute_choice import AttributeNote, choose_attributes
 from core.mixture.learning.plan import class_of
-from core.mixture.model import Mixture
+from core.mixture.model import Mixture, MixtureModel
 from core.mixture.sampling import sample_from_mixture
+from core.mixture.suitability import require_suitable
+from core.notices import collected
 from core.numbers import plural
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
-from workbench.tasks.mixture_models import Parts, class_title, mixture_of
+from workbench.tasks.mixture_models import Parts, class_title, load_samplers, mixture_of
 
+COMPONENTS_SHOWN = 6
 _SAMPLES = 4
 _LARGEST_THUMBNAIL = 300
 _BOLD_NODE, _BOLD_EDGE = Style(size=1.2), Style(size=2)
@@ -75,17 +80,19 @@ def unsuitability(parts: Parts, dataset: Dataset, validation: Dataset | None) ->
     graphs, mixtures = dataset.graphs(stage("reading the graphs")), list(map(mixture_of, parts))
     require_usable(graphs)
     try:
-        require_usable(validation.graphs() if validation else ())
+        require_usable(validation.graphs() if validation else (), training=graphs)
     except InputError as error:
         raise error.within("The validation graphs") from None
-    seen = {("node", name) for graph in graphs for record in graph.nodes.values() for name in record}
-    seen |= {("edge", name) for graph in graphs for *_, record in graph.edges(data=True) for name in record}
     known = {label_key(mixture.class_name) for mixture in mixtures if mixture.class_name is not None}
     classes = {label_key(name) for name in map(class_of, graphs) if name is not None}
     if known and classes and not known & classes:
         return "it knows none of these graphs' classes"
-    lacking = [item.name for item in mixtures[0].schema.attributes if (item.owner, item.name) not in seen]
-    return f"it describes {', '.join(lacking)}, which these graphs lack" if lacking else ""
+    try:
+        with collected():
+            require_suitable(graphs, MixtureModel(tuple(mixtures)))
+    except InputError as error:
+        return error.cause.partition(";")[0]
+    return ""
 
 
 @dataclass(frozen=True)
@@ -98,12 +105,16 @@ class ClassCard:
 
 @dataclass(frozen=True)
 class ModelView:
-    """Every class in small, and the ``chosen`` one in full with ``samples`` from it."""
+    """Every class in small, and the ``chosen`` one with ``samples`` from it.
+
+    ``svg`` has that class's components from the ``first``, and at most ``COMPONENTS_SHOWN`` of them.
+    """
 
     classes: tuple[ClassCard, ...]
     chosen: int
     part: str
     mixture: Mixture
+    first: int
     svg: str
     samples: tuple[str, ...]
 
@@ -117,18 +128,53 @@ def _class_card(part: str, _style: str) -> ClassCard:
     return ClassCard(label_key(name), class_title(name), tuple(mixture.component_sizes), svg)
 
 
-def model_view(parts: Parts, chosen: int, seed: int) -> ModelView:
+def model_view(parts: Parts, chosen: int, seed: int, first: int = 0) -> ModelView:
     chosen = chosen if chosen < len(parts) else 0
     mixture = mixture_of(parts[chosen])
     try:
         samples = tuple(map(thumbnail, sample_from_mixture(mixture, _SAMPLES, seed=seed)))
     except InputError:  # An edit can make draws endless, and the model must stay on show to be mended.
         samples = (to_svg(draw_note("too large to draw")),)
+    first = min(first, len(mixture.components) - 1) // COMPONENTS_SHOWN * COMPONENTS_SHOWN
+    shown = replace(mixture, components=mixture.components[first : first + COMPONENTS_SHOWN])
     return ModelView(
         tuple(_class_card(part, current_style()) for part in parts),
         chosen,
         parts[chosen],
         mixture,
-        to_svg(draw_components(mixture)),
+        first,
+        to_svg(draw_components(shown)),
         samples,
     )
+
+
+class Member(NamedTuple):
+    """A graph's index, the position and id of its likeliest component, and that one's posterior."""
+
+    graph: int
+    component: int
+    component_id: int
+    posterior: float
+
+
+def cluster_members(part: str, dataset: Dataset) -> list[Member]:
+    """The graphs of one class, or all under a model without classes: by component, the surest first."""
+    load_samplers()
+    mixture, graphs = mixture_of(part), dataset.graphs(stage("reading the graphs"))
+    wanted = mixture.class_name
+    own = [
+        g
+        for g, graph in enumerate(graphs)
+        if wanted is None or label_key(class_of(graph)) == label_key(wanted)
+    ]
+    with collected():
+        found = classify_graphs(
+            MixtureModel((mixture,)), [graphs[g] for g in own], progress=stage("clustering")
+        )
+    posteriors = found.responsibilities().max(1).tolist()
+    members = [
+        Member(g, c, mixture.components[c].id, posterior)
+        for g, c, posterior in zip(own, found.components, posteriors, strict=True)
+        if c is not None
+    ]
+    return sorted(members, key=lambda member: (member.component, -member.posterior))

@@ -44,18 +44,19 @@ class Learned:
     choice: Choice | None = None
 
 
-def learning_rounds(plan: Plan, progress: Progress = silent) -> Iterator[Round]:
-    """Advance every class by one step a round. Any choice of a model is one more, which has ``progress``."""
+def learning_rounds(plan: Plan) -> Iterator[Round]:
+    """Advance every class by one step a round. Any choice of a model is one more round."""
     choosing = will_choose(plan)
-    for last in _search_rounds(plan):
+    for last in search_rounds(plan):
         yield replace(last, finished=last.finished and not choosing)
     if choosing:
-        choice = choose_model(plan, last.model, progress=progress)
+        choice = choose_model(plan, last.model)
         model = MixtureModel(tuple(step.mixture for step in choice.steps)) if choice.steps else last.model
         yield Round(model, choice.steps or last.steps, (bool(choice.steps),) * len(last.steps), True, choice)
 
 
-def _search_rounds(plan: Plan) -> Iterator[Round]:
+def search_rounds(plan: Plan) -> Iterator[Round]:
+    """The rounds of EM and pruning alone."""
     runs = [search.all_steps() for search in plan.searches]
     latest = [next(run) for run in runs]
     best, advanced = list(latest), [True] * len(runs)

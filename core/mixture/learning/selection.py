@@ -139,6 +139,8 @@ def _folds(plan: Plan) -> Iterator[_Fold]:
     """Stratified. The only graph of a class is never held out."""
     seed, schema = plan.options.seed, plan.searches[0].batch.schema
     sizes = np.array([len(members) for members in plan.members])
+    if sizes.max() < FOLDS:
+        return
     parts = max(FOLDS, int(sizes.sum()) // (2 * ENOUGH))
     orders = [stream(seed, s.initial.class_name, "folds").permutation(len(s.batch)) for s in plan.searches]
     numbers = [

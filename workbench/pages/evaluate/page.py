@@ -31,7 +31,9 @@ class EvaluatePage(Page[EvaluateState]):
     run: EvaluationRun
 
     def build(self) -> Any:
-        self.results = Results(self.jobs, lambda report: self.change(method=report.method, size=report.step))
+        self.results = Results(
+            self.jobs, lambda report: self.change(method=report.method, size=report.step), self._image_of
+        )
         self.mismatch = Mismatch(self.visitor, on_fixed=self.evaluate)
         self.run = EvaluationRun(self.visitor, self.mismatch.show)
         self._step: Any = None
@@ -84,6 +86,12 @@ class EvaluatePage(Page[EvaluateState]):
             self.store.set_data(example)
         self.run.start_on(example, None)
         self.run.play()
+
+    def _image_of(self, report: Report, graph: int) -> str | None:
+        role = "data" if graph < report.data.get("first_held_out", len(report.graphs)) else "validation"
+        source = self.run.origin.inputs.get(role) if self.run.origin else None
+        dataset = self.store.found(source.id) if source else None
+        return dataset.pictures.get(report.graphs.title(graph)) if dataset else None
 
     def _evaluate_or_stop(self) -> None:
         if self.run.running:

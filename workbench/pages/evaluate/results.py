@@ -23,10 +23,19 @@ _EMPTY = "Press Evaluate to compare the methods."
 
 
 class Results(pn.viewable.Viewer):
-    """``on_choice`` hears of each choice of method or training size."""
+    """``on_choice`` hears of each choice of method or training size.
 
-    def __init__(self, jobs: ScopedJobs, on_choice: Callable[[Report], None]) -> None:
+    ``image_of`` gives the image, if any, that one of a report's graphs was extracted from.
+    """
+
+    def __init__(
+        self,
+        jobs: ScopedJobs,
+        on_choice: Callable[[Report], None],
+        image_of: Callable[[Report, int], str | None],
+    ) -> None:
         super().__init__()
+        self._image_of = image_of
         self.report: Report | None = None
         self._jobs, self._on_choice = jobs, on_choice
         self._pictures: dict[int, str] = {}
@@ -98,7 +107,7 @@ class Results(pn.viewable.Viewer):
         for name, plot in self.plots.items():
             plot.show(report.curves(name))
             plot.point_at(report.level["size"])
-        self.setting.text = f"Tuned in split 1 to: {report.outcome['figures']['settings'][0]}."
+        self.setting.text = f"Chosen in split 1: {report.outcome['figures']['settings'][0]}."
         self.confusion_title.text = f"Confusion: {method_title(report.method)}"
         for heatmap, matrix in ((self.confusion, report.confusion()), (self.distances, report.distances())):
             heatmap.selected = []
@@ -171,5 +180,6 @@ class Results(pn.viewable.Viewer):
             self.gallery.refresh()
 
         if missing and self.report:
-            task = partial(draw_graphs, self.report.graphs.subset("", missing))
+            images = [self._image_of(self.report, graph) for graph in missing]
+            task = partial(draw_graphs, self.report.graphs.subset("", missing), images)
             self._jobs.start(_DRAWING, "Drawing graphs", task, on_done=adopt)

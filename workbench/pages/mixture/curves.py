@@ -35,8 +35,9 @@ class Curves:
         self._xs: list[int] = []
 
     def show(self, steps: Sequence[RunStep], k: int) -> None:
-        """Plot class k, at the steps in which it moved."""
+        """Plot class k, at the steps in which EM, pruning or an edit moved it."""
         moved = {x: step for x, step in enumerate(steps) if k < len(step["classes"]) and step["classes"][k]}
+        moved = {x: step for x, step in moved.items() if "choice" not in step}
         self._xs = xs = list(moved)
         entries = [step["classes"][k] for step in moved.values()]
 

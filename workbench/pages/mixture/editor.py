@@ -37,9 +37,10 @@ class Editor:
         self._mixture = mixture
         self._fill()
 
-    def choose(self, key: str) -> None:
-        """Go to what was clicked: a component, then up to two nodes."""
+    def choose(self, key: str, first: int = 0) -> None:
+        """Go to what was clicked: a component, counted from the ``first`` on show, then up to two nodes."""
         places = [*map(int, key.split(",")), _NONE, _NONE]
+        places[0] += first
         self.view.visible = True
         self._fill(wanted=places)
 
@@ -69,7 +70,10 @@ class Editor:
         external = component.size
         nodes = {str(node + 1): at for at, node in enumerate(component.node_ids)} | {"external": external}
         i = self._node.offer({"none": _NONE} | nodes, i)
-        others = {name: at for name, at in nodes.items() if i != _NONE and (at != i or at == external)}
+        loops = self._mixture.schema.multigraph
+        others = {
+            name: at for name, at in nodes.items() if i != _NONE and (at != i or at == external or loops)
+        }
         self._other.offer({"none": _NONE} | others, j)
         self._values = self._parameters(self._mixture)
         name = self._parameter.offer({name: name for name in self._values}, self._parameter.value)
@@ -86,7 +90,12 @@ class Editor:
             presence, values, layout = component.presence, component.nodes, mixture.schema.nodes
         else:
             presence, values, layout = component.edge_presence, component.edges, mixture.schema.edges
-        return {"presence": (("presence",), presence[nodes])} | {
+        chances = {"presence": presence[nodes]}
+        if component.edge_repeat is not None and len(nodes) == 2:
+            chances["repeat"] = component.edge_repeat[nodes]
+        elif component.edge_repeat is not None and nodes[0] == component.size:
+            chances["loop"] = component.external_loop
+        return {name: ((name,), value) for name, value in chances.items()} | {
             f"{attribute}: {name}": ((attribute, name), value)
             for attribute, parameters in values[nodes].describe(layout).items()
             for name, value in parameters.items()
@@ -95,7 +104,8 @@ class Editor:
     @property
     def _part(self) -> str:
         component, node, other = (menu.text for menu in (self._component, self._node, self._other))
-        within = ("", f"node {node} of ", f"edge {node}–{other} of ")[len(self._nodes)]
+        line = "→" if self._mixture and self._mixture.schema.directed else "–"
+        within = ("", f"node {node} of ", f"edge {node}{line}{other} of ")[len(self._nodes)]
         return f"{within}component {component}"
 
     def _set(self) -> None:

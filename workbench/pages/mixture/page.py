@@ -5,12 +5,14 @@ from functools import partial
 from typing import Any
 
 from core.errors import InputError
+from core.mixture.learning.ensemble import describe_sizes
 from core.numbers import plural
 from workbench.canvas import Card, Gallery, Picture
 from workbench.jobs.latest import LatestJob
 from workbench.mixtures.base import MixtureBasePage
 from workbench.mixtures.models import ModelPicker
 from workbench.pages.base import MODEL
+from workbench.pages.mixture.clusters import Clusters
 from workbench.pages.mixture.curves import Curves
 from workbench.pages.mixture.editor import Editor
 from workbench.pages.mixture.settings import AttributeList, option_widgets
@@ -18,19 +20,28 @@ from workbench.runs.mixture import MixtureRun
 from workbench.state.pages import MixtureState
 from workbench.tasks.mixture_learning import Edit, parts_at
 from workbench.tasks.mixture_models import Parts, file_text
-from workbench.tasks.mixture_views import ModelView, Survey, model_view, survey, thumbnail
+from workbench.tasks.mixture_views import (
+    COMPONENTS_SHOWN,
+    ModelView,
+    Survey,
+    cluster_members,
+    model_view,
+    survey,
+    thumbnail,
+)
 from workbench.widgets.controls import button, choice, download
 from workbench.widgets.data_picker import DataPicker
 from workbench.widgets.layout import Label, card, column, drawer, row, toolbar
 from workbench.widgets.transport import run_controls
 
-_CURVES, _ATTRIBUTES = "Curves", "Attributes"
+_CURVES, _CLUSTERS, _ATTRIBUTES = "Curves", "Clusters", "Attributes"
 _GUIDE = """\
 A component is a graph whose nodes and edges are each present by chance: the fainter, the rarer. \
 With coordinates, a node stands at its mean, in a halo one deviation wide.
 
 Run starts each class with too many components and nodes. EM fits them, and then whatever does not \
-shorten the message (the cost of the model plus that of the data) is pruned.
+shorten the message (the cost of the model plus that of the data) is pruned. With classes, cross-validation \
+then takes a richer ensemble if that classifies better.
 
 Afterwards, the Debug page shows which graphs the model gets wrong, and why."""
 
@@ -49,16 +60,19 @@ class MixturePage(MixtureBasePage[MixtureState]):
         self._surveyed: tuple[Any, ...] = ()
         self._real: tuple[Any, ...] = ()
         self._members: Sequence[int] = ()
-        self._sample_seed = 0
+        self._sample_seed = self._first = 0
+        self._clustered: tuple[Any, ...] = ()
         self._options = option_widgets(self)
         self.run = MixtureRun(self.visitor)
         self._drawing = LatestJob(self.jobs, "mixture.draw", "Drawing", self._fail, frames=True)
         self._surveying = LatestJob(
             self.jobs, "mixture.survey", "Choosing attribute models", self._survey_failed
         )
+        self._clustering = LatestJob(self.jobs, "mixture.cluster", "Clustering", self._cluster_failed)
         body = row(self._class_list(), column(self._components(), self._samples(), grow=1.3), self._side())
         self.run.param.watch(self._steps_changed, ["count", "restarted"])
         self.run.param.watch(self._position_changed, "position")
+        self.run.param.watch(lambda _: self._cluster(), "status")
         self._plot()
         advanced = drawer(
             "Advanced",
@@ -89,7 +103,7 @@ class MixturePage(MixtureBasePage[MixtureState]):
             margin=0,
         )
         self.editor = Editor(self._edit, lambda keys: setattr(self.picture, "lit", keys))
-        self.picture.on_click(self.editor.choose)
+        self.picture.on_click(lambda key: self.editor.choose(key, self.model.first if self.model else 0))
         self._heading = Label("Components", "heading")
         save = download(
             "Download",
@@ -97,9 +111,16 @@ class MixturePage(MixtureBasePage[MixtureState]):
             description="Save the model",
         )
         edit = button("Edit", self._toggle_editor, variant="text")
+        self._earlier = button(
+            "Previous", lambda: self._turn_to(self._first - COMPONENTS_SHOWN), variant="text"
+        )
+        self._later = button("Next", lambda: self._turn_to(self._first + COMPONENTS_SHOWN), variant="text")
+        self._range = Label(tone="muted", align="center")
+        self._pager = toolbar(self._range, self._earlier, self._later, visible=False)
         return card(
             self._heading,
             self.picture,
+            self._pager,
             self.editor.view,
             actions=(edit, ModelPicker(self.visitor), save),
             styles={"padding-top": "9px"},
@@ -131,16 +152,24 @@ class MixturePage(MixtureBasePage[MixtureState]):
         )
         self.picture.param.watch(lambda event: self.curves.light(event.new), "hovered")
         self.attributes = AttributeList(self._override)
+        self.clusters = Clusters(
+            lambda graph: self.visitor.open("correspondences", graph=graph), self._turn_to
+        )
+        self.verdict = Label(align="center")
+        self._other_model = button("Show the pruned model", self._swap_model, variant="text")
+        self._verdict_bar = toolbar(self.verdict, self._other_model, visible=False)
         panes = {
-            _CURVES: self.curves.view,
+            _CURVES: column(self._verdict_bar, self.curves.view),
+            _CLUSTERS: self.clusters.view,
             _ATTRIBUTES: column(
                 card("Attribute models for the next run", self.attributes.view),
-                card("Reading this page", Label(_GUIDE, "muted"), height=250),
+                card("Reading this page", Label(_GUIDE, "muted"), height=270),
             ),
         }
         self._tab = choice(list(panes), value=_CURVES if self.run.steps else _ATTRIBUTES)
         holder = column(panes[self._tab.value])
         self._tab.param.watch(lambda event: setattr(holder, "objects", [panes[event.new]]), "value")
+        self._tab.param.watch(lambda _: self._cluster(), "value")
         return column(toolbar(self._tab, self.attributes.summary), holder)
 
     def receive(self, **request: Any) -> None:
@@ -166,16 +195,59 @@ class MixturePage(MixtureBasePage[MixtureState]):
         return chosen if chosen < len(self._shown_parts) else 0
 
     def _draw(self) -> None:
-        self._drawing.ask(
-            partial(model_view, self._shown_parts, self._class, self._sample_seed), self._show_model
-        )
+        view = partial(model_view, self._shown_parts, self._class, self._sample_seed, self._first)
+        self._drawing.ask(view, self._show_model)
+        self._show_verdict()
+        self._cluster()
+
+    def _turn_to(self, component: int) -> None:
+        self._first = max(component, 0)
+        self._draw()
+
+    @property
+    def _choice_step(self) -> int | None:
+        return next((at for at, step in enumerate(self.run.steps) if "choice" in step), None)
+
+    def _show_verdict(self) -> None:
+        at = self._choice_step
+        self._verdict_bar.visible = at is not None
+        if at is not None:
+            self.verdict.text = self.run.steps[at]["choice"]
+            self._other_model.visible = any(self.run.steps[at]["classes"])
+            self._other_model.label = (
+                "Show the pruned model" if self.run.position == at else "Show the ensemble"
+            )
+
+    def _swap_model(self) -> None:
+        if (at := self._choice_step) is not None:
+            self.run.seek(at - (self.run.position == at))
+
+    def _cluster(self) -> None:
+        """Clusters are worked out only while they are on show and the model stands still."""
+        if self._tab.value != _CLUSTERS or not self._shown_parts:
+            return
+        dataset = self.graphs()
+        wanted = () if self.run.running else (self._shown_parts[self._class], dataset)
+        if wanted != self._clustered:
+            self._clustered = wanted
+            self._clustering.drop()
+            self.clusters.show(
+                dataset, [], "Clustering…" if wanted else "Pause, to see this step's clusters."
+            )
+            if wanted:
+                show = partial(self.clusters.show, dataset, empty="The data has no graphs of this class.")
+                self._clustering.ask(partial(cluster_members, *wanted), show)
+
+    def _cluster_failed(self, error: InputError) -> None:
+        self.clusters.show(self.graphs(), [], error.sentence)
 
     def _plot(self) -> None:
         self.curves.show(self.run.steps, self._class)
         self.curves.point_at(self.run.position)
 
     def _steps_changed(self, *events: Any) -> None:
-        if any(event.name == "count" and not (event.old and event.new) for event in events):
+        started_or_emptied = any(event.name == "count" and not (event.old and event.new) for event in events)
+        if started_or_emptied and self._tab.value != _CLUSTERS:
             self._tab.value = _CURVES if self.run.steps else _ATTRIBUTES
         self._plot()
         self._draw()
@@ -187,6 +259,7 @@ class MixturePage(MixtureBasePage[MixtureState]):
     def _class_chosen(self, event: Any) -> None:
         if event.new >= 0 and event.new != self._class:
             self.change(class_index=event.new)
+            self._first = 0
             self._plot()
             self._draw()
 
@@ -201,7 +274,7 @@ class MixturePage(MixtureBasePage[MixtureState]):
                 item.svg,
                 item.title,
                 detail=f"×{len(item.sizes)}",
-                tooltip=f"{item.title}: {_sizes(item.sizes)}",
+                tooltip=f"{item.title}: {describe_sizes(item.sizes)}",
             )
             for item in view.classes
         ]
@@ -209,7 +282,13 @@ class MixturePage(MixtureBasePage[MixtureState]):
         self.classes.show(len(cards), cards.__getitem__, keep_place=True)
         self.classes.selected = self._class if self._class < len(cards) else -1
         self._heading.text = f"{chosen.title}: {plural(len(chosen.sizes), 'component')}"
-        self.picture.svg = view.svg
+        self.picture.svg, self._first, count = view.svg, view.first, len(chosen.sizes)
+        last = min(view.first + COMPONENTS_SHOWN, count)
+        self._pager.visible, self._range.text = (
+            count > COMPONENTS_SHOWN,
+            f"{view.first + 1} to {last} of {count}",
+        )
+        self._earlier.disabled, self._later.disabled = not view.first, last == count
         self.samples.show(len(view.samples), lambda at: Card(view.samples[at]), keep_place=True)
         self.editor.show(view.mixture)
         self._show_real()
@@ -246,7 +325,7 @@ class MixturePage(MixtureBasePage[MixtureState]):
         if self.editor.view.visible:
             self.editor.close()
         else:
-            self.editor.choose("0,0")
+            self.editor.choose("0,0", self._first)
 
     def _edit(self, edit: Edit, words: str) -> None:
         if self.run.running or not self.model or self.model.part != self._shown_parts[self._class]:
@@ -256,7 +335,3 @@ class MixturePage(MixtureBasePage[MixtureState]):
 
     def _fail(self, error: InputError) -> None:
         self.picture.param.update(svg="", empty_text=error.sentence)
-
-
-def _sizes(sizes: tuple[int, ...]) -> str:
-    return f"{plural(len(sizes), 'component')}, with {', '.join(map(str, sizes))} nodes"

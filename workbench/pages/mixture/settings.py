@@ -19,6 +19,8 @@ _KINDS = {
     "categorical": "categorical",
     "leave out": "ignore",
 }
+_ENSEMBLES = {"choose by cross-validation": "auto", "keep the pruned model": "none"}
+_ENSEMBLES |= {f"take the {name} ensemble": name for name in ("coarse", "fine", "full")}
 _MOST_LISTED = 40
 _STRUCTURE = "Besides the chance that each node and edge is present, a component learns these:"
 
@@ -34,6 +36,7 @@ def option_widgets(page: Page[MixtureState]) -> dict[str, Any]:
         "tolerance": number("Tolerance, in nats per node", default.tolerance, start=0, step=0.001, **wide),
         "samples": integer("Samples for a graph (0: automatic)", 0, start=0, end=4096, **wide),
         "seed": integer("Seed", default.seed, start=0, **wide),
+        "ensemble": select("After pruning", _ENSEMBLES, **wide),
         "prune": checkbox("Prune by message length", default.prune),
         "best_match": checkbox("Use only the best match (biased)"),
     }
