@@ -113,6 +113,15 @@ class Classification:
         return normalised(self.joint[column])
 
     @cached_property
+    def components(self) -> tuple[int | None, ...]:
+        """Each graph's cluster: the position of its likeliest component in its predicted class's mixture.
+
+        It is None for a graph that no component can have made.
+        """
+        rows = (self.joint[k][g] for g, k in enumerate(self.posteriors.argmax(1)))
+        return tuple(int(row.argmax()) if np.isfinite(row).any() else None for row in rows)
+
+    @cached_property
     def own_log_likelihoods(self) -> np.ndarray:
         """log P(g | its own class), or log P(g) for a graph without one."""
         own = self.log_likelihoods[np.arange(len(self.actual)), self.actual_columns]

@@ -4,10 +4,13 @@ import signal
 import networkx as nx
 import pytest
 
+from core.formats.collection import read_graphs
 from core.formats.jsonl import write_jsonl
 from core.formats.mixture_file import read_mixture
+from core.mixture.correspondences import correspond
 from core.mixture.learning.search import Search
 from core.resources import SAMPLE_DATA
+from tests.mixture.datasets import rings
 
 TRAIN, TEST, PLANTED = (
     SAMPLE_DATA / "mixtures" / f"{name}.jsonl" for name in ("drawings_train", "drawings_test", "planted")
@@ -16,7 +19,8 @@ TRAIN, TEST, PLANTED = (
 
 def test_one_mixture_a_class_with_a_trace(command_json, tmp_path):
     model, trace = tmp_path / "model.json", tmp_path / "trace.csv"
-    mixtures = command_json("learn", TRAIN, "--validate", TEST, "--trace", trace, "-o", model)["mixtures"]
+    options = ("--validate", TEST, "--trace", trace, "--ensemble", "none")
+    mixtures = command_json("learn", TRAIN, *options, "-o", model)["mixtures"]
     assert [(m["class"], m["component_sizes"]) for m in mixtures] == [
         (m.class_name, m.component_sizes) for m in read_mixture(model).mixtures
     ]
@@ -81,3 +85,30 @@ def test_directed_validation_graphs_are_blamed_on_their_file(run_command, tmp_pa
     result = run_command("learn", PLANTED, "--validate", tmp_path / "arcs.jsonl", "-o", tmp_path / "m.json")
     assert result.exit_code == 2
     assert "arcs.jsonl, graph 1" in result.stderr and "convert --undirected" in result.stderr
+
+
+def test_the_choice_of_a_model_is_reported(run_command, command_json, tmp_path):
+    data, model = tmp_path / "data.jsonl", tmp_path / "model.json"
+    write_jsonl(rings(), data)
+    result = command_json("learn", data, "-o", model)
+    accuracies = result["cross_validation"]["accuracies"]
+    assert (
+        accuracies[result["ensemble"]] > accuracies["none"] and result["cross_validation"]["held_out"] == 24
+    )
+    assert [m["component_sizes"] for m in result["mixtures"]] == [
+        mixture.component_sizes for mixture in read_mixture(model).mixtures
+    ]
+    text = run_command("learn", data, "--ensemble", "fine", "-o", model).stdout
+    assert "36 components of" in text and "Took the fine ensemble: it was asked for." in text
+
+
+def test_a_model_without_classes_gives_clusters(run_command, command_json):
+    model = PLANTED.with_suffix(".json")
+    result = command_json("classify", model, PLANTED)
+    mixture, graphs = read_mixture(model).mixture(), read_graphs(PLANTED)
+    assert "accuracy" not in result and {row["class"] for row in result["graphs"]} == {None}
+    for row, graph in zip(result["graphs"][:10], graphs, strict=False):
+        scores = [correspond(mixture, c, graph).score.log_probability for c in range(3)]
+        assert row["component"] == scores.index(max(scores))
+    count = sum(row["component"] == 0 for row in result["graphs"])
+    assert f"Clusters: {count} in component 1, " in run_command("classify", model, PLANTED).stdout

@@ -6,7 +6,12 @@ from core.errors import InputError
 from core.evaluation import comparison
 from core.evaluation.comparison import evaluate
 from core.formats.jsonl import write_jsonl
+from core.mixture.classification import classify_graphs
 from core.mixture.examples import line_drawings
+from core.mixture.learning.options import LearningOptions
+from core.mixture.learning.running import learn_mixtures
+from core.notices import GraftworkWarning
+from tests.mixture.datasets import flows, rings
 
 QUICK = {"splits": 1, "matchers": ["bipartite"]}
 
@@ -80,7 +85,8 @@ def test_classes_that_only_names_and_places_give_away_are_not_found(drawings):
 
 def test_odd_graphs_and_classes_are_handled(drawings):
     lone = nx.Graph(**{"class": "only one"})
-    result = evaluate([*drawings, lone, nx.path_graph(3)], **QUICK)
+    with pytest.warns(GraftworkWarning, match="Left out 1 graph"):
+        result = evaluate([*drawings, lone, nx.path_graph(3)], **QUICK)
     assert result.classes[-1] == "only one"
     assert result.notices == ("Left out 1 graph without a class.",)
     assert all(method["accuracy"] > 0.8 for method in result.summary())
@@ -111,3 +117,23 @@ def test_unusable_data_is_bad_input(run_command, path, drawings, change, cause):
     assert result.exit_code == 2
     assert "drawings.jsonl" in result.stderr
     assert cause in result.stderr
+
+
+def test_the_mixture_is_the_very_model_that_learning_gives():
+    graphs, test = rings()[::-1], rings(seed=1)
+    result = evaluate(graphs, test=test, matchers=[], seed=2)
+    (decision,) = result.decisions["mixture"]
+    expected = classify_graphs(learn_mixtures(graphs, LearningOptions(seed=2)), test, seed=2).log_posteriors
+    assert decision.setting.endswith("ensemble")
+    assert -decision.costs == pytest.approx(expected[result.trials[0].test])
+
+
+@pytest.mark.parametrize("kinds", [("out", "in"), ("out", "loop"), ("out", "parallel")])
+def test_every_method_sees_direction_loops_and_parallel_edges(kinds):
+    assert {method["accuracy"] for method in evaluate(flows(kinds), splits=1).summary()} == {1}
+
+
+def test_only_a_test_graph_may_have_a_loop(drawings):
+    test = line_drawings(1, noise=0.1)[:3]
+    test[0].add_edge(0, 0)
+    assert evaluate(drawings, test=test, tune_mixture=False, **QUICK).summary()[0]["accuracy"] == 1

@@ -3,6 +3,7 @@
 from core.formats.jsonl import write_jsonl
 from core.formats.mixture_file import write_mixture
 from core.mixture.examples import bias_graphs, bias_truth, line_drawings, planted_mixture
+from core.mixture.learning.options import LearningOptions
 from core.mixture.learning.running import learn_mixtures
 from core.mixture.model import MixtureModel
 from core.mixture.sampling import sample_from_mixture
@@ -13,7 +14,7 @@ def write_bundle(folder):
     training, planted = line_drawings(40, seed=1), planted_mixture(seed=1)
     write_jsonl(training, folder / "drawings_train.jsonl")
     write_jsonl(line_drawings(20, seed=2), folder / "drawings_test.jsonl")
-    write_mixture(learn_mixtures(training), folder / "drawings.json")
+    write_mixture(learn_mixtures(training, LearningOptions(ensemble="none")), folder / "drawings.json")
     write_jsonl(bias_graphs(), folder / "bias.jsonl")
     write_mixture(MixtureModel((bias_truth(),)), folder / "bias.json")
     write_jsonl(sample_from_mixture(planted, 150, seed=1), folder / "planted.jsonl")

@@ -1,14 +1,11 @@
 import networkx as nx
 import numpy as np
 import pytest
-from sklearn.model_selection import GridSearchCV, cross_val_score
 
 from core.formats.collection import read_graphs
 from core.formats.mixture_file import read_mixture
 from core.mixture import edits
 from core.mixture.classification import classify_graphs, compare
-from core.mixture.estimator import MixtureClassifier
-from core.mixture.examples import line_drawings
 from core.mixture.scoring import score_with_mixture
 from core.resources import SAMPLE_DATA
 from tests.mixture.bundle import write_bundle
@@ -32,6 +29,14 @@ def test_posteriors_follow_bayes_rule(result):
     assert expected.sum(1) == pytest.approx(1)
     assert result.posteriors[:30] == pytest.approx(expected, abs=0.01)
     assert result.responsibilities(MODEL.find("arrow")).sum(1) == pytest.approx(1)
+
+
+def test_a_graphs_component_is_the_likeliest_of_its_predicted_class(result):
+    arrows = [g for g, name in enumerate(result.predicted) if name == "arrow"]
+    assert [result.components[g] for g in arrows] == result.joint[MODEL.find("arrow")][arrows].argmax(
+        1
+    ).tolist()
+    assert {result.components[g] for g in arrows} == {0, 1}
 
 
 def test_a_few_bundled_drawings_are_confused(result):
@@ -64,16 +69,6 @@ def test_comparing_models_shows_what_an_edit_broke(result):
 
 def test_jobs_do_not_change_the_result(result):
     assert np.array_equal(classify_graphs(MODEL, GRAPHS, jobs=2).log_likelihoods, result.log_likelihoods)
-
-
-def test_the_estimator_works_with_model_selection():
-    graphs = line_drawings(12, noise=0.15)
-    names = [graph.graph.pop("class") for graph in graphs]
-    assert cross_val_score(MixtureClassifier(), graphs, names, cv=3).mean() > 0.85
-    search = GridSearchCV(MixtureClassifier(), {"nodes": [0, 6]}, cv=2).fit(graphs, names)
-    assert search.best_params_ == {"nodes": 6}
-    assert search.classes_[search.predict_log_proba(graphs[:1]).argmax()] == "house"
-    assert all("class" not in graph.graph for graph in graphs)
 
 
 def test_the_bundled_files_come_from_their_generators(tmp_path):

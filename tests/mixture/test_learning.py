@@ -40,7 +40,7 @@ def wide_expectation(mixture, graphs):
 
 def test_pruning_recovers_a_planted_mixture():
     found = [learn_mixtures(planted_graphs(seed), LearningOptions(seed=seed)) for seed in range(10)]
-    assert sum(sorted(model.mixture().component_sizes) == [5, 6, 7] for model in found) >= 8
+    assert sum(sorted(model.mixture().component_sizes) == [5, 6, 7] for model in found) >= 9
 
 
 def test_expected_counts_match_brute_force():
@@ -147,7 +147,7 @@ def test_the_cap_is_not_called_convergence():
 
 
 def test_rounds_restarts_and_jobs_give_one_result():
-    plan = plan_learning(line_drawings(10)[:20], LearningOptions(restarts=2, seed=4))
+    plan = plan_learning(line_drawings(10)[:20], LearningOptions(restarts=2, seed=4, ensemble="none"))
     learned, rounds = run_plan(plan), list(learning_rounds(plan))
     assert [item.finished for item in rounds] == [False] * (len(rounds) - 1) + [True]
     texts = {
@@ -208,14 +208,17 @@ def test_classes_get_priors_and_unclassed_graphs_a_notice():
 
 def test_progress_counts_the_steps_taken():
     calls = []
-    learned = run_plan(plan_learning(line_drawings(6)), progress=lambda *call: calls.append(call))
+    learned = run_plan(
+        plan_learning(line_drawings(6), LearningOptions(ensemble="none")),
+        progress=lambda *call: calls.append(call),
+    )
     done = [count for count, _ in calls]
     assert done == sorted(done) and all(count < total for count, total in calls[:-1])
     assert calls[-1] == (sum(map(len, learned.traces)),) * 2
 
 
 def test_finished_classes_survive_a_signal_that_ends_the_workers(monkeypatch):
-    plan, signals = plan_learning(line_drawings(8)[:16]), []
+    plan, signals = plan_learning(line_drawings(8)[:16], LearningOptions(ensemble="none")), []
 
     def dying_map(function, tasks, jobs):
         yield function(tasks[0])
@@ -247,3 +250,21 @@ def test_validation_graphs_need_the_attributes_and_may_have_loops():
         record["X"] = record.pop("x")
     with pytest.raises(InputError, match=r"validation graphs.*'X' instead"):
         plan_learning(graphs, validation=validation)
+
+
+def test_planted_sizes_are_found_from_structure_alone():
+    graphs = sample_from_mixture(planted_mixture(attributes=False, seed=23), 300, seed=23)
+    assert sorted(learn_mixtures(graphs, LearningOptions(seed=23)).mixture().component_sizes) == [5, 6, 7]
+
+
+@pytest.mark.parametrize(
+    ("deviations", "pooled"), [([0.1] * 6, True), ([0.06, 0.06, 0.06, 0.3, 0.3, 0.3], False)]
+)
+def test_variances_are_pooled_as_far_as_they_are_alike(deviations, pooled):
+    values = np.random.default_rng(0).normal(np.arange(6) * 2, np.multiply(deviations, 3), (20, 6))
+    graphs = [nx.path_graph(6) for _ in values]
+    for graph, row in zip(graphs, values.tolist(), strict=True):
+        nx.set_node_attributes(graph, dict(enumerate(row)), "x")
+    (component,) = learn_mixtures(graphs, LearningOptions(components=1)).mixture().components
+    found = component.nodes.deviation[:-1, 0]
+    assert found.max() / found.min() < 1.2 if pooled else found.max() / found.min() > 2.5

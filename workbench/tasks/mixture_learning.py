@@ -139,8 +139,8 @@ def origin_step(setup: Setup, parts: Parts, origin: str) -> RunStep:
 class Edit:
     """``nodes`` are positions: none for the component itself, one for a node, two for a pair.
 
-    ``parameter`` is ("weight",), ("presence",), an attribute's name and parameter, or () to delete. In a model
-    of multigraphs it may be ("repeat",) for a pair, or ("loop",) for the external nodes.
+    ``parameter`` is ("weight",), ("presence",), an attribute's name and parameter, or () to delete. In a
+    model of multigraphs it may be ("repeat",) for a pair, or ("loop",) for the external nodes.
     """
 
     component: int
