@@ -62,7 +62,7 @@ class MixtureClassifier(ClassifierMixin, BaseEstimator):
         attributes: Mapping[str, str] | None = None,
         random_state: Any = 0,
         n_jobs: int | None = None,
-        jobs: Jobs | None = 1,
+        jobs: "Jobs | None" = 1,
     ) -> None:
         self.components = components
         self.nodes = nodes
