@@ -26,8 +26,6 @@ def test_from_the_example_to_one_graph_of_an_upload(visit, tmp_path):
     upload(page, "Upload", tmp_path / "mine.jsonl")
     expect(chosen(page, "Data")).to_have_text("mine.jsonl")
     button(page, "Evaluate").click()
-    button(page, "Make the data undirected").click()
-    button(page, "Drop loops and parallel edges").click()  # Each edge was there in both directions.
     expect(page.get_by_text("mine.jsonl: 12 graphs, 3 splits. Attributes: x, y.")).to_be_visible()
 
     page.get_by_text("Nearest prototype, IPFP").click()

@@ -10,6 +10,7 @@ from core.mixture.learning.options import LearningOptions
 from core.mixture.learning.plan import plan_learning
 from core.mixture.learning.running import run_plan
 from core.mixture.model import MixtureModel
+from tests.mixture.datasets import flows
 from workbench.pages.mixture import PAGE
 from workbench.state.dataset import Dataset
 from workbench.state.pages import MixtureState
@@ -131,7 +132,7 @@ def test_new_data_mark_the_run_and_keep_its_model(page, settle):
     page.store.set_data(Dataset.from_graphs("plain", [nx.path_graph(3)]))
     settle(page)
     assert page.run.steps and page.run.stale and page.store.mixture is model
-    assert "describes x, y, which these graphs lack" in page.mismatch.message.text
+    assert "needs the node attribute 'x', which no node has" in page.mismatch.message.text
 
 
 def test_model_files_are_checked_on_opening():
@@ -148,3 +149,17 @@ def test_a_menu_shows_the_new_text_of_an_unchanged_value():
     assert menu.widget.value == "3" and heard == []
     menu.widget.value = "1"
     assert heard == [0]
+
+
+def test_loops_and_parallel_edges_can_be_edited(visitor, settle):
+    visitor.store.set_data(Dataset.from_graphs("flows", flows(["loop"])))
+    settle(page := PAGE(visitor))
+    take_steps(page, settle, 1)
+    for key, name in ("0,0,0", "repeat"), (f"0,{page.model.mixture.components[0].size}", "loop"):
+        page.editor.choose(key)
+        page.editor._parameter.widget.value = name
+        page.editor._value.value = "0.4"
+        page.editor._set()
+        settle(page)
+    edited = shown(page).mixtures[0].components[0]
+    assert edited.edge_repeat[0, 0] == edited.external_loop == 0.4
