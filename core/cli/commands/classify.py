@@ -60,6 +60,8 @@ def command(
             "class": result.predicted[g],
             "actual": result.actual[g],
             "posteriors": dict(zip(map(str, model.classes), result.posteriors[g].tolist(), strict=False)),
+            "standard_errors": dict(zip(map(str, model.classes), result.errors[g].tolist(), strict=False)),
+            "uncertain": bool(result.uncertain[g]),
             "component": result.components[g],
             "component_posterior": float(shares[k][g].max()),
         }
@@ -78,11 +80,16 @@ def command(
 def _class_lines(rows: list[dict[str, Any]], result: "Classification") -> list[str]:
     if unknown := [name for name in result.confusion.actual[len(result.classes) :] if name is not None]:
         notice(f"The model has no class {', '.join(map(str, unknown))}, so those graphs count as errors.")
+    if count := int(result.uncertain.sum()):
+        notice(
+            f"For {plural(count, 'graph')}, the best classes are closer than the error of their estimates."
+        )
     lines = []
     for row, wrong in zip(rows, result.actual_columns != result.posteriors.argmax(1), strict=True):
-        mistake = f"  but it is {row['actual']}" if row["actual"] is not None and wrong else ""
+        remark = f"  but it is {row['actual']}" if row["actual"] is not None and wrong else ""
+        remark += "  (uncertain)" * row["uncertain"]
         lines.append(
-            f"{row['name']}: {row['class']} ({format_probability(max(row['posteriors'].values()))}){mistake}"
+            f"{row['name']}: {row['class']} ({format_probability(max(row['posteriors'].values()))}){remark}"
         )
     if result.accuracy is not None:
         known = sum(name is not None for name in result.actual)
