@@ -125,7 +125,7 @@ def test_the_mixture_is_the_very_model_that_learning_gives():
     (decision,) = result.decisions["mixture"]
     expected = classify_graphs(learn_mixtures(graphs, LearningOptions(seed=2)), test, seed=2).log_posteriors
     assert decision.setting.endswith("ensemble")
-    assert -decision.costs == pytest.approx(expected[result.trials[0].test])
+    assert -decision.costs == pytest.approx(expected[result.trials[0].test - len(graphs)])
 
 
 @pytest.mark.parametrize("kinds", [("out", "in"), ("out", "loop"), ("out", "parallel")])
