@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from core.drawing.atoms import hydrogen_text
+from core.drawing.atoms import Atom, hydrogen_text
 from core.drawing.diagram import Diagram
 from core.drawing.looks import Looks, looks_for
 
@@ -41,6 +41,12 @@ def _with_atoms(diagram: Diagram, looks: Looks, whole: bool) -> Diagram:
             for end in link.nodes:
                 orders[end] += _BOND_ORDERS.get(bond, _UNKNOWN_ORDER)
                 bonds[end][bond] += 1
+    # Data without charges gives a nitro group's nitrogen four bonds, and its oxygen is then no hydroxyl.
+    charged = {
+        key
+        for key, labels in diagram.labels.items()
+        if 4 <= orders[key] < _UNKNOWN_ORDER and any(looks.atom(label.label) == Atom("N") for label in labels)
+    }
     nodes, corners = [], set()
     for node in diagram.nodes:
         labels, own = diagram.labels[node.id], bonds[node.id]
@@ -53,7 +59,7 @@ def _with_atoms(diagram: Diagram, looks: Looks, whole: bool) -> Diagram:
             corners.add(labels[0].id)
             nodes.append(node)
             continue
-        known = whole and not node.external
+        known = whole and not node.external and charged.isdisjoint(diagram.neighbours[node.id])
         count = atom.hydrogens_beside(orders[node.id] if known else _UNKNOWN_ORDER)
         nodes.append(node._replace(hydrogens=hydrogen_text(count)))
     links = (k._replace(look=k.look._replace(text="")) if k.id in corners else k for k in diagram.links)

@@ -73,6 +73,11 @@ def test_rings_are_regular_with_or_without_rdkit(size, rdkit, monkeypatch):
     assert Measured(scene, graph_ends(Hypergraph.from_networkx(graph))).faults() == {}
 
 
+def test_a_nitro_group_without_charges_gets_no_hydrogen():
+    nitro = molecule("C N O O", [(0, 1, "single"), (1, 2, "double"), (1, 3, "single")])
+    assert words(draw_graph(nitro)) == ["N", "O", "O"]
+
+
 def test_an_aromatic_ring_has_a_circle():
     scene = draw_graph(molecule("C C C C C N", ring(6, "aromatic")))
     assert (len(shapes(scene, Box, "note")), lines(scene), words(scene)) == (1, [1] * 6, ["N"])
