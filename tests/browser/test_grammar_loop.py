@@ -120,14 +120,14 @@ def test_a_sample_of_an_exact_size_is_replayed(visit):
     fill(page.get_by_label("Nodes", exact=True), "4")
     expect(cards(page, "Samples").last).to_contain_text("4 nodes")
     cards(page, "Samples").first.click()
-    press(page, "Pause")
-    press(page, "Finish")
     shows(page, "Finished graph: 4 nodes")
     page.keyboard.press("ArrowLeft")
     shows(page, "1 nonterminal to replace")
     page.reload()
     wait_until_loaded(page)
     shows(page, "1 nonterminal to replace")
+    press(page, "Finish")
+    shows(page, "Finished graph")
 
 
 def test_uploaded_graphs_are_fitted_with_restarts_and_skips(visit, tmp_path):

@@ -84,7 +84,8 @@ class LearnPage(Page[LearnState]):
         )
         self._halves = self.bound("halves", switch("E and M apart"))
         self._halves.param.watch(self._refresh, "value")
-        self._narration, self._note = Label("", "muted"), Label("", "muted")
+        self._narration = Label("", "muted")
+        self._note = Label("", "muted", styles={"min-height": "2.8em"})  # A second line would clip the plot.
         self._lines = Label("", "code", styles=_LINES_STYLE)
         self._weights_title, self._headline = Label("", "heading"), Label("", "heading")
         weights_csv = self._weights.csv_button("weights.csv")
