@@ -36,6 +36,7 @@ _NOTABLE_COST = 0.7
 _NODE_ROOM = (46, 26)
 _USUAL_PRESENCE = 0.25
 _LEAST_SPAN = 4.0
+_MOST_ABSENT = 3
 _MOST_NUMBERED_EDGES = 40
 _HEAT = np.array([(255, 247, 222), (253, 187, 99), (222, 90, 24), (140, 30, 20)])
 
@@ -105,12 +106,15 @@ class _Painter:
             yield Marked(f"g{h}", format_number(term, 1), label_of(record), style)
 
     def _absent_nodes(self) -> Iterator[Marked]:
-        ids = self.mixture.components[self.split.component].node_ids
-        for i in np.flatnonzero(self.split.absent < -_NOTABLE_COST).tolist():
-            term = self.split.absent[i]
-            tooltip = f"model node {ids[i] + 1} is absent: {format_number(term)}"
-            style = Style(fill=self._heat(term), dashed=True, tooltip=tooltip)
-            yield Marked(f"m{i}", f"absent {format_number(term, 1)}", None, style)
+        """Many that have no places of their own share one mark, which leaves the room to the graph."""
+        ids, terms = self.mixture.components[self.split.component].node_ids, self.split.absent
+        notable = np.flatnonzero(terms < -_NOTABLE_COST).tolist()
+        placed = not self.image and Plane.of(self.mixture.schema, 1)
+        for group in [[i] for i in notable] if placed or len(notable) <= _MOST_ABSENT else [notable]:
+            lines = (f"model node {ids[i] + 1} is absent: {format_number(terms[i])}" for i in group)
+            style = Style(fill=self._heat(terms[group].min()), dashed=True, tooltip="\n".join(lines))
+            count = f"{len(group)} " * (len(group) > 1)
+            yield Marked(f"m{group[0]}", f"{count}absent {format_number(terms[group].sum(), 1)}", None, style)
 
     def _edges(self) -> Iterator[Link]:
         places = {name: h for h, name in enumerate(self.graph)}

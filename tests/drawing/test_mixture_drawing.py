@@ -1,3 +1,4 @@
+import json
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -8,6 +9,7 @@ from core.drawing import to_svg
 from core.drawing.costs import draw_costs
 from core.drawing.mixture import draw_component, draw_matching
 from core.drawing.spreading import spread
+from core.formats.mixture_file import mixture_from_text
 from core.mixture import edits
 from core.mixture.correspondences import correspond
 from core.mixture.costs import split_log_probability
@@ -45,3 +47,18 @@ def test_node_names_stay_text(attributes):
     (painted,) = draw_costs(graph, [(mixture, split_log_probability(mixture, graph))])
     for scene in (matched, painted):
         assert "node <b>x</b>" in "".join(ElementTree.fromstring(to_svg(scene)).itertext())
+
+
+def test_many_absent_nodes_share_one_mark():
+    component = {
+        "weight": 1,
+        "nodes": [{"presence": 0.9}] * 6,
+        "edges": [],
+        "external": {"node": 0.1, "edge": 0.1},
+    }
+    record = {"format": "graftwork-mixture", "version": 1, "components": [component]}
+    mixture, graph = mixture_from_text(json.dumps(record)).mixture(), nx.empty_graph(1)
+    split = split_log_probability(mixture, graph)
+    (scene,) = draw_costs(graph, [(mixture, split)])
+    assert len(elements(scene, "node")) == 2
+    assert f">6 absent −{-split.absent.sum():.1f}<" in to_svg(scene)
