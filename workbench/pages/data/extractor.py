@@ -6,8 +6,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
-import panel_material_ui as pmui
-
 from core.errors import InputError
 from core.numbers import plural
 from core.shapes.extraction import KINDS
@@ -15,7 +13,7 @@ from workbench.jobs.scoped import ScopedJobs
 from workbench.state.dataset import Dataset
 from workbench.state.items import Origin
 from workbench.tasks.dropped import Shapes, extract
-from workbench.widgets.controls import button, select
+from workbench.widgets.controls import button, select, text_box
 from workbench.widgets.layout import Label, card, toolbar
 from workbench.widgets.upload import Upload
 
@@ -31,11 +29,10 @@ class Extractor:
         self._title = Label(tone="heading")
         self.kind = select("Extraction", [], width=270)
         self.classes = select("Classes from", [], width=200)
-        self.pattern = pmui.TextInput(
+        self.pattern = text_box(
             label="Pattern",
             value=r"^([^_]+)_",
-            helper_text="A regular expression on the file name. The part in brackets is the class.",
-            size="small",
+            help="A regular expression on the file name. The part in brackets is the class.",
             margin=(8, 0, 0, 0),
             sizing_mode="stretch_width",
             visible=False,

@@ -9,12 +9,11 @@ import panel_material_ui as pmui
 from core.graphs.recipe import Recipe
 from core.graphs.roles import NO_ATTRIBUTE, NODE_NAMES
 from core.graphs.summary import Summary
-from workbench.widgets.controls import button, integer, select
+from workbench.widgets.controls import button, checkbox, integer, select, text_box
 from workbench.widgets.layout import Label, card, column, toolbar
 
 _MOST_OPTIONS = 200
 _WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "min_width": 0, "styles": {"min-width": "0"}}
-_COMPACT = {"size": "small", "margin": 0}
 _WAITING, _READY = {"opacity": "0.5", "pointer-events": "none"}, {"opacity": "1", "pointer-events": "auto"}
 _ROLES = {
     "graph": ("edge",),
@@ -36,13 +35,13 @@ class RecipeForm:
             "edge_label": select("Edge label", [], **_WIDE),
             "graph": select("A graph for each", [], **_WIDE),
             "graph_class": select("Graph class", [], **_WIDE),
-            "undirected": pmui.Checkbox(label="Forget directions", **_COMPACT),
-            "simple": pmui.Checkbox(label="Drop loops and parallel edges", **_COMPACT),
+            "undirected": checkbox("Forget directions", align="start"),
+            "simple": checkbox("Drop loops and parallel edges", align="start"),
             "least_nodes": integer("Fewest nodes", 0, start=0, **_WIDE),
             "most_nodes": integer("Most nodes", 0, start=0, **_WIDE),
             "classes": pmui.MultiChoice(label="Only these classes", margin=0, **_WIDE),
-            "label": pmui.TextInput(label="Has the label", **_COMPACT | _WIDE),
-            "name": pmui.TextInput(label="Name contains", **_COMPACT | _WIDE),
+            "label": text_box("Has the label", **_WIDE),
+            "name": text_box("Name contains", **_WIDE),
             "held_out": integer("Hold out (%)", 0, start=0, end=95, step=5, **_WIDE),
             "seed": integer("Seed", 0, start=0, **_WIDE),
         }
@@ -51,7 +50,9 @@ class RecipeForm:
         self._body = column(
             toolbar(fields["graph"], fields["graph_class"]),
             toolbar(fields["node_label"], fields["edge_label"]),
-            column(fields["undirected"], fields["simple"], sizing_mode="stretch_width", styles={"gap": "0"}),
+            column(
+                fields["undirected"], fields["simple"], sizing_mode="stretch_width", styles={"gap": "6px"}
+            ),
             Label("Filter", "heading"),
             toolbar(fields["least_nodes"], fields["most_nodes"]),
             toolbar(fields["label"], fields["name"]),
