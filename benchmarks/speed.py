@@ -80,6 +80,9 @@ class Bench:
         runs = self._varied("series_parallel")
         row = _parse_row("Parse 100 series-parallel graphs", 0.25, runs)
         yield replace(row, target="0.25, 200 MB", met=row.met and runs.usual["megabytes"] <= 200)
+        for name, work, target in ("parse", "Parse", 0.15), ("iteration", "One EM iteration on", 0.0007):
+            met = max(run[name] for run in runs.other_graphs) <= target
+            yield Row(f"{work} fresh series-parallel samples", f"{target:g}", runs.spans(name)[1], met)
         each = runs.usual["iteration"]
         yield Row("One EM iteration on them", "0.001", f"{each:.2g}", each <= 0.001, *runs.spans("iteration"))
         graphs = self.materials / "bench" / "series_parallel_100.jsonl"
@@ -90,23 +93,48 @@ class Bench:
         yield _parse_row("The same graphs and grammar, undirected", 10, self._varied("undirected"))
 
     def rank_three(self) -> Iterator[Row]:
-        yield _parse_row("Ten 30-node samples of the rank-3 `two_trees`", 30, self._varied("two_trees"))
+        yield _parse_row("Ten 30-node samples of the rank-3 `two_trees`", 2, self._varied("two_trees"))
 
     def molecules(self) -> Iterator[Row]:
         yield _parse_row("Parse the 851 molecules", 1, self._varied("molecules"))
 
-    def large(self) -> Iterator[Row]:
+    def _worst_case(self, group: str, most_megabytes: int) -> Row:
         def score(case: Path) -> Figures:
             run = measure_command("score", case / "model.grammar", case / "graphs.jsonl")
             exact = all(graph["status"] == "exact" for graph in json.loads(run.output)["graphs"])
             return {"time": run.cpu_seconds, "megabytes": run.peak_megabytes, "exact": exact}
 
-        cases = sorted((self.materials / "reference" / "large").iterdir())
+        cases = sorted((self.materials / "reference" / group).iterdir())
         runs = [self._paired(partial(score, case), "time") for case in cases]
         time, megabytes = (max(run[name] for run in runs) for name in ("time", "megabytes"))
-        met = all(run["exact"] for run in runs) and time <= 3 and megabytes <= 1024
-        work = f"The whole `score` command on the worst of {len(cases)} large cases"
-        yield Row(work, "3, 1 GB", f"{time:.2g}, {megabytes:.0f} MB", met)
+        met = all(run["exact"] for run in runs) and time <= 3 and megabytes <= most_megabytes
+        work = f"The whole `score` command on the worst of {len(cases)} {group} cases"
+        return Row(work, f"3, {most_megabytes:,} MB", f"{time:.2g}, {megabytes:.0f} MB", met)
+
+    def large(self) -> Iterator[Row]:
+        yield self._worst_case("large", 1000)
+
+    def wide(self) -> Iterator[Row]:
+        yield self._worst_case("wide", 500)
+
+    def _plain_row(self, work: str, target: float, name: str) -> Row:
+        found = self._paired(partial(self._work, name), "parse")
+        measured = f"{found['parse']:.2g}, {found['megabytes']:.0f} MB" + _too_hard([found])
+        return Row(work, f"{target:g}", measured, found["parse"] <= target and not found["too_hard"])
+
+    def syntax_trees(self) -> Iterator[Row]:
+        yield self._plain_row("The syntax trees of 20 modules of Python's library", 10, "syntax_trees")
+
+    def whole_blocks(self) -> Iterator[Row]:
+        yield self._plain_row("200 MOSES molecules under about 5,700 whole-block rules", 3, "whole_blocks")
+
+    def _ratio_row(self, work: str, target: float, larger: str, smaller: str) -> Row:
+        ratios = (self._work(larger)["parse"] / self._work(smaller)["parse"] for _ in range(self.repeats))
+        ratio = statistics.median(ratios)
+        return Row(work, f"{target:g} times", f"{ratio:.1f} times", ratio <= target)
+
+    def ladders(self) -> Iterator[Row]:
+        yield self._ratio_row("A ladder of 1,500 rungs, against one of 150", 15, "1500_rungs", "150_rungs")
 
     def letters(self) -> Iterator[Row]:
         names = "time", "megabytes", "accuracy"
@@ -115,11 +143,9 @@ class Bench:
         yield Row("`learn` and `classify` on Letter HIGH", "5", measured, found["time"] <= 5)
 
     def many_rules(self) -> Iterator[Row]:
-        ratio = statistics.median(
-            self._work("1000_rules")["parse"] / self._work("50_rules")["parse"] for _ in range(self.repeats)
+        yield self._ratio_row(
+            "1,000 rules of which 50 can match, against those 50", 2, "1000_rules", "50_rules"
         )
-        work = "1,000 rules of which 50 can match, against those 50"
-        yield Row(work, "2 times", f"{ratio:.1f} times", ratio <= 2)
 
     def many_graphs(self) -> Iterator[Row]:
         grammar, graphs, runs = small_grammar(self.materials, "series_parallel"), self.scratch / "g.jsonl", []

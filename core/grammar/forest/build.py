@@ -69,8 +69,9 @@ class Parser:
         failures.require_same_direction(grammar, graphs)
         self.grammar = grammar
         self.budget, self.policy = budget, policy
-        self.shaped = ShapedGrammar(SplitGrammar(grammar, failures.terminals_of(graphs)))
-        self.refiner = Refiner(self.shaped)
+        with _collector_paused():
+            self.shaped = ShapedGrammar(SplitGrammar(grammar, failures.terminals_of(graphs)))
+            self.refiner = Refiner(self.shaped)
 
     def parse(
         self, graphs: Sequence[Hypergraph], progress: Progress = silent, pace: Sequence[int] = ()

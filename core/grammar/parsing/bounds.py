@@ -7,10 +7,10 @@ the external nodes: one edge among them, or a *bulky* piece, which has nodes of 
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import reduce
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, reduce
 from operator import and_, or_
-from typing import NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from core.grammar.parsing.productions import Positions, Production, SplitGrammar, Terminal
 
@@ -18,6 +18,7 @@ ANYWHERE = frozenset({-1})
 """Stands for a family of attachments that is too large to list."""
 _LARGEST_FAMILY = 256
 MANY = 2
+_MOST_NEIGHBOURS = 7
 
 _Fact = TypeVar("_Fact")
 
@@ -84,8 +85,32 @@ def _moved(mask: int, positions: Positions) -> int:
     return mask if mask <= 0 else mask_of(positions[position] for position in members(mask))
 
 
+class _Shared(Generic[_Fact]):
+    """Works out one fact for all productions that look alike, and whose children have the same facts."""
+
+    def __init__(
+        self,
+        derive: Callable[[Production], _Fact],
+        facts: Mapping[int, Hashable],
+        more: Mapping[int, Hashable] | None = None,
+    ) -> None:
+        self._derive, self._facts, self._more = derive, facts, more
+        self._known: dict[Hashable, _Fact] = {}
+
+    def __call__(self, production: Production) -> _Fact:
+        key: tuple[Hashable, ...] = production[2:5]
+        for symbol, positions in production.children:
+            key += self._facts[symbol], self._more and self._more[symbol], positions
+        if (fact := self._known.get(key)) is None:
+            fact = self._known[key] = self._derive(production)
+        return fact
+
+
 class Bounds:
-    """``certain`` and ``possible`` by symbol, and the ``kinds`` of each terminal's ends."""
+    """``certain`` and ``possible`` by symbol, and the ``kinds`` of each terminal's ends.
+
+    ``certain_inside`` and ``possible_inside`` give the same facts for a production's right side.
+    """
 
     def __init__(self, grammar: SplitGrammar) -> None:
         self.kinds: dict[Terminal, tuple[int, ...]] = {}
@@ -99,8 +124,12 @@ class Bounds:
             used += arity
         self.certain: dict[int, Certain] = {}
         self.possible: dict[int, Possible] = {}
-        _settle(grammar.productions, self.certain, self._certain, Certain.either)
-        _settle(grammar.productions, self.possible, self._possible, Possible.either)
+        self.certain_inside = _Shared(self._certain_inside, self.certain)
+        self.possible_inside = _Shared(self._possible_inside, self.possible)
+        _settle(grammar.productions, self.certain, _Shared(self._certain, self.certain), Certain.either)
+        possible = _Shared(self._possible, self.possible, self.certain)
+        _settle(grammar.productions, self.possible, possible, Possible.either)
+        self._productions = grammar.productions
         self.dangling = self._dangling(grammar.productions)
 
     def _dangling(self, productions: Sequence[Production]) -> set[int]:
@@ -114,8 +143,25 @@ class Bounds:
             found += users.pop(symbol, ())
         return set(found)
 
-    def certain_inside(self, production: Production) -> Certain:
-        """The same facts for a right side, with its new node as one more position."""
+    def most_neighbours(self, productions: Iterable[Production]) -> int | None:
+        """Of the new node of any of these, or None if it can have many."""
+        most = max(_neighbours(production, self._degrees)[-1] for production in productions)
+        return most if most <= _MOST_NEIGHBOURS else None
+
+    @cached_property
+    def _degrees(self) -> dict[int, tuple[int, ...]]:
+        """Only large graphs need these."""
+        degrees: dict[int, tuple[int, ...]] = {}
+        _settle(
+            self._productions,
+            degrees,
+            lambda production: _neighbours(production, degrees)[: production.rank],
+            lambda old, new: tuple(map(max, old, new)),
+        )
+        return degrees
+
+    def _certain_inside(self, production: Production) -> Certain:
+        """The new node is one more position."""
         kinds = self._terminal_kinds(production)
         adjacent = [0] * len(kinds)
         for _, ends in production.terminals:
@@ -134,8 +180,8 @@ class Bounds:
                 links[position] |= linked
         return Certain(min(pieces, MANY), *map(tuple, (kinds, links, adjacent, bound)))
 
-    def possible_inside(self, production: Production) -> Possible:
-        """As ``certain_inside``. All that touches the new node counts as one piece."""
+    def _possible_inside(self, production: Production) -> Possible:
+        """As ``_certain_inside``. All that touches the new node counts as one piece."""
         kinds = self._terminal_kinds(production)
         edges = {mask_of(ends) for _, ends in production.terminals}
         bulky: set[int] = set()
@@ -194,6 +240,18 @@ class Bounds:
         return reduce(Possible.either, {self.possible[symbol] for symbol in symbols})
 
 
+def _neighbours(production: Production, degrees: dict[int, tuple[int, ...]]) -> tuple[int, ...]:
+    """The most that each position can have. Counting stops just past ``_MOST_NEIGHBOURS``."""
+    counts = [0] * (production.rank + production.opens)
+    for _, ends in production.terminals:
+        for position in ends:
+            counts[position] += len(ends) - 1
+    for symbol, positions in production.children:
+        for position, count in zip(positions, degrees[symbol], strict=True):
+            counts[position] += count
+    return tuple(min(count, _MOST_NEIGHBOURS + 1) for count in counts)
+
+
 def _settle(
     productions: Sequence[Production],
     facts: dict[int, _Fact],
@@ -210,12 +268,13 @@ def _settle(
     while queue:
         queued.remove(index := queue.popleft())
         production = productions[index]
-        if any(symbol not in facts for symbol, _ in production.children):
-            continue
-        old, new = facts.get(production.parent), derive(production)
-        facts[production.parent] = new = new if old is None else either(old, new)
-        if new != old:
-            for user in users[production.parent]:
-                if user not in queued:
-                    queued.add(user)
-                    queue.append(user)
+        for symbol, _ in production.children:
+            if symbol not in facts:
+                break
+        else:
+            old, new = facts.get(production.parent), derive(production)
+            if new != old and (old is None or (new := either(old, new)) != old):
+                facts[production.parent] = new
+                fresh = [user for user in users[production.parent] if user not in queued]
+                queued.update(fresh)
+                queue += dict.fromkeys(fresh)

@@ -6,6 +6,7 @@ Graphs share one chart. Nothing here decides whether an item can be derived, so 
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 
 from core.grammar.parsing.bags import SHIFT, Bag, Codes, Memo
 from core.grammar.parsing.budget import Meter, OverBudget
@@ -17,7 +18,7 @@ from core.grammar.parsing.matching import Matcher
 from core.grammar.parsing.opening import Opener
 from core.grammar.parsing.pieces import UNDERIVABLE, Pieces
 from core.grammar.parsing.routes import Route
-from core.grammar.parsing.shapes import Shape, ShapedGrammar
+from core.grammar.parsing.shapes import Shape, ShapedGrammar, loosest
 from core.grammar.parsing.viability import Outlets, Viability
 from core.graphs.hypergraph import Hypergraph
 
@@ -29,6 +30,9 @@ _PATIENCE = 5_000
 _FIRST_FORECAST = 256
 """The share of the budget after which the rest of the work is first estimated."""
 _LEAST_FORECAST = 20_000
+
+_Entry = tuple[float, float, Matcher, int]
+"""The fewest and the most pieces for a matcher, and the cost of each step that it finds."""
 
 
 class Chart:
@@ -57,9 +61,10 @@ class Chart:
             lambda use: Route(grammar, self.items[use[0]], use[1], self.pieces)
         )
         self.matcher_of: dict[int, Matcher] = {}  # By variant.
-        self._matchers: list[list[tuple[float, float, Matcher, int]]] = [[] for _ in grammar.groups]
+        self._matchers: list[list[_Entry]] = [[] for _ in grammar.groups]
         for shape in grammar.shapes:
             self._add_shape(shape)
+        self._matchers = list(map(self._joined, self._matchers))
         self.fans = Fans(
             grammar, policy, self._routes, lambda shape: self.matcher_of[min(shape.variants.values())].opener
         )
@@ -80,6 +85,25 @@ class Chart:
         )
         opener = Opener(shape, pieces, pieces.meter, lazy=False) if shape.opens else None
         self._viability.add_shape(shape.parent, Outlets(frozenset(terminals), matcher.routes, opener))
+
+    def _joined(self, entries: list[_Entry]) -> list[_Entry]:
+        """Shapes whose terminals join the new node to a known one try their few nodes together."""
+        alike: dict[object, list[_Entry]] = defaultdict(list)
+        for entry in entries:
+            shape = entry[2].shape
+            near = shape.opens and any(
+                shape.rank in ends and min(ends) < shape.rank for ends in shape.terminals
+            )
+            alike[(shape.terminals, shape.possible.pieces) if near else id(shape)].append(entry)
+        joined = []
+        for entry, *others in alike.values():
+            if others:
+                first, *rest = matchers = [matcher for _, _, matcher, _ in (entry, *others)]
+                opener = Opener(loosest([m.shape for m in matchers]), self.pieces, self.meter, lazy=self.lazy)
+                first = first.joined(rest, self.codes, opener)
+                entry = first.fewest, first.most, first, max(cost for *_, cost in (entry, *others))
+            joined.append(entry)
+        return joined
 
     def add(self, graph: Hypergraph, budget: int, allowed: int) -> int:
         """Explore a graph, and return its root item, or ``NOTHING`` if it plainly has no derivation.
@@ -165,7 +189,7 @@ class Chart:
         size, end = len(bag), len(steps)
         if size >= self._narrowest_fan and fans and self.fans.take(steps, item, group, bag):
             meter.spent += len(steps) - end
-        elif size < 3 or not viability.active or all(viability[group, code] for code in set(bag)):
+        elif size < 3 or not viability.active or viability.of_all(group, bag):
             for fewest, most, matcher, cost in self._matchers[group]:
                 if fewest <= size <= most:
                     matcher.match(steps, bag)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable
 from functools import cached_property
+from itertools import accumulate
+from operator import or_
 from typing import NamedTuple
 
 from core.grammar.parsing.bags import Codes, Memo
@@ -13,6 +15,8 @@ from core.grammar.parsing.productions import Terminal
 from core.graphs.hypergraph import Edge, Hypergraph
 
 Nodes = tuple[int, ...]
+
+_LARGE = 32
 
 
 class Alphabet:
@@ -62,6 +66,7 @@ class Host:
         self.wide: dict[int, list[tuple[int, Edge]]] = {}
         self.bare: list[int] = []
         self.classes: dict[tuple[int, Nodes], int] = {}
+        self._few: dict[int, int] = {}
         self._suited: dict[tuple[int, int], int] = {}
         pairs, binary, unary = self.pairs, alphabet.binary, alphabet.unary
         for label, nodes in graph.edges:
@@ -177,6 +182,13 @@ class Host:
             self._suited[needs] = nodes
         return nodes
 
+    def with_few_neighbours(self, most: int) -> int:
+        if most not in self._few:
+            self._few[most] = mask_of(
+                at for at, near in enumerate(self.neighbours) if near.bit_count() <= most
+            )
+        return self._few[most]
+
     def components(self, region: int, seeds: int) -> list[int]:
         """The connected parts of ``region``, each of which must hold a seed. The last needs no search."""
         found = []
@@ -207,7 +219,12 @@ class Host:
         cuts, stretches = [source], []
         reached = neighbours[source] & interior
         stretch = 0
-        for node in path:
+        onward = [-1] * len(path)
+        if interior.bit_count() > _LARGE + 4 * len(path):
+            onward = list(
+                accumulate(map(neighbours.__getitem__, path[::-1]), or_, initial=neighbours[target])
+            )[:0:-1]
+        for node, later in zip(path, onward, strict=True):
             frontier = reached & unseen
             while frontier:
                 unseen ^= frontier
@@ -216,6 +233,8 @@ class Host:
                     other = frontier.bit_length() - 1
                     reached |= neighbours[other]
                     frontier ^= 1 << other
+                if not later & unseen:  # No later node leads to what is left, so it needs no search.
+                    stretch, unseen = stretch | unseen, 0
                 frontier = reached & unseen
             if reached >> target & 1:
                 break

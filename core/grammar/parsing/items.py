@@ -43,5 +43,7 @@ class Items(dict[Bag, int]):
                 bags += [bag + more for bag in bags[-size:]]
             ordered = list(bags[-1]) == sorted(bags[-1])
             wanted = bags[start:stop] if ordered else map(tuple, map(sorted, bags[start:stop]))
-            found = self._families[key] = list(map(self.__getitem__, wanted))
+            found = list(map(self.__getitem__, wanted))
+            if not fixed:  # Other families seldom recur.
+                self._families[key] = found
         return found

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,8 @@ from core.grammar.parsing.routes import Route
 from core.grammar.parsing.shapes import Shape
 from core.grammar.parsing.sharing import Sharer, share_with_none, share_with_one
 from core.grammar.parsing.viability import Viability
+
+Share = Callable[[list[int], int, Bag], None]
 
 
 class Matcher:
@@ -27,50 +30,60 @@ class Matcher:
         meter: Meter,
         viability: Viability,
     ) -> None:
+        self.shape = shape
         self.opener = opener
         self.routes = routes
-        self.share: Callable[[list[int], int, Bag], None] = share_with_none
+        self.share: Share = share_with_none
         self.sharer = Sharer(routes[0], routes[1], meter, viability) if len(routes) == 2 else None
         if self.sharer:
             self.share = self.sharer.share
         elif routes:
             self.share = partial(share_with_one, routes[0])
-        self.variants = _variant_trie(shape, codes)
+        self._trie = _variant_trie([self], codes)
         inside = len(shape.terminals) + sum(route.sizes.start for route in routes)
         self.fewest = shape.certain.pieces if shape.opens else inside
         bounded = shape.possible.pieces <= 1
         self.most = shape.possible.pieces if bounded else float("inf") if routes else len(shape.terminals) + 1
-        self._has_terminals = bool(shape.terminals)
+
+    def joined(self, others: Sequence[Matcher], codes: Codes, opener: Opener) -> Matcher:
+        """One matcher for several shapes with terminals on the same nodes. It only ``match``es."""
+        joined = copy(self)
+        joined.opener, joined._trie = opener, _variant_trie([self, *others], codes)
+        joined.fewest = min(matcher.fewest for matcher in (self, *others))
+        joined.most = max(matcher.most for matcher in (self, *others))
+        return joined
 
     def match(self, steps: list[int], bag: Bag) -> None:
-        place = self._take_terminal if self._has_terminals else self.share
-        if self.opener:
-            for opened in self.opener.open_any(bag):
-                place(steps, self.variants, opened)
-        else:
-            place(steps, self.variants, bag)
-
-    def _take_terminal(self, steps: list[int], trie: Any, bag: Bag) -> None:
-        """The recursion is no deeper than a rule is long."""
-        previous = 0
-        for index, code in enumerate(bag):
-            if code >= 0:
-                break
-            if code != previous and code in trie:
-                below, rest = trie[code], bag[:index] + bag[index + 1 :]
-                if type(below) is dict:
-                    self._take_terminal(steps, below, rest)
-                else:
-                    self.share(steps, below, rest)
-            previous = code
+        for opened in self.opener.open_any(bag) if self.opener else (bag,):
+            if type(self._trie) is dict:
+                _take_terminal(steps, self._trie, opened)
+            else:
+                self.share(steps, self._trie[0][1], opened)
 
 
-def _variant_trie(shape: Shape, codes: Codes) -> Any:
-    """Nested dictionaries, a level for each terminal, that lead from edge codes to a variant."""
+def _take_terminal(steps: list[int], trie: Any, bag: Bag) -> None:
+    """The recursion is no deeper than a rule is long."""
+    previous = 0
+    for index, code in enumerate(bag):
+        if code >= 0:
+            break
+        if code != previous and code in trie:
+            below, rest = trie[code], bag[:index] + bag[index + 1 :]
+            if type(below) is dict:
+                _take_terminal(steps, below, rest)
+            else:
+                for share, variant in below:
+                    share(steps, variant, rest)
+        previous = code
+
+
+def _variant_trie(matchers: Sequence[Matcher], codes: Codes) -> Any:
+    """Nested dictionaries, a level for each terminal, that lead from edge codes to (share, variant) pairs."""
     top: dict[int, Any] = {}
-    for labels, variant in shape.variants.items():
-        level, key = top, 0
-        for label, ends in zip(labels, shape.terminals, strict=True):
-            level, key = level.setdefault(key, {}), codes.edge(label, ends)
-        level[key] = variant
+    for matcher in matchers:
+        for labels, variant in matcher.shape.variants.items():
+            level, key = top, 0
+            for label, ends in zip(labels, matcher.shape.terminals, strict=True):
+                level, key = level.setdefault(key, {}), codes.edge(label, ends)
+            level.setdefault(key, []).append((matcher.share, variant))
     return top[0]

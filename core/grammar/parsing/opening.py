@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
@@ -114,10 +115,16 @@ class Opener:
         self.meter.spend(len(found) * (1 + count // 32))
         return nodes
 
+    @cached_property
+    def _most_neighbours(self) -> int | None:
+        return self.shape.most_neighbours()
+
     def _promising(self, number: int, nodes: int, clues: _Clues) -> int:
         """Drop nodes by tests that pay when there are many to try."""
         piece = self.pieces.listed[number]
         host = piece.host
+        if nodes.bit_count() > _MANY_NODES and self._most_neighbours is not None:
+            nodes &= host.with_few_neighbours(self._most_neighbours)
         for one, other in clues.separate:
             self.meter.spend(2 + piece.interior.bit_count() // 8)
             series = host.series(piece.interior, piece.boundary[one], piece.boundary[other])

@@ -99,7 +99,9 @@ class Pieces:
         self.boundary_kinds = Memo(self._boundary_kinds)
         self.partners = Memo(self._partners)
         self.openings: dict[tuple[int, int], Bag] = {}  # By (class, node). Only recent ones are kept.
-        self._around_cut = [codes.moves[target].__getitem__ for target in ((0, 2), (2,), (2, 1))]
+        self._around_cut = [
+            (codes.moves[at].__getitem__, codes.placements[at]) for at in ((0, 2), (2,), (2, 1))
+        ]
         self._pinnings = Memo(self._pinning)
         self._by_links: dict[tuple[int, ...], int] = {}
         self._by_key: dict[Hashable, int] = {}
@@ -174,24 +176,25 @@ class Pieces:
 
     def open_cut(self, piece: Piece, index: int) -> Bag:
         """The bag from pinning a cut of a piece in series. Its boundary starts at cut 0."""
-        before, at, after = self._around_cut
-        codes = [
-            *map(before, self._stretch(piece, 0, index)),
-            *map(at, self.bags.listed[piece.links[2 * index - 1]]),
-            *map(after, self._stretch(piece, index, len(piece.links) // 2 + 1)),
-        ]
+        links, (before, at, after) = piece.links, self._around_cut
+        codes = self._stretch(piece, links[: 2 * index - 1], 0, before)
+        codes += self._stretch(piece, links[2 * index :], index, after)
+        if hanging := self.bags.listed[links[2 * index - 1]]:
+            codes += map(at[0], hanging)
         codes.sort()
         return tuple(codes)
 
-    def _stretch(self, piece: Piece, start: int, end: int) -> Bag:
-        links = piece.links[2 * start : 2 * end - 1]
-        if end == start + 1:
-            return self.bags.listed[links[0]]
+    def _stretch(
+        self, piece: Piece, links: tuple[int, ...], start: int, side: tuple[Callable[[int], int], int]
+    ) -> list[int]:
+        """The codes of some ``links``, from cut ``start`` on. ``side`` moves a code, or places a class."""
+        if len(links) == 1:
+            return list(map(side[0], self.bags.listed[links[0]]))
         number = self._by_links.get(links)
         if number is None:
             self.meter.spend(len(links) // 6)
             number = self._add_series(piece.host, links, piece.chain, piece.first + start)
-        return (number << SHIFT | self.both_ends,)
+        return [number << SHIFT | side[1]]
 
     def _add_series(self, host: Host, links: tuple[int, ...], chain: Chain, first: int) -> int:
         last = first + (len(links) + 1) // 2

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection
 from itertools import combinations
+from operator import itemgetter
 from typing import NamedTuple
 
 from core.grammar.rules import Atom, Grammar, Rule
@@ -82,10 +83,10 @@ class SplitGrammar:
     def add(self, production: Production) -> int:
         """Number a production. One with no parent gets a hidden symbol, which equal productions share."""
         if production.parent == HIDDEN:
-            if production in self._hidden:
-                return self._hidden[production]
-            self._hidden[production] = len(self.productions)
-            production = production._replace(parent=len(self.ranks))
+            number = self._hidden.setdefault(production, len(self.productions))
+            if number < len(self.productions):
+                return number
+            production = Production(len(self.ranks), *production[1:])
             self.ranks.append(production.rank)
         self.productions.append(production)
         return len(self.productions) - 1
@@ -136,16 +137,23 @@ class _RuleSplitter:
     def split(self, parent: int, index: int) -> tuple[Part, ...]:
         factors = self._atoms()
         remaining = self._farthest_first()
+        neighbours = {node: {node} for node in self.rule.nodes}
+        for factor in factors:
+            for node in factor.nodes:
+                neighbours[node].update(factor.nodes)
         opened = None
         while remaining:
-            node = self._least_connected(remaining, factors)
-            remaining.remove(node)
+            sizes = [len(neighbours[node]) for node in remaining]
+            node = remaining.pop(sizes.index(min(sizes)))
             touching = [factor for factor in factors if node in factor.nodes]
             if not remaining and len(touching) == len(factors):
                 opened = node
                 break
             factors = [factor for factor in factors if node not in factor.nodes]
-            factors.append(self._hide(touching, node))
+            factors.append(hidden := self._hide(touching, node))
+            for other in hidden.nodes:
+                neighbours[other].update(hidden.nodes)
+                neighbours[other].remove(node)
         self._emit(parent, index, self.rule.external, opened, factors)
         return tuple(self.parts)
 
@@ -162,24 +170,20 @@ class _RuleSplitter:
 
     def _farthest_first(self) -> list[str]:
         """The parser finds last what is eliminated first, and it finds a known node's neighbours fastest."""
+        near: dict[str, list[str]] = defaultdict(list)
+        for atom in self.rule.terminals:
+            for node in atom.nodes:
+                near[node] += atom.nodes
         found = list(self.rule.external or self.rule.nodes[:1])
         for node in found:
-            near = (other for atom in self.rule.terminals if node in atom.nodes for other in atom.nodes)
-            found += [other for other in dict.fromkeys(near) if other not in found]
+            for other in near[node]:
+                if other not in found:
+                    found.append(other)
         return list(dict.fromkeys((*found, *self.rule.nodes)))[len(self.rule.external) :][::-1]
 
-    @staticmethod
-    def _least_connected(nodes: list[str], factors: list[_Factor]) -> str:
-        neighbours: dict[str, set[str]] = defaultdict(set)
-        for factor in factors:
-            for node in factor.nodes:
-                neighbours[node].update(factor.nodes)
-        return min(nodes, key=lambda node: len(neighbours[node]))
-
     def _hide(self, factors: list[_Factor], opened: str | None) -> _Factor:
-        factors = sorted(factors, key=lambda factor: factor.written)
-        nodes = (node for factor in factors for node in factor.nodes if node != opened)
-        external = tuple(dict.fromkeys(nodes))
+        factors = sorted(factors, key=itemgetter(0))
+        external = tuple({node: None for factor in factors for node in factor.nodes if node != opened})
         symbol = self._emit(HIDDEN, HIDDEN, external, opened, factors)
         return _Factor(factors[0].written if factors else 0, external, symbol, len(self.parts) - 1)
 
@@ -197,35 +201,23 @@ class _RuleSplitter:
         self, parent: int, index: int, external: tuple[str, ...], opened: str | None, factors: list[_Factor]
     ) -> int:
         nodes = external if opened is None else (*external, opened)
-
-        def positions(factor: _Factor) -> Positions:
-            return tuple(map(nodes.index, factor.nodes))
-
-        terminals = sorted(
-            (
-                edge_ends(positions(f), self.grammar.directed),
-                self.rule.terminals[f.reference].label,
-                f.reference,
-            )
-            for f in factors
-            if f.symbol is None
-        )
-        children = sorted(self._pair_up([f for f in factors if f.symbol is not None]), key=positions)
-        if (
-            opened
-            and children[1:]
-            and len({*children[0].nodes, *children[1].nodes}) in (len(child.nodes) for child in children)
-        ):
-            children = [self._hide(children, None)]  # What they share gets an item, and so may be a fan.
-        production = Production(
-            parent,
-            index,
-            len(external),
-            opened is not None,
-            tuple((label, ends) for ends, label, _ in terminals),
-            tuple((child.symbol, positions(child)) for child in children if child.symbol is not None),
-        )
-        number = self.grammar.add(production)
-        references = tuple(child.reference for child in children)
-        self.parts.append(Part(number, nodes, tuple(reference for *_, reference in terminals), references))
-        return self.grammar.productions[number].parent
+        position, grammar = nodes.index, self.grammar
+        terminals, boxes = [], []
+        for factor in factors:
+            if factor.symbol is None:
+                ends = edge_ends(map(position, factor.nodes), grammar.directed)
+                terminals.append((ends, self.rule.terminals[factor.reference].label, factor.reference))
+            else:
+                boxes.append(factor)
+        terminals.sort()
+        if boxes[1:]:
+            boxes = sorted(self._pair_up(boxes), key=lambda box: tuple(map(position, box.nodes)))
+            first, second = (set(box.nodes) for box in boxes)
+            if opened and (first <= second or second <= first):
+                boxes = [self._hide(boxes, None)]  # What they share gets an item, and so may be a fan.
+        own = tuple([(label, ends) for ends, label, _ in terminals])
+        children = tuple([(box.symbol or 0, tuple(map(position, box.nodes))) for box in boxes])
+        number = grammar.add(Production(parent, index, len(external), opened is not None, own, children))
+        references = tuple([reference for _, _, reference in terminals])
+        self.parts.append(Part(number, nodes, references, tuple([box.reference for box in boxes])))
+        return grammar.productions[number].parent

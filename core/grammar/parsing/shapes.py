@@ -7,10 +7,11 @@ Symbols that would be tried on the same subgraphs form a *group*. The chart is b
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable
-from dataclasses import dataclass
-from functools import reduce
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 
+from core.grammar.parsing.bags import Numbering
 from core.grammar.parsing.bounds import Bounds, Certain, Possible
 from core.grammar.parsing.productions import Positions, Production, SplitGrammar
 
@@ -41,6 +42,18 @@ class Shape:
     certain: Certain
     possible: Possible
     dangles: bool
+    most_neighbours: Callable[[], int | None]
+
+
+def loosest(shapes: Sequence[Shape]) -> Shape:
+    """The first of some shapes that open a node, with bounds that hold for them all."""
+    return replace(
+        shapes[0],
+        certain=reduce(Certain.either, (shape.certain for shape in shapes)),
+        possible=reduce(Possible.either, (shape.possible for shape in shapes)),
+        dangles=any(shape.dangles for shape in shapes),
+        most_neighbours=lambda: None,
+    )
 
 
 class ShapedGrammar:
@@ -52,17 +65,19 @@ class ShapedGrammar:
     def __init__(self, split: SplitGrammar) -> None:
         self.split = split
         self.bounds = bounds = Bounds(split)
+        kinds: Numbering[Hashable] = Numbering()
+        outlines = [kinds[_outline(production)] for production in split.productions]
         self.groups = [
             Group(symbols, bounds.certain_of_all(symbols), bounds.possible_of_any(symbols))
-            for symbols in _Grouping(split, bounds).groups()
+            for symbols in _Grouping(split, bounds, outlines).groups()
         ]
         self.group_of = {symbol: index for index, group in enumerate(self.groups) for symbol in group.symbols}
         self.member = {symbol: at for group in self.groups for at, symbol in enumerate(group.symbols)}
         self.variants: list[list[int]] = []
         alike = defaultdict(list)
         for number, production in enumerate(split.productions):
-            children = tuple(self.group_of[symbol] for symbol, _ in production.children)
-            alike[self.group_of[production.parent], _outline(production), children].append(number)
+            children = [self.group_of[symbol] for symbol, _ in production.children]
+            alike[self.group_of[production.parent], outlines[number], *children].append(number)
         self.shapes = [self._shape(numbers) for numbers in alike.values()]
         self.link = len(self.variants)
         self.variants.append([])
@@ -80,7 +95,7 @@ class ShapedGrammar:
         productions = [self.split.productions[number] for number in numbers]
         variants: dict[tuple[str, ...], int] = {}
         for number, production in zip(numbers, productions, strict=True):
-            labels = tuple(label for label, _ in production.terminals)
+            labels = tuple([label for label, _ in production.terminals])
             if labels not in variants:
                 variants[labels] = len(self.variants)
                 self.variants.append([])
@@ -97,12 +112,13 @@ class ShapedGrammar:
             reduce(Certain.either, set(map(self.bounds.certain_inside, productions))),
             reduce(Possible.either, set(map(self.bounds.possible_inside, productions))),
             not children.isdisjoint(self.bounds.dangling),
+            partial(self.bounds.most_neighbours, productions),
         )
 
 
 def _outline(production: Production) -> Hashable:
-    terminals = tuple(ends for _, ends in production.terminals)
-    return production.opens, terminals, tuple(positions for _, positions in production.children)
+    terminals = tuple([ends for _, ends in production.terminals])
+    return production.opens, terminals, tuple([positions for _, positions in production.children])
 
 
 class _Grouping:
@@ -111,14 +127,19 @@ class _Grouping:
     Children with other habits (the nodes they join, the pieces they take) stay apart, and keep their bounds.
     """
 
-    def __init__(self, split: SplitGrammar, bounds: Bounds) -> None:
-        self._bounds = bounds
+    def __init__(self, split: SplitGrammar, bounds: Bounds, outlines: list[int]) -> None:
+        kinds: Numbering[Hashable] = Numbering()
+        self._habits = {
+            symbol: kinds[certain.adjacent, certain.bound, possible.bulky, possible.pieces]
+            for symbol, possible in bounds.possible.items()
+            for certain in [bounds.certain[symbol]]
+        }
         self._group = {symbol: [symbol] for symbol in bounds.possible}
         self._uses: dict[int, dict[Hashable, list[int]]] = {symbol: {} for symbol in self._group}
         self._merges: list[tuple[int, int]] = []
-        for production in split.productions:
+        for production, outline in zip(split.productions, outlines, strict=True):
             children = [symbol for symbol, _ in production.children]
-            self._record(production.parent, (_outline(production), *map(self._habits, children)), children)
+            self._record(production.parent, (outline, *map(self._habits.get, children)), children)
         self._close()
         self._join_large_groups()
         self._close()
@@ -126,16 +147,12 @@ class _Grouping:
     def groups(self) -> list[tuple[int, ...]]:
         return [tuple(self._group[leader]) for leader in self._uses]
 
-    def _habits(self, symbol: int) -> Hashable:
-        certain, possible = self._bounds.certain[symbol], self._bounds.possible[symbol]
-        return certain.adjacent, certain.bound, possible.bulky, possible.pieces
-
     def _record(self, leader: int, outline: Hashable, children: list[int]) -> None:
         self._merges += zip(self._uses[leader].setdefault(outline, children), children, strict=True)
 
     def _close(self) -> None:
         while self._merges:
-            smaller, larger = sorted((self._group[symbol] for symbol in self._merges.pop()), key=len)
+            smaller, larger = sorted(map(self._group.__getitem__, self._merges.pop()), key=len)
             if smaller is not larger:
                 larger += smaller
                 self._group.update(dict.fromkeys(smaller, larger))
@@ -147,5 +164,5 @@ class _Grouping:
         large = [leader for leader in self._uses if len(self._group[leader]) >= _LARGE_GROUP]
         for leader, uses in self._uses.items():
             for host in large:
-                if self._habits(host) == self._habits(leader) and uses.keys() <= self._uses[host].keys():
+                if self._habits[host] == self._habits[leader] and uses.keys() <= self._uses[host].keys():
                     self._merges.append((host, leader))

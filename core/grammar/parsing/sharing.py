@@ -5,6 +5,7 @@ Each way is appended to ``steps`` as three numbers: the variant, and the two chi
 
 from __future__ import annotations
 
+import math
 from itertools import product
 
 from core.grammar.parsing.bags import PLACEMENT, Bag, Memo
@@ -123,9 +124,10 @@ class Sharer:
     def _any_number(
         self, variant: int, lefts: Bag, rights: Bag, free_left: Bag, free_right: Bag
     ) -> list[int]:
-        count = 1
-        for code in set(free_left):
-            count *= free_left.count(code) + 1
+        kinds = set(free_left)
+        count = 1 << len(kinds)
+        if len(kinds) < len(free_left):
+            count = math.prod([free_left.count(code) + 1 for code in kinds])
         if 0 < self.width < count:
             return self._some(variant, lefts, rights, free_left, free_right)
         self.meter.spend(count * (len(free_left) + len(lefts) + len(rights)) // 32)

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from core.grammar.parsing.bags import Bag
 from core.grammar.parsing.budget import Meter
 from core.grammar.parsing.opening import Opener
 from core.grammar.parsing.routes import Route
@@ -36,12 +37,21 @@ class Viability(dict[Claim, bool]):
     def __init__(self, meter: Meter) -> None:
         self.active = False
         self._meter = meter
+        self._viable: dict[int, set[int]] = defaultdict(set)
         self._outlets: list[Outlets] = []
         self._shapes: dict[int, list[int]] = defaultdict(list)
 
     def add_shape(self, group: int, outlets: Outlets) -> None:
         self._shapes[group].append(len(self._outlets))
         self._outlets.append(outlets)
+
+    def of_all(self, group: int, bag: Bag) -> bool:
+        known = self._viable[group]
+        if not known.issuperset(bag):
+            if not all(self[group, code] for code in set(bag)):
+                return False
+            known.update(bag)
+        return True
 
     def _reasons(self, claim: Claim) -> Iterator[set[Claim]]:
         """Each set of claims that would together prove this one."""

@@ -12,7 +12,7 @@ from core.grammar.explain.ranking import Ranking
 from core.grammar.forest import build_forest
 from core.grammar.forest.trace import EdgeOrigins, trace_graph
 from core.grammar.notation import grammar_from_text
-from core.grammar.parsing import opening, pieces, shapes
+from core.grammar.parsing import host, opening, pieces, shapes
 from core.grammar.parsing.fans import Policy
 from core.grammar.sampling import Sampler
 from core.graphs.canonical import canonical_key
@@ -33,6 +33,7 @@ def shortcuts_for_large_work(seed, monkeypatch):
     if seed % 2:
         monkeypatch.setattr(opening, "_FEW_NODES", 0)
         monkeypatch.setattr(opening, "_MANY_NODES", 0)
+        monkeypatch.setattr(host, "_LARGE", -100)
         monkeypatch.setattr(pieces, "_DEEPEST", 1)
         monkeypatch.setattr(shapes, "_LARGE_GROUP", 1)
 
