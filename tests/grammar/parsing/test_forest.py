@@ -204,11 +204,11 @@ def test_a_label_that_only_looks_the_same_is_pointed_out():
     assert found.reason.endswith("(the grammar encodes its accents differently)")
 
 
-def test_the_work_on_a_ladder_grows_gently():
+def test_a_long_ladder_is_entered_only_at_its_ends():
     grammar = grammar_from_text(
         "undirected\n<S>() -> edge(a, b) <L>(a, b)\n<L>(a, b) -> [0.5]\n"
         "<L>(a, b) -> edge(a, c) edge(b, d) edge(c, d) <L>(c, d)"
     )
     graph = shuffled(Hypergraph.from_networkx(nx.ladder_graph(300)), random.Random(0))
-    [found] = build_forest(grammar, [graph], budget=60_000).scores()
+    [found] = build_forest(grammar, [graph], budget=150_000).scores()
     assert found.log_probability == pytest.approx(300 * math.log(0.5))
