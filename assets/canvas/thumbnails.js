@@ -20,7 +20,7 @@ const sizes = new ResizeObserver((entries) => {
     const lettering = letterings.get(target);
     lettering?.fit(scale);
     target.classList.toggle("gw-far", scale < FAR_SCALE);
-    target.classList.toggle("gw-cramped", Boolean(lettering?.cramped));
+    target.classList.toggle("gw-cramped", scale < FAR_SCALE || Boolean(lettering?.cramped));
   }
 });
 

@@ -106,7 +106,6 @@ def _derive(camera: Camera) -> None:
     for step, rule in enumerate((2, 1, 0, 2, 0, 0, 1, 0, 0), 1):
         camera.click(cards(camera.page, "Rules to apply").nth(rule))
         see(camera.page, f"step {step} of {step}")
-        camera.page.wait_for_timeout(600)
         camera.hold(450)
     camera.hold(800)
 

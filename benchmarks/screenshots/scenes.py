@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
-from playwright.sync_api import BrowserContext, Locator, Page, expect
+from playwright.sync_api import BrowserContext, Error, Locator, Page, expect
 
 import core
 from benchmarks.screenshots.shapes import FIGURES, silhouette
@@ -30,11 +30,15 @@ def scene(*examples: str) -> Callable[[Act], Act]:
 
 def photograph(context: BrowserContext, path: Path, dark: bool) -> None:
     examples, act = SCENES[path.stem]
-    context.set_default_timeout(PATIENCE_MS)
     with Server(*map(core.example_path, examples)) as server:
         page = open_tab(context, server.url, path.stem.removesuffix("_page"), dark=dark)
         settle(page)
-        pointed_at = act(page)
+        try:
+            pointed_at = act(page)
+        except Error as error:
+            page.screenshot(path=(stuck := Path(tempfile.mkdtemp(), path.name)))
+            error.add_note(f"The page then looked like {stuck}\n{server.log}")
+            raise
         page.mouse.move(0, 767)
         settle(page)
         for toast in page.get_by_role("button", name="Dismiss").all()[::-1]:
@@ -61,7 +65,8 @@ def cards(page: Page, name: str) -> Locator:
     return page.get_by_role("listbox", name=name, exact=True).get_by_role("option")
 
 
-def see(page: Page, text: str | re.Pattern[str]) -> None:
+def see(page: Page, text: str) -> None:
+    settle(page)
     page.get_by_text(text).first.wait_for()
 
 
@@ -124,6 +129,7 @@ def data_page(page: Page) -> None:
         button(page, "Extract").click()
     see(page, "graphs in 3 classes")
     cards(page, "Graphs").nth(1).click()
+    page.locator(".bk-Figure").wait_for()
 
 
 @scene()
