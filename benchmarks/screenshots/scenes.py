@@ -12,7 +12,7 @@ import core
 from benchmarks.screenshots.shapes import FIGURES, silhouette
 from tests.browser.harness import Server, choose, open_tab, upload
 
-PATIENCE_MS = 600_000
+PATIENCE_MS = 240_000
 _DRAWINGS = "mixtures/drawings.json", "mixtures/drawings_test.jsonl"
 
 Act = Callable[[Page], Locator | None]
@@ -65,9 +65,9 @@ def cards(page: Page, name: str) -> Locator:
     return page.get_by_role("listbox", name=name, exact=True).get_by_role("option")
 
 
-def see(page: Page, text: str) -> None:
+def see(page: Page, text: str | re.Pattern[str]) -> None:
     settle(page)
-    page.get_by_text(text).first.wait_for()
+    page.get_by_text(text).first.wait_for(timeout=PATIENCE_MS)
 
 
 @scene()
@@ -92,7 +92,7 @@ def parse(page: Page) -> None:
 @scene("molecules.grammar", "molecules.jsonl")
 def learn(page: Page) -> None:
     button(page, "Run").click()
-    see(page, ", converged")
+    see(page, re.compile(", (converged|stopped at the cap)"))
     page.get_by_role("row").nth(4).click()
 
 
