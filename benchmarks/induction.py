@@ -1,112 +1,169 @@
 """Measures ``graftwork induce`` with its defaults. Every held-out figure comes from ``graftwork score``.
 
 python -m benchmarks.induction MATERIALS planted series_parallel rings flowcharts --seeds 10
-python -m benchmarks.induction MATERIALS planted random-1 random-2 --seeds 1
-python -m benchmarks.induction MATERIALS real acyclic_molecules ring_molecules atis
+python -m benchmarks.induction MATERIALS planted random-1 random-2
+python -m benchmarks.induction MATERIALS real acyclic_molecules ring_molecules atis amr syntax_trees
+python -m benchmarks.induction MATERIALS real moses --fcd PYTHON_WITH_FCD_TORCH
+python -m benchmarks.induction MATERIALS network karate dolphins football
 """
 
+import argparse
 import json
-import tarfile
+import subprocess
 import tempfile
+from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
+from typing import Any
+
+import networkx as nx
 
 import core
+from benchmarks.induction_data import MOLECULES, network, smiles_of, split
 from benchmarks.induction_grammars import planted
-from benchmarks.yardstick import argument_parser, measure_command, yardstick_seconds
+from benchmarks.yardstick import argument_parser, measure_command
 
-SAMPLES = 500
-SECONDS = {"planted": 40, "real": 120}
+SAMPLES, MOSES_SAMPLES, NETWORK_SAMPLES = 500, 5_000, 100
+_NO_CAP = 1e6
+"""Seconds. Only the counted work limits these runs, so a busy machine gives the same grammars."""
+_FCD = """
+import sys, fcd_torch
+print(fcd_torch.FCD(n_jobs=1)(*(open(path).read().split() for path in sys.argv[1:])))
+"""
 
 
 @dataclass(frozen=True)
 class Scored:
-    logs: list[float | None]
-    too_hard: int
+    graphs: list[dict[str, Any]]
     cpu_seconds: float
 
     @property
+    def logs(self) -> list[float | None]:
+        return [graph["log_probability"] for graph in self.graphs]
+
+    @property
     def coverage(self) -> float:
-        return fmean(log is not None for log in self.logs)
+        """A graph that is too hard counts if a derivation of it was found."""
+        return fmean(graph["log_probability"] is not None or "at_least" in graph for graph in self.graphs)
 
     def code_length(self, also_covered_by: "Scored | None" = None) -> float:
         others = (also_covered_by or self).logs
         return -fmean(log for log, other in zip(self.logs, others, strict=True) if None not in (log, other))
 
+    def __str__(self) -> str:
+        statuses = ", ".join(f"{n} {name}" for name, n in Counter(g["status"] for g in self.graphs).items())
+        return f"coverage {self.coverage:.1%} ({statuses}), code length {self.code_length():.2f}"
 
-def scored(grammar: Path, graphs: Path) -> Scored:
-    run = measure_command("score", grammar, graphs)
+
+def scored(grammar: Path, graphs: list[nx.Graph]) -> Scored:
+    core.write_graphs(graphs, path := grammar.with_suffix(".test.jsonl"))
+    run = measure_command("score", grammar, path)
     results = json.loads(run.output)["graphs"]
-    too_hard = sum(result["status"] == "too_hard" for result in results)
-    return Scored([result["log_probability"] for result in results], too_hard, run.cpu_seconds)
+    known = [
+        {key: value for key, value in g.items() if value is not None or key != "at_least"} for g in results
+    ]
+    return Scored(known, run.cpu_seconds)
 
 
-def induced(graphs: Path, seconds: float, seed: int, output: Path) -> tuple[int, float]:
-    """The number of rules, and the wall time."""
-    run = measure_command("induce", graphs, "--seconds", seconds, "--seed", seed, "-o", output)
-    return json.loads(run.output)["rules"], run.wall_seconds
+def induced(graphs: list[nx.Graph], seed: int, output: Path) -> tuple[int, str]:
+    """The number of rules, and the run in words."""
+    core.write_graphs(graphs, path := output.with_suffix(".train.jsonl"))
+    run = measure_command("induce", path, "--seconds", _NO_CAP, "--seed", seed, "-o", output)
+    found = json.loads(run.output)
+    unused, ending = (
+        len(found["left_out"]) + found["unread"],
+        "converged" if found["converged"] else "cut short",
+    )
+    cost = f"{run.cpu_seconds:.0f} s, {run.peak_megabytes:.0f} MB"
+    return found["rules"], f"{found['rules']} rules by {found['method']}, {unused} unused, {ending}, {cost}"
 
 
-def recover(name: str, seed: int, seconds: float, folder: Path) -> bool:
-    """Whether a planted grammar is recovered. The two code lengths are over the graphs that both score."""
-    truth, true_file, found_file = planted(name), folder / "true.grammar", folder / f"{name}-{seed}.grammar"
-    core.write_grammar(truth, true_file)
-    draws = (derivation.to_networkx() for derivation in core.Sampler(truth, seed=seed))
-    training, test = folder / "train.jsonl", folder / "test.jsonl"
-    for path in (training, test):
-        core.write_graphs(list(islice(draws, SAMPLES)), path)
-    rules, wall = induced(training, seconds, seed, found_file)
-    found, true = scored(found_file, test), scored(true_file, test)
+def draws(grammar: core.Grammar, count: int, seed: int, nodes: int | None = None) -> list[nx.Graph]:
+    return [draw.to_networkx() for draw in islice(core.Sampler(grammar, seed=seed, nodes=nodes), count)]
+
+
+def recover(name: str, seed: int, output: Path, arguments: argparse.Namespace) -> str:
+    """The two code lengths are over the graphs that both grammars score."""
+    truth, true_file = planted(name), output.with_suffix(".true.grammar")
+    core.write_grammar(truth := truth.rules_alone, true_file)
+    graphs = draws(truth, 2 * SAMPLES, seed)
+    rules, run = induced(graphs[:SAMPLES], seed, output)
+    found, true = (scored(grammar, graphs[SAMPLES:][: arguments.test]) for grammar in (output, true_file))
     excess = found.code_length(true) / true.code_length(found) - 1
-    passed = (
-        found.coverage >= 0.99 and excess <= 0.05 and rules <= 2 * len(truth.rules) and not found.too_hard
-    )
-    print(
-        f"{name} seed {seed}: {rules} rules for {len(truth.rules)}, coverage {found.coverage:.1%}, "
-        f"code length {found.code_length(true):.3f} ({excess:+.1%}), {found.too_hard} too hard "
-        f"({true.too_hard} for the true grammar), {wall:.1f} s, {'met' if passed else 'MISSED'}",
-        flush=True,
-    )
-    return passed
+    met = found.coverage >= 0.99 and excess <= 0.05 and rules <= 2 * len(truth.rules)
+    return f"{run}; {len(truth.rules)} true rules; {found} ({excess:+.1%}); {'met' if met else 'MISSED'}"
 
 
-def fit_real(name: str, seed: int, seconds: float, folder: Path, materials: Path) -> None:
-    with tarfile.open(materials / "data" / "induction.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
-    split, grammar = folder / "induction" / name, folder / f"{name}-{seed}.grammar"
-    rules, wall = induced(split / "train.jsonl", seconds, seed, grammar)
-    test, yardstick = scored(grammar, split / "test.jsonl"), yardstick_seconds(materials)
-    print(
-        f"{name} seed {seed}: {rules} rules, coverage {test.coverage:.1%}, "
-        f"code length {test.code_length():.2f}, {test.too_hard} too hard, {wall:.1f} s; "
-        f"scored in {test.cpu_seconds:.1f} s, {test.cpu_seconds / yardstick:.1f} yardsticks",
-        flush=True,
+def fit_real(name: str, seed: int, output: Path, arguments: argparse.Namespace) -> str:
+    training, test = split(name, arguments.materials, output.parent)
+    print(f"{name} seed {seed}: {induced(training, seed, output)[1]}", flush=True)
+    if name in MOLECULES:
+        print(
+            f"{name} seed {seed}: {sample_molecules(name, training, test, seed, output, arguments.fcd)}",
+            flush=True,
+        )
+    held_out = scored(output, test[: arguments.test])
+    return f"{held_out}, scored in {held_out.cpu_seconds:.0f} s"
+
+
+def sample_molecules(
+    name: str, training: list[nx.Graph], test: list[nx.Graph], seed: int, output: Path, fcd: Path | None
+) -> str:
+    """No sample is redrawn or filtered. FCD is of the valid ones."""
+    bare = name != "moses"
+    samples = draws(core.read_grammar(output), 2 * SAMPLES if bare else MOSES_SAMPLES, seed)
+    valid = [smiles for graph in samples if (smiles := smiles_of(graph, bare))]
+    known = [smiles_of(graph, bare) for graph in training]
+    text = (
+        f"{len(valid) / len(samples):.1%} valid (the data: {fmean(map(bool, known)):.1%}), "
+        f"{len(set(valid) - set(known)) / len(valid):.1%} of those distinct and new, "
+        f"{fmean(map(len, samples)):.1f} atoms (the data: {fmean(map(len, training)):.1f})"
+    )
+    if fcd and not bare:
+        files = output.with_suffix(".test.smi"), output.with_suffix(".samples.smi")
+        for path, lines in zip(files, ([graph.graph["smiles"] for graph in test], valid), strict=True):
+            path.write_text("\n".join(lines))
+        distance = subprocess.run(
+            [fcd, "-c", _FCD, *files], capture_output=True, text=True, check=True
+        ).stdout
+        text += f", FCD {float(distance):.2f}"
+    return text
+
+
+def imitate(name: str, seed: int, output: Path, arguments: argparse.Namespace) -> str:
+    real = network(name, arguments.materials, output.parent)
+    _, run = induced([real], seed, output)
+    samples = list(map(nx.Graph, draws(core.read_grammar(output), NETWORK_SAMPLES, seed, len(real))))
+    copies = sum(
+        nx.could_be_isomorphic(sample, real) and nx.is_isomorphic(sample, real) for sample in samples
+    )
+    return (
+        f"{run}; clustering {fmean(map(nx.average_clustering, samples)):.3f} "
+        f"(true {nx.average_clustering(real):.3f}), {fmean(s.number_of_edges() for s in samples):.0f} edges "
+        f"(true {real.number_of_edges()}), {copies} of {len(samples)} are copies"
     )
 
 
 def main() -> None:
+    kinds = {"planted": recover, "real": fit_real, "network": imitate}
     parser = argument_parser(__doc__)
-    parser.add_argument("kind", choices=SECONDS)
+    parser.add_argument("kind", choices=kinds)
     parser.add_argument("names", nargs="+", help="grammars to plant, or data sets")
     parser.add_argument("--seeds", type=int, default=1, help="how many seeds, from --first-seed on")
     parser.add_argument("--first-seed", type=int, default=11)
-    parser.add_argument("--seconds", type=float, help="instead of 40 for planted grammars and 120 for data")
+    parser.add_argument("--test", type=int, help="score only the first so many held-out graphs")
+    parser.add_argument("--fcd", type=Path, help="a Python that has fcd_torch, for MOSES")
     parser.add_argument("--keep", type=Path, help="a folder to leave the grammars in")
     arguments = parser.parse_args()
-    seconds = arguments.seconds or SECONDS[arguments.kind]
-    seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch)
         folder.mkdir(exist_ok=True)
         for name in arguments.names:
-            if arguments.kind == "planted":
-                met = sum(recover(name, seed, seconds, folder) for seed in seeds)
-                print(f"{name}: met in {met} of {len(seeds)} seeds", flush=True)
-            else:
-                for seed in seeds:
-                    fit_real(name, seed, seconds, folder, arguments.materials)
+            for seed in range(arguments.first_seed, arguments.first_seed + arguments.seeds):
+                result = kinds[arguments.kind](name, seed, folder / f"{name}-{seed}.grammar", arguments)
+                print(f"{name} seed {seed}: {result}", flush=True)
 
 
 if __name__ == "__main__":

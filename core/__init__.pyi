@@ -25,6 +25,7 @@ from .grammar.distributions import Sizes as Sizes
 from .grammar.em import EMOptions as EMOptions
 from .grammar.em import EMStep as EMStep
 from .grammar.explain.api import explain as explain
+from .grammar.explain.api import merged_structures as merged_structures
 from .grammar.explain.api import recurring_structures as recurring_structures
 from .grammar.induction.api import induce as induce
 from .grammar.induction.api import induce_steps as induce_steps

@@ -45,7 +45,7 @@ def test_sample_warns_of_scaled_weights():
 
 
 def test_induce_warns_of_graphs_left_out():
-    graphs = [nx.complete_graph(12), *[nx.cycle_graph(3)] * 3]
+    graphs = [nx.complete_graph(160), *[nx.cycle_graph(3)] * 3]
     with pytest.warns(core.GraftworkWarning, match=r"Left out 1 graph \(number 1\)"):
         core.induce(graphs, core.InductionOptions(patience=1, fallback=False, seed=1))
 

@@ -35,6 +35,26 @@ def log_automorphisms(graph: Hypergraph, pinned: Sequence[int] = ()) -> float:
     return math.log(coloured.count_automorphisms(color=colours)) + swaps
 
 
+def automorphisms(graph: Hypergraph, most: int) -> list[tuple[int, ...]] | None:
+    """Each symmetry, as the node that every node goes to. None if there are more than ``most``.
+
+    >>> from core.graphs.hypergraph import Edge
+    >>> automorphisms(Hypergraph(3, (Edge("x", (0, 1)), Edge("x", (1, 2))), False), 10)
+    [(0, 1, 2), (2, 1, 0)]
+    """
+    coloured, colours = _coloured_graph(graph, ())
+    generators = coloured.automorphism_group(color=colours)
+    found = [tuple(range(graph.node_count))]
+    known = set(found)
+    for symmetry in found:
+        fresh = {tuple(generator[node] for node in symmetry) for generator in generators} - known
+        found += fresh
+        known |= fresh
+        if len(found) > most:
+            return None
+    return sorted(found)
+
+
 def edge_orbits(graph: Hypergraph) -> list[int]:
     """A number for each edge. Two edges have the same one exactly when a symmetry maps one to the other."""
     import igraph

@@ -22,20 +22,20 @@ def test_a_grammar_is_induced_from_samples_edited_and_used(visit):
     choose(page, "Data", "New samples of this grammar")
     expect(chosen(page, "Data")).to_contain_text("500 samples")
     press(page, "Advanced")
-    for label, value in (("Seconds", "600"), ("Patience", "2")):
+    for label, value in (("Work limit", "60"), ("Patience", "2")):
         page.get_by_role("textbox", name=label).fill(value)
         page.get_by_role("textbox", name=label).press("Enter")
     press(page, "Done")
 
-    for text in ("Read the graphs", "Started from", "Split off"):
+    for text in ("Counted", "Found nonterminal 1"):
         press(page, "Step")
         shows(page, text)
     expect(cards(page, "Changed rules").first).to_contain_text("added")
     page.reload()
     wait_until_loaded(page)
-    shows(page, "Split off")
+    shows(page, "Found nonterminal 1")
     press(page, "Run")
-    shows(page, "More tries stopped helping. The best grammar has 3 rules.")
+    shows(page, "More tries stopped helping. The best grammar has 3 rules")
     shows(page, "Best grammar: 3 rules")
     expect(cards(page, "Samples")).to_have_count(12)
     assert "validation" in downloaded(page, "CSV")

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.harness import downloaded, go_to, wait_until_loaded
+from tests.browser.harness import choose, downloaded, go_to, wait_until_loaded
 
 
 def press(page, name):
@@ -76,6 +76,10 @@ def test_replay_and_recurring_structures(visit):
     expect(page.get_by_role("tab", name="Derive")).to_have_attribute("aria-selected", "true")
     go_to(page, "Parse")
     press(page, "Recurring")
+    expect(page.get_by_text("What recurs in 200 samples")).to_be_visible()
+    choose(page, "Order", "Most probable")
+    page.get_by_role("textbox", name="Least size").fill("1")
+    page.get_by_role("textbox", name="Least size").press("Enter")
     page.get_by_text("β = 0.6", exact=True).click()
     expect(page.locator("[data-value=inside]")).to_contain_text("= 0.6")
 

@@ -8,22 +8,15 @@ from workbench.state.dataset import Dataset
 from workbench.tasks.induce import search
 from workbench.tasks.induce_review import paint, review
 
-SETTINGS = {"seconds": 600, "patience": 1, "seed": 1}
+SETTINGS = {"work": 40, "patience": 1, "seed": 1}
 PATHS = Dataset.from_graphs("paths", [nx.path_graph(size, nx.DiGraph) for size in (2, 2, 3, 4) * 10])
 
 
 def test_a_search_whose_worker_was_lost_goes_on_where_it_was():
     steps = list(islice(search(PATHS, None, None, SETTINGS, []), 9))
-    later = list(
-        islice(
-            search(
-                PATHS, None, None, SETTINGS, [(step["seconds"], step["best_length"]) for step in steps[:5]]
-            ),
-            4,
-        )
-    )
+    later = list(islice(search(PATHS, None, None, SETTINGS, [step["best_length"] for step in steps[:5]]), 4))
     assert [step["text"] for step in later] == [step["text"] for step in steps[5:]]
-    assert later[0]["seconds"] >= steps[4]["seconds"]
+    assert later[0]["work"] >= steps[4]["work"]
     assert steps[0]["held_out"] == 4
     assert steps[0]["validation"] < 0
 
@@ -69,10 +62,10 @@ def test_the_page_explains_itself_and_keeps_its_search_when_the_data_change(visi
     page = InducePage(visitor)
     page.run.step()
     assert "no graphs to learn from" in str(visitor.messages.all)
-    visitor.store.set_data(Dataset.from_graphs("mixed", [nx.path_graph(3), nx.complete_graph(7)]))
+    visitor.store.set_data(Dataset.from_graphs("mixed", [nx.path_graph(3), nx.complete_graph(160)]))
     page.run.step()
     pump(lambda: page.run.count == 1)
-    assert "Left out 1 graph (number 2): its treewidth" in page.review.note.text
+    assert "Left out 1 graph (number 2): it has a part" in page.review.note.text
     assert not grammar_from_text(page.run.best_text).directed
     visitor.store.set_data(PATHS)
     assert (page.run.count, page.result.changes) == (1, ["data"])

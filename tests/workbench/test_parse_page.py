@@ -117,6 +117,9 @@ def test_a_recurring_structure_opens_in_a_graph_of_the_data(visitor, page, settl
     assert "no rule joins the pieces" in page.cards.reasons.text.text
     page.cards.tabs.value = "recurring"
     settle()
+    assert [card["note"] for card in page.recurring.gallery.shown["cards"]] == ["expected once"]
+    page.recurring.least.value, page.recurring.order.value = 0, "probability"
+    settle()
     cards = page.recurring.gallery.shown["cards"]
     assert (cards[0]["caption"], cards[0]["note"]) == ("β = 0.6", "expected 5 times")
     assert "the 2 that parse" in page.recurring.summary.text

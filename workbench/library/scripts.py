@@ -10,7 +10,7 @@ from core.grammar.notation import grammar_to_text
 from workbench.library.files import file_of, filename
 from workbench.runs.em_plan import Plan
 from workbench.runs.evaluation import arguments_of
-from workbench.runs.induction import best_text
+from workbench.runs.induction import settings_in
 from workbench.runs.mixture import resumed_at
 from workbench.state.dataset import Dataset
 from workbench.state.items import Item
@@ -114,8 +114,7 @@ class _Writer:
         script.words += ["-o", "learned.json"]
 
     def induce(self) -> None:
-        script, steps = self.script, self._library.value(self._item.id).steps
-        settings, carried = dict(self._origin.options["settings"]), self._origin.options.get("carried", 0)
+        script, settings = self.script, settings_in(self._origin)
         data: Dataset = self._library.value(self._input("data").id)
         held = [] if "validation" in self._origin.inputs else held_out_tenth(len(data), settings["seed"])
         if held:
@@ -126,19 +125,15 @@ class _Writer:
         else:
             script.words += ["induce", self._read_graphs("graphs", "data")]
             more = self._validation("validation", "validate")
-        text = best_text(steps[:carried])
-        if carried:
-            settings["seconds"] = max(1, settings["seconds"] - steps[carried - 1]["seconds"])
-        elif "grammar" in self._origin.inputs:
+        if "grammar" in self._origin.inputs:
             text = self._library.value(self._input("grammar").id).text
-        if text:
             script.options(start=(start := self._file("start.grammar", lambda: text)))
             more += f", start=core.read_grammar({start!r})"
         script.lines += [
             f"found = core.induce(graphs, core.InductionOptions({_arguments(**settings)}){more})",
             'core.write_grammar(found.grammar, "induced.grammar")',
         ]
-        script.options(**settings)
+        script.options(**settings | {"numbers": ",".join(settings["numbers"]) or None})
         script.words += ["-o", "induced.grammar"]
 
     def evaluate(self) -> None:

@@ -1,7 +1,7 @@
 """The Induce page's run. Its steps are described in ``workbench.tasks.induce``.
 
 The options of its origin are the ``settings`` of ``InductionOptions``. A search that carries another on
-starts with that one's steps, and ``carried`` counts them.
+has higher limits and the same seed, so it starts with that one's steps.
 """
 
 from functools import partial
@@ -16,12 +16,18 @@ from workbench.state.pages import InduceState
 from workbench.state.results import Inputs, fingerprint
 from workbench.tasks.induce import search
 
-DEFAULTS = {"seconds": int(InductionOptions.seconds), "patience": InductionOptions.patience}
+DEFAULTS = {"work": int(InductionOptions.work), "patience": InductionOptions.patience}
 _FALLBACK = {"if needed": None, "always": True, "never": False}
 
 
 def best_text(steps: list[Any]) -> str | None:
     return next((step["grammar"] for step in reversed(steps) if "grammar" in step), None)
+
+
+def settings_in(origin: Origin) -> dict[str, Any]:
+    """A search that version 0.1 saved has a time limit in place of a work limit."""
+    saved = {name: value for name, value in origin.options["settings"].items() if name != "seconds"}
+    return {"work": DEFAULTS["work"], "numbers": []} | saved
 
 
 class InductionRun(Run):
@@ -38,6 +44,8 @@ class InductionRun(Run):
         if not (self.origin and self.steps and self.result.changes == ["settings"]):
             return False
         then, now = self.origin.options["settings"], self._settings()
+        if then.keys() != now.keys():
+            return False
         return all(now[name] >= then[name] if name in DEFAULTS else now[name] == then[name] for name in now)
 
     def wanted(self) -> Inputs:
@@ -57,13 +65,17 @@ class InductionRun(Run):
             "data": origin.fingerprint("data"),
             "validation data": origin.fingerprint("validation"),
             "start": origin.fingerprint("grammar"),
-            "settings": origin.options["settings"],
+            "settings": settings_in(origin),
         }
 
     def settings_of(self, origin: Origin) -> dict[str, Any]:
-        settings = origin.options["settings"]
+        settings = settings_in(origin)
         fallback = next(name for name, value in _FALLBACK.items() if value is settings["fallback"])
-        return settings | {"fallback": fallback, "refine": "grammar" in origin.inputs}
+        return settings | {
+            "fallback": fallback,
+            "refine": "grammar" in origin.inputs,
+            "numbers": ", ".join(settings["numbers"]),
+        }
 
     def _settings(self) -> dict[str, Any]:
         state = self.store.state(InduceState)
@@ -72,6 +84,7 @@ class InductionRun(Run):
             "seed": state.seed,
             "simplicity": state.simplicity,
             "fallback": _FALLBACK[state.fallback],
+            "numbers": [name.strip() for name in state.numbers.split(",") if name.strip()],
         }
 
     def start(self) -> None:
@@ -82,9 +95,8 @@ class InductionRun(Run):
             )
         if self.origin and self.can_carry_on:
             inputs = self.origin.inputs | {"run": self.source()}
-            self.begin(
-                self.label, Origin(InduceState.key, inputs, options | {"carried": self.count}), self.steps
-            )
+            steps = [step for step in self.steps if step["action"] != "finish"]
+            self.begin(self.label, Origin(InduceState.key, inputs, options), steps)
             return
         refine = store.state(InduceState).refine and store.require_grammar()
         inputs = store.sources(
@@ -96,11 +108,8 @@ class InductionRun(Run):
         data, validation, grammar = (
             self.store.input_of(origin, role) for role in ("data", "validation", "grammar")
         )
-        carried = origin.options.get("carried", 0)
-        start = best_text(self.steps[:carried]) or (grammar and grammar.text)
-        spent = self.steps[carried - 1]["seconds"] if carried else 0
-        known = [(step["seconds"], step["best_length"]) for step in self.steps[carried:]]
-        return partial(search, data, validation, start, origin.options["settings"], known, spent)
+        known = [step["best_length"] for step in self.steps]
+        return partial(search, data, validation, grammar and grammar.text, settings_in(origin), known)
 
     def adopt(self) -> None:
         """Make the best grammar up to the step on show the current one."""

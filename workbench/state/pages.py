@@ -114,7 +114,8 @@ class ParseState(PageState):
     grammar: str = ""
     sent_grammar: str = ""
     nonterminal: str = ""
-    order: str = "probability"
+    order: str = "explained"
+    least: int = 3
 
 
 @dataclass(frozen=True)
@@ -144,7 +145,8 @@ class InduceState(RunState):
     key = "induce"
     refine: bool = False
     simplicity: float = 1.0
-    seconds: int | None = None
+    work: int | None = None
+    numbers: str = ""
     patience: int | None = None
     fallback: Literal["if needed", "always", "never"] = "if needed"
     seed: int = 1

@@ -1,7 +1,7 @@
 """Running the search for rules, with each step as JSON."""
 
+import math
 import random
-import time
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import Any
@@ -22,64 +22,35 @@ def held_out_tenth(count: int, seed: int) -> list[int]:
     return sorted(random.Random(seed).sample(range(count), count // 10)) if count >= _FEWEST_TO_SPLIT else []
 
 
-class _Stopwatch:
-    """Stands still while the run is paused, and repeats the old times while old steps are replayed."""
-
-    def __init__(self) -> None:
-        self._banked = 0.0
-        self._since: float | None = None
-
-    def __call__(self) -> float:
-        return self._banked + (0 if self._since is None else time.monotonic() - self._since)
-
-    def stop_at(self, seconds: float) -> None:
-        self._banked, self._since = seconds, None
-
-    def go(self) -> None:
-        self._since = time.monotonic()
-
-
 def search(
     data: Dataset,
     validation: Dataset | None,
     start: str | None,
     settings: dict[str, Any],
-    known: Sequence[tuple[float, float]],
-    spent: float = 0,
+    known: Sequence[float],
 ) -> Iterator[dict[str, Any]]:
-    """The steps after those with the ``known`` times and best lengths. ``spent`` seconds are gone."""
-    settings = settings | {"seconds": max(1, settings["seconds"] - spent)}
-    records = _records(data, validation, start, settings, [seconds - spent for seconds, _ in known])
-    for record in steps_after(
-        [length for _, length in known], records, itemgetter("best_length"), "searching"
-    ):
-        yield record | {"seconds": record["seconds"] + spent}
+    """The steps after those with the ``known`` best lengths. There is no time limit, as it may pause."""
+    records = _records(data, validation, start, settings, len(known))
+    yield from steps_after(known, records, itemgetter("best_length"), "searching")
 
 
 def _records(
-    data: Dataset,
-    validation: Dataset | None,
-    start: str | None,
-    settings: dict[str, Any],
-    done: Sequence[float],
+    data: Dataset, validation: Dataset | None, start: str | None, settings: dict[str, Any], known: int
 ) -> Iterator[dict[str, Any]]:
     graphs = data.graphs(stage("reading"))
     held = [] if validation else held_out_tenth(len(graphs), settings["seed"])
     numbers = sorted(set(range(len(graphs))) - set(held))
     held_out = validation.graphs() if validation else [graphs[index] for index in held]
-    stage("taking the graphs apart")
+    counting = stage("counting rules")
     from core.grammar.induction.api import induce_steps
 
-    clock = _Stopwatch()
     steps = induce_steps(
         [graphs[index] for index in numbers],
-        InductionOptions(**settings),
+        InductionOptions(**settings | {"seconds": math.inf}),
         start=grammar_from_text(start) if start else None,
         validation=held_out,
-        clock=clock,
+        progress=counting,
     )
-    if not done:
-        clock.go()
     count, sent = 0, None
     for step in steps:
         if step.action == "keep" and step.best is sent:
@@ -89,7 +60,7 @@ def _records(
             "action": step.action,
             "text": step.text,
             "attempt": step.attempt,
-            "seconds": step.seconds,
+            "work": step.work,
             "length": step.description_length / len(numbers),
             "best_length": step.best.description_length / len(numbers),
             "validation": step.validation_log_likelihood and step.validation_log_likelihood / len(held_out),
@@ -100,19 +71,14 @@ def _records(
             record["grammar"] = grammar_to_text(step.best.grammar)
         if count == 1:
             record["left_out"] = [[numbers[index], why] for index, why in step.best.left_out.items()]
-            record |= {
-                "unread": step.best.unread,
-                "held_out": len(held),
-                "directed": step.best.grammar.directed,
-            }
-        if count == len(done) + 1:
+            record |= {"held_out": len(held), "directed": step.best.grammar.directed}
+        if step.action == "finish":
+            record["converged"] = step.best.converged
+        if count == known + 1:
             progress = stage("searching")
-        if count > len(done):
-            progress(int(10 * step.seconds), int(10 * settings["seconds"]))
-        clock.stop_at(done[count - 1] if count <= len(done) else clock())
+        if count > known:
+            progress(int(10 * min(step.work, settings["work"])), int(10 * settings["work"]))
         yield record
-        if count >= len(done):
-            clock.go()
 
 
 def _texts(rules: list[Rule]) -> list[str]:

@@ -2,7 +2,9 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +14,7 @@ from core.cli.console import INTERRUPTED, progress_bar, report
 from core.cli.options import (
     INPUT,
     NonNegative,
+    jobs_option,
     json_option,
     output_option,
     part_option,
@@ -33,8 +36,10 @@ if TYPE_CHECKING:
 _OUTSIDE_SECONDS = 1.2
 """Set aside for starting Python and for leaving it."""
 _SAVE_SECONDS = 10
+_MOST_SHOWN_WORK = 1e6
 _COLUMNS = (
     "seconds",
+    "work",
     "attempt",
     "action",
     "working_rules",
@@ -48,7 +53,16 @@ _COLUMNS = (
 @click.command(context_settings={"show_default": True})
 @click.argument("graphs", type=INPUT)
 @click.option(
-    "--seconds", type=NonNegative(), default=InductionOptions.seconds, help="Finish within this time."
+    "--work",
+    type=NonNegative(),
+    default=InductionOptions.work,
+    help="Limit the search to this much counted work. A unit is about a second.",
+)
+@click.option(
+    "--seconds",
+    type=NonNegative(),
+    default=InductionOptions.seconds,
+    help="Also cut it short after this time.",
 )
 @click.option(
     "--simplicity",
@@ -66,12 +80,15 @@ _COLUMNS = (
 @click.option(
     "--fallback/--no-fallback",
     default=None,
-    help="Add rules that can make any graph with the data's labels. By default, only if they seem needed.",
+    help="Add small rules that make any graph of treewidth 2 from the data's kinds of part. "
+    "By default, only if they seem needed.",
 )
+@click.option("--numbers", metavar="NAME,…", default="", help="Model these numeric attributes too.")
 @click.option("--validate", type=INPUT, help="Also follow the log-likelihood of these graphs.")
 @trace_option("Save every move of the search.")
 @part_option(TRAIN)
 @seed_option
+@jobs_option
 @output_option(GRAMMAR, updates="start")
 @json_option
 def command(
@@ -82,13 +99,16 @@ def command(
     trace: Path | None,
     output: Path,
     as_json: bool,
+    numbers: str,
+    jobs: int,
     **settings: Any,
 ) -> None:
     """Learn a grammar's rules from example graphs.
 
-    Ctrl-C writes the best grammar so far. Give that file as --start to carry on.
+    Ctrl-C writes the best grammar so far. With the same --seed, more --work carries a search on.
     """
-    began, options = time.monotonic(), InductionOptions(**settings)
+    names = [name.strip() for name in numbers.split(",") if name.strip()]
+    began, options = time.monotonic(), InductionOptions(numbers=names, **settings)
     # Imported here, so that the time they take is counted.
     from core.cli.inputs import blaming, load_grammar, load_graphs
     from core.grammar.induction.api import induce_steps, notice_unused
@@ -97,16 +117,25 @@ def command(
     data = load_graphs(graphs, part=part, role=TRAIN)
     held_out = load_graphs(validate, role=VALIDATION) if validate else []
     left = max(0, options.seconds - (time.monotonic() - began) - _OUTSIDE_SECONDS)
+    with blaming(graphs), progress_bar("Counting", "graphs") as counting:
+        steps = induce_steps(
+            data,
+            replace(options, seconds=left),
+            start=grammar,
+            validation=held_out,
+            jobs=jobs,
+            progress=counting,
+        )
+        first = next(steps)
     with blaming(graphs):
-        steps = induce_steps(data, replace(options, seconds=left), start=grammar, validation=held_out)
-        last, rows = _follow(steps, left, output)
+        last, rows = _follow(first, steps, options.work, output)
     best, interrupted = last.best, last.action != "finish"
     write_grammar(best.grammar, output)
     if trace:
         write_text(trace, csv_text(_COLUMNS, rows))
     notice_unused(best)
     if interrupted:
-        notice(f"Interrupted. {output} holds the best grammar so far; give it as --start to carry on.")
+        notice(f"Interrupted. {output} holds the best grammar so far.")
     fields = {
         "rules": len(best.grammar.rules),
         "fallback_rules": best.fallback_rules,
@@ -116,6 +145,8 @@ def command(
         "description_length": best.description_length,
         "left_out": [{"graph": index, "reason": reason} for index, reason in best.left_out.items()],
         "unread": best.unread,
+        "converged": best.converged,
+        "method": best.method,
         "interrupted": interrupted,
     }
     if not interrupted and last.validation_log_likelihood is not None:
@@ -126,23 +157,18 @@ def command(
 
 
 def _follow(
-    steps: Iterator[InductionStep], seconds: float, output: Path
+    first: InductionStep, steps: Iterator[InductionStep], work: float, output: Path
 ) -> tuple[InductionStep, list[list[Any]]]:
     """The last step, and a row for each. The file is kept up to date, in case the process is killed."""
-    step, saved, saved_at, rows = None, None, 0.0, []
-    try:
-        with progress_bar("Searching", "seconds") as progress:
-            for step in steps:
-                rows.append([getattr(step, column) for column in _COLUMNS])
-                progress(min(int(step.seconds), int(seconds)), int(seconds))
-                due = saved is None or (step.best is not saved and step.seconds > saved_at + _SAVE_SECONDS)
-                if due and not is_stream(output):
-                    saved, saved_at = step.best, step.seconds
-                    write_grammar(saved.grammar, output)
-    except KeyboardInterrupt:
-        if step is None:
-            raise
-    assert step is not None
+    step, saved, saved_at, rows = first, None, 0.0, []
+    with suppress(KeyboardInterrupt), progress_bar("Searching", "units of work") as progress:
+        for step in chain([first], steps):
+            rows.append([getattr(step, column) for column in _COLUMNS])
+            progress(int(min(step.work, work)), int(min(work, _MOST_SHOWN_WORK)))
+            due = saved is None or (step.best is not saved and step.seconds > saved_at + _SAVE_SECONDS)
+            if due and not is_stream(output):
+                saved, saved_at = step.best, step.seconds
+                write_grammar(saved.grammar, output)
     return step, rows
 
 

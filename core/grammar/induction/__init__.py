@@ -1,7 +1,6 @@
 """Learns the rules of a grammar from example graphs.
 
-``terms`` names the pieces of graphs, ``cuts`` takes them apart, and ``views`` and ``given`` pack the cuts
-into forests. ``model`` and ``fitting`` weigh working grammars on those. ``moves``, ``climbing`` and
-``search`` look for the shortest description, and ``writing``, ``tidying`` and ``presenting`` make a
-readable grammar of it.
+Three learners compete in a ``contest`` for the shortest description of the data. ``counting`` makes many
+large rules, and suits real data. ``substituting`` and ``splitting`` look for a few rules that say it all.
+Each hands in ``bodies``, of which ``tidying``, ``presenting`` and ``finishing`` make a readable grammar.
 """

@@ -8,13 +8,15 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from core.errors import InputError
+from core.grammar.induction.contest import Contest
 from core.grammar.induction.options import InductionOptions
 from core.grammar.induction.results import Induced, InductionStep
-from core.grammar.induction.search import Search
 from core.grammar.rules import Grammar
 from core.graphs.hypergraph import Hypergraph
 from core.notices import notice
 from core.numbers import plural
+from core.parallel import Jobs, resolve_jobs
+from core.progress import Progress, silent
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -28,9 +30,22 @@ def induce(
     *,
     start: Grammar | None = None,
     validation: Iterable[nx.Graph] = (),
+    jobs: Jobs = 1,
 ) -> Induced:
-    """Learn a grammar's rules and weights from graphs, or refine the grammar ``start``."""
-    best = deque(induce_steps(graphs, options, start=start, validation=validation), maxlen=1)[0].best
+    """Learn a grammar's rules and weights from graphs, or refine the grammar ``start``.
+
+    ``validation`` graphs are only followed, and ``jobs`` processes do not change the result. The result has
+    the ``grammar``, its ``log_likelihood``, and whether the search ``converged``.
+
+    >>> import core, networkx as nx
+    >>> paths = [nx.path_graph(size, nx.DiGraph) for size in (2, 2, 2, 2, 3, 3, 4, 5) * 10]
+    >>> found = core.induce(paths, core.InductionOptions(patience=1, seed=1))
+    >>> found.converged, core.score(found.grammar, [nx.path_graph(9, nx.DiGraph)])[0].status
+    (True, 'exact')
+    """
+    best = deque(induce_steps(graphs, options, start=start, validation=validation, jobs=jobs), maxlen=1)[
+        0
+    ].best
     notice_unused(best)
     return best
 
@@ -43,8 +58,6 @@ def notice_unused(best: Induced) -> None:
     for reason, numbers in by_reason.items():
         listed = ", ".join(numbers[:_MOST_LISTED]) + ", …" * (len(numbers) > _MOST_LISTED)
         notice(f"Left out {plural(len(numbers), 'graph')} (number {listed}): {reason}.")
-    if best.unread:
-        notice(f"The search had no time or room for {plural(best.unread, 'graph')}.")
 
 
 def induce_steps(
@@ -53,12 +66,21 @@ def induce_steps(
     *,
     start: Grammar | None = None,
     validation: Iterable[nx.Graph] = (),
+    jobs: Jobs = 1,
     clock: Callable[[], float] = time.monotonic,
+    progress: Progress = silent,
 ) -> Iterator[InductionStep]:
-    """As ``induce``, but each move is made when it is asked for. ``clock`` gives the time in seconds."""
+    """As ``induce``, but each move is made when it is asked for.
+
+    ``clock`` gives the time in seconds, and ``progress`` follows the counting that comes before the first
+    step.
+    """
     began = clock()
     training, held_out = _hypergraphs(graphs), _hypergraphs(validation)
-    return Search(training, held_out, start, options or InductionOptions(), lambda: clock() - began).steps()
+    options = options or InductionOptions()
+    return Contest(
+        training, held_out, start, options, lambda: clock() - began, resolve_jobs(jobs), progress
+    ).steps()
 
 
 def _hypergraphs(graphs: Iterable[nx.Graph]) -> list[Hypergraph]:

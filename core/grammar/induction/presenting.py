@@ -1,25 +1,29 @@
-"""The finished file: rules in order of use, with comments, and the fallback."""
+"""The finished file: rules in order of use, with names, comments and the fallback."""
 
 from __future__ import annotations
 
 import random
-from collections import Counter
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
-from core.grammar.induction.writing import Bodies, Body, Piece
+from core.grammar.induction.bodies import Bodies, Body, Names, Piece
+from core.grammar.induction.tidying import is_called
 from core.grammar.notation import rule_to_text
 from core.grammar.rules import Grammar, Rule
 from core.numbers import plural
 
 HEADING = "# Induced from"
 FALLBACK = "# fallback"
-"""The comment on each fallback rule."""
+"""The comment on each rule that is there only for new graphs."""
 
-_FALLBACK_HEADING = (
-    "# Fallback rules. They give a small chance to the graphs that the rules above cannot make."
-)
-_DRAWS, _ALL_DRAWS = 100, 2_000
-_MOST_PIECES, _EXAMPLES, _EXAMPLES_WIDTH = 16, 3, 90
+_FALLBACK_HEADING = "# Fallback rules. They give a small chance to graphs that the rules above cannot make."
+_DRAWS, _LONGEST_DRAW = 200, 300
+_LOOKED_AT, _MOST_PIECES, _EXAMPLES, _EXAMPLES_WIDTH = 400, 24, 3, 90
+_COMMON = 0.12
+"""A result must have this share to be called typical."""
 
 
 def is_induced(grammar: Grammar) -> bool:
@@ -38,66 +42,148 @@ def without_fallback(grammar: Grammar) -> Grammar:
 
 
 def with_fallback(main: Bodies, fallback: Bodies, share: float) -> Bodies:
-    """Give ``share`` of the start symbol, which neither grammar may call, to the fallback."""
-    (start, options), (spare, spare_options) = next(iter(main.items())), next(iter(fallback.items()))
-    call = Body(0, 0, (Piece(spare, (), True),), share, 0)
-    options = [*(body._replace(weight=body.weight * (1 - share)) for body in options), call]
-    return main | {start: options} | fallback | {spare: spare_options}
-
-
-def presented(bodies: Bodies, directed: bool, heading: str, fallback: set[str]) -> Grammar:
-    """``fallback`` names the fallback's nonterminals."""
-    start, draw = next(iter(bodies)), random.Random(0)
-    uses = {name: sum(body.uses for body in options) for name, options in bodies.items()}
-    rules: list[Rule] = []
-    above, announced = [heading] if directed else [heading, "undirected"], False
-    for name in sorted(bodies, key=lambda name: (name != start, name in fallback, -uses[name])):
-        if name in fallback and not announced:
-            above, announced = ["", _FALLBACK_HEADING], True
-        used = "" if name in fallback else f" is used {plural(round(uses[name]), 'time')}, and"
-        above += ["", f"# <{name}>{used} typically derives {_typical(bodies, name, draw)}"]
-        spare = [
-            name in fallback or any(p.nonterminal and p.label in fallback for p in b.pieces)
-            for b in bodies[name]
-        ]
-        for is_spare, body in sorted(
-            zip(spare, bodies[name], strict=True), key=lambda x: (x[0], -x[1].weight)
-        ):
-            rules.append(replace(body.as_rule(name), comment=FALLBACK * is_spare, lines_above=tuple(above)))
-            above = []
-    return Grammar(tuple(rules), directed)
-
-
-def _typical(bodies: Bodies, name: str, draw: random.Random) -> str:
-    """The commonest results of some random derivations."""
-    draws = max(8, min(_DRAWS, _ALL_DRAWS // len(bodies)))
-    results = Counter(_derive(bodies, name, draw) for _ in range(draws))
-    large = results.pop(None, 0)
-    examples: list[str] = []
-    for body, times in results.most_common(_EXAMPLES):
-        assert body is not None
-        text = rule_to_text(body.as_rule("X")).partition("->")[2].strip() or "nothing"
-        if examples and (times < 3 or sum(map(len, examples)) + len(text) > _EXAMPLES_WIDTH):
-            break
-        examples.append(text)
-    if large > draws / 2:
-        return f"more than {_MOST_PIECES} labels and edges" + (
-            f". A small one: {examples[0]}" if examples else ""
+    """Give ``share`` of a start symbol that no rule calls to the fallback."""
+    supply = Names(main)
+    names = {name: supply.fresh(name if name.startswith("Any") else f"Any{name}") for name in fallback}
+    spare = {
+        name: [body._replace(uses=0, fallback=True) for body in options]
+        for name, options in _renamed(fallback, names).items()
+    }
+    start, options = next(iter(main.items()))
+    if (rank := options[0].rank) or is_called(main, start):
+        start, options = (
+            supply.fresh("Start"),
+            [Body(0, rank, (Piece(start, tuple(range(rank)), True),), 1, 0)],
         )
-    return "  or  ".join(examples)
+    call = Body(0, 0, (Piece(next(iter(spare)), (), True),), share, 0, True)
+    options = [*(body._replace(weight=body.weight * (1 - share)) for body in options), call]
+    return {start: options} | {name: own for name, own in main.items() if name != start} | spare
 
 
-def _derive(bodies: Bodies, name: str, draw: random.Random) -> Body | None:
-    """None if it grows large."""
-    rank = bodies[name][0].rank
-    body, place = Body(rank, rank, (Piece(name, tuple(range(rank)), True),), 1, 0), 0
-    for _ in range(4 * _MOST_PIECES):
-        while place < len(body.pieces) and not body.pieces[place].nonterminal:
-            place += 1
-        if place > _MOST_PIECES:
-            break
-        if place == len(body.pieces):
-            return body._replace(weight=1)
-        options = bodies[body.pieces[place].label]
-        body = body.replaced(place, draw.choices(options, [option.weight for option in options])[0])
-    return None
+def _renamed(bodies: Bodies, names: Mapping[str, str]) -> Bodies:
+    def changed(body: Body) -> Body:
+        pieces = (p._replace(label=names[p.label]) if p.nonterminal else p for p in body.pieces)
+        return body._replace(pieces=tuple(pieces))
+
+    return {names[name]: list(map(changed, options)) for name, options in bodies.items()}
+
+
+def named_by_labels(bodies: Bodies, keep: Collection[str]) -> Bodies:
+    """``Link`` and ``Link2`` become ``Link_single`` and ``Link_aromatic``, after what sets each apart."""
+    if keep:
+        return bodies
+    stems = {name: re.sub(r"[\d_]+$", "", name) for name in bodies}
+    made = {name: Counter[str]() for name in bodies}
+    for name, options in bodies.items():
+        for body in options:
+            for label, _, nonterminal in body.pieces:
+                below = bodies[label] if nonterminal else ()
+                made[name].update({} if nonterminal else {label: body.weight})
+                for inner in below:
+                    made[name].update(
+                        {p.label: body.weight * inner.weight / 3 for p in inner.pieces if not p[2]}
+                    )
+    everywhere, supply, names = sum(made.values(), Counter[str]()), Names(), {}
+    for name, stem in stems.items():
+        if list(stems.values()).count(stem) > 1 and len(everywhere) > 1 and (own := made[name]):
+            stem += "_" + max(own, key=lambda label: own[label] ** 2 / everywhere[label])
+        names[name] = supply.fresh(stem)
+    return _renamed(bodies, names)
+
+
+def presented(
+    bodies: Bodies,
+    directed: bool,
+    heading: str,
+    notes: Mapping[str, str] | None = None,
+    derivations: Iterable[Sequence[int]] | None = None,
+) -> tuple[Grammar, list[int]]:
+    """The grammar, and where each of the ``bodies`` is in it. Without ``derivations``, some are drawn."""
+    flat = [(name, body) for name, options in bodies.items() for body in options]
+    typical = _Typical(flat, _draws(bodies) if derivations is None else derivations)
+    start, notes = flat[0][0], notes or {}
+    uses = {name: sum(body.uses for body in options) for name, options in bodies.items()}
+    spare = {name for name, options in bodies.items() if all(body.fallback for body in options)}
+    by_use = sorted(bodies, key=lambda name: (name != start, name in spare, -uses[name]))
+    place = {name: at for at, name in enumerate(by_use)}
+    order = sorted(
+        range(len(flat)), key=lambda at: (place[flat[at][0]], flat[at][1].fallback, -flat[at][1].weight)
+    )
+    rules: list[Rule] = []
+    places = [0] * len(flat)
+    above = [heading] if directed else [heading, "undirected"]
+    for at in order:
+        name, body = flat[at]
+        if not rules or rules[-1].left != name:
+            if name in spare and rules[-1].left not in spare:
+                above += ["", _FALLBACK_HEADING]
+            above += ["", *([f"# <{name}> is {notes[name]}."] if name in notes else [])]
+            if name not in spare and (text := typical.text(name)):
+                used = f"is used {plural(round(uses[name]), 'time')}, and " * bool(uses[name])
+                above.append(f"# {'It' if name in notes else f'<{name}>'} {used}typically derives {text}")
+        places[at] = len(rules)
+        rules.append(replace(body.as_rule(name), comment=FALLBACK * body.fallback, lines_above=tuple(above)))
+        above = []
+    return Grammar(tuple(rules), directed), places
+
+
+def _draws(bodies: Bodies) -> Iterable[list[int]]:
+    """Random derivations without the fallback. Those that grow large are left out."""
+    draw = random.Random(0)
+    firsts = dict(zip(bodies, accumulate(map(len, bodies.values()), initial=0), strict=False))
+    shares = {name: [body.weight * (not body.fallback) for body in own] for name, own in bodies.items()}
+    for _ in range(_DRAWS):
+        rules, pending = list[int](), list(bodies)[:1]
+        while pending and len(rules) < _LONGEST_DRAW:
+            name = pending.pop()
+            (chosen,) = draw.choices(range(len(bodies[name])), shares[name])
+            rules.append(firsts[name] + chosen)
+            pending += [piece.label for piece in reversed(bodies[name][chosen].pieces) if piece.nonterminal]
+        if not pending:
+            yield rules
+
+
+class _Typical:
+    """What each nonterminal derives in some derivations: its commonest results, or else their sizes."""
+
+    def __init__(self, flat: list[tuple[str, Body]], derivations: Iterable[Sequence[int]]) -> None:
+        self._flat = flat
+        self._sizes: dict[str, list[int]] = defaultdict(list)
+        self._small: dict[str, list[tuple[int, tuple[int, ...]]]] = defaultdict(list)
+        children = [sum(piece.nonterminal for piece in body.pieces) for _, body in flat]
+        for rules in derivations:
+            below: list[tuple[int, int, int]] = []
+            for at in reversed(range(len(rules))):
+                name, body = flat[rule := rules[at]]
+                length, nodes, pieces = 1, body.node_count - body.rank, len(body.pieces) - children[rule]
+                for _ in range(children[rule]):
+                    more = below.pop()
+                    length, nodes, pieces = length + more[0], nodes + more[1], pieces + more[2]
+                below.append((length, nodes, pieces))
+                if len(self._sizes[name]) < _LOOKED_AT:
+                    self._sizes[name].append(nodes + body.rank)
+                    if pieces <= _MOST_PIECES:
+                        self._small[name].append((nodes + body.rank, tuple(rules[at : at + length])))
+
+    def text(self, name: str) -> str:
+        if not (sizes := sorted(self._sizes[name])):
+            return ""
+        small = Counter(self._small[name]).most_common()
+        examples: list[str] = []
+        for (_, rules), times in small[:_EXAMPLES]:
+            text = f"{self._written(rules)} ({times / len(sizes):.0%})"
+            if times < _COMMON * len(sizes) or (examples and len("".join(examples) + text) > _EXAMPLES_WIDTH):
+                break
+            examples.append(text)
+        if examples:
+            return "  or  ".join(examples)
+        low, middle, high = (sizes[len(sizes) * quarter // 4] for quarter in (1, 2, 3))
+        example = next((f", such as {self._written(rules)}" for (n, rules), _ in small if n == middle), "")
+        return f"{low:,} to " * (low < high) + plural(high, "node") + example
+
+    def _written(self, rules: Sequence[int]) -> str:
+        body = self._flat[rules[0]][1]
+        for rule in rules[1:]:
+            place = next(at for at, piece in enumerate(body.pieces) if piece.nonterminal)
+            body = body.replaced(place, self._flat[rule][1])
+        return rule_to_text(body._replace(weight=1).as_rule("X")).partition("->")[2].strip() or "nothing"

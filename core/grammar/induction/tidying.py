@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Hashable
 from itertools import permutations
 
-from core.grammar.induction.writing import Bodies, Body, Piece
+from core.grammar.induction.bodies import Bodies, Body, Piece
 from core.graphs.canonical import edge_ends
 
 _MOST_RENAMED = 4

@@ -13,6 +13,8 @@ from workbench.widgets.plot import REFERENCE, TRAINING, VALIDATION, Curve, LiveP
 from workbench.widgets.rule_pictures import rule_thumbnail
 
 _TITLES = {
+    "count": "Counting",
+    "substitute": "Substitution",
     "start": "Start",
     "split": "Split",
     "add": "New rules",

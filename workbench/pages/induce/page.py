@@ -74,7 +74,8 @@ class InducePage(Page[InduceState]):
         if not (step := self.run.current):
             return "getting ready…" if self.run.running else ""
         where = "finished" if step["action"] == "finish" else f"try {max(1, step['attempt'])}"
-        return f"{where}, {step['seconds']:.0f} s"
+        where = "cut short" if step.get("converged") is False else where
+        return f"{where}, work {step['work']:.0f}" if "work" in step else where
 
     def _refresh(self, *_: Any) -> None:
         run, text = self.run, self.run.best_text
@@ -98,6 +99,6 @@ def _about_the_data(first: dict[str, Any]) -> str:
     ]
     if first["held_out"]:
         notes.append(f"{plural(first['held_out'], 'graph')} held out for validation.")
-    if first["unread"]:
+    if first.get("unread"):
         notes.append(f"The search had no time or room for {plural(first['unread'], 'graph')}.")
     return " ".join([*notes, "Choose a rule to see its uses."])

@@ -19,7 +19,7 @@ _SIMPLICITY = {
 }
 _STARTS = {"nothing": False, "current grammar": True}
 _HELP = {
-    "seconds": "The search stops after this much work. Pauses do not count. Raise it to carry a search on.",
+    "work": "The search stops after this much. A unit is about a second. Raise it to carry a search on.",
     "patience": "It stops sooner after this many tries in a row that do not help.",
     "fallback": "Plain rules, with a small weight, for the graphs that the others cannot make.",
     "seed": "For the random starts and splits.",
@@ -33,7 +33,7 @@ class Settings:
         self.start = select("Start from", _STARTS, width=140)
         self.simplicity = select("Aim for", _SIMPLICITY, width=125)
         self._advanced = {
-            "seconds": integer("Seconds", DEFAULTS["seconds"], start=1, end=3600, step=10, **wide),
+            "work": integer("Work limit", DEFAULTS["work"], start=1, end=3600, step=10, **wide),
             "patience": integer("Patience", DEFAULTS["patience"], start=1, end=1000, **wide),
             "fallback": select("Fallback rules", ["if needed", "always", "never"], **wide),
             "seed": integer("Seed", 1, start=0, **wide),

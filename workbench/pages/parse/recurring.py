@@ -1,10 +1,10 @@
-"""For each nonterminal, the subgraphs that it derives in the data."""
+"""The subgraphs that the nonterminals derive in the data."""
 
 from collections.abc import Callable
 from functools import partial
 
 from core.errors import InputError
-from core.grammar.explain.structures import Structure
+from core.grammar.explain.structures import LEAST, Structure
 from core.numbers import format_log_probability, plural
 from core.tables import csv_text
 from workbench.canvas import Card, Gallery
@@ -16,10 +16,11 @@ from workbench.state.dataset import Dataset
 from workbench.state.items import GrammarVersion
 from workbench.state.pages import ParseState
 from workbench.tasks.parse.recurring import Corpus, Recurring, find_recurring, parse_corpus
-from workbench.widgets.controls import button, choice, download, select
+from workbench.widgets.controls import button, download, integer, select
 from workbench.widgets.layout import Label, column, toolbar
 from workbench.widgets.rule_pictures import times
 
+_ORDERS = {"Explains most": "explained", "Most used": "count", "Most probable": "probability"}
 _JOB = "parse.corpus"
 _FIRST_BUDGET = 500_000
 """Lower than for one graph, since a collection may have many that are hard."""
@@ -40,18 +41,19 @@ class RecurringPanel:
         self._weights: tuple[float, ...] = ()
         self._found = Recurring([], [], 0, 0, 0)
         self._latest = LatestJob(page.jobs, "parse.recurring", "Finding recurring structures", self._fail)
-        self.nonterminal = select("Nonterminal", [], width=140)
-        self.order = page.bound("order", choice({"Most probable": "probability", "Most used": "count"}))
+        self.nonterminal = select("Nonterminal", [], width=150)
+        self.order = page.bound("order", select("Order", _ORDERS, width=135))
+        self.least = page.bound("least", integer("Least size", LEAST, start=0, end=500, width=80))
         self.summary = Label("", "muted")
         self.again = button("Try again", self._parse, visible=False)
         self._budget = _FIRST_BUDGET
         self.harder = button(f"Try {HARDER} times harder", self._try_harder, visible=False)
         self.gallery = Gallery(label="Recurring structures", card_width=135, card_height=70, **FILLING)
         self.gallery.on_click(self._open)
-        for widget in self.nonterminal, self.order:
+        for widget in self.nonterminal, self.order, self.least:
             widget.param.watch(lambda _: self._find(), "value")
         save = download("CSV", lambda: ("structures.csv", self._csv()), description="Save these numbers")
-        controls = toolbar(self.nonterminal, self.order, save, styles={"padding-top": "6px"})
+        controls = toolbar(self.nonterminal, self.order, self.least, save, styles={"padding-top": "6px"})
         self.view = column(controls, toolbar(self.summary, self.again, self.harder), self.gallery)
 
     def follow(self, weights: tuple[float, ...]) -> None:
@@ -70,9 +72,8 @@ class RecurringPanel:
         self._latest.drop()
         grammar, kept = self._version().grammar, self._page.state.nonterminal
         assert grammar
-        names = sorted(grammar.ranks, key=lambda name: -len(grammar.alternatives[name]))
-        options = {f"<{name}>": name for name in grammar.ranks}
-        self.nonterminal.param.update(options=options, value=kept if kept in names else names[0])
+        options = {"All nonterminals": ""} | {f"<{name}>": name for name in grammar.ranks}
+        self.nonterminal.param.update(options=options, value=kept if kept in grammar.ranks else "")
         self._say("Parsing the data…")
         self._page.jobs.start(
             _JOB,
@@ -103,7 +104,8 @@ class RecurringPanel:
         if self._corpus:
             name = self.nonterminal.value
             self._page.change(nonterminal=name)
-            task = partial(find_recurring, self._corpus.packed, self._weights, name, self.order.value)
+            least = self.least.value or 0
+            task = partial(find_recurring, self._corpus.packed, self._weights, name, self.order.value, least)
             self._latest.ask(task, self._show)
 
     def _show(self, found: Recurring) -> None:
@@ -113,9 +115,11 @@ class RecurringPanel:
             where = f"{plural(found.graphs, 'sample')} (there is no data)"
         if found.parsed < found.graphs:
             where = f"the {found.parsed:,} that parse among {where}"
+        what = f"What {name} derives in {where}, where it is expected {times(found.uses)}."
+        what = what if self.nonterminal.value else f"What recurs in {where}."
         self.summary.text = (
-            f"What {name} derives in {where}, where it is expected {times(found.uses)}. "
-            f"β is the chance that {name} derives that subgraph. Click one to see it in a graph. "
+            f"{what} β is the chance that the nonterminal derives that subgraph. "
+            + ("Click one to see it in a graph. " if found.structures else "None has the least size. ")
             + found.omissions
             if found.parsed
             else found.omissions
@@ -129,7 +133,10 @@ class RecurringPanel:
         structure = self._found.structures[index]
         chance = format_log_probability(structure.log_probability)
         return Card(
-            self._found.svgs[index], f"β = {chance}", note=f"expected {times(structure.expected_count)}"
+            self._found.svgs[index],
+            f"β = {chance}",
+            tooltip=f"<{structure.nonterminal}>; explains {structure.explained:,.0f} labels and edges",
+            note=f"expected {times(structure.expected_count)}",
         )
 
     def _open(self, index: int) -> None:
@@ -145,6 +152,7 @@ class RecurringPanel:
                 s.log_probability,
                 s.expected_count,
                 s.example + 1,
+                s.explained,
             ]
             for s in self._found.structures
         )
@@ -155,5 +163,6 @@ class RecurringPanel:
             "log probability",
             "expected count",
             "example graph",
+            "explained",
         ]
         return csv_text(header, rows)

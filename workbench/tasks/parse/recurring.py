@@ -50,17 +50,20 @@ def parse_corpus(text: str, dataset: Dataset | None, budget: int) -> Corpus:
     )
 
 
-def find_recurring(packed: bytes, weights: tuple[float, ...], nonterminal: str, order: Order) -> Recurring:
+def find_recurring(
+    packed: bytes, weights: tuple[float, ...], nonterminal: str, order: Order, least: int
+) -> Recurring:
+    """An empty ``nonterminal`` stands for all of them."""
     forest = unpack(packed)
     structures = Structures(forest, weights)
-    top = structures.top(nonterminal, _SHOWN, by=order)
-    external = range(forest.grammar.ranks[nonterminal])
-    svgs = [to_svg(draw_graph(structure.graph, external=external)) for structure in top]
+    top = structures.top(nonterminal or None, _SHOWN, by=order, least=least)
+    ranks = forest.grammar.ranks
+    svgs = [to_svg(draw_graph(s.graph, external=range(ranks[s.nonterminal]))) for s in top]
     statuses = Counter(score.status for score in forest.scores(weights))
     return Recurring(
         top,
         svgs,
-        structures.uses(nonterminal),
+        structures.uses(nonterminal) if nonterminal else 0,
         statuses["exact"],
         len(forest),
         statuses["too_hard"],

@@ -8,23 +8,30 @@ import numpy as np
 import pytest
 
 from core.grammar.forest import build_forest
-from core.grammar.induction.cuts import Halver, standard_vocabulary
-from core.grammar.induction.fitting import Fitter
-from core.grammar.induction.given import given_view
-from core.grammar.induction.model import Model
-from core.grammar.induction.packing import Packer
-from core.grammar.induction.results import Draft
-from core.grammar.induction.starts import plain_model
-from core.grammar.induction.terms import HYPEREDGE, TOO_LARGE, TREEWIDTH, LeftOut, Terms
-from core.grammar.induction.views import Corpus
+from core.grammar.induction.bodies import as_grammar
+from core.grammar.induction.presenting import with_fallback
+from core.grammar.induction.splitting.cuts import Halver, standard_vocabulary
+from core.grammar.induction.splitting.fitting import Fitter
+from core.grammar.induction.splitting.given import given_view
+from core.grammar.induction.splitting.model import Model
+from core.grammar.induction.splitting.packing import Packer
+from core.grammar.induction.splitting.starts import plain_model
+from core.grammar.induction.splitting.terms import HYPEREDGE, TOO_LARGE, TREEWIDTH, LeftOut, Terms
+from core.grammar.induction.splitting.views import Corpus
+from core.grammar.induction.splitting.writing import bodies_of
+from core.grammar.induction.tidying import tidied
 from core.grammar.notation import grammar_from_text, grammar_to_text
 from core.grammar.sampling import Sampler
 from core.graphs.canonical import canonical_key
 from core.graphs.hypergraph import Edge, Hypergraph
 
 
-def never():
-    return False
+def never(work):
+    """No limit is ever reached."""
+
+
+def written_out(model, directed, keep=()):
+    return as_grammar(tidied(bodies_of(model), directed, keep), directed)
 
 
 def random_graphs(seed, directed, count, most_edges=5):
@@ -64,8 +71,8 @@ def test_all_cuts_give_the_exact_probability_under_the_written_grammar(directed)
     graphs = random_graphs(2, directed, 14)
     _, _, halved = views_of(graphs)
     model = noisy_model(halved, 3)
-    ours = Fitter(1, never).log_probabilities(model, halved.training)
-    written = grammar_from_text(grammar_to_text(Draft(model, directed, "#").grammar))
+    ours = Fitter(1).log_probabilities(model, halved.training)
+    written = grammar_from_text(grammar_to_text(written_out(model, directed)))
     assert ours == pytest.approx(build_forest(written, graphs).log_probabilities()[halved.training.graphs])
 
 
@@ -80,8 +87,8 @@ def test_frames_are_named_up_to_isomorphism_and_weighed_exactly():
     assert len(pairs) == len(terms.framed) == len({key for _, key in pairs}) < len(graphs)
     _, _, halved = views_of(graphs[:6])
     model = noisy_model(halved, 1)
-    exact = build_forest(Draft(model, True, "#").grammar, graphs[:6]).log_probabilities()
-    ours = Fitter(1, never).log_probabilities(model, halved.training)
+    exact = build_forest(written_out(model, True), graphs[:6]).log_probabilities()
+    ours = Fitter(1).log_probabilities(model, halved.training)
     assert ours == pytest.approx(exact[halved.training.graphs])
 
 
@@ -90,10 +97,8 @@ def test_peeling_is_exact_for_trees_and_never_too_high():
     for graphs in (trees, random_graphs(4, False, 14)):
         _, peeled, _ = views_of(graphs)
         model = noisy_model(peeled, 5)
-        ours = Fitter(1, never).log_probabilities(model, peeled.training)
-        exact = build_forest(Draft(model, False, "#").grammar, graphs).log_probabilities()[
-            peeled.training.graphs
-        ]
+        ours = Fitter(1).log_probabilities(model, peeled.training)
+        exact = build_forest(written_out(model, False), graphs).log_probabilities()[peeled.training.graphs]
         assert (ours <= exact + 1e-9).all()
         assert graphs is not trees or ours == pytest.approx(exact)
 
@@ -102,14 +107,15 @@ def test_the_fallback_is_mixed_in_at_its_share():
     graphs = random_graphs(6, True, 8)
     _, peeled, _ = views_of(graphs)
     main, spare = noisy_model(peeled, 1), plain_model(peeled.training, peeled.vocabulary)
-    drafts = Draft(main, True, "#"), Draft(spare, True, "#"), Draft(main, True, "#", frozenset(), spare, 0.2)
-    one, other, both = (np.exp(build_forest(draft.grammar, graphs).log_probabilities()) for draft in drafts)
+    main, spare = tidied(bodies_of(main), True), bodies_of(spare)
+    grammars = (as_grammar(bodies, True) for bodies in (main, spare, with_fallback(main, spare, 0.2)))
+    one, other, both = (np.exp(build_forest(grammar, graphs).log_probabilities()) for grammar in grammars)
     assert both == pytest.approx(0.8 * one + 0.2 * other, rel=1e-9, abs=0)
 
 
 def test_expected_counts_are_the_gradient_of_the_log_likelihood():
     _, _, halved = views_of(random_graphs(7, True, 10))
-    model, fitter = noisy_model(halved, 8), Fitter(1, never)
+    model, fitter = noisy_model(halved, 8), Fitter(1)
     forest = halved.training.with_floors(np.full(10, -15.0))
     fitted = fitter.expect(model.layout, model.weights, forest)
     for rule in range(0, len(model), 5):
@@ -126,7 +132,7 @@ def test_a_size_alone_has_the_probability_of_all_graphs_of_that_size():
     roots = {i: packer.add(terms.make("root", terms.of_graph(tree)), 10_000) for i, tree in enumerate(trees)}
     model = plain_model(packer.pack(roots), vocabulary)
     forest = packer.pack(roots, {0: packer.add(halver.any_graph(4), 10_000)})
-    *each, size = np.exp(Fitter(1, never).log_probabilities(model, forest))
+    *each, size = np.exp(Fitter(1).log_probabilities(model, forest))
     assert size == pytest.approx(sum(each))
 
 
@@ -134,7 +140,7 @@ def test_a_long_path_does_not_underflow():
     grammar = grammar_from_text("<P>(a) -> [0.99]\n<P>(a) -> edge(a, b) <P>(b) [0.01]")
     corpus, *_ = views_of([Hypergraph.from_networkx(nx.path_graph(401, nx.DiGraph))])
     view = given_view(grammar, corpus, never)
-    fitted = Fitter(1, never).expect(view.given.layout, view.given.weights, view.training)
+    fitted = Fitter(1).expect(view.given.layout, view.given.weights, view.training)
     assert fitted.log_likelihood == pytest.approx(400 * math.log(0.01) + math.log(0.99))
     assert sorted(fitted.model.counts) == pytest.approx([1, 1, 400])
 
@@ -150,10 +156,10 @@ def test_a_given_grammar_keeps_its_probabilities_and_rules():
     graphs = [sampler.draw().hypergraph for _ in range(20)]
     view = given_view(grammar, views_of(graphs)[0], never)
     exact = build_forest(grammar, graphs).log_probabilities()
-    assert Fitter(1, never).log_probabilities(view.given, view.training) == pytest.approx(
+    assert Fitter(1).log_probabilities(view.given, view.training) == pytest.approx(
         exact[view.training.graphs]
     )
-    written = Draft(view.given, True, "#", frozenset(grammar.ranks)).grammar
+    written = written_out(view.given, True, grammar.ranks)
     assert (len(written.rules), written.ranks) == (4, grammar.ranks)
     assert build_forest(written, graphs).log_probabilities() == pytest.approx(exact)
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from core.grammar.induction.cuts import FAN, GRAPH, LINK, NODE
-from core.grammar.induction.model import LEFT, RIGHT, Model
-from core.grammar.induction.packing import Numbers, PackedForest
-from core.grammar.induction.shapes import Vocabulary
+from core.grammar.induction.splitting.cuts import FAN, GRAPH, LINK, NODE
+from core.grammar.induction.splitting.model import LEFT, RIGHT, Model
+from core.grammar.induction.splitting.packing import Numbers, PackedForest
+from core.grammar.induction.splitting.shapes import Vocabulary
 
 _OWN_NONTERMINALS = 24
 """This many of the commonest labels and edges start with a nonterminal each."""

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
-from core.grammar.induction.shapes import NOTHING, ROOT, Kind, Shape, Vocabulary
-from core.grammar.induction.terms import Terms
+from core.grammar.induction.splitting.shapes import NOTHING, ROOT, Kind, Shape, Vocabulary
+from core.grammar.induction.splitting.terms import Terms
 
 Cut = tuple[int, int, int]
 """A shape, and its left and right terms."""

@@ -8,17 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Generator
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
-from core.grammar.induction import kernels
-from core.grammar.induction.fitting import Fitted, Fitter
-from core.grammar.induction.model import LEFT, PARENT, RIGHT, SHAPE, Model
-from core.grammar.induction.packing import Numbers, PackedForest
-from core.grammar.induction.shapes import ROOT
-
-Action = Literal["start", "split", "add", "merge", "delete", "keep", "undo", "grow", "finish"]
+from core.grammar.induction.results import Action
+from core.grammar.induction.splitting import kernels
+from core.grammar.induction.splitting.fitting import Fitted, Fitter
+from core.grammar.induction.splitting.model import LEFT, PARENT, RIGHT, SHAPE, Model
+from core.grammar.induction.splitting.packing import Numbers, PackedForest
+from core.grammar.induction.splitting.shapes import ROOT
 
 _NOISE = 1.0
 _MOST_RULES = 2_500
@@ -150,7 +148,7 @@ class Mover:
         kernels.pool(
             layout.table, model.counts, pairs, np.empty(len(model), np.int64), np.empty(len(model)), results
         )
-        self._fitter.work += 5 * len(pairs) * len(model)
+        self._fitter.spend(5 * len(pairs) * len(model))
         each = uses[pairs]
         loss = (each * np.log(each.sum(axis=1, keepdims=True) / each)).sum(axis=1) - results[:, 0]
         saving = self._fitter.simplicity * model.length / len(model) * (results[:, 1] + 0.5)

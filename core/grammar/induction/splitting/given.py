@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from core.grammar.forest import Forest, build_forest
-from core.grammar.induction.model import Model
-from core.grammar.induction.packing import UNDERIVED, Packer
-from core.grammar.induction.shapes import NOTHING, ROOT, Kind, Shape, Vocabulary
-from core.grammar.induction.views import Corpus, View, split_view
+from core.grammar.induction.splitting.model import Model
+from core.grammar.induction.splitting.packing import UNDERIVED, Packer
+from core.grammar.induction.splitting.shapes import NOTHING, ROOT, Kind, Shape, Vocabulary
+from core.grammar.induction.splitting.views import Corpus, Spend, View, split_view
 from core.grammar.rules import Grammar, Rule
 
-_BUDGET = 500_000
+_BUDGET, _PARSING_WORK = 500_000, 100_000
 _STEPS, _STEPS_EACH = 600_000, 100_000
 _FIRST_BATCH, _LARGEST_BATCH = 4, 32
 
@@ -88,18 +87,19 @@ class _Parsed:
         return self._shapes.ladders[rule][rung], below[0], below[1]
 
 
-def given_view(grammar: Grammar, corpus: Corpus, enough: Callable[[], bool]) -> View | None:
-    """Parse graphs until there are ``enough``. None if the grammar derives no training graph."""
+def given_view(grammar: Grammar, corpus: Corpus, spend: Spend) -> View | None:
+    """Parse the graphs that were read, while there is room. None if the grammar derives no training graph."""
     order = corpus.read
     shapes = _Shapes(grammar)
     parsed = _Parsed(shapes)
     packer, size = Packer(parsed), _FIRST_BATCH
     items: dict[int, int] = {}
-    while order and not (items and (packer.size > _STEPS or enough())):
+    while order and not (items and packer.size > _STEPS):
         batch, order, size = order[:size], order[size:], min(2 * size, _LARGEST_BATCH)
         parsed.batches.append(
             build_forest(grammar, [corpus.graphs[index] for index in batch], budget=_BUDGET)
         )
+        spend(_PARSING_WORK * sum(corpus.sizes[batch].tolist()))
         for place, (index, score) in enumerate(zip(batch, parsed.batches[-1].scores(), strict=True)):
             if score.status == "impossible":
                 items[index] = UNDERIVED

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from core.grammar.induction.packing import Numbers
-from core.grammar.induction.shapes import ROOT, Vocabulary
+from core.grammar.induction.splitting.packing import Numbers
+from core.grammar.induction.splitting.shapes import ROOT, Vocabulary
 
 SHAPE, LEFT, RIGHT, PARENT = range(4)
 

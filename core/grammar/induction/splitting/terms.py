@@ -24,7 +24,13 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from core.grammar.induction.frames import MOST_INNER_NODES, Links, Skeleton, fillings, smallest_frame
+from core.grammar.induction.splitting.frames import (
+    MOST_INNER_NODES,
+    Links,
+    Skeleton,
+    fillings,
+    smallest_frame,
+)
 from core.graphs.hypergraph import Hypergraph
 
 MOST_WORK = 100_000

@@ -1,25 +1,23 @@
-"""EM for working grammars, against the clock."""
+"""EM for working grammars, with the work counted."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.grammar.forest.evaluator import Inside, RuleTable, Weighting, inside
-from core.grammar.induction.model import Layout, Model
-from core.grammar.induction.packing import Numbers, PackedForest
+from core.grammar.induction.options import Meter
+from core.grammar.induction.splitting.model import Layout, Model
+from core.grammar.induction.splitting.packing import Numbers, PackedForest
 
 _UNUSED = 1e-3
 """A rule with fewer expected uses than this is dropped."""
 _NEGLIGIBLE = 1e-4
 """A step with fewer expected uses than this is left out of a focused forest."""
 _STRIDE = 0.8
-
-
-class OutOfTime(Exception):
-    """The search must stop."""
+_OVERHEAD = 1.5
+"""For what is done between the passes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +38,14 @@ class Fitted:
 class Fitter:
     """``work`` counts what has been done, in units of about a nanosecond, the same on every machine."""
 
-    def __init__(self, simplicity: float, expired: Callable[[], bool]) -> None:
-        self.simplicity, self.expired = simplicity, expired
+    def __init__(self, simplicity: float, meter: Meter | None = None) -> None:
+        self.simplicity, self._meter = simplicity, meter
         self.work = 0
+
+    def spend(self, work: int) -> None:
+        self.work += work
+        if self._meter:
+            self._meter.spend(work * _OVERHEAD)
 
     def length(self, fitted: Fitted) -> float:
         """What the search minimises."""
@@ -98,8 +101,6 @@ class Fitter:
     def _inside(
         self, layout: Layout, weights: Numbers, forest: PackedForest, passes: int = 1
     ) -> tuple[Numbers, Inside]:
-        if self.expired():
-            raise OutOfTime
         weighed = inside(forest, Weighting(weights, RuleTable(layout.widths, *layout.compiled)))
-        self.work += passes * (40_000 + 10 * len(forest.steps) + weighed.work)
+        self.spend(passes * (40_000 + 10 * len(forest.steps) + weighed.work))
         return weighed.logs(forest.roots), weighed

@@ -7,12 +7,12 @@ from functools import cache
 
 import numpy as np
 
-from core.grammar.induction.fitting import Fitted, Fitter
-from core.grammar.induction.model import Model
-from core.grammar.induction.moves import Move, Mover, Moves
-from core.grammar.induction.packing import PackedForest
-from core.grammar.induction.starts import random_model
-from core.grammar.induction.views import View
+from core.grammar.induction.splitting.fitting import Fitted, Fitter
+from core.grammar.induction.splitting.model import Model
+from core.grammar.induction.splitting.moves import Move, Mover, Moves
+from core.grammar.induction.splitting.packing import PackedForest
+from core.grammar.induction.splitting.starts import random_model
+from core.grammar.induction.splitting.views import View
 
 GAIN = 0.5
 """A description must be this many nats shorter to count as progress."""

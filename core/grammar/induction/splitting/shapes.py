@@ -6,7 +6,7 @@ nonterminals, two at most, are known only by kind. A working rule is a shape wit
 
 from typing import NamedTuple
 
-Positions = tuple[int, ...]
+from core.grammar.induction.bodies import Positions
 
 NOTHING = 0
 """The kind, the nonterminal and the item that stand for a missing child."""

@@ -8,14 +8,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.grammar.induction.cuts import Halver, Peeler, standard_vocabulary
-from core.grammar.induction.model import SHAPE, Model
-from core.grammar.induction.packing import Numbers, PackedForest, Packer
-from core.grammar.induction.shapes import Vocabulary
-from core.grammar.induction.terms import TOO_LARGE, LeftOut, Terms
+from core.grammar.induction.splitting.cuts import Halver, Peeler, standard_vocabulary
+from core.grammar.induction.splitting.model import SHAPE, Model
+from core.grammar.induction.splitting.packing import Numbers, PackedForest, Packer
+from core.grammar.induction.splitting.shapes import Vocabulary
+from core.grammar.induction.splitting.terms import TOO_LARGE, LeftOut, Terms
 from core.graphs.hypergraph import Hypergraph
 
-_PEELED_STEPS, _PEELED_STEPS_EACH = 600_000, 40_000
+Spend = Callable[[int], None]
+"""Counts some work, and raises if a limit is reached."""
+
+_MOST_READ = 1_000
+_READING_WORK, _STEP_WORK = 50_000, 5_000
+_PEELED_STEPS, _PEELED_STEPS_EACH = 150_000, 40_000
 _HALVED_STEPS, _HALVED_STEPS_EACH, _HALVED_SIZE = 600_000, 100_000, 200
 _SMALL_STEPS, _SMALL_SHARE, _MOST_SMALL_STEPS = 9_000, 0.4, 50_000
 _MOST_COUNTED_EDGES = 40
@@ -82,14 +87,15 @@ class Corpus:
         self._terms, self._vocabulary = Terms(), standard_vocabulary()
         self._roots: dict[int, int] = {}
 
-    def peeled(self, random: np.random.Generator, enough: Callable[[], bool]) -> View | None:
-        """Read graphs until there are ``enough``. None if no training graph can be used."""
+    def peeled(self, random: np.random.Generator, spend: Spend) -> View | None:
+        """Read as many graphs as there is room for. None if no training graph can be used."""
         packer, items = Packer(Peeler(self._terms, self._vocabulary)), {}
         known: dict[Hashable, int] = {}
         usable = False
         for index in self._reading_order(random):
-            if usable and (packer.size > _PEELED_STEPS or enough()):
+            if usable and (packer.size > _PEELED_STEPS or len(self.read) >= _MOST_READ):
                 break
+            spend(_READING_WORK * int(self.sizes[index]))
             self.read.append(index)
             graph = self.graphs[index]
             try:
@@ -102,6 +108,7 @@ class Corpus:
             else:
                 self._roots[index], items[index] = root, item
                 usable |= index < self.training_count
+        spend(_STEP_WORK * packer.size)
         framed = [index for index in items if known[self.graphs[index]] in self._terms.framed]
         if len(framed) < _FRAMED_SHARE * len(items):
             self._terms.framed.clear()
@@ -119,7 +126,7 @@ class Corpus:
         giants = order[giant][np.argsort(sizes[order[giant]], kind="stable")]
         return [*order[~giant].tolist(), *giants[np.cumsum(sizes[giants] ** 2) <= _GIANT_WORK].tolist()]
 
-    def halved(self, enough: Callable[[], bool]) -> View | None:
+    def halved(self, spend: Spend) -> View | None:
         """All cuts of the smaller graphs. None if too few graphs are small.
 
         A graph that is not in a forest still counts there by its number of edges. Otherwise the search would
@@ -130,13 +137,15 @@ class Corpus:
         order = sorted(self._roots, key=lambda index: (self.sizes[index], index))
         fewest = math.ceil(_SMALL_SHARE * len(order))
         for done, index in enumerate(order):
-            if self.sizes[index] > _HALVED_SIZE or packer.size > _HALVED_STEPS or enough():
+            if self.sizes[index] > _HALVED_SIZE or packer.size > _HALVED_STEPS:
                 break
             if packer.size <= _SMALL_STEPS or done < fewest:
                 small = self.sizes[index]
                 if packer.size > _MOST_SMALL_STEPS:
                     return None
-            if (item := packer.add(self._roots[index], _HALVED_STEPS_EACH)) is None:
+            before, item = packer.size, packer.add(self._roots[index], _HALVED_STEPS_EACH)
+            spend(_STEP_WORK * (packer.size - before))
+            if item is None:
                 break
             items[index] = item
         if len(items) < fewest or all(index >= self.training_count for index in items):

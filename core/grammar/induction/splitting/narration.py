@@ -1,7 +1,7 @@
 """Each move in words."""
 
-from core.grammar.induction.moves import Move
-from core.grammar.induction.writing import nonterminal_names
+from core.grammar.induction.splitting.moves import Move
+from core.grammar.induction.splitting.writing import nonterminal_names
 from core.numbers import plural
 
 

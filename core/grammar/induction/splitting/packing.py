@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.grammar.forest.circuit import Circuit
-from core.grammar.induction import kernels
-from core.grammar.induction.shapes import NOTHING, ROOT
+from core.grammar.induction.splitting import kernels
+from core.grammar.induction.splitting.shapes import NOTHING, ROOT
 
 Numbers = NDArray[Any]
 

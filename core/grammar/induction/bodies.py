@@ -1,0 +1,91 @@
+"""Right sides whose nodes are numbers. Every learner hands in its rules in this form."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from core.grammar.rules import UNKNOWN, Atom, Grammar, Rule
+
+Positions = tuple[int, ...]
+
+_LONGEST_NAME = 30
+
+
+class Piece(NamedTuple):
+    """An atom whose nodes are numbers."""
+
+    label: str
+    nodes: Positions
+    nonterminal: bool
+
+
+class Body(NamedTuple):
+    """A right side. Its nodes are numbered from 0, the external ones first.
+
+    ``uses`` counts it in the training graphs. A ``fallback`` rule is there only for new graphs.
+    """
+
+    rank: int
+    node_count: int
+    pieces: tuple[Piece, ...]
+    weight: float
+    uses: float
+    fallback: bool = False
+
+    def replaced(self, place: int, inner: Body) -> Body:
+        """With ``inner`` glued in for the nonterminal at that place."""
+        node_count = self.node_count + inner.node_count - inner.rank
+        glued = [*self.pieces[place].nodes, *range(self.node_count, node_count)]
+        middle = (
+            Piece(label, tuple(glued[node] for node in nodes), flag) for label, nodes, flag in inner.pieces
+        )
+        pieces = (*self.pieces[:place], *middle, *self.pieces[place + 1 :])
+        weight, uses = self.weight * inner.weight, self.uses * inner.weight
+        return Body(self.rank, node_count, pieces, weight, uses, self.fallback or inner.fallback)
+
+    def as_rule(self, left: str) -> Rule:
+        """External nodes are a, b, …, and new ones m, n, …, in order of appearance."""
+        attached = dict.fromkeys(node for piece in self.pieces for node in piece.nodes)
+        order = dict.fromkeys((*range(self.rank), *attached, *range(self.node_count)))
+        names = {node: _node_name(place, self.rank) for place, node in enumerate(order)}
+        atoms = tuple(
+            Atom(label, tuple(names[node] for node in nodes), flag, not flag and label == UNKNOWN)
+            for label, nodes, flag in self.pieces
+        )
+        loose = tuple(name for node, name in names.items() if node >= self.rank and node not in attached)
+        return Rule(left, tuple(names[node] for node in range(self.rank)), atoms, loose, self.weight)
+
+
+Bodies = dict[str, list[Body]]
+"""Each nonterminal's right sides. The first nonterminal is the start symbol."""
+
+
+def as_grammar(bodies: Bodies, directed: bool) -> Grammar:
+    """The rules as they stand, with no comments."""
+    rules = (body.as_rule(name) for name, options in bodies.items() for body in options)
+    return Grammar(tuple(rules), directed)
+
+
+def _node_name(place: int, rank: int) -> str:
+    letters, index = ("abcdefgh", place) if place < rank else ("mnpqrstuvwxyz", place - rank)
+    turn, letter = divmod(index, len(letters))
+    return letters[letter] + (str(turn + 1) if turn else "")
+
+
+class Names:
+    """Hands out names that the notation takes unquoted, each once: ``Ring``, ``Ring_2``, …"""
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._taken, self._last = set(taken), Counter[str]()
+
+    def fresh(self, stem: str) -> str:
+        stem = re.sub(r"\W+", "_", stem.replace(UNKNOWN, "unknown"))[:_LONGEST_NAME].strip("_") or "Node"
+        name = stem
+        while name in self._taken:
+            self._last[stem] += 1
+            name = f"{stem}_{self._last[stem] + 1}"
+        self._taken.add(name)
+        return name

@@ -1,0 +1,5 @@
+"""Looks for a compact grammar by what can stand in for what.
+
+``fragments`` finds the subgraphs that the data has in the same surroundings, ``proposals`` makes rules of
+them, and ``learner`` lets the parser and EM choose among those.
+"""

@@ -1,0 +1,138 @@
+"""Which fragments of the graphs occur in the same contexts.
+
+Pinning a few nodes, the *boundary*, breaks a graph into pieces. Some of the pieces make a *fragment*, and the
+others are its *context*. The paths a b and a x b have the context a · b in common if the x is pinned at both
+ends, and so whatever made the fragment x there might have made another (Clark and Eyraud, 2007).
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cache
+from itertools import combinations, compress, islice, permutations
+from typing import NamedTuple
+
+from core.graphs.canonical import canonical_key, edge_ends
+from core.graphs.hypergraph import Edge, Hypergraph
+
+Pieces = tuple[int, ...]
+"""The rank, then the pieces' isomorphism classes in ascending order. Equal ones are isomorphic."""
+
+LARGEST_BASE = 9
+_MOST_PIECES, _MOST_CHOSEN = 8, 3
+"""Of more pieces than the first, only so many at a time make a fragment."""
+
+
+class Occurrence(NamedTuple):
+    """``edges`` indexes those of the graph."""
+
+    boundary: tuple[int, ...]
+    fragment: Pieces
+    context: Pieces
+    edges: frozenset[int]
+
+
+class Cutter:
+    """``work`` counts what it has done, in about nanoseconds."""
+
+    def __init__(self) -> None:
+        self._classes: dict[Hashable, int] = {}
+        self._class_of = cache(self._classify)
+        self.work = 0
+
+    def _classify(self, piece: Hypergraph, rank: int) -> int:
+        self.work += 300_000
+        return self._classes.setdefault(canonical_key(piece, range(rank)), len(self._classes))
+
+    def occurrences(self, graph: Hypergraph, rank: int, fixed: int = 0) -> Iterator[Occurrence]:
+        """Those that touch all their boundary, and hold neither its labels nor the ``fixed`` first nodes."""
+        for nodes in combinations(range(graph.node_count), rank):
+            free, held = _pieces(graph, nodes, fixed)
+            touched = [
+                {end for at in piece for end in graph.edges[at].nodes if end in nodes} for piece in free
+            ]
+            most = len(free) if len(free) <= _MOST_PIECES else _MOST_CHOSEN
+            choices = [
+                (chosen, frozenset(at for piece in chosen for at in free[piece]))
+                for size in range(1, most + 1)
+                for chosen in combinations(range(len(free)), size)
+                if len(set().union(*(touched[piece] for piece in chosen))) == rank
+            ]
+            for boundary in permutations(nodes):
+                classes = [self._class_of(subgraph(graph, boundary, piece), rank) for piece in (*free, *held)]
+                self.work += 15_000 * len(classes) + 5_000 * len(choices)
+                for chosen, edges in choices:
+                    inside = sorted(classes[piece] for piece in chosen)
+                    outside = sorted(number for piece, number in enumerate(classes) if piece not in chosen)
+                    yield Occurrence(boundary, (rank, *inside), (rank, *outside), edges)
+
+
+def _pieces(
+    graph: Hypergraph, pinned: tuple[int, ...], fixed: int
+) -> tuple[list[list[int]], list[list[int]]]:
+    """The edges of the pieces that a fragment may have, and of those that it may not."""
+    groups: list[tuple[set[int], list[int]]] = []
+    for at, (_, nodes) in enumerate(graph.edges):
+        inner, edges = {node for node in nodes if node not in pinned}, [at]
+        for group in [group for group in groups if group[0] & inner]:
+            groups.remove(group)
+            inner, edges = inner | group[0], group[1] + edges
+        groups.append((inner, edges))
+    free, held = [], []
+    for inner, edges in groups:
+        ends = [graph.edges[at].nodes for at in edges]
+        attached = any(len(nodes) > 1 and not inner.issuperset(nodes) for nodes in ends)
+        (free if attached and min(inner, default=fixed) >= fixed else held).append(sorted(edges))
+    return free, held
+
+
+def subgraph(graph: Hypergraph, boundary: Sequence[int], edges: Sequence[int]) -> Hypergraph:
+    """The boundary's nodes come first."""
+    number = {node: at for at, node in enumerate(boundary)}
+    renumbered = [
+        Edge(label, edge_ends([number.setdefault(node, len(number)) for node in nodes], graph.directed))
+        for label, nodes in map(graph.edges.__getitem__, edges)
+    ]
+    return Hypergraph(len(number), tuple(renumbered), graph.directed)
+
+
+class Substitutes:
+    """``explained[base][other]`` has the graphs that become commoner ones if ``base`` replaces ``other``.
+
+    With each comes the number of copies of those commoner ones. ``places[base]`` counts the contexts that the
+    base has in all the data.
+    """
+
+    def __init__(self, cutter: Cutter) -> None:
+        self._cutter = cutter
+        self.graphs: list[Hypergraph] = []
+        self.copies: list[int] = []
+        self._fillers: dict[Pieces, dict[int, dict[Pieces, bool]]] = defaultdict(dict)
+        self._examples: dict[Pieces, tuple[int, Occurrence]] = {}
+        self.explained: dict[Pieces, dict[Pieces, dict[int, int]]] = {}
+        self.places: Counter[Pieces] = Counter()
+
+    def add(self, graph: Hypergraph, copies: int, ranks: Sequence[int]) -> None:
+        """The graphs must all differ, and the commonest come first."""
+        index = len(self.graphs)
+        self.graphs.append(graph)
+        self.copies.append(copies)
+        for found in (found for rank in ranks for found in self._cutter.occurrences(graph, rank)):
+            fillers = self._fillers[found.context]
+            if found.fragment not in fillers.setdefault(index, {}):
+                for commoner, bases in islice(fillers.items(), 2):
+                    for base in compress(bases, bases.values()) if commoner != index else ():
+                        graphs = self.explained.setdefault(base, {}).setdefault(found.fragment, {})
+                        graphs[index] = graphs.get(index, 0) + self.copies[commoner]
+                    self._cutter.work += 200 * len(bases)
+                fillers[index][found.fragment] = len(found.edges) <= LARGEST_BASE
+                self.places[found.fragment] += copies
+                self._examples.setdefault(found.fragment, (index, found))
+
+    def size(self, fragment: Pieces) -> int:
+        return len(self._examples[fragment][1].edges)
+
+    def graph(self, fragment: Pieces) -> Hypergraph:
+        index, found = self._examples[fragment]
+        return subgraph(self.graphs[index], found.boundary, sorted(found.edges))

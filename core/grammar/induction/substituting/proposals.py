@@ -1,0 +1,161 @@
+"""Rules to try, for some chosen bases.
+
+A *base* is a fragment that stands for a nonterminal: the smallest thing that it derives. Each fragment that
+the data has in a base's place is a right side of that nonterminal, once the bases inside it are replaced by
+their nonterminals. A base may also lie there by accident, so every choice of them is proposed.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import cache
+from itertools import combinations
+from typing import NamedTuple
+
+from core.grammar.induction.bodies import Bodies, Body, Piece
+from core.grammar.induction.substituting.fragments import Cutter, Occurrence, Pieces, Substitutes
+from core.graphs.canonical import canonical_key
+from core.graphs.hypergraph import Edge, Hypergraph
+
+Bases = tuple[Pieces, ...]
+
+ATOM_NATS, RULE_NATS = 3.0, 3.0
+"""What it takes to write one label, edge or nonterminal, and to start a rule."""
+
+_FEWEST_USES = 3
+_CANDIDATES = 150
+_EXPANSIONS, _WHOLE_GRAPHS = 14, 4
+_MOST_CHILDREN, _MOST_SITES, _VARIANTS = 4, 12, 16
+_STEMS = {1: "Fan", 2: "Link"}
+
+
+class _Expansion(NamedTuple):
+    """``other`` in the place of ``base``. ``savings`` is by graph, and all are in nats."""
+
+    gain: float
+    base: Pieces
+    other: Pieces
+    cost: float
+    savings: dict[int, float]
+
+
+class Proposer:
+    def __init__(self, cutter: Cutter, substitutes: Substitutes) -> None:
+        self._cutter, self._substitutes = cutter, substitutes
+        self._sites = cache(self._find_sites)
+        self._expansions = cache(self._ranked_expansions)
+        small = sorted(substitutes.explained, key=lambda base: -self.promise((base,)))
+        distinct: dict[Hashable, Pieces] = {}
+        for base in small[: 4 * _CANDIDATES]:
+            distinct.setdefault(_unordered(substitutes.graph(base), base[0]), base)
+        self.candidates = list(distinct.values())[:_CANDIDATES]
+
+    def _ranked_expansions(self, base: Pieces) -> list[_Expansion]:
+        """A graph need not be spelled out if an expansion explains it, but its frequency must fit.
+
+        A true expansion is as likely in each place of its base. So a base that also lies by accident where
+        nothing ever replaces it predicts the frequencies badly.
+        """
+        known, found = self._substitutes, []
+        for other, graphs in known.explained[base].items():
+            uses = sum(known.copies[index] for index in graphs)
+            if len(graphs) > 1 or uses >= _FEWEST_USES:
+                rate = uses / known.places[base]
+                savings = {
+                    index: ATOM_NATS * len(known.graphs[index].edges)
+                    - known.copies[index] * math.log(known.copies[index] / (rate * commoner))
+                    for index, commoner in graphs.items()
+                }
+                cost = ATOM_NATS * max(1, known.size(other) - known.size(base)) + RULE_NATS
+                found.append(_Expansion(sum(savings.values()) - cost, base, other, cost, savings))
+        self._cutter.work += 5_000 * len(known.explained[base])
+        return sorted(found, key=lambda expansion: -expansion.gain)[: 3 * _EXPANSIONS]
+
+    def _cover(self, bases: Bases) -> tuple[list[_Expansion], dict[int, float], float]:
+        """Expansions that each save more than they cost, what is saved on each graph, and the gain in all."""
+        chosen, saved, total = list[_Expansion](), dict[int, float](), 0.0
+        ranked = sorted((each for base in bases for each in self._expansions(base)), key=lambda e: -e.gain)
+        self._cutter.work += 5_000 * len(ranked)
+        for expansion in ranked:
+            better = {at: nats for at, nats in expansion.savings.items() if nats > saved.get(at, 0)}
+            gain = sum(nats - saved.get(at, 0) for at, nats in better.items()) - expansion.cost
+            if gain > 0 and len(chosen) < _EXPANSIONS:
+                chosen.append(expansion)
+                saved |= better
+                total += gain
+        return chosen, saved, total
+
+    def promise(self, bases: Bases) -> float:
+        """A quick guess at how much shorter the bases make the data. Of equals, the larger wins."""
+        return self._cover(bases)[2] + 0.01 * sum(map(self._substitutes.size, bases))
+
+    def rules(self, bases: Bases) -> Bodies:
+        names = {base: f"{_STEMS.get(base[0], 'Part')}{number}" for number, base in enumerate(bases, 1)}
+        chosen, explained, _ = self._cover(bases)
+        known = self._substitutes
+        graphs = [known.graphs[0]] + [
+            graph
+            for index, graph in enumerate(known.graphs)
+            if index and index not in explained and known.copies[index] >= _FEWEST_USES
+        ]
+        bodies = {
+            "Start": [body for graph in graphs[:_WHOLE_GRAPHS] for body in self._variants(graph, 0, names)]
+        }
+        for base, other in [*((base, base) for base in bases), *((each.base, each.other) for each in chosen)]:
+            bodies.setdefault(names[base], []).extend(
+                self._variants(self._substitutes.graph(other), base[0], names)
+            )
+        return {name: list(dict.fromkeys(options)) for name, options in bodies.items()}
+
+    def _find_sites(self, graph: Hypergraph, fixed: int, rank: int) -> list[Occurrence]:
+        wanted = set(self.candidates)
+        return [found for found in self._cutter.occurrences(graph, rank, fixed) if found.fragment in wanted]
+
+    def _variants(self, graph: Hypergraph, rank: int, names: dict[Pieces, str]) -> list[Body]:
+        """The ways to replace bases in it, those that replace most first."""
+        sites = [
+            found
+            for size in sorted({base[0] for base in names})
+            for found in self._sites(graph, rank, size)
+            if found.fragment in names and (not rank or len(found.edges) < len(graph.edges))
+        ]
+        sites = sorted(sites, key=lambda found: -len(found.edges))[:_MOST_SITES]
+        choices = []
+        for count in range(_MOST_CHILDREN + 1):
+            for chosen in combinations(sites, count):
+                taken = frozenset[int]().union(*(found.edges for found in chosen))
+                if len(taken) == sum(len(found.edges) for found in chosen):
+                    choices.append((chosen, taken))
+        choices.sort(key=lambda choice: -len(choice[1]))
+        distinct: dict[Hashable, Body] = {}
+        for chosen, taken in choices:
+            pieces = [Piece(*edge, False) for at, edge in enumerate(graph.edges) if at not in taken]
+            pieces += [Piece(names[found.fragment], found.boundary, True) for found in chosen]
+            body = _body(rank, pieces)
+            self._cutter.work += 200_000
+            distinct.setdefault(_body_key(body, graph.directed), body)
+            if len(distinct) == _VARIANTS:
+                break
+        return list(distinct.values())
+
+
+def _body(rank: int, pieces: list[Piece]) -> Body:
+    number = {node: node for node in range(rank)}
+    pieces = [
+        p._replace(nodes=tuple(number.setdefault(node, len(number)) for node in p.nodes)) for p in pieces
+    ]
+    return Body(rank, len(number), tuple(pieces), 1, 0)
+
+
+def _body_key(body: Body, directed: bool) -> Hashable:
+    """A nonterminal's first node is repeated, so that its nodes keep their order in an undirected graph."""
+    edges = [Edge(f"{flag}{label}", nodes + nodes[:1] * flag) for label, nodes, flag in body.pieces]
+    return canonical_key(Hypergraph(body.node_count, tuple(edges), directed), range(body.rank))
+
+
+def _unordered(graph: Hypergraph, rank: int) -> Hashable:
+    """The same for every order of the boundary."""
+    marks = tuple(Edge("\0", (node,)) for node in range(rank))
+    return canonical_key(replace(graph, edges=graph.edges + marks))
