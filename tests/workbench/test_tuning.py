@@ -8,15 +8,15 @@ from bokeh.themes import built_in_themes
 from panel.io import document as panel_document
 
 from workbench.app import tuning
+from workbench.pages.samples.histogram import Histogram
 from workbench.widgets.controls import button, integer
 from workbench.widgets.layout import card
-from workbench.widgets.plot import LivePlot
 
 
 @pytest.mark.parametrize("include_defaults", [False, True])
 def test_models_are_described_as_bokeh_describes_them(include_defaults):
     document = Document(theme=built_in_themes["dark_minimal"])
-    view = card("Title", LivePlot("x", "y").view, integer("Seed", 1), button("Go", lambda: None))
+    view = card("Title", Histogram().view, integer("Seed", 1), button("Go", lambda: None))
     document.add_root(view.get_root(document))
     assert len(document.models) > 20
     for model in document.models:

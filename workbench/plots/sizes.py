@@ -10,7 +10,7 @@ from core.drawing import rule_colour
 from core.errors import InputError
 from core.grammar.rules import Grammar
 from core.grammar.sampling import Sampler
-from core.grammar.survey import Bin, Span, histogram, node_histogram
+from core.grammar.survey import Bin, histogram, node_histogram
 
 
 def plot_sizes(
@@ -63,7 +63,7 @@ def plot_sizes(
 
 
 def size_layers(
-    bins: Sequence[Bin | Span], measure: str, *, share: bool = False, label: str = ""
+    bins: Sequence[Bin], measure: str, *, share: bool = False, label: str = ""
 ) -> tuple[hv.Histogram, hv.Scatter]:
     """Bars of the observed counts, and diamonds at the expected ones."""
     edges = np.array([bins[0].ends[0], *(bar.ends[1] for bar in bins)])

@@ -18,6 +18,7 @@ from workbench.canvas import Card
 from workbench.canvas.base import SNUG
 from workbench.jobs.latest import LatestJob
 from workbench.pages.base import USE_GRAMMAR, Page
+from workbench.pages.samples.histogram import Histogram
 from workbench.pages.samples.shelf import Shelf
 from workbench.state.items import GrammarVersion
 from workbench.state.pages import SamplesState
@@ -27,7 +28,6 @@ from workbench.tasks.samples import Batch, Request, draw_batch, exact_scores
 from workbench.widgets.controls import button, choice, download, integer, select, switch
 from workbench.widgets.layout import Label, card, column, drawer, row, toolbar
 from workbench.widgets.saver import Saver
-from workbench.widgets.size_plot import SizePlot
 
 _MOST_SAMPLES = 20_000
 _NOTICEABLE = 5e-4
@@ -56,7 +56,7 @@ class SamplesPage(Page[SamplesState]):
         self._distinct = Shelf(
             self.visitor, "Distinct graphs", self._open, page_size=6, card_width=150, card_height=88
         )
-        self._histogram = SizePlot(self.visitor)
+        self._histogram = Histogram()
         self._all_title, self._sizes_title, self._distinct_title = (Label("", "heading") for _ in range(3))
         self._note = Label("", "muted", align="center")
         self._measure = select("Count", ["nodes", "edges"], width=190)
@@ -147,7 +147,7 @@ class SamplesPage(Page[SamplesState]):
         self.result.show(None)
         self._all.clear(text)
         self._distinct.clear("")
-        self._histogram.show_bins((), "nodes")
+        self._histogram.show((), "nodes")
         self._all_title.text, self._sizes_title.text = "Samples", "Sizes"
         self._distinct_title.text, self._note.text = "Distinct graphs", ""
         self._send.disabled = self._save.disabled = True
@@ -191,7 +191,7 @@ class SamplesPage(Page[SamplesState]):
             batch, measure = self.batch, self._measure.value
             sizes = batch.by_edges if measure == "edges" else batch.by_nodes
             bins = batch.by_number.get(measure) or sizes
-            self._histogram.show_bins(bins, measure)
+            self._histogram.show(bins, measure)
             title = "Sizes" if bins is sizes else "Values"
             self._sizes_title.text = title if bins[0].expected is None else f"{title}: bars seen, ◆ expected"
 
