@@ -53,7 +53,7 @@ function listenToKeys(root, buttons) {
   const press = (event) => {
     const path = event.composedPath();
     const inNotebook = !document.documentElement.dataset.graftwork;
-    const taken = event.defaultPrevented || path[0].matches?.("input, textarea, select, [role=combobox], .MuiMenuItem-root");
+    const taken = event.defaultPrevented || path[0].matches?.("input, textarea, select, [role=combobox], [role=menuitem]");
     if (!(event.key in buttons) || taken || event.altKey || event.ctrlKey || event.metaKey) return;
     if (!root.isConnected || root.offsetParent === null || (inNotebook && !path.includes(root))) return;
     event.preventDefault();

@@ -117,7 +117,8 @@ def side_panel(title: str, *children: Any, width: int = 300) -> Any:
         sizing_mode="stretch_width",
         styles={"padding": "12px 16px", "gap": "16px", "flex": "none"},
     )
-    style = {"zIndex": 1250, "& .MuiDrawer-paper": {"backgroundImage": "none"}}
+    paper = {"background": "var(--gw-paper) !important"}  # Material lightens it in the dark theme.
+    style = {"zIndex": 1250, "&.MuiDrawer-paper": paper, "& .MuiDrawer-paper": paper}
     panel = pmui.Drawer(body, open=True, anchor="right", size=width, variant="temporary", sx=style)
     return panel
 

@@ -1,9 +1,12 @@
 """A menu whose options come and go with the model, and a button that opens a menu of actions."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
-import panel_material_ui as pmui
+import param
+
+from workbench.component import Component
+from workbench.resources import asset
 
 
 class Menu:
@@ -39,10 +42,26 @@ class Menu:
         return self.value
 
 
+class ActionMenu(Component):
+    label = param.String()
+    variant = param.String("text", doc="As for a button.")
+    disabled = param.Boolean(False)
+    texts = param.List([], item_type=str)
+
+    _script = "widgets/actions.js"
+    _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css", "widgets/actions.css")]
+
+    def __init__(self, entries: dict[str, Any], action: Callable[[Any], None], **params: Any) -> None:
+        super().__init__(texts=list(entries), margin=0, align="center", **params)
+        self._entries, self._action = dict(enumerate(entries.values())), action
+
+    def _handle_msg(self, message: dict[str, Any]) -> None:
+        if not self.disabled and message["entry"] in self._entries:
+            self._action(self._entries[message["entry"]])
+
+
 def action_menu(
     label: str, entries: dict[str, Any], action: Callable[[Any], None], variant: str = "text"
-) -> Any:
-    items = [{"label": text} for text in entries]
-    menu = pmui.MenuButton(label=label, items=items, variant=variant, size="small", margin=0, align="center")
-    menu.on_click(lambda item: action(entries[item["label"]]))
-    return menu
+) -> ActionMenu:
+    """``action`` gets the value of the entry whose text is chosen."""
+    return ActionMenu(entries, action, label=label, variant=variant)

@@ -7,8 +7,6 @@ from itertools import accumulate
 from pathlib import PurePath
 from typing import Any
 
-import panel_material_ui as pmui
-
 from core import limits
 from core.errors import InputError
 from core.files import decode, read_text
@@ -29,6 +27,7 @@ from workbench.state.sources import bundled_origin
 from workbench.tasks.importing import imported_text
 from workbench.widgets.controls import button, choice, download
 from workbench.widgets.layout import card, column, row, toolbar
+from workbench.widgets.menu import action_menu
 from workbench.widgets.upload import Upload
 
 _GALLERY_WIDTH = 236
@@ -98,22 +97,13 @@ class GrammarPage(Page[GrammarState]):
         return row(column(row(left, self.editor), samples), right)
 
     def _file_buttons(self) -> Any:
-        bundled = examples("grammar")
-        menu = pmui.MenuButton(
-            label="Examples",
-            items=[{"label": example.title, "file": example.file} for example in bundled],
-            on_click=lambda item: self.open_example(item["file"]),
-            variant="outlined",
-            size="small",
-            margin=0,
-            align="center",
-        )
+        bundled = {example.title: example.file for example in examples("grammar")}
         return toolbar(
             button("New", lambda: self.load(EMPTY_GRAMMAR, "untitled", Origin("new"))),
             Upload(
                 "Open", self.open_file, accept=",".join(GRAMMAR_ENDINGS), max_bytes=limits.MODEL_FILE_BYTES
             ),
-            menu,
+            action_menu("Examples", bundled, self.open_example, variant="outlined"),
             download(
                 "Download",
                 lambda: (f"{self.store.grammar_name}.grammar", self.document.text),
