@@ -14,6 +14,9 @@ const BASELINE = 0.35;
 /** @type {(part: Element, name: string) => number} */
 const measure = (part, name) => Number(part.getAttribute(name));
 
+/** @type {(words: string) => number} Narrow letters count for less. */
+const lengthOf = (words) => words.length - 0.45 * (words.match(/[ijltfrI.,:;'!| ]/g)?.length ?? 0);
+
 /** @type {(a: Area, b: Area) => boolean} */
 const overlap = (a, b) => 2 * Math.abs(a.x - b.x) < a.width + b.width && 2 * Math.abs(a.y - b.y) < a.height + b.height;
 
@@ -35,7 +38,7 @@ export class Lettering {
     for (const text of svg.querySelectorAll("text")) {
       const size = measure(text, "font-size");
       const [x, y] = [measure(text, "x"), measure(text, "y") - BASELINE * size];
-      if (size) this.labels.push({ text, size, x, y, letters: text.textContent?.length ?? 0 });
+      if (size) this.labels.push({ text, size, x, y, letters: lengthOf(text.textContent ?? "") });
     }
     // Names matter more than the numbers of tentacles, which are the smallest.
     this.labels.sort((a, b) => b.size - a.size);
