@@ -1,5 +1,7 @@
 from .api import sample as sample
 from .api import score as score
+from .checking.api import check_model as check_model
+from .checking.results import Check as Check
 from .drawing.figures import export as export
 from .drawing.looks import read_style as read_style
 from .drawing.looks import using_style as using_style

@@ -34,7 +34,8 @@ def sample_from_mixture(
     for number in range(1, count + 1):
         mixture = mixtures[_pick(priors, rng)]
         c = _pick(np.array([component.weight for component in mixture.components]), rng)
-        graph = draw_graph(mixture.components[c], mixture.schema, rng)
+        component = mixture.components[c]
+        graph = draw_graph(component, draw_sources(component, rng), mixture.schema, rng)
         graph.graph.update(name=f"sample {number}", component=c)
         if mixture.class_name is not None:
             graph.graph["class"] = mixture.class_name
@@ -47,10 +48,17 @@ def _pick(shares: np.ndarray, rng: np.random.Generator) -> int:
     return int(bounds.searchsorted(rng.random() * bounds[-1], side="right"))
 
 
-def draw_graph(component: Component, schema: Schema, rng: np.random.Generator) -> nx.Graph:
+def draw_sources(component: Component, rng: np.random.Generator) -> np.ndarray:
+    """For each node of a new graph, the model node that makes it, or m for an external one."""
     m = component.size
     present = np.flatnonzero(rng.random(m) < component.presence[:m])
-    sources = rng.permutation(np.append(present, np.full(_external_count(component, rng), m)))
+    return rng.permutation(np.append(present, np.full(_external_count(component, rng), m)))
+
+
+def draw_graph(
+    component: Component, sources: np.ndarray, schema: Schema, rng: np.random.Generator
+) -> nx.Graph:
+    m = component.size
     graph = _GRAPH_TYPES[schema.directed, schema.multigraph]()
     graph.add_nodes_from((h, _draw(schema.nodes, component.nodes[i], rng)) for h, i in enumerate(sources))
     chances = component.edge_presence[np.ix_(sources, sources)]

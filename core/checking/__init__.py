@@ -1,0 +1,1 @@
+"""Is a model any good? Its samples are compared with the data, for grammars and mixtures alike."""
