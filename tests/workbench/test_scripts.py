@@ -108,7 +108,7 @@ def test_a_mixture_run(visitor, pump, finish, repeat, tmp_path, edited):
 def test_a_search_for_rules(visitor, finish, repeat):
     graphs = core.sample(visitor.store.grammar, 40, seed=1)
     visitor.store.set_data(Dataset.from_graphs("samples", graphs))
-    visitor.store.change(InduceState, seconds=3000, patience=1)
+    visitor.store.change(InduceState, work=1, patience=1)
     run = finish(InductionRun(visitor))
     variables, _ = repeat(run.key)
     shown = core.grammar_from_text(run.best_text)
