@@ -50,7 +50,7 @@ class Explanation:
             _Panel(label, lambda _: self._request(), partial(self._open, at))
             for at, label in enumerate(("Left", "Right"))
         ]
-        self.table = Table("Terms of log P, side by side", sizing_mode="stretch_width", height=222)
+        self.table = Table("Terms of log P, side by side", sizing_mode="stretch_width", height=172)
         save = download("CSV", lambda: ("terms.csv", self.table.csv()), description="Save this table")
         pictures = row(*(panel.view for panel in self.panels), styles={"padding-top": "8px", "gap": "20px"})
         self.view = card(
