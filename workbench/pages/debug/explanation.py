@@ -125,6 +125,11 @@ def _columns(accounts: Sequence[Account]) -> list[Column]:
     names = names[:1] + [
         name for name in names[1:] if any(abs(sheet.get(name) or 0) > 1e-9 for sheet in sheets)
     ]
+    if len(sheets) == 2:  # The terms that decide come first, since the table scrolls.
+        gap = {name: abs((sheets[0].get(name) or 0) - (sheets[1].get(name) or 0)) for name in names}
+        names.sort(
+            key=lambda name: (name not in (_TOTAL, _ERROR), name == _ERROR, name == _BOUND, -gap[name])
+        )
     values = [[sheet.get(name) for name in names] for sheet in sheets]
     columns = [
         Column(account.title, own, format_number, True) for account, own in zip(accounts, values, strict=True)
