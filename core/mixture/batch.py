@@ -173,7 +173,7 @@ class Batch:
         """What an automorphism has to keep, by node and by link: labels, and whatever has a number."""
         schema, arrays, total = self.schema, self.arrays, len(self.order)
         ends = self.edge_ends[self._numbered_edges]
-        fixed = schema.nodes.split(self.node_features)[0].any(1)
+        fixed = schema.nodes.split(self.node_features)[0].sum(1) > 0
         fixed[ends[(ends[:, 0] == ends[:, 1]) | schema.directed]] = True
         nodes = np.where(fixed, -1 - np.arange(total), _rank_rows(arrays.node_features))
         pairs = arrays.link_source + np.repeat(arrays.node_start[:-1], 2 * np.diff(arrays.edge_start))
@@ -196,7 +196,7 @@ class Batch:
 
     @property
     def _numbered_edges(self) -> np.ndarray:
-        return self.schema.edges.split(self.edge_features)[0].any(1)
+        return self.schema.edges.split(self.edge_features)[0].sum(1) > 0
 
     def _log_orders(self) -> np.ndarray:
         """By graph: in how many ways that can be told apart the edges of its slots can be put in order."""

@@ -237,7 +237,7 @@ class _Table:
 
     def of_class(self, k: int) -> Estimates:
         own, prior = self.class_of == k, self.log_priors[k]
-        joint, exact = self.joint[:, own] - prior, self.exact[:, own].all(1)
+        joint, exact = self.joint[:, own] - prior, np.asarray(self.exact[:, own].all(1))
         errors = np.sqrt(((normalised(joint) * self.errors[:, own]) ** 2).sum(1))
         unweighed = normalised(np.column_stack([log_sum(self.left_out[:, own]), self.joint[:, own]]))[:, 0]
         errors = np.where(exact, 0, np.maximum(np.hypot(errors, unweighed), LEAST_ERROR))
