@@ -4,7 +4,7 @@ import networkx as nx
 import pytest
 from playwright.sync_api import expect
 
-from core.formats.collection import write_graphs
+from core import write_graphs
 from tests.browser.harness import Server, open_tab
 from tests.browser.test_parse import press, result
 
@@ -46,7 +46,7 @@ def test_a_wide_graph_is_exact_and_a_hard_one_has_a_bound_to_replay(context, sta
     expect(page.get_by_text("Each edge here has one possible rule")).to_be_visible()
 
     press(page, "Derivations")
-    page.get_by_role("spinbutton", name="Graph").fill("2")
+    page.get_by_role("textbox", name="Graph", exact=True).fill("2")
     page.keyboard.press("Enter")
     expect(result(page)).to_contain_text("P(graph) is at least", timeout=90_000)
     press(page, "Why?")

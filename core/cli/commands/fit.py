@@ -42,7 +42,7 @@ def _rule_numbers(ctx: click.Context, param: click.Parameter, values: tuple[str,
     return tuple(click.IntRange(min=1)(word, param, ctx) - 1 for word in words)
 
 
-_STEPS_AN_EDGE = 5
+_STEPS_AN_EDGE = 10
 
 
 @click.command(context_settings={"show_default": True})

@@ -55,7 +55,7 @@ def why_not(forest: Forest, index: int, graph: Hypergraph) -> Impossible | TooHa
     failure = forest.failures.get(index)
     if failure and failure.status == "too_hard":
         obstacle = forest.obstacles.get(index)
-        return _too_hard(forest.grammar, graph, obstacle.nodes if obstacle else ())
+        return _too_hard(forest.grammar, graph, obstacle.nodes if obstacle else (), bool(forest.found[index]))
     grammar = forest.grammar.rules_alone
     known = grammar.terminals
     unknown = tuple(at for at, (label, nodes) in enumerate(graph.edges) if (label, len(nodes)) not in known)
@@ -128,14 +128,15 @@ def _about_pieces(
     ]
 
 
-def _too_hard(grammar: Grammar, graph: Hypergraph, suspects: tuple[int, ...]) -> TooHard:
+def _too_hard(grammar: Grammar, graph: Hypergraph, suspects: tuple[int, ...], derived: bool) -> TooHard:
     apart = separability(graph, max(1, *grammar.ranks.values()))
     cuts = [cut_at(graph, nodes) for nodes in dict.fromkeys((suspects, apart.nodes))]
     cut = max(cuts, key=lambda cut: (cut.subsets, -len(cut.nodes)))
     where = f"Removing {plural(len(cut.nodes), 'separating node')} leaves" if cut.nodes else "The graph is in"
     branches = plural(len(cut.branches), "branch", "branches")
     sentences = [
-        "The parser ran out of its work budget, so the probability is unknown. It need not be 0.",
+        "Parsing it needs more than the work budget, so the probability is unknown. "
+        + ("Some derivations were found, which give a lower bound." if derived else "It need not be 0."),
         f"{where} {branches} of {plural(len(set(cut.kinds)), 'kind')}. "
         f"Two nonterminals can share them in {format_count(cut.subsets)} ways"
         + (

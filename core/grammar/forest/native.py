@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-_WORTH_LOADING = 400_000
+_WORTH_LOADING = 1_000_000
 """The interpreter does about this many steps in the time that it takes to load machine code."""
 
 Flat = Any

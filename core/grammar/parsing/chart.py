@@ -11,7 +11,7 @@ from collections import defaultdict
 from core.grammar.parsing.bags import SHIFT, Bag, Codes, Memo
 from core.grammar.parsing.budget import Meter, OverBudget
 from core.grammar.parsing.fans import QUICK, Fans, Policy
-from core.grammar.parsing.forecast import forecast
+from core.grammar.parsing.forecast import hopeless
 from core.grammar.parsing.host import Alphabet, Host
 from core.grammar.parsing.items import NOTHING, Items
 from core.grammar.parsing.matching import Matcher
@@ -199,9 +199,9 @@ class Chart:
     def _explore(self, budget: int) -> None:
         bags, steps, ends, meter, match = self.bags, self.steps, self.ends, self.meter, self._match
         spent_after, viability = self._spent_after, self._viability
-        item, crowded_work, began = len(ends), 0, meter.spent
+        item, begun, crowded_work, before = len(ends), len(ends), 0, meter.spent
         viability.active = crowded_work > _PATIENCE
-        alarm = min(meter.limit, began + max(_LEAST_FORECAST, budget // _FIRST_FORECAST))
+        alarm = min(meter.limit, before + max(_LEAST_FORECAST, budget // _FIRST_FORECAST))
         while item < len(bags):
             match(steps, item)
             if len(bags[item]) >= _CROWD:
@@ -211,9 +211,9 @@ class Chart:
             spent_after.append(meter.spent)
             item += 1
             if meter.spent > alarm:
-                if meter.spent > meter.limit or forecast(self, item, budget) > 2 * budget:
+                if meter.spent > meter.limit or hopeless(self, begun, item, budget):
                     raise OverBudget
-                alarm = min(meter.limit, 2 * meter.spent - began)
+                alarm = min(meter.limit, 2 * meter.spent - before)
 
     def _work_below(self, root: int) -> int:
         """What the graph would have cost in an empty chart, so that its status does not depend on others."""

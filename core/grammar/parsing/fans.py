@@ -23,6 +23,7 @@ from core.grammar.parsing.routes import Route
 from core.grammar.parsing.shapes import Shape, ShapedGrammar
 
 _MOST_USES = 2_000
+_SMALL_FAN = 64
 SKELETON_COST = 6
 """The units of work in one step of a skeleton."""
 
@@ -109,8 +110,10 @@ class Fans(dict[int, Fan]):
         size, moves = len(bag), reach.moves
         plain = splits(dealt) if reach.binary else subsets * len(dealt) // 2
         most = math.comb(size + moves, moves) * moves + reach.binary * math.comb(size + 2 * moves, size)
-        sure = moves <= 1 or SKELETON_COST * most < plain
-        if not sure and plain <= policy.venture:
+        if moves <= 1:  # The orders of equal pieces, and the skeleton. Fans share the small ones.
+            most = (size - max(dealt)) * size // 2 + reach.binary * size**2 // 2 if size > _SMALL_FAN else 0
+        sure = SKELETON_COST * most < plain
+        if not sure and (moves <= 1 or plain <= policy.venture):
             return False
         if reach.mixers and (mixing := {code for code in counts if self._mixes[group, code]}):
             self._mixing[group] |= mixing

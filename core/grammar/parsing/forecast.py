@@ -6,6 +6,7 @@ other counts the subsets of a wide bag, once it is seen that any piece can be ta
 
 from __future__ import annotations
 
+import heapq
 import math
 from collections import Counter
 from typing import TYPE_CHECKING
@@ -15,41 +16,53 @@ if TYPE_CHECKING:
 
 _SAMPLE = 24
 _OUTLIERS = 2
+_DIVES = 4
 _DEEPEST_DIVE = 8
 
 
-def forecast(chart: Chart, first: int, budget: int) -> float:
-    """The agenda starts at item ``first``. This may add to it, but is not charged."""
+def hopeless(chart: Chart, begun: int, first: int, budget: int) -> bool:
+    """The graph's items start at ``begun``, and its agenda at ``first``. This work is not charged."""
     waiting, meter = len(chart.bags) - first, chart.meter
     if waiting < 8 * _SAMPLE:
-        return 0
-    spent, costs, closures = meter.spent, [], []
+        return False
+    spent, costs = meter.spent, []
     for item in range(first, first + waiting, waiting // _SAMPLE):
         _children(chart, item)
         costs.append(meter.spent - spent)
-        closures.append(_closure(chart, item, budget))
         meter.spent = spent
-    return max(waiting * sum(sorted(costs)[:-_OUTLIERS]) / len(costs), sorted(closures)[-1 - _OUTLIERS])
+    if waiting * sum(sorted(costs)[:-_OUTLIERS]) / len(costs) > 2 * budget:
+        return True
+    explored = (item for item in range(begun, first) if item not in chart.fans)
+    for item in heapq.nlargest(_DIVES, explored, key=lambda item: len(set(chart.bags[item]))):
+        work, meter.spent = _closure(chart, item, budget), spent
+        if work > budget:
+            return True
+    return False
 
 
 def _children(chart: Chart, item: int) -> set[int]:
+    if item < len(chart.ends):
+        steps = [] if item in chart.fans else chart.steps[chart.ends[item - 1] : chart.ends[item]]
+        return {*steps[1::3], *steps[2::3]}
     steps = chart.steps_for(item, fans=True)
     return set() if chart.fans.pop(item, None) else {*steps[1::3], *steps[2::3]}
 
 
 def _closure(chart: Chart, item: int, budget: int) -> int:
     """Follows wide children until a group that can lose almost any piece comes round again."""
-    peeled: dict[int, int] = {}
+    peeled: dict[int, tuple[int, int]] = {}
     for _ in range(_DEEPEST_DIVE):
         bag, group = chart.bags[item], chart.groups[item]
         counts = sorted(count + 1 for count in Counter(bag).values())
-        if math.prod(counts) * len(counts) <= budget:
+        if not peeled and math.prod(counts) * len(counts) <= budget:
             break
         wide = [child for child in _children(chart, item) if len(chart.bags[child]) >= len(bag) - 2]
         if not wide:
             break
-        choices = len({chart.bags[child] for child in wide})
-        if choices >= len(counts) - 2 and peeled.setdefault(group, len(bag)) > len(bag):
-            return math.prod(counts[:choices]) * min(choices, len(counts)) // 2
+        choices = min(len(counts), len({chart.bags[child] for child in wide}))
+        if choices >= len(counts) - 2:
+            size, work = peeled.setdefault(group, (len(bag), math.prod(counts[:choices]) * choices // 2))
+            if size > len(bag):
+                return work
         item = min(wide, key=lambda child: (len(chart.bags[child]), child))
     return 0

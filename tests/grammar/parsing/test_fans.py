@@ -199,7 +199,7 @@ def test_a_hopeless_graph_is_given_up_early_and_gets_a_bound(monkeypatch):
 
     monkeypatch.setattr(Chart, "add", metered)
     graphs = [star(3), star(30), star(4)]
-    forest = parse_graphs(star_grammar(30, *HANDED_ON), graphs, budget=1_000_000)
+    forest = parse_graphs(star_grammar(30, *HANDED_ON), graphs, budget=8_000_000)
     first, hard, last = forest.scores()
     assert max(spent.values()) < 100_000
     assert np.exp([first.log_probability, last.log_probability]) == pytest.approx([3 / 60**3, 12 / 60**4])

@@ -123,7 +123,7 @@ class View:
 
     def show_rules(self, rows: list[dict[str, Any]], total: int) -> None:
         self.sliders.rules = rows
-        why = " that this graph cannot use" if len(rows) < MOST_RULES else ""
+        why = " that no derivation here uses" if len(rows) < MOST_RULES else ""
         hidden = total - len(rows) if rows else 0
         self.rules_note.text = f"Not shown: {plural(hidden, 'rule')}{why}." if hidden else ""
 

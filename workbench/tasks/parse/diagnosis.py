@@ -70,7 +70,7 @@ def too_hard(board: Board, reason: TooHard) -> Diagnosis:
                 "colour": colour,
                 "link": key,
             }
-            parts[kind] = card | {"caption": "kind of branch", "detail": f"× {cut.kinds.count(kind):,}"}
+            parts[kind] = card | {"caption": "branch", "detail": f"× {cut.kinds.count(kind):,}"}
     nodes = dict.fromkeys(cut.nodes, Style(stroke=INK, size=1.5, tooltip="A separating node"))
     svg = board.svg(node_styles=nodes, edge_styles=edges, external=cut.nodes, shades=shades)
     legend = "Numbered: the separating nodes. Shaded: the branches that hang on them, coloured by kind."
