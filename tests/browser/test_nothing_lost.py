@@ -50,12 +50,13 @@ def test_many_workspaces_and_a_damaged_section_cost_nothing_else(context):
         wait_until_saved(page, server, "mine(a)")
         shows(page, "7 samples of")
         address = page.url
-        for _ in range(31):
-            before = page.url
-            open_workspace_menu(page)
-            press(page, "Start afresh")
-            expect(page).not_to_have_url(before)
         [path] = server.folder.glob("*.sqlite")
+        with closing(sqlite3.connect(path)) as database, database:
+            database.executemany("insert into workspaces values (?, 'later', 2e9, '')", zip(range(30)))
+        open_workspace_menu(page)
+        press(page, "Start afresh")
+        expect(grammar_text(page)).not_to_have_value(MINE)
+        wait_until_saved(page, server, "Oates")
         with closing(sqlite3.connect(path)) as database, database:
             assert database.execute(
                 "update sections set value = '{\"cou' where name = 'page.samples'"
@@ -68,13 +69,14 @@ def test_many_workspaces_and_a_damaged_section_cost_nothing_else(context):
 
 def test_replaced_models_stay_in_the_menu(visit, tmp_path):
     page, model = visit("mixture"), json.loads(example_path("mixtures/bias.json").read_text())
+    menu = page.get_by_role("combobox", name="Model", exact=True)
     for number in range(6):
         model["components"][0]["nodes"][0]["presence"] = (number + 1) / 10
         (path := tmp_path / f"model{number}.json").write_text(json.dumps(model))
         upload(page, "Open model", path)
-        expect(chosen(page, "Model")).to_have_text(path.name)
+        expect(menu).to_have_value(path.name)
     reload(page)
-    choose(page, "Model", "model0.json")
+    menu.select_option("model0.json")
     page.get_by_role("button", name="node 1: presence 0.1").wait_for()
 
 
