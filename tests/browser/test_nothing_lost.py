@@ -158,7 +158,7 @@ def test_a_replaced_grammar_outlasts_many_edits(visit):
     reload(page)
     canvas = Canvas(page)
     for _ in range(22):
-        press(page, "Undo")
+        page.get_by_role("button", name="Undo").click()
         canvas.settle()
     expect(grammar_text(page)).to_have_value(MINE)
 
@@ -175,7 +175,7 @@ def test_adopted_weights_outlast_a_reload_and_another_grammar(visit):
     go_to(page, "Grammar")
     press(page, "New")
     expect(grammar_text(page)).to_have_value("<S>() ->\n")
-    press(page, "Undo")
+    page.get_by_role("button", name="Undo").click()
     expect(cards(page, "Rules")).to_have_count(3)
     assert grammar_from_text(downloaded(page, "Download")).weights == pytest.approx(adopted, abs=1e-4)
 
