@@ -31,7 +31,9 @@ def connect(address: str) -> Iterator[Client]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('a cluster needs Dask; run: pip install "graftwork[cluster]"') from None
+        raise InputError(
+            'a cluster needs Dask; in a clone of Graftwork, run: pip install ".[cluster]"'
+        ) from None
     _require_scheduler(address)
     with Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False, name="graftwork") as client:
         try:

@@ -96,7 +96,9 @@ def invalid_molecules(graphs: Sequence[Hypergraph], progress: Progress) -> list[
     try:
         rdkit()
     except InputError:
-        notice('The validity of molecules needs RDKit; run: pip install "graftwork[molecules]"')
+        notice(
+            'The validity of molecules needs RDKit; in a clone of Graftwork, run: pip install ".[molecules]"'
+        )
         return []
     found = []
     for graph in graphs:

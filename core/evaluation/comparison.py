@@ -157,7 +157,7 @@ def _usable_matchers(
             raise InputError(f"{name!r} is not a matcher; choose from {', '.join(MATCHERS)}")
         matcher = MATCHERS[name]
         if matcher.library and not find_spec(matcher.library):
-            obstacle = f'needs {matcher.library}; run: pip install "graftwork[matchers]"'
+            obstacle = f'needs {matcher.library}; in a clone of Graftwork, run: pip install ".[matchers]"'
         elif nodes > matcher.most_nodes or edges > matcher.most_edges:
             obstacle = (
                 f"takes graphs of up to {matcher.most_nodes} nodes and {matcher.most_edges:,} edges, "

@@ -30,7 +30,9 @@ def rdkit() -> Any:
     try:
         from rdkit import Chem
     except ImportError:
-        raise InputError('SMILES needs RDKit; run: pip install "graftwork[molecules]"') from None
+        raise InputError(
+            'SMILES needs RDKit; in a clone of Graftwork, run: pip install ".[molecules]"'
+        ) from None
     return Chem
 
 

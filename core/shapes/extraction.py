@@ -79,7 +79,9 @@ def _working_on(path: PathLike, kind: str) -> Iterator[None]:
     except InputError as error:
         raise error.within(path) from None
     except ModuleNotFoundError as error:
-        raise InputError(f'shapes need {error.name}; run: pip install "graftwork[shapes]"') from None
+        raise InputError(
+            f'shapes need {error.name}; in a clone of Graftwork, run: pip install ".[shapes]"'
+        ) from None
 
 
 def _endings(kind: str) -> tuple[str, ...]:

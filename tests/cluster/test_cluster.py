@@ -107,6 +107,6 @@ def test_a_scheduler_that_cannot_be_used_is_explained(run_command, shortcuts, mo
         assert "not both" in refusal("--scheduler", address, "--jobs", 2)
         with monkeypatch.context() as patch:
             patch.setitem(sys.modules, "distributed", None)
-            assert 'pip install "graftwork[cluster]"' in refusal("--scheduler", address)
+            assert 'pip install ".[cluster]"' in refusal("--scheduler", address)
     with LocalCluster(n_workers=0, **LOOPBACK) as empty:
         assert "has no workers" in refusal("--scheduler", empty.scheduler_address)

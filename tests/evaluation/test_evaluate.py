@@ -96,7 +96,7 @@ def test_a_missing_matcher_is_named_with_its_install_command(drawings, monkeypat
     monkeypatch.setattr(comparison, "find_spec", lambda _: None)
     result = evaluate(drawings, splits=1)
     assert list(result.decisions) == ["mixture", "nn-bipartite", "np-bipartite"]
-    assert 'pip install "graftwork[matchers]"' in result.notices[0]
+    assert 'pip install ".[matchers]"' in result.notices[0]
     with pytest.raises(InputError, match="RRWM matcher needs pygmtools"):
         evaluate(drawings, matchers=["rrwm"])
     assert "np-bipartite" in evaluate(drawings, splits=1, matchers=["ipfp", "bipartite"]).decisions
