@@ -12,8 +12,8 @@ from core.checking import shares
 from core.checking.causes import Tracer
 from core.checking.chance import LEVEL, Gaps, Vector, gaps
 from core.checking.motifs import Scope
-from core.checking.ranking import telling
-from core.checking.results import Check, Difference
+from core.checking.ranking import Finding, findings
+from core.checking.results import Check, Difference, Gap
 from core.checking.specimens import Specimen, Stream, draw_specimens, require_comparable, specimen
 from core.checking.table import INVALID, Column, tabulate
 from core.checking.wording import ASPECT_OF, Wording
@@ -27,6 +27,7 @@ from core.progress import Progress, silent
 SAMPLES, FEWEST_SAMPLES = 1_000, round(1 / LEVEL)
 _SAMPLES_OF_LARGE_GRAPHS, _ENOUGH_SIZE = 200, 200_000
 _MOST_COMPARED = 5_000
+_MOST_COMPANIONS = 5
 
 
 def check_model(
@@ -102,10 +103,8 @@ def check_model(
     found = gaps(table.values, table.units, len(samples), np.random.default_rng(seed))
     wording, tracer = Wording(molecules, scope.labelled_nodes), Tracer(model, samples, scope)
     differences = tuple(
-        _difference(
-            table.columns[index], Gaps(*(part[index] for part in found)), values, chosen, wording, tracer
-        )
-        for index, values in telling(table, found, len(samples))
+        _difference(finding, table.columns, found, chosen, wording, tracer)
+        for finding in findings(table, found, len(samples))
     )
     measures = {
         wording.measure(column.subject[0]): (float(found.model[index]), float(found.data[index]))
@@ -144,34 +143,35 @@ def _take(stream: Stream, count: int | None, progress: Progress) -> list[Specime
 
 
 def _difference(
-    column: Column, gap: Gaps, values: Vector, chosen: Sequence[int], wording: Wording, tracer: Tracer
+    finding: Finding,
+    columns: Sequence[Column],
+    found: Gaps,
+    chosen: Sequence[int],
+    wording: Wording,
+    tracer: Tracer,
 ) -> Difference:
-    kind, model, data = column.subject[0], float(gap.model), float(gap.data)
-    of_samples, of_data = np.split(values, [len(tracer.samples)])
-    if column.unit == "mean":  # The samples that overshoot the data, and all the data beside them.
-        statistic, sign = wording.measure(kind), 1 if model > data else -1
-        holders, graphs = _above_zero(sign * (of_samples - data)), _above_zero(np.ones(len(of_data)))
-    else:
-        bound = column.bound
-        statistic = (
-            wording.motif(column.subject, column.unit == "share")
-            if bound is None
-            else wording.bound(kind, bound, column.above)
+    def gap(index: int) -> Gap:
+        column = columns[index]
+        return Gap(
+            wording.statistic(column), float(found.model[index]), float(found.data[index]), column.unit
         )
-        holders, graphs = _above_zero(of_samples), _above_zero(of_data)
+
+    column, own = columns[finding.column], gap(finding.column)
+    of_samples, of_data = np.split(finding.values, [len(tracer.samples)])
+    if column.unit == "mean":  # The samples that overshoot the data, and all the data beside them.
+        of_samples, of_data = (of_samples - own.data) * np.sign(own.model - own.data), np.ones(len(of_data))
+    holders = _above_zero(of_samples)
     local = column.unit != "mean" and column.bound is None and column.subject != INVALID
     return Difference(
-        statistic,
-        model,
-        data,
-        column.unit,
-        ASPECT_OF[kind],
-        float(gap.ratio),
-        float(gap.p_value),
-        holders,
-        tuple(chosen[place] for place in graphs),
-        tracer.of_motif(column.subject, holders) if local else tracer.of_graphs(holders),
-        column.subject if local else None,
+        **vars(own),
+        aspect=ASPECT_OF[column.subject[0]],
+        ratio=float(found.ratio[finding.column]),
+        p_value=float(found.p_value[finding.column]),
+        samples=holders,
+        graphs=tuple(chosen[place] for place in _above_zero(of_data)),
+        causes=tracer.of_motif(column.subject, holders) if local else tracer.of_graphs(holders),
+        companions=tuple(map(gap, finding.companions[:_MOST_COMPANIONS])),
+        motif=column.subject if local else None,
     )
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,16 +14,27 @@ from core.checking.wording import ASPECT_OF
 
 _MOST_OF_AN_ASPECT = 4
 _ALIKE = 0.8
+_NEVER_COMPANIONS = ("nodes", "clustering")
 _PLAINNESS = {kind: place for place, kind in enumerate(ASPECT_OF)}
 
 
-def telling(table: Table, gaps: Gaps, samples: int) -> Iterator[tuple[int, Vector]]:
-    """The columns worth showing, largest first, each with its values.
+class Finding(NamedTuple):
+    """A column, its ``values``, and the columns of smaller gaps that go with it."""
 
-    One that rises and falls with a larger one, within the samples and within the data, is left out.
+    column: int
+    aspect: str
+    values: Vector
+    swings: Vector
+    companions: list[int]
+
+
+def findings(table: Table, gaps: Gaps, samples: int) -> list[Finding]:
+    """The columns worth showing, largest first.
+
+    One that rises and falls with a larger one, within the samples and within the data, is only its companion.
     """
     by_column = table.values.tocsc()
-    shown: list[tuple[str, Vector, Vector]] = []
+    shown: list[Finding] = []
     taken: Counter[str] = Counter()
     for index in _best_of_each_topic(table.columns, gaps):
         aspect = ASPECT_OF[table.columns[index].subject[0]]
@@ -30,16 +42,22 @@ def telling(table: Table, gaps: Gaps, samples: int) -> Iterator[tuple[int, Vecto
             continue
         values = by_column[:, [index]].toarray().ravel()
         swings = np.append(values[:samples] - gaps.model[index], values[samples:] - gaps.data[index])
-        length = np.linalg.norm(swings)
-        swings = swings / length if length > 1e-9 else 0 * swings
-        if not any(
-            abs(swings @ earlier_swings) > _ALIKE or (aspect == other and np.array_equal(values, earlier))
-            for other, earlier, earlier_swings in shown
-        ):
-            if aspect != "validity":  # What makes molecules invalid is worth a line of its own.
-                shown.append((aspect, values, swings))
+        length = np.linalg.norm(swings) * np.sign(gaps.model[index] - gaps.data[index])
+        finding = Finding(index, aspect, values, swings / length if abs(length) > 1e-9 else 0 * swings, [])
+        leader = next((earlier for earlier in shown if _alike(earlier, finding)), None)
+        if leader and table.columns[index].subject[0] not in _NEVER_COMPANIONS:
+            leader.companions.append(index)
+        else:
+            shown.append(finding)
             taken[aspect] += 1
-            yield index, values
+    return shown
+
+
+def _alike(one: Finding, other: Finding) -> bool:
+    if "validity" in (one.aspect, other.aspect):  # It and its reason are each worth a line.
+        return False
+    same = one.aspect == other.aspect and np.array_equal(one.values, other.values)
+    return same or bool(one.swings @ other.swings > _ALIKE)
 
 
 def _best_of_each_topic(columns: list[Column], gaps: Gaps) -> list[int]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -30,40 +30,48 @@ class Cause:
 
 
 @dataclass(frozen=True)
-class Difference:
-    """A ``statistic`` in words, with its value in the ``model``'s samples and in the ``data``.
-
-    ``ratio`` is their gap over the usual gap between two halves of the data. ``p_value`` allows for every
-    statistic that was tried. ``samples`` and ``graphs`` index those that show it, the clearest first.
-    """
+class Gap:
+    """A ``statistic`` in words, with its value in the ``model``'s samples and in the ``data``."""
 
     statistic: str
     model: float
     data: float
     unit: Unit
+
+    @property
+    def figures(self) -> tuple[str, str]:
+        """``model`` and ``data`` as text, with enough digits to tell them apart."""
+        if self.unit == "share":
+            return percent(self.model), percent(self.data)
+        pairs = [(format_amount(self.model, n), format_amount(self.data, n)) for n in range(3, 7)]
+        return next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
+
+    def __str__(self) -> str:
+        model, data = self.figures
+        if self.unit == "share":
+            whole = {"0%": "none", "100%": "all"}
+            samples = f"{whole[model]} of the samples" if model in whole else f"{model} of samples"
+            return f"{self.statistic}: {samples}, {whole.get(data, data)} of the data"
+        per = {"count": "in a sample", "rate": "per 100 nodes in samples", "mean": "on average in samples"}
+        return f"{self.statistic}: {model} {per[self.unit]}, {data} in the data"
+
+
+@dataclass(frozen=True)
+class Difference(Gap):
+    """A gap beyond chance. ``ratio`` is its size over the usual gap between two halves of the data.
+
+    ``p_value`` allows for every statistic that was tried. ``samples`` and ``graphs`` index those that show
+    it, the clearest first. ``companions`` are smaller differences that much the same graphs show.
+    """
+
     aspect: Aspect
     ratio: float
     p_value: float
     samples: tuple[int, ...] = field(repr=False)
     graphs: tuple[int, ...] = field(repr=False)
     causes: tuple[Cause, ...] = field(repr=False)
+    companions: tuple[Gap, ...] = field(repr=False)
     motif: Motif | None = field(repr=False)
-
-    @property
-    def amounts(self) -> str:
-        """As in: 12% of samples, none of the data."""
-        if self.unit == "share":
-            model, data = ({0.0: "none", 1.0: "all"}.get(x) or percent(x) for x in (self.model, self.data))
-            return f"{model} of {'the ' * model.isalpha()}samples, {data} of the data"
-        digits = next(
-            (n for n in range(3, 6) if format_amount(self.model, n) != format_amount(self.data, n)), 3
-        )
-        model, data = (format_amount(value, digits) for value in (self.model, self.data))
-        per = {"count": "in a sample", "rate": "per 100 nodes in samples", "mean": "on average in samples"}
-        return f"{model} {per[self.unit]}, {data} in the data"
-
-    def __str__(self) -> str:
-        return f"{self.statistic}: {self.amounts}"
 
     def as_json(self) -> dict[str, Any]:
         names = ("statistic", "model", "data", "unit", "aspect", "ratio", "p_value")
@@ -71,7 +79,8 @@ class Difference:
             {"name": c.name, "share": c.share, "rule": c.rule, "node": c.node and c.node._asdict()}
             for c in self.causes
         ]
-        return {name: getattr(self, name) for name in names} | {"text": str(self), "causes": causes}
+        more = {"text": str(self), "causes": causes, "companions": list(map(asdict, self.companions))}
+        return {name: getattr(self, name) for name in names} | more
 
 
 @dataclass(frozen=True)
@@ -92,8 +101,12 @@ class Coverage:
         return self.covered / self.scored
 
     def __str__(self) -> str:
+        return f"{percent(self.share)} {self.details}"
+
+    @property
+    def details(self) -> str:
         graphs = plural(self.scored, "held-out graph" if self.held_out else "graph")
-        words = f"{percent(self.share)} of {graphs}{'' if self.held_out else ' of the data'}"
+        words = f"of {graphs}{'' if self.held_out else ' of the data'}"
         words += "" if self.nats is None else f", at {format_number(self.nats, 1)} nats each"
         return words + f"; {self.undecided:,} too hard to tell" * bool(self.undecided)
 
@@ -122,10 +135,13 @@ class Check:
 
     @cached_property
     def samples(self) -> list[nx.Graph]:
-        graphs = [each.to_networkx() for each in self.specimens]
-        for number, graph in enumerate(graphs, 1):
+        return list(self.each_sample())
+
+    def each_sample(self) -> Iterator[nx.Graph]:
+        for number, each in enumerate(self.specimens, 1):
+            graph = each.to_networkx()
             graph.name = f"sample {number}"
-        return graphs
+            yield graph
 
     @property
     def basis(self) -> str:
@@ -136,3 +152,14 @@ class Check:
     def largest(self, count: int = 3) -> list[str]:
         """The largest differences in words, or one line to say that there is none."""
         return [str(difference) for difference in self.differences[:count]] or [NO_DIFFERENCE]
+
+    def as_json(self) -> dict[str, Any]:
+        shares = ("distinct", "new", "distinct_and_new", "valid", "compared", "nodes")
+        return {
+            "differences": [difference.as_json() for difference in self.differences],
+            "measures": {
+                name: {"model": model, "data": data} for name, (model, data) in self.measures.items()
+            },
+            "coverage": self.coverage and asdict(self.coverage) | {"share": self.coverage.share},
+            "samples": len(self.specimens),
+        } | {name: getattr(self, name) for name in shares}

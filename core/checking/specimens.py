@@ -54,7 +54,10 @@ class Value(NamedTuple):
 
 @dataclass(frozen=True)
 class Specimen:
-    """A sample took one step for each of its ``makers``. ``node_steps`` and ``edge_steps`` index those."""
+    """A sample took one step for each of its ``makers``. ``node_steps`` and ``edge_steps`` index those.
+
+    A mixture's sample is kept as it was ``drawn``. A grammar's has the ``seed`` of its numbers.
+    """
 
     graph: Hypergraph
     values: Sequence[Value] = ()
@@ -62,6 +65,7 @@ class Specimen:
     node_steps: Sequence[int] = ()
     edge_steps: Sequence[int] = ()
     drawn: nx.Graph | None = None
+    seed: int = 0
 
     @property
     def size(self) -> int:
@@ -171,7 +175,8 @@ def _from_grammar(sampler: Sampler) -> Stream:
                 node_steps += [number] * len(grammar.rules[step.rule].new_nodes)
                 edge_steps += [number] * len(step.edges)
             rules = [step.rule for step in steps]
-            yield Specimen(graph, _declared_values(grammar, graph), rules, node_steps, edge_steps)
+            values = _declared_values(grammar, graph)
+            yield Specimen(graph, values, rules, node_steps, edge_steps, seed=derivation.seed)
     except GeneratorExit:
         sampler.give_notices()
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from core.checking.motifs import Arm, Motif, degree_range
+from core.checking.table import Column
 from core.graphs.hypergraph import PLAIN_EDGE
 
 Aspect = Literal[
@@ -88,7 +89,14 @@ class Wording:
         chemical = {"nodes": "atoms", "edges": "bonds", "independent cycles": "rings"}
         return chemical.get(name, name) if self.molecules else name
 
-    def bound(self, name: str, limit: float, above: bool) -> str:
+    def statistic(self, column: Column) -> str:
+        if column.unit == "mean":
+            return self.measure(column.subject[0])
+        if column.bound is not None:
+            return self._bound(column.subject[0], column.bound, column.above)
+        return self.motif(column.subject, column.unit == "share")
+
+    def _bound(self, name: str, limit: float, above: bool) -> str:
         """A measure that is at least, or at most, the limit."""
         noun, amount = self.measure(name), f"{limit:,.12g}"
         if not noun.endswith("s"):
@@ -112,10 +120,11 @@ class Wording:
             case ("flow", way, low):
                 return f"{_a(self.node)} with {_some(low, edge)} {way}"
             case ("arms", label, arms):
-                parts = [self._arm(arm, times) for arm, times in Counter(arms).items()]
+                parts = [self._arm(arm, times) for arm, times in Counter[Arm](arms).items()]
                 return f"{self._thing(1, label)} with just {_listed(parts)}"
             case ("around", label, branches):
-                parts = [self._arm(arm, times, far) for (arm, far), times in Counter(branches).items()]
+                counts = Counter[tuple[Arm, str]](branches)
+                parts = [self._arm(arm, times, far) for (arm, far), times in counts.items()]
                 return f"{self._thing(1, label)} with just {_listed(parts)}"
             case ("ends", low, high):
                 return f"{_a(edge)} between {self.node}s of degree {_span(low)} and {_span(high)}"

@@ -66,7 +66,7 @@ def test_numbers_can_be_typed_one_after_another_and_are_kept_in_bounds(visit):
 def test_a_lecture_is_given_by_keyboard_in_large_type(visit):
     page = visit("grammar")
     page.get_by_role("tab", name="Grammar").focus()
-    for _ in "Learn", "Induce", "Mixture", "Derive":
+    for _ in "Learn", "Induce", "Mixture", "Check", "Derive":
         page.keyboard.press("ArrowRight")
     page.keyboard.press("Enter")
     heading = page.get_by_text("Derivation tree")

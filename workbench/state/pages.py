@@ -164,6 +164,21 @@ class MixtureState(RunState):
 
 
 @dataclass(frozen=True)
+class CheckState(PageState):
+    """``model`` is None for the one that came last. ``count`` is 0 for as many samples as suit their size.
+
+    ``difference`` is the statistic that is chosen.
+    """
+
+    key = "check"
+    model: Literal["grammar", "mixture"] | None = None
+    count: int = 0
+    scored: int = 200
+    seed: int = 0
+    difference: str = ""
+
+
+@dataclass(frozen=True)
 class CorrespondencesState(PageState):
     """``graph`` is an index among the ``graphs``.
 

@@ -1,25 +1,70 @@
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from core.cli.console import report
-from core.cli.inputs import load_grammar
-from core.cli.options import INPUT, json_option
+from core.cli.inputs import is_mixture_file, load_grammar
+from core.cli.options import INPUT, jobs_option, json_option, part_option, seed_option
+from core.errors import InputError
 from core.grammar.analysis import Analysis, analyse
 from core.grammar.notation import declaration_to_text, declarations
 from core.grammar.rules import Grammar
 from core.numbers import format_probability, plural
 
+if TYPE_CHECKING:
+    from core.mixture.model import MixtureModel
+
 
 @click.command()
-@click.argument("grammar_path", metavar="GRAMMAR", type=INPUT)
+@click.argument("model", type=INPUT)
+@click.option(
+    "--against", metavar="GRAPHS", type=INPUT, help="Compare the model's samples with these graphs."
+)
+@part_option("train, with test held out")
+@click.option("--held-out", metavar="GRAPHS", type=INPUT, help="Measure the coverage on these graphs.")
+@click.option(
+    "-n", "count", type=click.IntRange(min=100), help="How many samples.  [default: 1000, or fewer if large]"
+)
+@click.option(
+    "--scored",
+    type=click.IntRange(min=0),
+    help="Score at most so many graphs for the coverage.  [default: 200]",
+)
+@click.option(
+    "--budget", type=click.IntRange(min=1), help="The work allowed for parsing one graph.  [default: 1000000]"
+)
+@seed_option
+@jobs_option
 @json_option
-def command(grammar_path: Path, as_json: bool) -> None:
-    """List a grammar's problems, its chance of ending and its expected size."""
-    grammar = load_grammar(grammar_path, allow_undefined=True)
-    analysis = analyse(grammar)
-    report(as_json, asdict(analysis), _describe(grammar, analysis))
+def command(model: Path, against: Path | None, jobs: int, as_json: bool, **options: Any) -> None:
+    """List a grammar's problems, or say where a model's samples differ from data."""
+    given = {name: value for name, value in options.items() if value is not None}
+    if against is None and (given or is_mixture_file(model)):
+        subject = "these options need" if given else "a mixture needs"
+        raise InputError(f"{subject} graphs to check against; add --against GRAPHS")
+    checked: Grammar | MixtureModel
+    fields: dict[str, Any] = {}
+    paragraphs = []
+    if is_mixture_file(model):
+        from core.formats.mixture_file import read_mixture
+
+        checked = read_mixture(model)
+    else:
+        checked = load_grammar(model, allow_undefined=True)
+        analysis = analyse(checked)
+        fields, paragraphs = asdict(analysis), [_describe(checked, analysis)]
+        if against and not (analysis.termination_probability and all(checked.alternatives.values())):
+            fields["differences"], against = None, None
+            paragraphs.append("This grammar cannot be sampled, so it is not compared with the data.")
+    if against:
+        from core.cli.checking import check_against, describe_check
+
+        check = check_against(checked, against, jobs=jobs, **given)
+        fields |= check.as_json()
+        paragraphs.append(describe_check(check))
+    report(as_json, fields, "\n\n".join(paragraphs))
 
 
 def _describe(grammar: Grammar, analysis: Analysis) -> str:

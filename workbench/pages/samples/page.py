@@ -19,7 +19,6 @@ from workbench.canvas.base import SNUG
 from workbench.jobs.latest import LatestJob
 from workbench.pages.base import USE_GRAMMAR, Page
 from workbench.pages.samples.histogram import Histogram
-from workbench.pages.samples.shelf import Shelf
 from workbench.state.items import GrammarVersion
 from workbench.state.pages import SamplesState
 from workbench.state.results import Inputs
@@ -28,6 +27,7 @@ from workbench.tasks.samples import Batch, Request, draw_batch, exact_scores
 from workbench.widgets.controls import button, choice, download, integer, select, switch
 from workbench.widgets.layout import Label, card, column, drawer, row, toolbar
 from workbench.widgets.saver import Saver
+from workbench.widgets.shelf import Shelf
 
 _MOST_SAMPLES = 20_000
 _NOTICEABLE = 5e-4

@@ -1,0 +1,3 @@
+from workbench.pages.check.page import CheckPage
+
+PAGE = CheckPage
