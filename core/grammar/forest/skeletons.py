@@ -18,12 +18,12 @@ from enum import IntEnum
 from itertools import pairwise, product
 from typing import Any, NamedTuple
 
-from core.grammar.parsing.bags import Codes, Memo
+from core.grammar.parsing.bags import Bag, Codes, Memo
 from core.grammar.parsing.bounds import members
 from core.grammar.parsing.budget import Meter, OverBudget
-from core.grammar.parsing.fans import SKELETON_COST, Fan, Fans
+from core.grammar.parsing.fans import SKELETON_COST, Fan, Fans, Use
 from core.grammar.parsing.items import NOTHING
-from core.grammar.parsing.moves import Branch, Move, Role, State, Way
+from core.grammar.parsing.moves import Branch, Move, Naming, Role, State, Way
 from core.grammar.parsing.productions import Production
 
 
@@ -32,7 +32,7 @@ class Joint(IntEnum):
 
     FAN = 0  # A skeleton, and the deal with the same tally.
     THEN = 1  # An earlier deal, and a GIVE.
-    BOTH = 2  # One piece, and its further copies.
+    BOTH = 2  # One piece or chunk, and the further ones.
     OLD = 3  # In an order, the last piece is an earlier one.
     NEW = 4  # The last piece is a new one.
     AT = 5  # An item of the chart, in the place that is noted.
@@ -69,11 +69,12 @@ class Skeletons:
         self._base = len(fans.grammar.split.productions)
         self._meter = Meter()
         self._pending: list[tuple[int, bool, State, Tally]] = []
-        self._skeletons: dict[tuple[bool, State, Tally], int | None] = {}
+        self._skeletons: dict[tuple[Naming, State, Tally], int | None] = {}
         self._options = Memo(self._find_options)
         self._holes: Memo[int, int] = Memo(lambda move: self._step(Joint.TAKE + 2 * move))
         self._taken = Memo(self._take)
         self._copies: dict[tuple[int, int], list[int]] = defaultdict(list)
+        self._side_gifts, self._runs = Memo(self._give_side), Memo(self._find_runs)
         self._gifts = Memo(self._give)
         self._orders: list[list[int]] = [[]]
 
@@ -82,9 +83,18 @@ class Skeletons:
         state = symbol, tuple(range(self._grammar.split.ranks[symbol]))
         self._meter = Meter(int(min(fan.allowed, meter.limit - meter.spent)))
         try:
-            merged, options = self._fewest_moves(state, fan.counts)
-            for tally, deal in self._deals(merged, state, fan.counts, options):
-                if skeleton := self._skeleton(merged, state, tally):
+            naming, options = self._fewest_moves(state, fan)
+            deals = list(self._deals(naming, state, fan.counts, options))
+            for side in fan.sides:
+                gifts = self._side_gifts[side]
+                self._meter.spend(SKELETON_COST * len(deals) * len(gifts))
+                deals = [
+                    (tuple(sorted((*tally, made))), self._step(Joint.THEN, deal, gift))
+                    for tally, deal in deals
+                    for made, gift in gifts
+                ]
+            for tally, deal in deals:
+                if skeleton := self._skeleton(naming, state, tally):
                     self.rows += item, self._base + Joint.FAN, skeleton, deal
             while self._pending:
                 self._grow(*self._pending.pop())
@@ -125,11 +135,11 @@ class Skeletons:
             for role, state in way.children
         )
 
-    def _find_options(self, key: tuple[bool, State, int]) -> dict[int, list[Way]]:
+    def _find_options(self, key: tuple[Naming, State, int]) -> dict[int, list[Way]]:
         """The moves that can take a piece, each with the ways that do so if it is merged."""
-        merged, root, code = key
+        naming, root, code = key
         found: dict[int, list[Way]] = {}
-        for move in members(self._moves.limits[merged, root].once):
+        for move in members(self._moves.limits[naming, root].once):
             edge, state, rests = self._moves.numbers.listed[move]
             if rests is not None:
                 if ways := [way for way in self._moves.ways[move] if self._fits(way, code)]:
@@ -138,15 +148,38 @@ class Skeletons:
                 found[move] = []
         return found
 
-    def _fewest_moves(self, state: State, counts: dict[int, int]) -> tuple[bool, dict[int, list[int]]]:
+    def _fewest_moves(self, state: State, fan: Fan) -> tuple[Naming, dict[int, list[int]]]:
         found = []
-        for merged in True, False:
-            options = {code: list(self._options[merged, state, code]) for code in counts}
-            found.append((len(set().union(*options.values())), not merged, options))
+        for naming in [Naming.SIDES] if fan.sides else [Naming.MERGED, Naming.APART]:
+            options = {code: list(self._options[naming, state, code]) for code in fan.counts}
+            found.append((len(set().union(*options.values())), naming, options))
             if found[0][0] <= 1:
                 break
-        _, apart, options = min(found, key=lambda entry: entry[:2])
-        return not apart, options
+        return min(found, key=lambda entry: entry[:2])[1:]
+
+    def _give_side(self, side: tuple[Use, Bag]) -> list[tuple[tuple[int, int], int]]:
+        """For each number of moves that can take a whole side: the move with that count, and the item."""
+        group, positions = side[0]
+        move = self._moves.numbers[Move(state=(self._grammar.groups[group].symbols[0], positions))]
+        runs = self._runs[side].items()
+        return [((move, count), self._step(Joint.GIVE + 2 * move, NOTHING, run)) for count, run in runs]
+
+    def _find_runs(self, side: tuple[Use, Bag]) -> dict[int, int]:
+        """By their number: the item of the ways to cut a side into chunks, in order."""
+        use, bag = side
+        symbol, runs = self._grammar.groups[use[0]].symbols[0], {}
+        for part, rest in self._fans.halves[bag]:
+            if not (chunk := self._want(self._slot(self._fans.chunks[use, part], symbol))):
+                continue
+            if not rest:
+                runs[1] = chunk
+                continue
+            self._meter.spend(len(bag))
+            for count, later in self._runs[use, rest].items():
+                if count + 1 not in runs:
+                    runs[count + 1] = self._new()
+                self.rows += runs[count + 1], self._base + Joint.BOTH, chunk, later
+        return runs
 
     def _take(self, key: tuple[int, int]) -> int:
         """The item of a move with one piece. The children that go on after it are left out."""
@@ -188,13 +221,13 @@ class Skeletons:
         return orders[added][earlier]
 
     def _deals(
-        self, merged: bool, state: State, counts: dict[int, int], options: dict[int, list[int]]
+        self, naming: Naming, state: State, counts: dict[int, int], options: dict[int, list[int]]
     ) -> Iterator[tuple[Tally, int]]:
         """Each tally that the pieces allow, with the item of all the ways to deal them so."""
         if not all(options.values()):
             return
         moves = sorted(set().union(*options.values()))
-        column, twice = {move: at for at, move in enumerate(moves)}, self._moves.limits[merged, state].twice
+        column, twice = {move: at for at, move in enumerate(moves)}, self._moves.limits[naming, state].twice
         deals, then = {((0,) * len(moves), 0): NOTHING}, self._base + Joint.THEN
         for code in sorted(counts, key=lambda code: (len(options[code]), -counts[code])):
             for move in options[code]:
@@ -211,12 +244,12 @@ class Skeletons:
         for (made, _), deal in deals.items():
             yield tuple(pair for pair in zip(moves, made, strict=True) if pair[1]), deal
 
-    def _skeleton(self, merged: bool, state: State, tally: Tally) -> int | None:
+    def _skeleton(self, naming: Naming, state: State, tally: Tally) -> int | None:
         """The item of the skeletons that make just these moves, or None if there plainly are none."""
-        key = merged, state, tally
+        key = naming, state, tally
         if key in self._skeletons:
             return self._skeletons[key]
-        once, twice = self._moves.limits[merged, state]
+        once, twice = self._moves.limits[naming, state]
         alone, item = self._moves.alone(state), None
         if not tally:
             item = self._chart_item(state, None)
@@ -224,21 +257,21 @@ class Skeletons:
             item = self._holes[alone] if tally[0][0] == alone else None
         elif all((once if count == 1 else twice) >> move & 1 for move, count in tally):
             self.places[item := self._new()] = Place(state)
-            self._pending.append((item, merged, state, tally))
+            self._pending.append((item, naming, state, tally))
         self._skeletons[key] = item
         return item
 
-    def _grow(self, item: int, merged: bool, state: State, tally: Tally) -> None:
-        branches, counts = self._moves.branches[merged, state], dict(tally)
+    def _grow(self, item: int, naming: Naming, state: State, tally: Tally) -> None:
+        branches, counts = self._moves.branches[naming, state], dict(tally)
         self._meter.spend(len(branches) // 4 + len(tally))
         for branch in branches:
             if all(branch.moves.count(move) <= counts.get(move, 0) for move in branch.moves):
                 rest = ((move, count - branch.moves.count(move)) for move, count in tally)
-                for parts in self._parts(merged, branch.rests, tuple(pair for pair in rest if pair[1])):
-                    self._join(item, branch, [self._skeleton(merged, *part) for part in parts])
+                for parts in self._parts(naming, branch.rests, tuple(pair for pair in rest if pair[1])):
+                    self._join(item, branch, [self._skeleton(naming, *part) for part in parts])
 
     def _parts(
-        self, merged: bool, states: Sequence[State], tally: Tally
+        self, naming: Naming, states: Sequence[State], tally: Tally
     ) -> Iterator[Sequence[tuple[State, Tally]]]:
         """Each way to share a tally among no states, one or two."""
         if len(states) < 2:
@@ -248,7 +281,7 @@ class Skeletons:
             return
 
         def most(state: State, move: int, count: int) -> int:
-            once, twice = self._moves.limits[merged, state]
+            once, twice = self._moves.limits[naming, state]
             return count if twice >> move & 1 else once >> move & 1
 
         first, second = states

@@ -3,6 +3,9 @@
 The branches of a node are such a bag, and so are the paths of a parallel bundle. The chart parses each piece
 of a fan on its own, as a *leaf*. ``core.grammar.forest.skeletons`` then counts the ways to take them all.
 That is exact if no piece has to be opened in the company of others.
+
+If some have to, the bag may still fall into *sides*, such as the pieces on each edge of a triangle, that
+never meet in one such opening. Then each side's subsets are parsed, but not their combinations.
 """
 
 from __future__ import annotations
@@ -16,7 +19,7 @@ from typing import NamedTuple
 from core.grammar.parsing.bags import Bag, Memo
 from core.grammar.parsing.bounds import MANY
 from core.grammar.parsing.items import NOTHING
-from core.grammar.parsing.moves import Moves
+from core.grammar.parsing.moves import Moves, Naming
 from core.grammar.parsing.opening import Opener
 from core.grammar.parsing.productions import Positions
 from core.grammar.parsing.routes import Route
@@ -24,6 +27,7 @@ from core.grammar.parsing.shapes import Shape, ShapedGrammar
 
 _MOST_USES = 2_000
 _SMALL_FAN = 64
+_LARGEST_SIDE, _MOST_SIDE_SUBSETS = 40, 4_096
 SKELETON_COST = 6
 """The units of work in one step of a skeleton."""
 
@@ -49,19 +53,24 @@ LISTING = Policy(256, 20_000, placed=True)
 
 
 class Fan(NamedTuple):
-    """``allowed`` limits the work on each of its symbols' skeletons, and ``owner`` numbers its graph."""
+    """``allowed`` limits the work on each of its symbols' skeletons, and ``owner`` numbers its graph.
+
+    ``counts`` has the pieces by code, but for those on ``sides``.
+    """
 
     group: int
     counts: dict[int, int]
     allowed: float
     owner: int
+    sides: tuple[tuple[Use, Bag], ...] = ()
 
 
 class _Reach(NamedTuple):
     """What a group's derivations meet before they open a piece.
 
     These are the uses that take a piece alone, the items of the empty graph, and the openers that would let
-    other pieces into the children. ``moves`` is the most that one symbol has.
+    other pieces into the children. ``moves`` is the most that one symbol has. With sides, the uses that
+    have such openers are not entered, and are ``takers`` of sides.
     """
 
     leaves: list[Use]
@@ -69,10 +78,14 @@ class _Reach(NamedTuple):
     mixers: list[tuple[Route, Opener]]
     binary: bool
     moves: int
+    takers: list[Use]
 
 
 class Fans(dict[int, Fan]):
-    """By chart item. ``leaves`` has the item of each (group, positions, code), and ``empties`` by group."""
+    """By chart item. ``leaves`` has the item of each (group, positions, code), and ``empties`` by group.
+
+    ``chunks`` has the item of each use with part of a side, and ``halves`` each way to split such a part.
+    """
 
     def __init__(
         self,
@@ -86,6 +99,9 @@ class Fans(dict[int, Fan]):
         self.owner = 0
         self.leaves: dict[tuple[int, Positions, int], int] = {}
         self.empties: dict[int, int] = {}
+        self.chunks: Memo[tuple[Use, Bag], int] = Memo(self._chunk)
+        self.halves = Memo(_halves)
+        self._taker = Memo(self._find_taker)
         self._routes, self._opener_of = routes, opener_of
         self._reach = Memo(self._find_reach)
         self._links = Memo(self._find_links)
@@ -100,12 +116,14 @@ class Fans(dict[int, Fan]):
 
     def take(self, steps: list[int], item: int, group: int, bag: Bag) -> bool:
         """Whether the item is a fan. If so, it gets steps with no production, which lead to its leaves."""
-        if not self._mixing[group].isdisjoint(bag) or self.grammar.groups[group].possible.pieces != MANY:
+        if self.grammar.groups[group].possible.pieces != MANY:
             return False
+        if not self._mixing[group].isdisjoint(bag):
+            return self._take_sides(steps, item, group, bag)
         counts, policy = {code: len(list(same)) for code, same in groupby(bag)}, self.policy
         dealt = [count for code, count in counts.items() if code < 0 or self._shares[group]]
         subsets = math.prod(count + 1 for count in dealt)
-        if subsets <= policy.subsets or len(counts) < 2 or (reach := self._reach[group]) is None:
+        if subsets <= policy.subsets or len(counts) < 2 or (reach := self._reach[group, False]) is None:
             return False
         size, moves = len(bag), reach.moves
         plain = splits(dealt) if reach.binary else subsets * len(dealt) // 2
@@ -113,25 +131,68 @@ class Fans(dict[int, Fan]):
         if moves <= 1:  # The orders of equal pieces, and the skeleton. Fans share the small ones.
             most = (size - max(dealt)) * size // 2 + reach.binary * size**2 // 2 if size > _SMALL_FAN else 0
         sure = SKELETON_COST * most < plain
-        if not sure and (moves <= 1 or plain <= policy.venture):
-            return False
         if reach.mixers and (mixing := {code for code in counts if self._mixes[group, code]}):
             self._mixing[group] |= mixing
+            return self._take_sides(steps, item, group, bag)
+        if not sure and (moves <= 1 or plain <= policy.venture):
             return False
-        self[item] = Fan(group, counts, math.inf if sure else plain, self.owner)
-        link = self.grammar.link
-        for leaf in (*reach.empties, *(leaf for code in counts for leaf in self._links[group, code])):
-            steps += link, leaf, NOTHING
+        self._keep(steps, item, Fan(group, counts, math.inf if sure else plain, self.owner), reach)
         return True
 
+    def _keep(self, steps: list[int], item: int, fan: Fan, reach: _Reach) -> None:
+        self[item] = fan
+        leaves = [leaf for code in fan.counts for leaf in self._links[fan.group, bool(fan.sides), code]]
+        leaves += (self.chunks[use, part] for use, side in fan.sides for part, _ in self.halves[side])
+        for leaf in (*reach.empties, *leaves):
+            steps += self.grammar.link, leaf, NOTHING
+
+    def _take_sides(self, steps: list[int], item: int, group: int, bag: Bag) -> bool:
+        """Sides are a venture, and are not placed."""
+        policy = self.policy
+        if policy.placed or policy.venture == math.inf or group in self.grammar.mixing:
+            return False
+        if not self._shares[group] or (reach := self._reach[group, True]) is None:
+            return False
+        sides: dict[Use, Bag] = defaultdict(tuple)
+        subsets: dict[Use, int] = defaultdict(lambda: 1)
+        counts = {}
+        for code, same in groupby(bag):
+            copies, takers = tuple(same), self._taker[group, code]
+            if takers is None:
+                return False
+            if takers:
+                sides[takers[0]] += copies
+                subsets[takers[0]] *= len(copies) + 1
+            else:
+                counts[code] = len(copies)
+        if len(sides) < 2 or math.prod(subsets.values()) <= policy.subsets:
+            return False
+        if max(subsets.values()) > _MOST_SIDE_SUBSETS or max(map(len, sides.values())) > _LARGEST_SIDE:
+            return False
+        self._keep(steps, item, Fan(group, counts, math.inf, self.owner, tuple(sides.items())), reach)
+        return True
+
+    def _find_taker(self, key: tuple[int, int]) -> list[Use] | None:
+        """The one taker of a piece's side, or none if it lies on no side. None if it has a choice."""
+        group, code = key
+        reach = self._reach[group, True]
+        assert reach
+        takers = [use for use in reach.takers if self._routes[use][code] is not None]
+        symbols = sum(len(self.grammar.groups[taker].symbols) for taker, _ in takers)
+        return None if takers and (symbols > 1 or code < 0 or self._links[group, True, code]) else takers
+
+    def _chunk(self, key: tuple[Use, Bag]) -> int:
+        route = self._routes[key[0]]
+        return route.child[tuple(sorted(route[code] or 0 for code in key[1]))]
+
     def _find_mixes(self, key: tuple[int, int]) -> bool:
-        reach, code = self._reach[key[0]], key[1]
+        reach, code = self._reach[key[0], False], key[1]
         assert reach
         moved = ((route[code], opener) for route, opener in reach.mixers if code >= 0)
         return any(inner is not None and opener.open(inner) for inner, opener in moved)
 
-    def _find_links(self, key: tuple[int, int]) -> list[int]:
-        reach, code = self._reach[key[0]], key[1]
+    def _find_links(self, key: tuple[int, bool, int]) -> list[int]:
+        reach, code = self._reach[key[:2]], key[2]
         assert reach
         found = []
         for use in reach.leaves:
@@ -140,12 +201,15 @@ class Fans(dict[int, Fan]):
                 found.append(self.leaves.setdefault((*use, code), route.child[inner,]))
         return found
 
-    def _find_reach(self, group: int) -> _Reach | None:
-        grammar = self.grammar
+    def _find_reach(self, key: tuple[int, bool]) -> _Reach | None:
+        grammar, (group, sides) = self.grammar, key
         own = tuple(range(grammar.split.ranks[grammar.groups[group].symbols[0]]))
         uses, seen = [(group, own)], {(group, own)}
-        leaves, mixers, binary = [], [], False
+        leaves, mixers, takers, binary = [], [], [], False
         for use in uses:
+            if sides and use[0] in grammar.mixing:
+                takers.append(use)
+                continue
             shapes, at = grammar.shapes_of[use[0]], use[1]
             plural = grammar.groups[use[0]].possible.pieces == MANY
             if not plural or any(shape.opens for shape in shapes):
@@ -162,11 +226,21 @@ class Fans(dict[int, Fan]):
                 return None
         empties = {use[0]: self._routes[use].child[()] for use in uses if 0 in self._routes[use].sizes}
         self.empties |= empties
+        namings = [Naming.SIDES] if sides else [Naming.MERGED, Naming.APART]
         moves = max(
-            min(self.moves.limits[merged, (symbol, own)].once.bit_count() for merged in (True, False))
+            min(self.moves.limits[naming, (symbol, own)].once.bit_count() for naming in namings)
             for symbol in grammar.groups[group].symbols
         )
-        return _Reach(leaves, list(empties.values()), mixers, binary, moves)
+        return _Reach(leaves, list(empties.values()), mixers, binary, moves, takers)
+
+
+def _halves(bag: Bag) -> list[tuple[Bag, Bag]]:
+    """Each different part of a bag but the empty one, with what it leaves."""
+    found: list[tuple[Bag, Bag]] = [((), ())]
+    for _, same in groupby(bag):
+        run = tuple(same)
+        found = [(part + run[:n], rest + run[n:]) for n in range(len(run) + 1) for part, rest in found]
+    return found[1:]
 
 
 def splits(counts: Iterable[int]) -> int:

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from enum import Enum
+from enum import Enum, IntEnum
 from itertools import product
 from typing import NamedTuple
 
@@ -25,6 +25,12 @@ from core.graphs.canonical import edge_ends
 State = tuple[int, Positions]
 """A symbol, and the fan's positions on which it stands."""
 Edge = tuple[str, Positions]
+
+
+class Naming(IntEnum):
+    """With ``SIDES``, a symbol that opens a piece among others takes any number of them in one move."""
+
+    MERGED, APART, SIDES = range(3)
 
 
 class Role(Enum):
@@ -68,20 +74,20 @@ class Limits(NamedTuple):
 
 
 class Moves:
-    """``numbers`` names the moves, and ``ways`` has those of each merged one. Keys are (merged, state)."""
+    """``numbers`` names the moves, and ``ways`` has those of each merged one. Keys are (naming, state)."""
 
     def __init__(self, grammar: ShapedGrammar) -> None:
         self.grammar = grammar
         self.numbers: Numbering[Move] = Numbering()
         self.ways: dict[int, list[Way]] = defaultdict(list)
-        self.branches: Memo[tuple[bool, State], list[Branch]] = Memo(self._branches)
-        self.limits: Memo[tuple[bool, State], Limits] = Memo(self._limits)
+        self.branches: Memo[tuple[Naming, State], list[Branch]] = Memo(self._branches)
+        self.limits: Memo[tuple[Naming, State], Limits] = Memo(self._limits)
 
     def alone(self, state: State) -> int | None:
         """A symbol that can open a piece is left to the chart when it has only one. That is a move."""
         return self.numbers[Move(state=state)] if state[0] in self.grammar.opening else None
 
-    def _ways(self, state: State) -> Iterator[Way]:
+    def _ways(self, naming: Naming, state: State) -> Iterator[Way]:
         split, bounds, (symbol, at) = self.grammar.split, self.grammar.bounds, state
         for number in self.grammar.unopening.get(symbol, ()):
             production = split.productions[number]
@@ -92,33 +98,35 @@ class Moves:
             choices = []
             for child, positions in production.children:
                 most, fewest = bounds.possible[child].pieces, bounds.certain[child].pieces
+                if naming is Naming.SIDES and self.grammar.group_of[child] in self.grammar.mixing:
+                    most = 1
                 roles = [Role.REST] if most == MANY else [Role.PIECE] * most + [Role.EMPTY] * (not fewest)
                 choices.append([(role, (child, tuple(at[end] for end in positions))) for role in roles])
             yield from (Way(number, edges, children) for children in product(*choices))
 
-    def _branches(self, key: tuple[bool, State]) -> list[Branch]:
-        merged, state = key
+    def _branches(self, key: tuple[Naming, State]) -> list[Branch]:
+        naming, state = key
         found: dict[Branch, None] = {}
-        for way in self._ways(state):
+        for way in self._ways(naming, state):
             rests = way.having(Role.REST)
             taken = [*map(Move, way.edges), *(Move(state=leaf) for leaf in way.having(Role.PIECE))]
             if not rests and len(taken) < (1 if self.alone(state) is None else 2):
                 continue
-            if merged and len(taken) == 1:
+            if naming is Naming.MERGED and len(taken) == 1:
                 self.ways[move := self.numbers[Move(state=state, rests=rests)]].append(way)
                 found[Branch((move,), rests)] = None
             else:
                 found[Branch(tuple(map(self.numbers.__getitem__, taken)), rests, way)] = None
         return list(found)
 
-    def _limits(self, key: tuple[bool, State]) -> Limits:
+    def _limits(self, key: tuple[Naming, State]) -> Limits:
         """Settles all the states that this one leads to."""
-        merged, limits = key[0], self.limits
+        naming, limits = key[0], self.limits
         states, limits[key] = [key[1]], Limits(0, 0)
         for state in states:
-            for rest in (rest for branch in self.branches[merged, state] for rest in branch.rests):
-                if (merged, rest) not in limits:
-                    limits[merged, rest] = Limits(0, 0)
+            for rest in (rest for branch in self.branches[naming, state] for rest in branch.rests):
+                if (naming, rest) not in limits:
+                    limits[naming, rest] = Limits(0, 0)
                     states.append(rest)
         changed = True
         while changed:
@@ -126,11 +134,11 @@ class Moves:
             for state in reversed(states):
                 alone = self.alone(state)
                 once, twice = 0 if alone is None else 1 << alone, 0
-                for moves, rests, _ in self.branches[merged, state]:
+                for moves, rests, _ in self.branches[naming, state]:
                     made = 0
-                    for part, again in (*((1 << m, 0) for m in moves), *(limits[merged, r] for r in rests)):
+                    for part, again in (*((1 << m, 0) for m in moves), *(limits[naming, r] for r in rests)):
                         made, twice = made | part, twice | again | made & part
                     once |= made
-                changed |= limits[merged, state] != (once, twice)
-                limits[merged, state] = Limits(once, twice)
+                changed |= limits[naming, state] != (once, twice)
+                limits[naming, state] = Limits(once, twice)
         return limits[key]

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from functools import partial, reduce
 
 from core.grammar.parsing.bags import Numbering
-from core.grammar.parsing.bounds import Bounds, Certain, Possible
+from core.grammar.parsing.bounds import MANY, Bounds, Certain, Possible
 from core.grammar.parsing.productions import Positions, Production, SplitGrammar
 
 _LARGE_GROUP = 16
@@ -60,6 +60,7 @@ class ShapedGrammar:
     """``variants[v]`` lists the productions with one shape and one tuple of labels. ``link`` has none.
 
     ``opening`` has the symbols with a production that opens a node, and ``unopening`` each one's others.
+    ``mixing`` has the groups that can open a piece and hand other pieces to the same children.
     """
 
     def __init__(self, split: SplitGrammar) -> None:
@@ -84,6 +85,7 @@ class ShapedGrammar:
         self.shapes_of: list[list[Shape]] = [[] for _ in self.groups]
         for shape in self.shapes:
             self.shapes_of[shape.parent].append(shape)
+        self.mixing = {s.parent for s in self.shapes if s.opens and s.possible.pieces == MANY}
         self.opening = {production.parent for production in split.productions if production.opens}
         self.unopening: dict[int, list[int]] = defaultdict(list)
         for number, production in enumerate(split.productions):

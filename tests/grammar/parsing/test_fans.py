@@ -87,6 +87,10 @@ def test_fans_change_no_probability_count_or_derivation(seed):
     grammar = fan_grammar(seed) if seed % 4 else random_grammar(seed, cyclic=bool(seed % 8))
     graphs = drawn(grammar, seed, 8, 3) + drawn(fan_grammar(seed), seed + 1, 5, 1)
     graphs = [graph for graph in graphs if graph.directed == grammar.directed]
+    check_fans(grammar, graphs)
+
+
+def check_fans(grammar, graphs):
     fans, plain = (build_forest(grammar, graphs, policy=policy) for policy in (ALWAYS, NEVER))
     assert [found.status for found in fans.scores()] == [found.status for found in plain.scores()]
     assert fans.log_probabilities() == pytest.approx(plain.log_probabilities(), abs=1e-9)
@@ -100,6 +104,23 @@ def test_fans_change_no_probability_count_or_derivation(seed):
         )
         assert len({one.rules for one in found}) == len(found)
         assert all(derives(grammar, one, graph) for one in found)
+    return fans
+
+
+SIDES = """
+<S>() -> <F>(a, b, c) top(a, b, c)
+<F>(a, b, c) -> [0.4]
+<F>(a, b, c) -> face(a, b, c) <F>(a, b, c) [0.1]
+<F>(a, b, c) -> x(a, m) y(b, m) <F>(a, b, m) <F>(c, a, b) [0.3]
+<F>(a, b, c) -> <F>(b, c, a) [0.1]
+"""
+
+
+@pytest.mark.parametrize("rules", ["two_trees", SIDES])
+def test_sides_change_no_probability_count_or_derivation(rules):
+    grammar = small(rules) if rules == "two_trees" else grammar_from_text(rules)
+    graphs = [graph for seed in range(4) for graph in drawn(grammar, seed, 17, 2)]
+    assert check_fans(grammar, graphs).has_fans
 
 
 @pytest.mark.parametrize("seed", range(100, 125))
