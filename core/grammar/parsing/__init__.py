@@ -1,7 +1,7 @@
 """Finds every way in which a grammar derives a graph, up to isomorphism.
 
-The grammar's side: ``productions`` splits rules into small steps, ``bounds`` works out what each symbol can
-derive, and ``shapes`` groups the steps that cut a graph in the same way.
+The grammar's side: ``splitting`` and ``productions`` cut rules into small steps, ``bounds`` works out what
+each symbol can derive, and ``shapes`` groups the steps that cut a graph in the same way.
 
 The graph's side: ``host`` holds one graph as bit masks, ``bags`` encodes subgraphs, and ``pieces`` names
 their isomorphism classes.

@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import TypeVar
 
-from core.grammar.parsing.productions import Positions
+from core.grammar.parsing.splitting import Positions
 from core.graphs.canonical import edge_ends
 
 Bag = tuple[int, ...]

@@ -12,7 +12,8 @@ from functools import cached_property, reduce
 from operator import and_, or_
 from typing import Generic, NamedTuple, TypeVar
 
-from core.grammar.parsing.productions import Positions, Production, SplitGrammar, Terminal
+from core.grammar.parsing.productions import Production, SplitGrammar, Terminal
+from core.grammar.parsing.splitting import Positions
 
 ANYWHERE = frozenset({-1})
 """Stands for a family of attachments that is too large to list."""

@@ -21,9 +21,9 @@ from core.grammar.parsing.bounds import MANY
 from core.grammar.parsing.items import NOTHING
 from core.grammar.parsing.moves import Moves, Naming
 from core.grammar.parsing.opening import Opener
-from core.grammar.parsing.productions import Positions
 from core.grammar.parsing.routes import Route
 from core.grammar.parsing.shapes import Shape, ShapedGrammar
+from core.grammar.parsing.splitting import Positions
 
 _MOST_USES = 2_000
 _SMALL_FAN = 64

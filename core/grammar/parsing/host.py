@@ -16,7 +16,7 @@ from core.graphs.hypergraph import Edge, Hypergraph
 
 Nodes = tuple[int, ...]
 
-_LARGE = 32
+_LARGE = 128
 
 
 class Alphabet:

@@ -18,8 +18,8 @@ from typing import NamedTuple
 
 from core.grammar.parsing.bags import Memo, Numbering
 from core.grammar.parsing.bounds import MANY
-from core.grammar.parsing.productions import Positions
 from core.grammar.parsing.shapes import ShapedGrammar
+from core.grammar.parsing.splitting import Positions
 from core.graphs.canonical import edge_ends
 
 State = tuple[int, Positions]

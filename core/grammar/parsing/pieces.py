@@ -16,7 +16,7 @@ from core.grammar.parsing.bounds import members
 from core.grammar.parsing.budget import Meter, OverBudget
 from core.grammar.parsing.host import Alphabet, Host, Nodes, Series
 from core.grammar.parsing.pairs import partners
-from core.grammar.parsing.productions import Positions
+from core.grammar.parsing.splitting import Positions
 from core.graphs.canonical import canonical_key
 
 UNDERIVABLE = -1

@@ -8,8 +8,8 @@ from core.grammar.parsing.bags import PLACEMENT, SHIFT, Memo
 from core.grammar.parsing.bounds import attaches, mask_of
 from core.grammar.parsing.items import Items
 from core.grammar.parsing.pieces import Pieces
-from core.grammar.parsing.productions import Positions
 from core.grammar.parsing.shapes import ShapedGrammar
+from core.grammar.parsing.splitting import Positions
 
 
 class Route(dict[int, int | None]):

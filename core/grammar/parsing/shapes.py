@@ -13,7 +13,8 @@ from functools import partial, reduce
 
 from core.grammar.parsing.bags import Numbering
 from core.grammar.parsing.bounds import MANY, Bounds, Certain, Possible
-from core.grammar.parsing.productions import Positions, Production, SplitGrammar
+from core.grammar.parsing.productions import Production, SplitGrammar
+from core.grammar.parsing.splitting import Positions
 
 _LARGE_GROUP = 16
 

@@ -33,7 +33,7 @@ def shortcuts_for_large_work(seed, monkeypatch):
     if seed % 2:
         monkeypatch.setattr(opening, "_FEW_NODES", 0)
         monkeypatch.setattr(opening, "_MANY_NODES", 0)
-        monkeypatch.setattr(host, "_LARGE", -100)
+        monkeypatch.setattr(host, "_LARGE", -1000)
         monkeypatch.setattr(pieces, "_DEEPEST", 1)
         monkeypatch.setattr(shapes, "_LARGE_GROUP", 1)
 
