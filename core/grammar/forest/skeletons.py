@@ -68,7 +68,7 @@ class Skeletons:
         self._codes, self._slot, self._want = codes, slot, want
         self._base = len(fans.grammar.split.productions)
         self._meter = Meter()
-        self._pending: list[tuple[int, bool, State, Tally]] = []
+        self._pending: list[tuple[int, Naming, State, Tally]] = []
         self._skeletons: dict[tuple[Naming, State, Tally], int | None] = {}
         self._options = Memo(self._find_options)
         self._holes: Memo[int, int] = Memo(lambda move: self._step(Joint.TAKE + 2 * move))
