@@ -37,7 +37,7 @@ def plot_correspondence(found: Any, graph: nx.Graph | None = None) -> hv.HeatMap
     >>> model = core.learn_mixtures([nx.path_graph("ab")] * 10)
     >>> graph = nx.path_graph("xyz")
     >>> plot = plot_correspondence(core.correspond(model.mixture(), 0, graph), graph)
-    >>> plot.dimension_values("graph node", expanded=False).tolist()
+    >>> list(map(str, plot.dimension_values("graph node", expanded=False)))
     ['x', 'y', 'z', 'absent']
     """
     if not hasattr(found, "matrix"):

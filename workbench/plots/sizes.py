@@ -23,29 +23,28 @@ def plot_sizes(
 ) -> hv.Histogram | hv.Overlay:
     """The distribution of the graphs' sizes. Neighbouring sizes share a bar when there are many.
 
-        Parameters
-        ----------
-        graphs
-            Any graphs.
-        measure
-            "nodes" or "edges".
-        expected
-            A grammar. Diamonds then mark how many of its draws should have each number of nodes.
-        share
-            Give the share of the graphs at each size, so that two collections can be overlaid.
-        label
-            The name in an overlay's legend.
+    Parameters
+    ----------
+    graphs
+        Any graphs.
+    measure
+        "nodes" or "edges".
+    expected
+        A grammar. Diamonds then mark how many of its draws should have each number of nodes.
+    share
+        Give the share of the graphs at each size, so that two collections can be overlaid.
+    label
+        The name in an overlay's legend.
 
-        Returns
-        -------
-        A ``Histogram``, or with ``expected`` an ``Overlay`` of that and a ``Scatter``.
+    Returns
+    -------
+    A ``Histogram``, or with ``expected`` an ``Overlay`` of that and a ``Scatter``.
 
-        Examples
-        --------
-        >>> import networkx as nx
-    import numpy as np
-        >>> plot_sizes([nx.path_graph(n) for n in (2, 2, 4)]).dimension_values("graphs").tolist()
-        [2.0, 0.0, 1.0]
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> plot_sizes([nx.path_graph(n) for n in (2, 2, 4)]).dimension_values("graphs").tolist()
+    [2.0, 0.0, 1.0]
     """
     if measure not in ("nodes", "edges"):
         raise InputError(f"{measure!r} is not a measure of size; choose from nodes, edges")
