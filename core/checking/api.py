@@ -36,7 +36,7 @@ def check_model(
     *,
     held_out: Iterable[nx.Graph] | None = None,
     count: int | None = None,
-    scored: int = shares.SCORED,
+    scored: int | None = None,
     budget: int = shares.BUDGET,
     seed: int | None = 0,
     jobs: Jobs = 1,
@@ -53,8 +53,9 @@ def check_model(
         The graphs whose coverage is measured. Without them, it is that of ``graphs``.
     count : int, optional
         How many samples, 100 or more. By default 1,000, or as few as 200 if they are large.
-    scored : int
-        At most so many graphs are scored for the coverage. With 0 there is none.
+    scored : int, optional
+        At most so many graphs are scored for the coverage. With 0 there is none. By default it is 200,
+        or 50 for a grammar of more than 1,000 rules.
     budget : int
         For a grammar: the work allowed for scoring one graph.
     seed : int
@@ -93,9 +94,10 @@ def check_model(
     everything = [*samples, *data.values()]
 
     molecules = shares.are_molecules([each.graph for each in data.values()])
-    invalid = (
-        shares.invalid_molecules([s.graph for s in everything], stage("validating")) if molecules else []
-    )
+    invalid = []
+    if molecules:
+        read = [False] * len(samples) + ["smiles" in graphs[index].graph for index in chosen]
+        invalid = shares.invalid_molecules([each.graph for each in everything], read, stage("validating"))
     scope = Scope.of(everything, molecules)
     if not scope.shapes:
         notice("Subgraphs of three and four nodes are not counted, as some nodes have too many edges.")
@@ -115,7 +117,7 @@ def check_model(
     distinct, new, both = shares.novelty([each.graph for each in samples], all_data)
     valid = invalid[: len(samples)].count(False) / len(samples) if invalid else None
     coverage = None
-    if scored:
+    if scored != 0:
         coverage = shares.coverage(
             model,
             unseen or graphs,

@@ -24,7 +24,7 @@ from core.notices import notice
 from core.parallel import Jobs
 from core.progress import Progress, silent
 
-SCORED = 200
+_SCORED, _SCORED_IF_LARGE, _LARGE_GRAMMAR = 200, 50, 1_000
 BUDGET = DEFAULT_BUDGET // 8
 _BONDS = {"single", "double", "triple", "aromatic"}
 
@@ -39,13 +39,15 @@ def coverage(
     graphs: Sequence[nx.Graph],
     *,
     held_out: bool,
-    scored: int = SCORED,
+    scored: int | None = None,
     budget: int = BUDGET,
     seed: int | None = 0,
     jobs: Jobs = 1,
     progress: Progress = silent,
 ) -> Coverage:
-    graphs = [graphs[index] for index in some(len(graphs), scored, seed)]
+    large = isinstance(model, Grammar) and len(model.rules) > _LARGE_GRAMMAR
+    most = scored or (_SCORED_IF_LARGE if large else _SCORED)
+    graphs = [graphs[index] for index in some(len(graphs), most, seed)]
     if isinstance(model, Grammar):
         hypergraphs = list(map(Hypergraph.from_networkx, graphs))
         scores = ShardedForest(model, hypergraphs, budget, jobs, progress).scores()
@@ -91,8 +93,11 @@ def are_molecules(graphs: Sequence[Hypergraph]) -> bool:
     return 2 * atoms > sum(graph.node_count for graph in graphs) and 2 * bonds > edges
 
 
-def invalid_molecules(graphs: Sequence[Hypergraph], progress: Progress) -> list[bool]:
-    """For each graph, whether ``sample`` would leave it out of a SMILES file. Without RDKit it is empty."""
+def invalid_molecules(graphs: Sequence[Hypergraph], read: Sequence[bool], progress: Progress) -> list[bool]:
+    """For each graph, whether ``sample`` would leave it out of a SMILES file. Without RDKit it is empty.
+
+    Those that were ``read`` from SMILES have passed already.
+    """
     try:
         rdkit()
     except InputError:
@@ -101,8 +106,8 @@ def invalid_molecules(graphs: Sequence[Hypergraph], progress: Progress) -> list[
         )
         return []
     found = []
-    for graph in graphs:
-        found.append(not _is_molecule(graph))
+    for graph, passed in zip(graphs, read, strict=True):
+        found.append(not (passed or _is_molecule(graph)))
         progress(len(found), len(graphs))
     return found
 

@@ -165,7 +165,7 @@ class MixtureState(RunState):
 
 @dataclass(frozen=True)
 class CheckState(PageState):
-    """``model`` is None for the one that came last. ``count`` is 0 for as many samples as suit their size.
+    """``model`` is None for the one that came last. ``count`` and ``scored`` are 0 for their defaults.
 
     ``difference`` is the statistic that is chosen.
     """
@@ -173,7 +173,7 @@ class CheckState(PageState):
     key = "check"
     model: Literal["grammar", "mixture"] | None = None
     count: int = 0
-    scored: int = 200
+    scored: int = 0
     seed: int = 0
     difference: str = ""
 

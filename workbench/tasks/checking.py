@@ -50,7 +50,7 @@ def compare(model: Grammar | Parts, data: Dataset, count: int | None, seed: int)
     return Report(replace(check, specimens=()), check.basis, samples, derivations)
 
 
-def cover(model: Grammar | Parts, graphs: Dataset, held_out: bool, scored: int, seed: int) -> Coverage:
+def cover(model: Grammar | Parts, graphs: Dataset, held_out: bool, scored: int | None, seed: int) -> Coverage:
     if not isinstance(model, Grammar):
         load_samplers()
     opened = graphs.graphs(stage("reading"))

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 @click.option(
     "--scored",
     type=click.IntRange(min=0),
-    help="Score at most so many graphs for the coverage.  [default: 200]",
+    help="Score at most so many graphs for the coverage.  [default: 200, or 50 past 1000 rules]",
 )
 @click.option(
     "--budget", type=click.IntRange(min=1), help="The work allowed for parsing one graph.  [default: 1000000]"

@@ -108,11 +108,10 @@ class DifferencesView:
         self.table.selected = statistics.index(chosen) if chosen in statistics else 0
         self.evidence.show(found[self.table.selected] if found else None)
         then()
-        self._coverage.show(None, "Scoring…" if state.scored else "No graphs are scored.")
-        if state.scored:
-            graphs, held_out = subject.held_out or subject.data, subject.held_out is not None
-            task = partial(cover, subject.model, graphs, held_out, state.scored, state.seed)
-            self._covering.ask(task, self._show_coverage)
+        self._coverage.show(None, "Scoring…")
+        graphs, held_out = subject.held_out or subject.data, subject.held_out is not None
+        task = partial(cover, subject.model, graphs, held_out, state.scored or None, state.seed)
+        self._covering.ask(task, self._show_coverage)
 
     def _show_coverage(self, coverage: Coverage) -> None:
         self._coverage.show(

@@ -21,7 +21,7 @@ _MOST_SAMPLES = 10_000
 _HELP = (
     f"With 0 samples, the check draws 1,000, or as few as 200 if they are large. It needs {FEWEST_SAMPLES}. "
     "The graphs that are scored give the coverage. They are a random choice of the held-out graphs, "
-    "or of the data if there are none."
+    "or of the data if there are none. With 0 that is 200, or 50 for a grammar of more than 1,000 rules."
 )
 
 
