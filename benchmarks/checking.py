@@ -52,7 +52,7 @@ def alarms(runs: int) -> None:
 @click.argument("graphs", type=Path)
 def speed(materials: Path, model: Path, graphs: Path) -> None:
     opened, data, yardstick = read_model(model), core.read_graphs(graphs), yardstick_seconds(materials)
-    marks = [("preparing", time.process_time())]
+    marks = [("starting", time.process_time())]
 
     def stage(name: str) -> Progress:
         marks.append((name, time.process_time()))

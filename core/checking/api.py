@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 
 import networkx as nx
@@ -87,7 +87,8 @@ def check_model(
     if count is not None and count < FEWEST_SAMPLES:
         raise InputError(f"a check needs at least {FEWEST_SAMPLES} samples to tell a difference from chance")
     require_comparable(model, graphs)
-    stream, nodes = draw_specimens(model, len(graphs[0]) if len(graphs) == 1 else None, seed)
+    wanted = len(graphs[0]) if len(graphs) == 1 else None
+    stream, nodes = draw_specimens(model, wanted, seed, stage("preparing"))
     samples = _take(stream, count, stage("drawing"))
     chosen = shares.some(len(graphs), _MOST_COMPARED, seed)
     data = {index: specimen(model, graphs[index]) for index in chosen}
@@ -105,7 +106,7 @@ def check_model(
     found = gaps(table.values, table.units, len(samples), np.random.default_rng(seed))
     wording, tracer = Wording(molecules, scope.labelled_nodes), Tracer(model, samples, scope)
     differences = tuple(
-        _difference(finding, table.columns, found, chosen, wording, tracer)
+        _difference(finding, table.columns, found, data, wording, tracer)
         for finding in findings(table, found, len(samples))
     )
     measures = {
@@ -148,7 +149,7 @@ def _difference(
     finding: Finding,
     columns: Sequence[Column],
     found: Gaps,
-    chosen: Sequence[int],
+    data: Mapping[int, Specimen],
     wording: Wording,
     tracer: Tracer,
 ) -> Difference:
@@ -158,11 +159,11 @@ def _difference(
             wording.statistic(column), float(found.model[index]), float(found.data[index]), column.unit
         )
 
-    column, own = columns[finding.column], gap(finding.column)
+    column, own, chosen = columns[finding.column], gap(finding.column), list(data)
     of_samples, of_data = np.split(finding.values, [len(tracer.samples)])
     if column.unit == "mean":  # The samples that overshoot the data, and all the data beside them.
         of_samples, of_data = (of_samples - own.data) * np.sign(own.model - own.data), np.ones(len(of_data))
-    holders = _above_zero(of_samples)
+    holders = _clearest(of_samples, tracer.samples)
     local = column.unit != "mean" and column.bound is None and column.subject != INVALID
     return Difference(
         **vars(own),
@@ -170,13 +171,13 @@ def _difference(
         ratio=float(found.ratio[finding.column]),
         p_value=float(found.p_value[finding.column]),
         samples=holders,
-        graphs=tuple(chosen[place] for place in _above_zero(of_data)),
+        graphs=tuple(chosen[place] for place in _clearest(of_data, list(data.values()))),
         causes=tracer.of_motif(column.subject, holders) if local else tracer.of_graphs(holders),
         companions=tuple(map(gap, finding.companions[:_MOST_COMPANIONS])),
         motif=column.subject if local else None,
     )
 
 
-def _above_zero(values: Vector) -> tuple[int, ...]:
-    """Their positions, largest first."""
-    return tuple(np.argsort(-values, kind="stable")[: (values > 0).sum()].tolist())
+def _clearest(values: Vector, specimens: Sequence[Specimen]) -> tuple[int, ...]:
+    """The positions of the values above 0: the largest first, and among equals the smallest graph."""
+    return tuple(np.lexsort(([each.size for each in specimens], -values))[: (values > 0).sum()].tolist())

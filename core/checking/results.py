@@ -149,6 +149,12 @@ class Check:
         size = "" if self.nodes is None else f" of {plural(self.nodes, 'node')}"
         return f"{plural(len(self.specimens), 'sample')}{size} against {plural(self.compared, 'graph')}"
 
+    @property
+    def novelty(self) -> str:
+        """The two shares behind ``distinct_and_new``, in words."""
+        words = f"{percent(self.distinct)} are distinct and {percent(self.new)} are not in the data"
+        return words + ", if numbers are ignored" * bool(self.scope.ranges)
+
     def largest(self, count: int = 3) -> list[str]:
         """The largest differences in words, or one line to say that there is none."""
         return [str(difference) for difference in self.differences[:count]] or [NO_DIFFERENCE]

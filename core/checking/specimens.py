@@ -20,6 +20,7 @@ from core.mixture.attributes import OTHER, Layout, as_numbers, label_key
 from core.mixture.model import MixtureModel
 from core.notices import notice
 from core.numbers import plural
+from core.progress import Progress
 
 Model = Grammar | MixtureModel
 _MOST_DIMENSIONS = 8
@@ -146,7 +147,9 @@ def _declared_values(grammar: Grammar, graph: Hypergraph) -> list[Value]:
     return values
 
 
-def draw_specimens(model: Model, nodes: int | None, seed: int | None) -> tuple[Stream, int | None]:
+def draw_specimens(
+    model: Model, nodes: int | None, seed: int | None, progress: Progress
+) -> tuple[Stream, int | None]:
     """Samples without end, and their number of nodes: ``nodes`` if a grammar can give that, else None.
 
     Closing the stream gives the sampler's notices.
@@ -159,7 +162,7 @@ def draw_specimens(model: Model, nodes: int | None, seed: int | None) -> tuple[S
     seed = int(rng.integers(2**62))
     if nodes is not None:
         with suppress(InputError):
-            sampler = Sampler(model, nodes=nodes, seed=seed)
+            sampler = Sampler(model, nodes=nodes, seed=seed, progress=progress)
             return _from_grammar(sampler), nodes
         notice(f"The grammar cannot be sampled at {plural(nodes, 'node')}, so the samples have any size.")
     return _from_grammar(Sampler(model, seed=seed)), None

@@ -63,10 +63,7 @@ def describe_check(check: Check) -> str:
         lines.append(f"     and {len(check.differences) - _LISTED} more, which --json lists")
     means = [(name, *map(format_amount, pair)) for name, pair in check.measures.items()]
     lines += ["", aligned([("mean", "samples", "data"), *means], right=(1, 2)), ""]
-    lines.append(
-        f"Distinct and new: {percent(check.distinct_and_new)} of samples "
-        f"({percent(check.distinct)} distinct, {percent(check.new)} new)"
-    )
+    lines.append(f"Distinct and new: {percent(check.distinct_and_new)} of samples; {check.novelty}")
     if check.valid is not None:
         lines.append(f"Valid molecules: {percent(check.valid)} of samples")
     if check.coverage:

@@ -84,10 +84,7 @@ class DifferencesView:
         check = report.check
         self._differences = found = check.differences
         self._title.text, self._csv.disabled = report.basis, not found
-        self._novelty.show(
-            check.distinct_and_new,
-            f"{percent(check.distinct)} of samples are distinct, {percent(check.new)} are not in the data",
-        )
+        self._novelty.show(check.distinct_and_new, f"of samples: {check.novelty}")
         self._validity.view.visible = check.valid is not None
         self._validity.show(check.valid, "of samples, by RDKit")
         means = (f"{name} {format_amount(a)} / {format_amount(b)}" for name, (a, b) in check.measures.items())
