@@ -180,4 +180,5 @@ def _difference(
 
 def _clearest(values: Vector, specimens: Sequence[Specimen]) -> tuple[int, ...]:
     """The positions of the values above 0: the largest first, and among equals the smallest graph."""
-    return tuple(np.lexsort(([each.size for each in specimens], -values))[: (values > 0).sum()].tolist())
+    sizes = np.array([each.size for each in specimens], float)
+    return tuple(np.lexsort((sizes, -values))[: (values > 0).sum()].tolist())

@@ -48,14 +48,16 @@ class Header(Component):
         self._store = store
         fields = ["page", "version", "mixture", "dataset"]
         store.param.watch(self._refresh, fields, precedence=3)
+        store.on_change(lambda section: self._refresh() if section == "page.check" else None)
         self._refresh()
 
     def _refresh(self, *_: Any) -> None:
         store = self._store
         mixture_name = store.mixture.name if store.mixture else "none yet"
+        about_mixture = page_classes()[store.page].is_about_mixture(store)
         self.param.update(
             page=store.page,
-            model_name=mixture_name if page_classes()[store.page].shows_mixture else store.grammar_name,
+            model_name=mixture_name if about_mixture else store.grammar_name,
             data_name=store.dataset.name if store.dataset else "none yet",
         )
 

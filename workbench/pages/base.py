@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Generic
 from workbench.runs.run import Run
 from workbench.state.pages import PageState, S
 from workbench.state.results import Inputs, Result
+from workbench.state.store import Store
 from workbench.state.visitor import Visitor
 from workbench.widgets.stale_bar import StaleBar
 
@@ -48,6 +49,11 @@ class Page(Generic[S]):
         self.stale_bar.follow(self.result)
         self.store.on_change(self._store_changed)
         visitor.request_listeners[self.key] = self._collect_request
+
+    @classmethod
+    def is_about_mixture(cls, store: Store) -> bool:
+        """Whether the header names the mixture, and not the grammar."""
+        return cls.shows_mixture
 
     def build(self) -> Any:
         """Make the widgets, and return the layout, with ``stale_bar`` in it if there is a result."""

@@ -12,6 +12,7 @@ from workbench.pages.check.differences import DifferencesView
 from workbench.pages.check.subject import kind_of_model, subject_of
 from workbench.state.pages import CheckState
 from workbench.state.results import Inputs, fingerprint
+from workbench.state.store import Store
 from workbench.widgets.controls import button, choice, integer
 from workbench.widgets.data_picker import DataPicker
 from workbench.widgets.layout import Label, column, drawer, toolbar
@@ -28,6 +29,10 @@ _HELP = (
 class CheckPage(Page[CheckState]):
     State, title, group, order = CheckState, "Check", MODEL, 5
     summary = "Where the model's samples differ from the data. Click a difference to see what made it."
+
+    @classmethod
+    def is_about_mixture(cls, store: Store) -> bool:
+        return kind_of_model(store) == "mixture"
 
     def build(self) -> Any:
         self._asked: Inputs | None = None
