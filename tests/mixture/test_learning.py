@@ -11,6 +11,7 @@ from core.errors import InputError
 from core.formats.mixture_file import mixture_to_text
 from core.mixture import edits
 from core.mixture.batch import encode
+from core.mixture.classification import classify_graphs
 from core.mixture.examples import demonstrate_bias, line_drawings, planted_mixture
 from core.mixture.learning.em import Trainer
 from core.mixture.learning.message_length import message_length, parameter_cost
@@ -23,6 +24,7 @@ from core.mixture.normal import fit_truncated, log_cdf
 from core.mixture.sampling import sample_from_mixture
 from core.mixture.scoring import score_with_mixture
 from tests.mixture.brute import mixture_of, random_record, weights
+from tests.mixture.datasets import flows
 
 
 def planted_graphs(seed, count=150):
@@ -268,3 +270,12 @@ def test_variances_are_pooled_as_far_as_they_are_alike(deviations, pooled):
     (component,) = learn_mixtures(graphs, LearningOptions(components=1)).mixture().components
     found = component.nodes.deviation[:-1, 0]
     assert found.max() / found.min() < 1.2 if pooled else found.max() / found.min() > 2.5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_repeated_graphs_do_not_hide_a_cluster(seed):
+    graphs = flows(["in", "parallel", "loop"], 16)
+    for graph in graphs:
+        del graph.graph["class"]
+    clusters = classify_graphs(learn_mixtures(graphs, LearningOptions(seed=seed)), graphs).components
+    assert [len(set(clusters[at : at + 16])) for at in (0, 16, 32)] == [1, 1, 1] and len(set(clusters)) == 3

@@ -38,8 +38,15 @@ def start(
         made.append(replace(from_graph(trainer, g, min(limit, sizes[g]), size, rng), id=position))
         matchings.append(trainer.match(made[-1]))
         explained = np.maximum(explained, (matchings[-1].log_probabilities - baseline) / (sizes + 1))
-        explained[g] = np.inf
+        explained[_copies_of(batch, g)] = np.inf
     return Expectation(empty.with_components(made), batch, matchings)
+
+
+def _copies_of(batch: Batch, g: int) -> list[int]:
+    """Graph g and those isomorphic to it. Components that start from two of them would stay twins."""
+    edges = np.diff(batch.arrays.edge_start)
+    alike, own = np.flatnonzero((batch.sizes == batch.sizes[g]) & (edges == edges[g])), batch.alone(g)
+    return [h for h in alike.tolist() if all(map(np.array_equal, batch.alone(h), own))]
 
 
 def node_limit(batch: Batch) -> int:
