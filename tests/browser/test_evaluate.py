@@ -1,11 +1,14 @@
+import io
 import re
+from itertools import product
 
 import networkx as nx
 from playwright.sync_api import expect
 
 from core.formats.jsonl import write_jsonl
 from core.mixture.examples import line_drawings
-from tests.browser.harness import choose, chosen, downloaded, upload, wait_until_loaded
+from tests.browser.harness import choose, chosen, downloaded, go_to, upload, wait_until_loaded
+from tests.browser.test_data import drop, star, zipped
 
 COMPILING_MS = 180_000
 
@@ -22,6 +25,7 @@ def test_from_the_example_to_one_graph_of_an_upload(visit, tmp_path):
 
     page = visit("evaluate")
     expect(page.get_by_text("108 of 240 graphs, 3 splits")).to_be_visible(timeout=COMPILING_MS)
+    page.screenshot(path="/tmp/learning/e1.png")
 
     upload(page, "Upload", tmp_path / "mine.jsonl")
     expect(chosen(page, "Data")).to_have_text("mine.jsonl")
@@ -52,3 +56,22 @@ def test_from_the_example_to_one_graph_of_an_upload(visit, tmp_path):
     wait_until_loaded(page)
     expect(page.get_by_text("Confusion: Nearest prototype, IPFP")).to_be_visible()
     expect(chosen(page, "Training graphs a class")).to_have_text("2")
+
+
+def test_extracted_graphs_are_drawn_over_their_images(visit):
+    files = {}
+    for arms, copy in product((3, 5), range(3)):
+        star(arms).save(content := io.BytesIO(), "PNG")
+        files[f"shapes/{arms} arms/{arms}-{copy}.png"] = content.getvalue()
+    page = visit("data")
+    drop(page, {"shapes.zip": zipped(files)})
+    button(page, "Extract").click()
+    expect(page.get_by_text("6 undirected graphs in 2 classes")).to_be_visible()
+    shown = go_to(page, "Evaluate")
+    shown.get_by_role("grid", name="Confusion matrix").locator('[data-cell="1,1"]').click(
+        timeout=COMPILING_MS
+    )
+    expect(
+        shown.get_by_role("listbox", name="Graphs").get_by_role("option").first.locator("svg image")
+    ).to_be_attached()
+    page.screenshot(path="/tmp/learning/e2.png")

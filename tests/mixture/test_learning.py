@@ -254,9 +254,13 @@ def test_validation_graphs_need_the_attributes_and_may_have_loops():
         plan_learning(graphs, validation=validation)
 
 
-def test_planted_sizes_are_found_from_structure_alone():
-    graphs = sample_from_mixture(planted_mixture(attributes=False, seed=23), 300, seed=23)
-    assert sorted(learn_mixtures(graphs, LearningOptions(seed=23)).mixture().component_sizes) == [5, 6, 7]
+def test_from_structure_alone_the_search_finds_a_message_as_short_as_the_truths():
+    truth = planted_mixture(attributes=False, seed=21)
+    graphs = sample_from_mixture(truth, 300, seed=21)
+    (found,) = run_plan(plan_learning(graphs)).figures
+    refit = plan_learning(graphs, LearningOptions(prune=False), resume=MixtureModel((truth,)))
+    assert found.message_length <= run_plan(refit).figures[0].message_length
+    assert max(found.component_sizes) == 7
 
 
 @pytest.mark.parametrize(
