@@ -24,7 +24,7 @@ def test_from_the_example_to_one_graph_of_an_upload(visit, tmp_path):
     write_jsonl(graphs, tmp_path / "mine.jsonl")
 
     page = visit("evaluate")
-    expect(page.get_by_text("108 of 240 graphs, 3 splits")).to_be_visible(timeout=COMPILING_MS)
+    expect(page.get_by_text("72 of 240 graphs, 3 splits")).to_be_visible(timeout=COMPILING_MS)
     page.screenshot(path="/tmp/learning/e1.png")
 
     upload(page, "Upload", tmp_path / "mine.jsonl")
@@ -66,7 +66,7 @@ def test_extracted_graphs_are_drawn_over_their_images(visit):
     page = visit("data")
     drop(page, {"shapes.zip": zipped(files)})
     button(page, "Extract").click()
-    expect(page.get_by_text("6 undirected graphs in 2 classes")).to_be_visible()
+    expect(page.get_by_text("6 undirected graphs in 2 classes")).to_be_visible(timeout=COMPILING_MS)
     shown = go_to(page, "Evaluate")
     shown.get_by_role("grid", name="Confusion matrix").locator('[data-cell="1,1"]').click(
         timeout=COMPILING_MS

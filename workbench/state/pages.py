@@ -226,9 +226,9 @@ class EvaluateState(RunState):
     key = "evaluate"
     on_held_out: bool = False
     matcher: str = "quick"
-    per_class: int = 18
+    per_class: int = 12
     splits: int = 3
-    sizes: int = 4
+    sizes: int = 3
     seed: int = 0
     method: str = "mixture"
     size: int = -1

@@ -45,9 +45,9 @@ class EvaluatePage(Page[EvaluateState]):
         matchers |= {f"only {title}": name for name, title in MATCHER_TITLES.items()}
         self.matcher = self.bound("matcher", select("Matchers", matchers, **wide))
         numbers = {
-            "per_class": integer("Most graphs of a class", 18, start=2, end=10_000, **wide),
+            "per_class": integer("Most graphs of a class", 12, start=2, end=10_000, **wide),
             "splits": integer("Splits", 3, start=1, end=20, **wide),
-            "sizes": integer("Training sizes, each half the last", 4, start=1, end=8, **wide),
+            "sizes": integer("Training sizes, each half the last", 3, start=1, end=8, **wide),
             "seed": integer("Seed", 0, start=0, end=2**31, **wide),
         }
         self.numbers = {name: self.bound(name, widget) for name, widget in numbers.items()}
