@@ -195,12 +195,14 @@ class _Table:
         """Widen beams for one graph until it is no longer in doubt, or its work is spent."""
         pools: dict[int, Pool] = {}
         closed, alone = self.exact[g].copy(), None
+        # A small graph between two classes of many components stays a close call, however long it is weighed.
+        budget = MOST_WORK if self.goal == "score" else min(MOST_WORK, 60 * int(self.batch.sizes[g]) ** 4)
         while (c := self._next(g, closed, pools)) is not None:
             alone = alone or encode([self.graphs[g]], self.batch.schema)
             if c not in pools:
                 pools[c] = Pool(pairing_of(alone, self.factors[c]), self.seed, self.samples, self.runs)
             spent = sum(pool.work for pool in pools.values())
-            if spent and not pools[c].can_widen(MOST_WORK - spent):
+            if spent and not pools[c].can_widen(budget - spent):
                 closed[c] = True
                 continue
             found = pools[c].widen()

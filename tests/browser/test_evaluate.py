@@ -25,7 +25,6 @@ def test_from_the_example_to_one_graph_of_an_upload(visit, tmp_path):
 
     page = visit("evaluate")
     expect(page.get_by_text("72 of 240 graphs, 3 splits")).to_be_visible(timeout=COMPILING_MS)
-    page.screenshot(path="/tmp/learning/e1.png")
 
     upload(page, "Upload", tmp_path / "mine.jsonl")
     expect(chosen(page, "Data")).to_have_text("mine.jsonl")
@@ -74,4 +73,3 @@ def test_extracted_graphs_are_drawn_over_their_images(visit):
     expect(
         shown.get_by_role("listbox", name="Graphs").get_by_role("option").first.locator("svg image")
     ).to_be_attached()
-    page.screenshot(path="/tmp/learning/e2.png")

@@ -31,7 +31,6 @@ def test_an_ensemble_is_shown_six_at_a_time_beside_its_pruning(visit, tmp_path):
     titles = page.get_by_text("· weight")
     expect(page.get_by_text("1 to 6 of")).to_be_visible()
     expect(titles).to_have_count(6)
-    page.screenshot(path="/tmp/learning/m3.png")
     button(page, "Next").first.click()
     expect(page.get_by_text("7 to 12 of")).to_be_visible()
     seventh = mixture_from_text(downloaded(page, "Download")).mixtures[0].components[6]

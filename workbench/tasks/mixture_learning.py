@@ -108,7 +108,7 @@ def _steps(plan: Plan) -> Iterator[RunStep]:
         entries = [_step_entry(*pair) for pair in zip(plan.searches, choice.steps, strict=False)]
         for entry in entries:
             entry["figures"].pop("message_length", None)
-        yield {"classes": entries or [None] * len(kept), "choice": choice.description}
+        yield {"classes": [*entries] if entries else [None for _ in kept], "choice": choice.description}
 
 
 def step_figure(step: RunStep) -> float:
