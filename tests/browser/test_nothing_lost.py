@@ -185,10 +185,10 @@ def test_a_finished_search_stays_when_a_setting_or_the_data_change(visit, tmp_pa
     upload(page, "Upload", saved_graphs(tmp_path / "paths.jsonl", paths(2, 3, 4) * 4))
     expect(chosen(page, "Data")).to_have_text("paths.jsonl")
     press(page, "Advanced")
-    enter(page, "Seconds", "1")
+    enter(page, "Work limit", "1")
     press(page, "Done")
     press(page, "Run")
-    shows(page, "finished, ")
+    shows(page, "cut short, work 1")
     steps = page.get_by_role("slider", name="Position in the steps")
     first = int(steps.input_value())
 
@@ -202,10 +202,10 @@ def test_a_finished_search_stays_when_a_setting_or_the_data_change(visit, tmp_pa
     expect(mark(page)).to_have_count(0)
 
     press(page, "Advanced")
-    enter(page, "Seconds", "2")
+    enter(page, "Work limit", "2")
     press(page, "Done")
     press(page, "Carry on")
-    expect(steps).not_to_have_value(str(first))
+    shows(page, ", work 2")
     assert int(steps.input_value()) > first
     pick_item(page, "Search in paths.jsonl")
 

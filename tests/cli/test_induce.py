@@ -40,6 +40,7 @@ def test_the_result_agrees_with_the_file_and_with_score(command_json, data, outp
 def test_the_trace_names_the_moves(run_command, data, output, tmp_path):
     trace = tmp_path / "trace.csv"
     result = run_command("induce", data, *QUICK, "--validate", data, "--trace", trace, "-o", output)
+    assert "Largest differences, in 1,000 samples against 41 graphs:" in result.stdout
     assert "Log-likelihood of 41 graphs" in result.stdout
     rows = list(csv.DictReader(trace.read_text(encoding="utf-8-sig").splitlines()))
     assert any("> into <" in row["text"] for row in rows)

@@ -22,8 +22,8 @@ def test_a_search_whose_worker_was_lost_goes_on_where_it_was():
 
 
 def test_a_rule_is_painted_on_the_graphs_that_use_it():
-    result = review("<P>(a) -> edge(a, b)\n<P>(a) -> edge(a, b) <P>(b)", PATHS, 600)
-    assert result.sizes[0] == [0, 0, 0.5, 0.25, 0.25]
+    result = review("<P>(a) -> edge(a, b)\n<P>(a) -> edge(a, b) <P>(b)", PATHS, False)
+    assert result.basis.startswith("500 samples against 40 graphs")
     pictures = paint(result.grammar, result.derivations, 1)
     assert [(picture.caption, picture.detail) for picture in pictures] == [
         ("graph 3", "1×"),

@@ -2,14 +2,19 @@
 
 import time
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from core.checking.api import FEWEST_SAMPLES, check_model
+from core.checking.wording import percent
 from core.drawing import Style, draw_graph, rule_colour, to_svg
 from core.errors import InputError
 from core.grammar.derivation import Derivation
-from core.grammar.induction.review import best_derivations, degree_shares, size_shares
+from core.grammar.explain.ranking import Ranking
+from core.grammar.forest.build import Parser
 from core.grammar.notation import grammar_from_text
+from core.grammar.observations import as_parsed
 from core.grammar.rules import Grammar
 from core.grammar.sampling import Sampler
 from core.graphs.canonical import canonical_key
@@ -17,8 +22,10 @@ from core.graphs.hypergraph import Hypergraph
 from workbench.state.dataset import Dataset
 
 SHOWN = 12
-_MOST_READ, _SAMPLES = 500, 300
-_MOST_DRAWN_PARTS, _MOST_WITH_EDGE_LABELS = 100, 10
+_MOST_READ, _SAMPLES, _CHECKED = 1_000, 60, 500
+_BUDGET, _AT_ONCE = 200_000, 4
+_HASTY_SECONDS, _THOROUGH_SECONDS = 0.2, 2.5
+_MOST_DRAWN_PARTS, _MOST_WITH_EDGE_LABELS = 250, 10
 _FAINT = Style(opacity=0.3)
 
 
@@ -30,18 +37,18 @@ class Drawn(NamedTuple):
 
 @dataclass(frozen=True)
 class Review:
-    """``sizes`` and ``degrees`` hold the data's shares, then the samples'. ``derivations`` is by title."""
+    """``differences`` and their ``basis`` are a check's, in words. ``derivations`` is by title."""
 
     grammar: Grammar
-    sizes: tuple[list[float], list[float]]
-    degrees: tuple[list[float], list[float]]
+    differences: list[str]
+    basis: str
     samples: list[Drawn]
     derivations: list[tuple[str, tuple[int, ...]]]
 
 
-def review(text: str, data: Dataset, seconds: float) -> Review:
-    """Different graphs of the data are parsed for about ``seconds``."""
-    grammar = grammar_from_text(text)
+def review(text: str, data: Dataset, hasty: bool) -> Review:
+    """Different graphs of the data are parsed for a moment. A ``hasty`` review has fewer of everything."""
+    grammar, seconds = grammar_from_text(text), _HASTY_SECONDS if hasty else _THOROUGH_SECONDS
     stride = -(-len(data) // _MOST_READ)
     real = {index: data.hypergraph(index) for index in range(0, len(data), stride)}
     drawn = _samples(grammar)
@@ -49,24 +56,41 @@ def review(text: str, data: Dataset, seconds: float) -> Review:
         _painted(drawn[index], None, f"draw {index + 1}")
         for index in _different({index: sample.hypergraph for index, sample in enumerate(drawn)})[:SHOWN]
     ]
-    chosen, derivations, deadline = _different(real), [], time.monotonic() + seconds
+    chosen, derivations, began = _different(real), [], None
     for index, rules in zip(
-        chosen, best_derivations(grammar, [real[index] for index in chosen]), strict=True
+        chosen, _best_derivations(grammar, [real[index] for index in chosen]), strict=True
     ):
         if rules:
             derivations.append((data.title(index), rules))
-        if time.monotonic() > deadline and (len(derivations) >= 4 or time.monotonic() > deadline + seconds):
+        began = began or time.monotonic()  # A large grammar takes a while to make ready.
+        if time.monotonic() - began > seconds * (1 if len(derivations) >= SHOWN else 2):
             break
-    sampled = [sample.hypergraph for sample in drawn]
-    sizes = size_shares(real.values()), size_shares(sampled)
-    return Review(
-        grammar, sizes, (degree_shares(real.values()), degree_shares(sampled)), samples, derivations
-    )
+    count = FEWEST_SAMPLES if hasty else _CHECKED
+    return Review(grammar, *_checked(grammar, list(real.values())[: 2 * count], count), samples, derivations)
+
+
+def _checked(grammar: Grammar, real: list[Hypergraph], count: int) -> tuple[list[str], str]:
+    try:
+        check = check_model(grammar, (graph.to_networkx() for graph in real), count=count, scored=0)
+    except InputError as error:
+        return [], f"It cannot be checked: {error.cause}."
+    valid = "" if check.valid is None else f"{percent(check.valid)} valid, "
+    return check.largest(3), f"{check.basis}: {valid}{percent(check.distinct_and_new)} distinct and new."
+
+
+def _best_derivations(grammar: Grammar, graphs: Sequence[Hypergraph]) -> Iterator[tuple[int, ...] | None]:
+    """Each graph's most probable derivation, as rules in pre-order. None if none is found quickly."""
+    graphs = [as_parsed(grammar, graph) for graph in graphs]
+    parser = Parser(grammar.rules_alone, graphs, _BUDGET)
+    for first in range(0, len(graphs), _AT_ONCE):
+        ranking = Ranking(parser.parse(batch := graphs[first : first + _AT_ONCE]))
+        for place in range(len(batch)):
+            yield next((derivation.rules for derivation in ranking.derivations(place)), None)
 
 
 def _samples(grammar: Grammar) -> list[Derivation]:
-    sampler = Sampler(grammar, seed=1, size_limit=2_000)
     try:
+        sampler = Sampler(grammar, seed=1)
         return [sampler.draw() for _ in range(_SAMPLES)]
     except InputError:
         return []

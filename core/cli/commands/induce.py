@@ -21,6 +21,7 @@ from core.cli.options import (
     seed_option,
     trace_option,
 )
+from core.errors import InputError
 from core.files import is_stream, write_text
 from core.formats.grammar_file import write_grammar
 from core.formats.parts import TRAIN, VALIDATION
@@ -31,11 +32,16 @@ from core.outputs import GRAMMAR
 from core.tables import csv_text
 
 if TYPE_CHECKING:
+    import networkx as nx
+
+    from core.checking.results import Check
     from core.grammar.induction.results import InductionStep
+    from core.grammar.rules import Grammar
 
 _OUTSIDE_SECONDS = 1.2
 """Set aside for starting Python and for leaving it."""
 _SAVE_SECONDS = 10
+_DIFFERENCES = 3
 _MOST_SHOWN_WORK = 1e6
 _COLUMNS = (
     "seconds",
@@ -105,6 +111,7 @@ def command(
 ) -> None:
     """Learn a grammar's rules from example graphs.
 
+    It ends with the three largest differences between the grammar's samples and the graphs.
     Ctrl-C writes the best grammar so far. With the same --seed, more --work carries a search on.
     """
     names = [name.strip() for name in numbers.split(",") if name.strip()]
@@ -136,7 +143,7 @@ def command(
     notice_unused(best)
     if interrupted:
         notice(f"Interrupted. {output} holds the best grammar so far.")
-    fields = {
+    fields: dict[str, Any] = {
         "rules": len(best.grammar.rules),
         "fallback_rules": best.fallback_rules,
         "log_likelihood": best.log_likelihood,
@@ -151,9 +158,27 @@ def command(
     }
     if not interrupted and last.validation_log_likelihood is not None:
         fields["validation_log_likelihood"] = last.validation_log_likelihood
-    report(as_json, fields, _summary(last, output))
+    lines = [_summary(last, output)]
+    in_time = time.monotonic() - began < options.seconds
+    if in_time and not interrupted and (found := _checked(best.grammar, data, options.seed)):
+        fields["differences"] = [difference.as_json() for difference in found.differences[:_DIFFERENCES]]
+        lines += [
+            f"Largest differences, in {found.basis}:",
+            *(f"  {line}" for line in found.largest(_DIFFERENCES)),
+        ]
+    report(as_json, fields, "\n".join(lines))
     if interrupted:
         raise click.exceptions.Exit(INTERRUPTED)
+
+
+def _checked(grammar: Grammar, data: list[nx.Graph], seed: int | None) -> Check | None:
+    from core.checking.api import check_model
+
+    try:
+        return check_model(grammar, data, scored=0, seed=seed)
+    except InputError as error:
+        notice(f"The grammar could not be checked: {error.cause}.")
+        return None
 
 
 def _follow(

@@ -11,10 +11,8 @@ from core.grammar.api import score
 from core.grammar.induction.api import induce, induce_steps
 from core.grammar.induction.options import InductionOptions
 from core.grammar.induction.presenting import is_fallback
-from core.grammar.induction.review import degree_shares, size_shares
 from core.grammar.notation import grammar_from_text, grammar_to_text
 from core.grammar.sampling import Sampler
-from core.graphs.hypergraph import Hypergraph
 from core.samples import example_path
 
 RINGS = """
@@ -199,9 +197,3 @@ def test_input_that_cannot_be_used_is_refused_with_the_cause():
     for bad in ({"seconds": math.nan}, {"simplicity": -1}, {"patience": 0}, {"seed": -1}):
         with pytest.raises(InputError):
             options(**bad)
-
-
-def test_size_and_degree_shares():
-    graphs = [Hypergraph.from_networkx(graph) for graph in (nx.path_graph(3), nx.empty_graph(1))]
-    assert size_shares(graphs) == [0, 0.5, 0, 0.5]
-    assert degree_shares(graphs) == [0.25, 0.5, 0.25]

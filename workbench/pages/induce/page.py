@@ -38,7 +38,13 @@ class InducePage(Page[InduceState]):
             "Open in editor", self._open_in_editor, description="Make this the current grammar"
         )
         self._save = download("Download", lambda: ("induced.grammar", self.run.best_text or ""))
-        self.review = review = ReviewCards(self.visitor, actions=(self._save,))
+        self._check = button(
+            "Check",
+            self._open_check,
+            variant="text",
+            description="Make this the current grammar, and check it",
+        )
+        self.review = review = ReviewCards(self.visitor, self._save, self._check)
         data = DataPicker(self.visitor, extras={"New samples of this grammar": self._sample}, width=190)
         controls = toolbar(
             data,
@@ -53,7 +59,7 @@ class InducePage(Page[InduceState]):
         self._refresh()
         panels = column(
             row(self._curves.view, self._move.view),
-            row(review.real_card, review.samples_card, column(*review.share_cards, grow=0.9), grow=1.2),
+            row(review.real_card, review.samples_card, review.differences_card, grow=1.2),
             grow=2.9,
         )
         return column(controls, self.stale_bar, row(review.rules_card, panels))
@@ -70,6 +76,11 @@ class InducePage(Page[InduceState]):
         self.run.adopt()
         self.visitor.open("grammar")
 
+    def _open_check(self) -> None:
+        self.run.pause()
+        self.run.adopt()
+        self.visitor.open("check", model="grammar")
+
     def _status(self) -> str:
         if not (step := self.run.current):
             return "getting ready…" if self.run.running else ""
@@ -79,7 +90,7 @@ class InducePage(Page[InduceState]):
 
     def _refresh(self, *_: Any) -> None:
         run, text = self.run, self.run.best_text
-        self._open.disabled = self._save.disabled = text is None
+        self._open.disabled = self._check.disabled = self._save.disabled = text is None
         data = self.store.found(run.origin.inputs["data"].id) if run.origin else None
         self.review.follow(text, data, run.running)
         if run.running and time.monotonic() - self._drawn_at < _REDRAW_SECONDS:

@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate
+from itertools import zip_longest
 from typing import Any
 
 from core.grammar.induction.presenting import is_fallback
-from core.grammar.notation import grammar_from_text, rule_to_text
+from core.grammar.notation import grammar_from_text
 from core.numbers import plural
 from workbench.canvas import Card, Gallery
 from workbench.jobs.latest import LatestJob
@@ -16,12 +16,11 @@ from workbench.state.dataset import Dataset
 from workbench.state.visitor import Visitor
 from workbench.tasks.induce_review import Drawn, Review, paint, review
 from workbench.widgets.controls import button
-from workbench.widgets.layout import Label, card
-from workbench.widgets.plot import TRAINING, VALIDATION, Curve, LivePlot
+from workbench.widgets.layout import Label, card, column
 from workbench.widgets.rule_pictures import rule_card
 
-_HASTY_SECONDS, _THOROUGH_SECONDS, _REST_SECONDS = 0.2, 2.5, 2.0
-_PLOTTED_SHARE = 0.99
+_REST_SECONDS = 2.0
+_NO_CHECK = "Where the samples are least like the data appears here."
 _NO_REAL = "The data appear here, in the colours of the rules that make them."
 _NO_SAMPLES = "What the grammar makes appears here."
 _EMPTY = "Choose graphs and press Run. The best grammar so far appears here."
@@ -37,12 +36,12 @@ def _show(gallery: Gallery, pictures: list[Drawn]) -> None:
     )
 
 
-def _rule_texts(result: Review) -> list[str]:
-    return [rule_to_text(rule) for rule in result.grammar.rules]
+def _shapes(result: Review) -> list[tuple[Any, ...]]:
+    return [(rule.left, rule.external, rule.atoms) for rule in result.grammar.rules]
 
 
 class ReviewCards:
-    def __init__(self, visitor: Visitor, actions: tuple[Any, ...]) -> None:
+    def __init__(self, visitor: Visitor, save: Any, check: Any) -> None:
         self._visitor = visitor
         self._reviewing = LatestJob(visitor.jobs, "induce.review", "Comparing with the data")
         self._painting = LatestJob(visitor.jobs, "induce.paint", "Painting the data")
@@ -61,7 +60,7 @@ class ReviewCards:
             Label("Real graphs", "heading"),
         )
         self.note = Label("", "muted")
-        self.rules_card = card(self._rules_title, self.note, self.rules, actions=actions)
+        self.rules_card = card(self._rules_title, self.note, self.rules, actions=(save,))
 
         self.real = _gallery("Real graphs", card_width=135, card_height=95, empty_text=_NO_REAL)
         self.samples = _gallery("Samples", card_width=135, card_height=95, empty_text=_NO_SAMPLES)
@@ -71,11 +70,10 @@ class ReviewCards:
         self.real_card = card(self._real_title, self.real, actions=(self._all,))
         self.samples_card = card("Samples of the best grammar", self.samples)
 
-        self._sizes, self._degrees = _share_plot("nodes"), _share_plot("degree")
-        self.share_cards = (
-            card("Nodes in a graph", self._sizes, actions=(self._sizes.csv_button("sizes.csv"),)),
-            card("Node degrees", self._degrees, actions=(self._degrees.csv_button("degrees.csv"),)),
-        )
+        self.basis = Label(_NO_CHECK, "muted")
+        self.differences = [Label("") for _ in range(3)]
+        lines = column(self.basis, *self.differences, styles={"overflow-y": "auto"})
+        self.differences_card = card("Largest differences", lines, actions=(check,), grow=0.9)
 
     def follow(self, text: str | None, data: Dataset | None, running: bool) -> None:
         """While the search runs, reviews are brief and few, so that it keeps the processor."""
@@ -92,8 +90,7 @@ class ReviewCards:
                 self._call_off = self._visitor.later(wait, partial(self.follow, text, data, running))
                 return
             self._asked, self._asked_at, self._data = (text, running), time.monotonic(), data
-            seconds = _HASTY_SECONDS if running else _THOROUGH_SECONDS
-            self._reviewing.ask(partial(review, text, data, seconds), self._take)
+            self._reviewing.ask(partial(review, text, data, running), self._take)
 
     def _clear(self) -> None:
         if self._asked[0] is None:
@@ -105,11 +102,15 @@ class ReviewCards:
         self.real.empty_text = _NO_REAL
         for gallery in (self.rules, self.real, self.samples):
             _show(gallery, [])
-        for plot in (self._sizes, self._degrees):
-            plot.show([])
+        self._say(_NO_CHECK, [])
+
+    def _say(self, basis: str, differences: list[str]) -> None:
+        self.basis.text = basis
+        for label, text in zip_longest(self.differences, differences, fillvalue=""):
+            label.text = text[:1].upper() + text[1:]
 
     def _take(self, result: Review) -> None:
-        same_rules = self._review is not None and _rule_texts(self._review) == _rule_texts(result)
+        same_rules = self._review is not None and _shapes(self._review) == _shapes(result)
         self._review, grammar = result, result.grammar
         self._rules_title.text = f"Best grammar: {plural(len(grammar.rules), 'rule')}"
 
@@ -118,8 +119,7 @@ class ReviewCards:
 
         self.rules.show(len(grammar.rules), rule, keep_place=same_rules)
         _show(self.samples, result.samples)
-        self._sizes.show(_share_curves(*result.sizes))
-        self._degrees.show(_share_curves(*result.degrees))
+        self._say(result.basis, result.differences)
         self._paint()
 
     def _paint(self) -> None:
@@ -141,20 +141,3 @@ class ReviewCards:
             _show(self.real, pictures)
 
         self._painting.ask(partial(paint, result.grammar, result.derivations, rule), painted)
-
-
-def _share_plot(measure: str) -> LivePlot:
-    plot = LivePlot(measure, "share", from_zero=True)
-    plot.figure.xaxis.axis_label = ""
-    plot.figure.yaxis.ticker.desired_num_ticks = 3
-    return plot
-
-
-def _share_curves(real: list[float], sampled: list[float]) -> list[Curve]:
-    """As far as nearly all of the real ones reach, and a little more."""
-    length = 3 + sum(total < _PLOTTED_SHARE for total in accumulate(real))
-    real, sampled = ([*shares, *[0.0] * length][:length] for shares in (real, sampled))
-    return [
-        Curve("real", real, TRAINING, legend=True),
-        Curve("samples", sampled, VALIDATION, dashed=True, legend=True),
-    ]

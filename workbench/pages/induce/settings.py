@@ -6,7 +6,7 @@ from typing import Any
 from workbench.pages.base import Page
 from workbench.runs.induction import DEFAULTS
 from workbench.state.pages import InduceState
-from workbench.widgets.controls import integer, select
+from workbench.widgets.controls import integer, select, text_box
 from workbench.widgets.data_picker import DataPicker
 from workbench.widgets.layout import Label, column, drawer
 
@@ -21,7 +21,8 @@ _STARTS = {"nothing": False, "current grammar": True}
 _HELP = {
     "work": "The search stops after this much. A unit is about a second. Raise it to carry a search on.",
     "patience": "It stops sooner after this many tries in a row that do not help.",
-    "fallback": "Plain rules, with a small weight, for the graphs that the others cannot make.",
+    "fallback": "Small rules, with little weight, for new graphs that the others cannot make.",
+    "numbers": "Attributes to model, such as amount, with commas between.",
     "seed": "For the random starts and splits.",
     "validation": "With none, a tenth of the data is held out.",
 }
@@ -36,6 +37,7 @@ class Settings:
             "work": integer("Work limit", DEFAULTS["work"], start=1, end=3600, step=10, **wide),
             "patience": integer("Patience", DEFAULTS["patience"], start=1, end=1000, **wide),
             "fallback": select("Fallback rules", ["if needed", "always", "never"], **wide),
+            "numbers": text_box("Numbers", **wide),
             "seed": integer("Seed", 1, start=0, **wide),
         }
         for name, widget in (self._advanced | {"refine": self.start, "simplicity": self.simplicity}).items():

@@ -124,7 +124,8 @@ _Bridge = tuple[int, End, int, End]
 class Blocks:
     """``trees`` is by graph, and lacks those that are ``left_out``.
 
-    A wide block can be taken apart in many ways. With few of them, each is also seen from ``other_entries``.
+    A wide block can be taken apart in many ways. With few of them, each has several ``views``:
+    nodes to start from.
     Without ``whole``, no block is whole and no label has a context, which gives the smallest rules.
     """
 
@@ -148,11 +149,11 @@ class Blocks:
             progress(index + 1, len(graphs))
         self._find_sorts()
 
-    def other_entries(self, block: Block, draw: random.Random) -> list[int]:
+    def views(self, block: Block, draw: random.Random) -> list[int]:
         if block.whole or len(self.trees) >= _VIEWS or not block.skeleton.is_wide:
             return []
         others = [node for node in range(block.skeleton.size) if node != block.entry]
-        return draw.sample(others, min(len(others), _VIEWS - len(self.trees)))
+        return [block.entry, *draw.sample(others, min(len(others), _VIEWS - len(self.trees)))]
 
     def _signed(self, graph: Hypergraph) -> tuple[list[Signature], list[Edge], list[_Bridge]]:
         """Each node's signature, the edges on cycles, and the bridges."""

@@ -76,7 +76,10 @@ def counted(
     weights = {symbol: own for symbol, own in weights.items() if symbol not in alias}
     start = alias.get(GRAPH, GRAPH)
     weights = {start: weights[start]} | weights
-    names, notes = named(list(weights), blocks.directed)
+    by_use = sorted(
+        weights, key=lambda symbol: (symbol != start, -sum(uses[symbol, key] for key in weights[symbol]))
+    )
+    names, notes = named(by_use, blocks)
     names |= {symbol: names[target] for symbol, target in alias.items() if target in names}
     numbers: dict[tuple[Symbol, Key], int] = {}
     bodies: Bodies = {}

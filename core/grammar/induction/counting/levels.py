@@ -26,6 +26,7 @@ graph of treewidth 2, and wider graphs out of the data's own parts.
 
 from __future__ import annotations
 
+import random
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import product
@@ -33,7 +34,7 @@ from typing import Any, NamedTuple
 
 from core.grammar.induction.bodies import Positions
 from core.grammar.induction.counting.blocks import Block, Blocks, End, Signature, Tree
-from core.grammar.induction.counting.parts import Part, walk
+from core.grammar.induction.counting.parts import Part, varied, walk
 from core.grammar.rules import UNKNOWN
 from core.graphs.canonical import edge_ends
 from core.graphs.hypergraph import Edge
@@ -78,7 +79,7 @@ class Spot(NamedTuple):
 class Level(NamedTuple):
     """``rank`` is None if it is the first item of the context.
 
-    A ``risky`` back-off can make a skeleton or a signature that the data lacks. A ``vague`` one says less
+    A ``risky`` back-off can make a block or a signature that the data lacks. A ``vague`` one says less
     about its subject than the direct rule does, so their probabilities cannot be compared.
     """
 
@@ -382,11 +383,11 @@ LEVELS = {
     "Member": Level(1, _member, lambda spot, sort: _chain(1, ("Corner", sort.inner), spot), risky=True),
     "Frame": Level(1, _frame, lambda block, sort: _chain(1, ("Rings", sort.inner), block), risky=True),
     "Star": Level(1, _shape),
-    "Shape": Level(1, _shape, _entry_and_frame),
+    "Shape": Level(1, _shape, _entry_and_frame, risky=True),
     "Block": Level(1, _block, lambda block, *_: _shape_call(block, counted=True)),
     "RootCorner": Level(0, _root_corner, _root_node, risky=True, vague=True),
     "RootFrame": Level(0, _frame, _to("RootCorner", 0), risky=True),
-    "RootShape": Level(0, _shape, _to("RootFrame", 0)),
+    "RootShape": Level(0, _shape, _to("RootFrame", 0), risky=True),
     "Root": Level(0, _block, _to("RootShape", 0)),
     "Graph": Level(0, _graph),
 }
@@ -412,10 +413,12 @@ def calls_of(tree: Tree) -> Iterator[Call]:
             yield from part_calls(block, block.entry)
 
 
-def part_calls(block: Block, entry: int) -> Iterator[Call]:
-    """For the nodes of a block that is not whole, other than ``entry``."""
+def part_calls(block: Block, entry: int, draw: random.Random | None = None) -> Iterator[Call]:
+    """For a block that is not whole, apart from its ``entry``. With ``draw``, the parts are varied."""
     for part in walk(block.skeleton.parts(entry) if block.skeleton.size > 1 else ()):
-        yield Call(("Part", len(part.boundary), part.pattern), (), (block, part))
+        yield Call(
+            ("Part", len(part.boundary), part.pattern), (), (block, varied(part, draw) if draw else part)
+        )
         hanging = [child for child in part.children if child.boundary == (part.node,)]
         yield Call(_ANY_NODE, (0,), Spot(block, part.node, hanging))
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from core.grammar.induction.bodies import Names
-from core.grammar.induction.counting.blocks import End, Signature
+from core.grammar.induction.counting.blocks import Blocks, End, Signature
 from core.grammar.induction.counting.levels import Symbol
 from core.grammar.notation import label_to_text
 from core.numbers import plural
@@ -24,9 +24,9 @@ _FIXED = {
 }
 
 
-def named(symbols: Sequence[Symbol], directed: bool) -> tuple[dict[Symbol, str], dict[str, str]]:
-    """Each symbol's name, and each name's note."""
-    supply, words = Names(), _Words(directed)
+def named(symbols: Sequence[Symbol], blocks: Blocks) -> tuple[dict[Symbol, str], dict[str, str]]:
+    """Each symbol's name, and each name's note. The first symbols get the shortest names."""
+    supply, words = Names(), _Words(blocks)
     names, notes = {}, {}
     for symbol in symbols:
         stem, note = words.describe(symbol)
@@ -36,8 +36,18 @@ def named(symbols: Sequence[Symbol], directed: bool) -> tuple[dict[Symbol, str],
 
 
 class _Words:
-    def __init__(self, directed: bool) -> None:
-        self._directed = directed
+    def __init__(self, blocks: Blocks) -> None:
+        self._directed, self._uses = blocks.directed, Counter[str]()
+        for signature in blocks.signatures.values():
+            for label, _ in signature.bridges + signature.inner:
+                self._uses[label] += signature.count
+
+    def _stem(self, signature: Signature) -> str:
+        """The node's label, the rarest of its edges' unless that is the commonest of all, and "ring"."""
+        labels = [label for label, _ in signature.bridges + signature.inner]
+        rarest = min(labels, key=self._uses.__getitem__)
+        telling = rarest if self._uses[rarest] < max(self._uses.values()) else ""
+        return "_".join(filter(None, [signature.head or "Node", telling, "ring" * bool(signature.inner)]))
 
     def _ends(self, ends: Iterable[End]) -> str:
         return ", ".join(
@@ -54,9 +64,11 @@ class _Words:
     def describe(self, symbol: Symbol) -> tuple[str, str]:
         match symbol:
             case "Block", end, above, own:
-                return _stem(own), f"{self._node(own)}, beyond {self._ends([end])} of {self._node(above)}"
+                return self._stem(
+                    own
+                ), f"{self._node(own)}, beyond {self._ends([end])} of {self._node(above)}"
             case "Shape" | "Star", end, own:
-                return _stem(own), f"{self._node(own)}, beyond {self._ends([end])} of any node"
+                return self._stem(own), f"{self._node(own)}, beyond {self._ends([end])} of any node"
             case "Frame", sort:
                 return (
                     f"Frame_{sort.head or 'node'}",
@@ -92,10 +104,6 @@ class _Words:
                 what = "all that hangs" if level == "Fan" else "one thing that hangs"
                 return level + (f"_of_{label}" if label else ""), f"{what} from {_labelled(label)}"
         return _FIXED[symbol[0]]
-
-
-def _stem(signature: Signature) -> str:
-    return (signature.head or "Node") + "_ring" * bool(signature.inner)
 
 
 def _labelled(label: str | None) -> str:

@@ -13,8 +13,8 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import combinations
+from dataclasses import dataclass, field, replace
+from itertools import combinations, compress
 
 from core.grammar.parsing.bounds import mask_of, members
 from core.graphs.hypergraph import Edge
@@ -50,6 +50,27 @@ def walk(parts: Sequence[Part]) -> list[Part]:
     for part in found:
         found += part.children
     return found
+
+
+def varied(part: Part, draw: random.Random) -> Part:
+    """The part, with two twins of each wide child's boundary exchanged.
+
+    Twins have the same neighbours within the boundary. So the graph changes, but keeps all its triangles.
+    """
+    children = []
+    for child in part.children:
+        order, pairs = list(child.boundary), list(combinations(range(len(child.boundary)), 2))
+        near = [0] * len(order)
+        for one, other in compress(pairs, child.pattern):
+            near[one], near[other] = near[one] | 1 << other, near[other] | 1 << one
+        twins = [
+            (one, other) for one, other in pairs if near[one] & ~(1 << other) == near[other] & ~(1 << one)
+        ]
+        if twins and len(order) > 2:
+            one, other = draw.choice(twins)
+            order[one], order[other] = order[other], order[one]
+        children.append(replace(child, boundary=tuple(order)))
+    return replace(part, children=children)
 
 
 def take_apart(size: int, edges: Sequence[Edge], entry: int, ties: random.Random) -> list[Part]:

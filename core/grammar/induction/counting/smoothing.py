@@ -25,7 +25,7 @@ _ONCE, _OFTEN, _STRENGTHS = (0.3, 0.5, 0.7, 0.85, 1), (0.3, 0.7, 1.1, 1.5, 2), (
 _RULE_NATS = 0.05
 """What a rule must gain, in the prediction of the data, to be kept."""
 _UNPREDICTED = -25.0
-_MOST_CAUTION, _CAUTION_NATS = math.log(6), 0.6
+_MOST_CAUTION, _CAUTION_NATS = math.log(6), 0.5
 
 
 class Smoothed(NamedTuple):
@@ -79,7 +79,6 @@ def smoothed(tally: Tally, simplicity: float, least: float = 1) -> Smoothed:
     """Rules that have a back-off and fewer uses than ``least`` are dropped."""
     counts = np.array(tally.counts, dtype=float)
     weights, seen, held_out = np.zeros((3, len(counts)))
-    risky = []
     for name, level in LEVELS.items():
         symbols = [own.values() for symbol, own in tally.entries.items() if symbol[0] == name]
         if not symbols:
@@ -103,10 +102,8 @@ def smoothed(tally: Tally, simplicity: float, least: float = 1) -> Smoothed:
         weights[entries], spare = own.shares(discounts)
         seen[entries], held_out[entries] = own.logs(discounts, spelled, 0), own.logs(discounts, afresh, 1)
         if level.risky:
-            risky.append((entries, spare, int((own.counts == 1).sum()) * (not level.vague)))
-    caution = _caution(sum(novelties for *_, novelties in risky) / len(tally.uses))
-    for entries, spare, _ in risky:
-        weights[entries] /= 1 - spare + caution * spare
+            caution = _caution(np.count_nonzero(own.counts == 1) / len(tally.uses))
+            weights[entries] /= 1 - spare + caution * spare
     return Smoothed(weights, held_out)
 
 

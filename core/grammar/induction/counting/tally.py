@@ -41,9 +41,11 @@ class Tally:
     def add(self, tree: Tree) -> None:
         self.uses.append(self._count(calls_of(tree)))
         for block in tree.blocks:
-            for entry in self.blocks.other_entries(block, self._draw):
+            for entry in self.blocks.views(block, self._draw):
                 with suppress(TooWide):
-                    self._count(part_calls(block, entry))
+                    self._count(part_calls(block, entry, self._draw))
+                    if entry != block.entry:
+                        self._count(part_calls(block, entry))
 
     def completed(self) -> dict[Symbol, dict[Key, int | None]]:
         """The entries, and with None the small rules that the data did not use."""
