@@ -45,7 +45,7 @@ from core.parallel import Jobs
 from core.progress import Progress
 
 _COUNTED_NATS = 400
-_FAR_BEHIND, _TRIES_BEHIND = 1.12, 4
+_FAR_BEHIND, _TRIES_BEHIND = 1.04, 4
 """Splitting is given up if its description is still so many times as long after so many tries."""
 _MOST_RESUMED_RULES = 300
 """A larger induced grammar is not refined: counting makes it again."""
@@ -53,7 +53,7 @@ _FALLBACK_COST = 1.5
 """How many times as much a graph costs under the fallback as under the counted grammar."""
 _TOLERATED_MISSES = 0.002
 _FALLBACK_SHARES = 0.01, 0.25
-_CHECKING_WORK, _VALIDATING_WORK, _MOST_CHECKED = 1_500_000, 500_000, 2e6
+_CHECKING_WORK, _VALIDATING_WORK, _MOST_CHECKED = 1_000_000, 500_000, 2e6
 _REFIT = EMOptions(iterations=10, tolerance=0.01, prior=0.01)
 _UNFINISHED = "# The search was cut short"
 
@@ -102,6 +102,7 @@ class Contest:
         self._seed = random.Random(options.seed).getrandbits(32) if options.seed is None else options.seed
         self._compact: Compact | None = None
         self._attempt = 0
+        self._sizes = np.array([1 + graph.node_count + len(graph.edges) for graph in graphs])
 
     def steps(self) -> Iterator[InductionStep]:
         counting = self._count()
@@ -144,7 +145,7 @@ class Contest:
         )
         self._numbers = chosen_numbers(grammar, [self._given[index] for index in used], self._number_names)
         grammar = self._declared(grammar)
-        self._reference = {index: min(log, 0) - 1 for index, log in found.held_out.items()}
+        self._held_out = found.held_out
         held_out = math.fsum(found.held_out.values())
         self._best = self._counted = Induced(
             log_likelihood=self._total(grammar, found.log_probabilities()),
@@ -179,13 +180,13 @@ class Contest:
                 break
 
     def _scaled(self, log_likelihood: float, compact: Compact) -> float:
-        """To all the graphs, in proportion to what they cost under the counted grammar."""
-        seen, beyond = (
-            math.fsum(self._reference.get(index, 0) for index in graphs)
-            for graphs in (compact.standing_for, compact.beyond)
+        """To all the graphs, by their sizes. Those that are left to a fallback cost more than counting's."""
+        beyond = [index for index in compact.beyond if index in self._held_out]
+        within = self._sizes[list(self._held_out)].sum() - self._sizes[beyond].sum()
+        scale = within / self._sizes[list(compact.standing_for)].sum()
+        return float(scale * log_likelihood) + _FALLBACK_COST * math.fsum(
+            self._held_out[at] - 1 for at in beyond
         )
-        within = math.fsum(self._reference.values()) - beyond
-        return log_likelihood * within / seen + _FALLBACK_COST * beyond if seen else -math.inf
 
     def _length(self, compact: Compact) -> float:
         return self._options.simplicity * compact.cost - self._scaled(compact.log_likelihood, compact)

@@ -29,7 +29,6 @@ _BANDWIDTHS, _ANY_SHARES = (1e-3, 0.02, 0.05, 0.1, 0.2, 0.4), (0.01, 0.03, 0.1, 
 _SIZES_NATS, _SIZES_NATS_EACH, _FEW_GRAPHS = 10, 0.03, 5
 _PARTS = 10_000
 _SHARDS = 4
-_GRAPH_WORK = 300_000
 
 
 def with_unknown_labels(graphs: Sequence[Hypergraph], training_count: int) -> list[Hypergraph]:
@@ -150,5 +149,6 @@ def parsed(
 
 
 def _parse(grammar: Grammar, work: int, watch: Callable[[], None] | None, graphs: list[Hypergraph]) -> Forest:
-    parser = Parser(grammar, graphs, min(_GRAPH_WORK, work))
+    """The budget for one graph is never reached, so none is searched by a beam."""
+    parser = Parser(grammar, graphs, 2 * work)
     return parser.parse(graphs, lambda *_: watch() if watch else None, [work] * len(graphs))

@@ -31,7 +31,15 @@ def substituted(graphs, jobs=1):
 
 
 def test_fragments_and_contexts_are_equal_exactly_when_they_are_isomorphic():
-    edges = [("x", (0, 1)), ("x", (0, 1)), ("x", (1, 2)), ("y", (2, 0)), ("x", (2, 3)), ("x", (2, 4)), ("P", (2,))]
+    edges = [
+        ("x", (0, 1)),
+        ("x", (0, 1)),
+        ("x", (1, 2)),
+        ("y", (2, 0)),
+        ("x", (2, 3)),
+        ("x", (2, 4)),
+        ("P", (2,)),
+    ]
     graph, pairs = Hypergraph(5, tuple(Edge(*edge) for edge in edges), True), set()
     for found in Cutter().occurrences(graph, 2):
         rest = set(range(len(edges))) - found.edges
@@ -41,7 +49,9 @@ def test_fragments_and_contexts_are_equal_exactly_when_they_are_isomorphic():
 
 
 @pytest.mark.parametrize(
-    "planted", [grammar_from_text(BOTH_SIDES), read_grammar(example_path("anbncn.grammar"))], ids=["rank 2", "abc"]
+    "planted",
+    [grammar_from_text(BOTH_SIDES), read_grammar(example_path("anbncn.grammar"))],
+    ids=["rank 2", "abc"],
 )
 def test_a_planted_grammar_is_recovered_and_goes_beyond_the_data(planted):
     found = substituted(samples(planted, 200, 1))

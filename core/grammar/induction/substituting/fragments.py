@@ -45,10 +45,17 @@ class Cutter:
         self.work += 300_000
         return self._classes.setdefault(canonical_key(piece, range(rank)), len(self._classes))
 
-    def occurrences(self, graph: Hypergraph, rank: int, fixed: int = 0) -> Iterator[Occurrence]:
-        """Those that touch all their boundary, and hold neither its labels nor the ``fixed`` first nodes."""
+    def occurrences(self, graph: Hypergraph, rank: int, fixed: int | None = None) -> Iterator[Occurrence]:
+        """The fragments that touch all their boundary, and hold none of its labels.
+
+        With ``fixed``, only those that could be bases and hold none of so many first nodes. They come without
+        their true contexts, which is much quicker.
+        """
         for nodes in combinations(range(graph.node_count), rank):
-            free, held = _pieces(graph, nodes, fixed)
+            free, held = _pieces(graph, nodes, fixed or 0)
+            self.work += 5_000 * len(graph.edges)
+            if fixed is not None:
+                free, held = [piece for piece in free if len(piece) <= LARGEST_BASE], []
             touched = [
                 {end for at in piece for end in graph.edges[at].nodes if end in nodes} for piece in free
             ]
@@ -59,7 +66,7 @@ class Cutter:
                 for chosen in combinations(range(len(free)), size)
                 if len(set().union(*(touched[piece] for piece in chosen))) == rank
             ]
-            for boundary in permutations(nodes):
+            for boundary in permutations(nodes) if choices else ():
                 classes = [self._class_of(subgraph(graph, boundary, piece), rank) for piece in (*free, *held)]
                 self.work += 15_000 * len(classes) + 5_000 * len(choices)
                 for chosen, edges in choices:
@@ -72,13 +79,23 @@ def _pieces(
     graph: Hypergraph, pinned: tuple[int, ...], fixed: int
 ) -> tuple[list[list[int]], list[list[int]]]:
     """The edges of the pieces that a fragment may have, and of those that it may not."""
-    groups: list[tuple[set[int], list[int]]] = []
+    at_node: dict[int, list[int]] = defaultdict(list)
     for at, (_, nodes) in enumerate(graph.edges):
-        inner, edges = {node for node in nodes if node not in pinned}, [at]
-        for group in [group for group in groups if group[0] & inner]:
-            groups.remove(group)
-            inner, edges = inner | group[0], group[1] + edges
-        groups.append((inner, edges))
+        for node in nodes:
+            at_node[node].append(at)
+    seen: set[int] = set()
+    groups = []
+    for first in range(len(graph.edges)):
+        if first not in seen:
+            inner, edges = set[int](), [first]
+            seen.add(first)
+            for at in edges:
+                for node in graph.edges[at].nodes:
+                    if node not in pinned and node not in inner:
+                        inner.add(node)
+                        edges += (fresh := set(at_node[node]) - seen)
+                        seen |= fresh
+            groups.append((inner, edges))
     free, held = [], []
     for inner, edges in groups:
         ends = [graph.edges[at].nodes for at in edges]

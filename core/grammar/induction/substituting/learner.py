@@ -17,20 +17,23 @@ from core.grammar.induction.options import Meter
 from core.grammar.induction.results import Compact, Report, expected_misses
 from core.grammar.induction.substituting.fragments import Cutter, Substitutes
 from core.grammar.induction.substituting.proposals import ATOM_NATS, RULE_NATS, Bases, Proposer
+from core.grammar.parsing.fans import Policy
 from core.grammar.rules import Rule
 from core.graphs.canonical import canonical_key
 from core.graphs.hypergraph import Hypergraph
 from core.numbers import plural
 from core.parallel import Jobs, ordered_map, processes_kept
 
-_LARGEST, _MOST_GRAPHS, _MOST_LOOKED_AT = 45, 120, 2_000
+_LARGEST, _MOST_GRAPHS, _MOST_LOOKED_AT = 45, 80, 2_000
 _REPEATED = 0.25
 """Fragments share contexts only where small graphs recur, so this share of the data must be repeats."""
 _CUTTING_WORK = 4e9, 1.5e9
 _RANKS = (1, 2), (3,)
-_TRIED, _BEAM, _MOST_BASES = 10, 3, 5
+_TRIED, _BEAM, _MOST_BASES = 7, 3, 5
 _MISSED_NATS = 5.0
-_GRAPH_BUDGET, _TRIAL_BUDGET, _PARSER_NANOSECONDS = 20_000, 150_000, 4_000
+_TRIAL_BUDGET, _PARSER_NANOSECONDS = 25_000, 3_000
+_PLAINLY = Policy(math.inf, math.inf)
+"""The graphs are small, so looking for fans does not pay."""
 
 
 class _Trial(NamedTuple):
@@ -166,7 +169,13 @@ def _only_in(bodies: Bodies, others: Bodies, most: int) -> list[Rule]:
 
 
 def _tried(graphs: list[Hypergraph], copies: Values, simplicity: float, bodies: Bodies) -> _Trial:
-    return _Selection(graphs, copies, simplicity, bodies).trial()
+    """If the proposed rules are too slow to parse all the graphs, those that are kept parse them again."""
+    selection = _Selection(graphs, copies, simplicity, bodies)
+    first = selection.trial()
+    if selection.parsed_all or not first.bodies:
+        return first
+    second = _Selection(graphs, copies, simplicity, first.bodies).trial()
+    return second._replace(work=first.work + second.work)
 
 
 class _Selection:
@@ -178,13 +187,13 @@ class _Selection:
         self._lefts = np.arange(len(bodies)).repeat(list(map(len, bodies.values())))
         self._costs = np.array([RULE_NATS + ATOM_NATS * len(body.pieces) for _, body in self._rules])
         self._floors = np.array([-_MISSED_NATS - ATOM_NATS * len(graph.edges) for graph in graphs])
-        parser = Parser(as_grammar(bodies, graphs[0].directed), graphs, _GRAPH_BUDGET)
+        parser = Parser(as_grammar(bodies, graphs[0].directed), graphs, 2 * _TRIAL_BUDGET, _PLAINLY)
         self._forest = parser.parse(graphs, pace=[_TRIAL_BUDGET] * len(graphs))
         self._roots = np.zeros(len(graphs), dtype=np.intp)
         self._roots[: len(self._forest)] = self._forest.roots
-        self._work = 1e6 * (len(self._rules) + len(graphs)) + _PARSER_NANOSECONDS * len(
-            self._forest.circuit.steps
-        )
+        self.parsed_all = len(self._forest) == len(graphs)
+        units = 10 * len(self._forest.circuit.steps) if self.parsed_all else _TRIAL_BUDGET
+        self._work = 1e6 * (len(self._rules) + len(graphs)) + _PARSER_NANOSECONDS * min(units, _TRIAL_BUDGET)
 
     def _shared(self, counts: Values) -> Values:
         return counts / np.maximum(np.bincount(self._lefts, counts), 1e-300)[self._lefts]

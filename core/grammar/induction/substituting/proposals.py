@@ -44,7 +44,7 @@ class _Expansion(NamedTuple):
 class Proposer:
     def __init__(self, cutter: Cutter, substitutes: Substitutes) -> None:
         self._cutter, self._substitutes = cutter, substitutes
-        self._sites = cache(self._find_sites)
+        self._sites, self._written = cache(self._find_sites), cache(self._write)
         self._expansions = cache(self._ranked_expansions)
         small = sorted(substitutes.explained, key=lambda base: -self.promise((base,)))
         distinct: dict[Hashable, Pieces] = {}
@@ -92,7 +92,7 @@ class Proposer:
         return self._cover(bases)[2] + 0.01 * sum(map(self._substitutes.size, bases))
 
     def rules(self, bases: Bases) -> Bodies:
-        names = {base: f"{_STEMS.get(base[0], 'Part')}{number}" for number, base in enumerate(bases, 1)}
+        names = {base: f"{_STEMS.get(base[0], 'Part')}{self.candidates.index(base) + 1}" for base in bases}
         chosen, explained, _ = self._cover(bases)
         known = self._substitutes
         graphs = [known.graphs[0]] + [
@@ -122,6 +122,10 @@ class Proposer:
             if found.fragment in names and (not rank or len(found.edges) < len(graph.edges))
         ]
         sites = sorted(sites, key=lambda found: -len(found.edges))[:_MOST_SITES]
+        return self._written(graph, rank, tuple((names[found.fragment], found) for found in sites))
+
+    def _write(self, graph: Hypergraph, rank: int, named: tuple[tuple[str, Occurrence], ...]) -> list[Body]:
+        names, sites = {found.fragment: name for name, found in named}, [found for _, found in named]
         choices = []
         for count in range(_MOST_CHILDREN + 1):
             for chosen in combinations(sites, count):
@@ -134,7 +138,7 @@ class Proposer:
             pieces = [Piece(*edge, False) for at, edge in enumerate(graph.edges) if at not in taken]
             pieces += [Piece(names[found.fragment], found.boundary, True) for found in chosen]
             body = _body(rank, pieces)
-            self._cutter.work += 200_000
+            self._cutter.work += 400_000
             distinct.setdefault(_body_key(body, graph.directed), body)
             if len(distinct) == _VARIANTS:
                 break
