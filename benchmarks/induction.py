@@ -67,10 +67,10 @@ def scored(grammar: Path, graphs: list[nx.Graph]) -> Scored:
     return Scored(known, run.cpu_seconds)
 
 
-def induced(graphs: list[nx.Graph], seed: int, output: Path) -> tuple[int, str]:
+def induced(graphs: list[nx.Graph], seed: int, output: Path, work: float) -> tuple[int, str]:
     """The number of rules, and the run in words."""
     core.write_graphs(graphs, path := output.with_suffix(".train.jsonl"))
-    run = measure_command("induce", path, "--seconds", _NO_CAP, "--seed", seed, "-o", output)
+    run = measure_command("induce", path, "--seconds", _NO_CAP, "--work", work, "--seed", seed, "-o", output)
     found = json.loads(run.output)
     unused, ending = (
         len(found["left_out"]) + found["unread"],
@@ -89,7 +89,7 @@ def recover(name: str, seed: int, output: Path, arguments: argparse.Namespace) -
     truth, true_file = planted(name), output.with_suffix(".true.grammar")
     core.write_grammar(truth := truth.rules_alone, true_file)
     graphs = draws(truth, 2 * SAMPLES, seed)
-    rules, run = induced(graphs[:SAMPLES], seed, output)
+    rules, run = induced(graphs[:SAMPLES], seed, output, arguments.work)
     found, true = (scored(grammar, graphs[SAMPLES:][: arguments.test]) for grammar in (output, true_file))
     excess = found.code_length(true) / true.code_length(found) - 1
     met = found.coverage >= 0.99 and excess <= 0.05 and rules <= 2 * len(truth.rules)
@@ -98,7 +98,7 @@ def recover(name: str, seed: int, output: Path, arguments: argparse.Namespace) -
 
 def fit_real(name: str, seed: int, output: Path, arguments: argparse.Namespace) -> str:
     training, test = split(name, arguments.materials, output.parent)
-    print(f"{name} seed {seed}: {induced(training, seed, output)[1]}", flush=True)
+    print(f"{name} seed {seed}: {induced(training, seed, output, arguments.work)[1]}", flush=True)
     if name in MOLECULES:
         print(
             f"{name} seed {seed}: {sample_molecules(name, training, test, seed, output, arguments.fcd)}",
@@ -134,7 +134,7 @@ def sample_molecules(
 
 def imitate(name: str, seed: int, output: Path, arguments: argparse.Namespace) -> str:
     real = network(name, arguments.materials, output.parent)
-    _, run = induced([real], seed, output)
+    _, run = induced([real], seed, output, arguments.work)
     samples = list(map(nx.Graph, draws(core.read_grammar(output), NETWORK_SAMPLES, seed, len(real))))
     copies = sum(
         nx.could_be_isomorphic(sample, real) and nx.is_isomorphic(sample, real) for sample in samples
@@ -153,6 +153,7 @@ def main() -> None:
     parser.add_argument("names", nargs="+", help="grammars to plant, or data sets")
     parser.add_argument("--seeds", type=int, default=1, help="how many seeds, from --first-seed on")
     parser.add_argument("--first-seed", type=int, default=11)
+    parser.add_argument("--work", type=float, default=core.InductionOptions.work, help="another work limit")
     parser.add_argument("--test", type=int, help="score only the first so many held-out graphs")
     parser.add_argument("--fcd", type=Path, help="a Python that has fcd_torch, for MOSES")
     parser.add_argument("--keep", type=Path, help="a folder to leave the grammars in")

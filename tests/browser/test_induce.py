@@ -1,7 +1,12 @@
+import re
+
 from playwright.sync_api import expect
 
+from core.formats.collection import read_graphs
+from core.formats.writers import write_graphs
 from core.grammar.notation import grammar_from_text
-from tests.browser.harness import choose, chosen, downloaded, go_to, wait_until_loaded
+from core.samples import example_path
+from tests.browser.harness import choose, chosen, downloaded, go_to, upload, wait_until_loaded
 
 
 def press(page, name):
@@ -38,6 +43,7 @@ def test_a_grammar_is_induced_from_samples_edited_and_used(visit):
     shows(page, "More tries stopped helping. The best grammar has 3 rules")
     shows(page, "Best grammar: 3 rules")
     expect(cards(page, "Samples")).to_have_count(12)
+    shows(page, "500 samples against 500 graphs")
     assert "validation" in downloaded(page, "CSV")
 
     cards(page, "Induced rules").nth(1).click()
@@ -55,3 +61,16 @@ def test_a_grammar_is_induced_from_samples_edited_and_used(visit):
         cards(page, "Rules to apply").nth(rule).click()
         shows(page, f"step {step} of {step}")
     shows(page, "Finished graph")
+
+
+def test_molecules_are_counted_and_go_on_to_be_checked(visit, tmp_path):
+    page, path = visit("induce"), tmp_path / "molecules.jsonl"
+    write_graphs(read_graphs(example_path("molecules.jsonl"))[:120], path)
+    upload(page, "Upload", path)
+    expect(chosen(page, "Data")).to_have_text("molecules.jsonl")
+    press(page, "Step")
+    shows(page, "This is the grammar to beat")
+    expect(page.get_by_text(re.compile(r"against 120 graphs: (9\d|100)[.\d]*% valid"))).to_be_visible()
+    expect(cards(page, "Real graphs").first).to_be_visible()
+    page.get_by_role("button", name="Check", exact=True).click()
+    expect(page.get_by_role("tab", name="Check")).to_have_attribute("aria-selected", "true")

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import math
 import random
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -38,13 +39,14 @@ from core.grammar.induction.splitting.search import MOST_GIVEN_RULES, Splitter
 from core.grammar.induction.substituting.learner import substitutions
 from core.grammar.induction.tidying import tidied
 from core.grammar.observations import as_parsed, factors, observe
-from core.grammar.rules import Grammar
+from core.grammar.rules import Grammar, Rule
 from core.graphs.hypergraph import Hypergraph
 from core.numbers import plural
 from core.parallel import Jobs
 from core.progress import Progress
 
 _COUNTED_NATS = 400
+_CLEAR_WIN = 0.95
 _FAR_BEHIND, _TRIES_BEHIND = 1.04, 4
 """Splitting is given up if its description is still so many times as long after so many tries."""
 _MOST_RESUMED_RULES = 300
@@ -161,7 +163,7 @@ class Contest:
         self._counting = self._plain_step(
             "count", text, len(grammar.rules), held_out, self._validated(grammar)
         )
-        return self._counting
+        return replace(self._counting, _added=partial(_most_used, grammar, self._counted.derivations))
 
     def _splitter(self) -> Splitter:
         start = self._start and without_fallback(self._start)
@@ -175,7 +177,7 @@ class Contest:
             self._attempt = before + tries
             for report in reports:
                 yield self._step(report)
-            behind = self._length(report.best) > _FAR_BEHIND * self._best.description_length
+            behind = self._length(report.best) > _FAR_BEHIND * self._to_beat(report.best)
             if behind and tries >= _TRIES_BEHIND:
                 break
 
@@ -191,9 +193,14 @@ class Contest:
     def _length(self, compact: Compact) -> float:
         return self._options.simplicity * compact.cost - self._scaled(compact.log_likelihood, compact)
 
+    def _to_beat(self, compact: Compact) -> float:
+        """A grammar with many rare rules is no simpler than a counted one, and its samples are worse."""
+        handicapped = not self._compact and compact.missed > _TOLERATED_MISSES
+        return self._best.description_length * (_CLEAR_WIN if handicapped else 1)
+
     def _step(self, report: Report) -> InductionStep:
         compact = report.best
-        if compact is not self._compact and self._length(compact) < self._best.description_length:
+        if compact is not self._compact and self._length(compact) < self._to_beat(compact):
             self._compact = compact
             self._best = self._drafted(compact, self._share(compact, missed=False))
         log_likelihood = self._scaled(report.log_likelihood, compact)
@@ -336,6 +343,13 @@ class Contest:
         possible = {index: log for index, log in logs.items() if log > -math.inf}
         total = self._total(grammar, possible)
         return replace(best, log_likelihood=total, graphs_scored=len(possible), exact=True, _source=grammar)
+
+
+def _most_used(grammar: Grammar, derivations: Mapping[int, Sequence[int]], most: int) -> list[Rule]:
+    """Those that make the most labels and edges of the data."""
+    uses = Counter(rule for own in derivations.values() for rule in own)
+    ranked = sorted(uses, key=lambda rule: -uses[rule] * len(grammar.rules[rule].terminals))
+    return [grammar.rules[rule] for rule in ranked[:most]]
 
 
 def _noted(grammar: Grammar, cut_short: str | None) -> Grammar:

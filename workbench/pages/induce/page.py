@@ -85,6 +85,7 @@ class InducePage(Page[InduceState]):
         if not (step := self.run.current):
             return "getting ready…" if self.run.running else ""
         where = "finished" if step["action"] == "finish" else f"try {max(1, step['attempt'])}"
+        where = "counted" if step["action"] == "count" else where
         where = "cut short" if step.get("converged") is False else where
         return f"{where}, work {step['work']:.0f}" if "work" in step else where
 

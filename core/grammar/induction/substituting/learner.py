@@ -29,9 +29,11 @@ _REPEATED = 0.25
 """Fragments share contexts only where small graphs recur, so this share of the data must be repeats."""
 _CUTTING_WORK = 4e9, 1.5e9
 _RANKS = (1, 2), (3,)
-_TRIED, _BEAM, _MOST_BASES = 7, 3, 5
+_MOST_WORK = 18
+"""No round begins after so many units of work, which leaves some for splitting."""
+_TRIED, _BEAM, _MOST_BASES = 7, 3, 4
 _MISSED_NATS = 5.0
-_TRIAL_BUDGET, _PARSER_NANOSECONDS = 25_000, 3_000
+_TRIAL_BUDGET, _PARSER_NANOSECONDS = 25_000, 1_700
 _PLAINLY = Policy(math.inf, math.inf)
 """The graphs are small, so looking for fans does not pay."""
 
@@ -76,7 +78,7 @@ class _Search:
         self._groups, self._meter, self._jobs = groups, meter, jobs
         self._graphs, self._copies = [graphs[group[0]] for group in groups], list(map(len, groups))
         self._judge = partial(_tried, self._graphs, np.array(self._copies), simplicity)
-        self._cutter = Cutter()
+        self._cutter, self._last_start = Cutter(), meter.spent + _MOST_WORK
         self._trials: dict[frozenset[Hashable], _Trial] = {}
         self._best: tuple[_Trial, Compact] | None = None
 
@@ -105,7 +107,7 @@ class _Search:
                 move = "Exchanged" if len(best) == len(bases) else "Dropped"
                 bases, shortest = best, trial.length
                 yield self._report(f"{move} a nonterminal", trial)
-            if self._is_complete():
+            if self._is_complete() or self._meter.spent > self._last_start:
                 return
 
     def _is_complete(self) -> bool:
@@ -125,7 +127,7 @@ class _Search:
     def _additions(self, proposer: Proposer, beam: list[Bases]) -> list[Bases]:
         """The most promising ways to add a base to each, the best first."""
         found = []
-        for bases in beam:
+        for bases in beam if self._meter.spent <= self._last_start else ():
             options = [(*bases, base) for base in proposer.candidates if base not in bases]
             found += sorted(options, key=lambda option: -proposer.promise(option))[
                 : _TRIED * _BEAM // len(beam)
@@ -193,7 +195,7 @@ class _Selection:
         self._roots[: len(self._forest)] = self._forest.roots
         self.parsed_all = len(self._forest) == len(graphs)
         units = 10 * len(self._forest.circuit.steps) if self.parsed_all else _TRIAL_BUDGET
-        self._work = 1e6 * (len(self._rules) + len(graphs)) + _PARSER_NANOSECONDS * min(units, _TRIAL_BUDGET)
+        self._work = 5e5 * (len(self._rules) + len(graphs)) + _PARSER_NANOSECONDS * min(units, _TRIAL_BUDGET)
 
     def _shared(self, counts: Values) -> Values:
         return counts / np.maximum(np.bincount(self._lefts, counts), 1e-300)[self._lefts]
@@ -208,7 +210,7 @@ class _Selection:
             uses = weighed.outside(self._roots, amounts).counts
             counts = np.bincount(forest.shape_rules, uses, len(counts) + 1)[:-1].astype(float)
             counts[counts < 1e-3] = 0
-            self._work += 200_000 + 30 * len(forest.circuit.steps)
+            self._work += 100_000 + 20 * len(forest.circuit.steps)
         return counts, logs
 
     def _length(self, counts: Values, logs: Values) -> float:

@@ -26,7 +26,7 @@ ATOM_NATS, RULE_NATS = 3.0, 3.0
 
 _FEWEST_USES = 3
 _CANDIDATES = 150
-_EXPANSIONS, _WHOLE_GRAPHS = 14, 4
+_EXPANSIONS, _RARE, _WHOLE_GRAPHS = 14, 3, 4
 _MOST_CHILDREN, _MOST_SITES, _VARIANTS = 4, 12, 16
 _STEMS = {1: "Fan", 2: "Link"}
 
@@ -45,7 +45,7 @@ class Proposer:
     def __init__(self, cutter: Cutter, substitutes: Substitutes) -> None:
         self._cutter, self._substitutes = cutter, substitutes
         self._sites, self._written = cache(self._find_sites), cache(self._write)
-        self._expansions = cache(self._ranked_expansions)
+        self._expansions, self._explaining = cache(self._ranked_expansions), cache(self._by_graph)
         small = sorted(substitutes.explained, key=lambda base: -self.promise((base,)))
         distinct: dict[Hashable, Pieces] = {}
         for base in small[: 4 * _CANDIDATES]:
@@ -95,6 +95,11 @@ class Proposer:
         names = {base: f"{_STEMS.get(base[0], 'Part')}{self.candidates.index(base) + 1}" for base in bases}
         chosen, explained, _ = self._cover(bases)
         known = self._substitutes
+        rare = [
+            found
+            for at in range(len(known.graphs))
+            if at not in explained and (found := self._rare(bases, at))
+        ]
         graphs = [known.graphs[0]] + [
             graph
             for index, graph in enumerate(known.graphs)
@@ -103,11 +108,27 @@ class Proposer:
         bodies = {
             "Start": [body for graph in graphs[:_WHOLE_GRAPHS] for body in self._variants(graph, 0, names)]
         }
-        for base, other in [*((base, base) for base in bases), *((each.base, each.other) for each in chosen)]:
+        for base, other in [
+            *((base, base) for base in bases),
+            *((each.base, each.other) for each in chosen),
+            *rare[:_RARE],
+        ]:
             bodies.setdefault(names[base], []).extend(
                 self._variants(self._substitutes.graph(other), base[0], names)
             )
         return {name: list(dict.fromkeys(options)) for name, options in bodies.items()}
+
+    def _rare(self, bases: Bases, graph: int) -> tuple[Pieces, Pieces] | None:
+        """The smallest expansion that explains a graph, however little else speaks for it."""
+        options = [(base, other) for base in bases for other in self._explaining(base).get(graph, ())]
+        return min(options, key=lambda pair: self._substitutes.size(pair[1]), default=None)
+
+    def _by_graph(self, base: Pieces) -> dict[int, list[Pieces]]:
+        found: dict[int, list[Pieces]] = {}
+        for other, graphs in self._substitutes.explained[base].items():
+            for graph in graphs:
+                found.setdefault(graph, []).append(other)
+        return found
 
     def _find_sites(self, graph: Hypergraph, fixed: int, rank: int) -> list[Occurrence]:
         wanted = set(self.candidates)
