@@ -96,12 +96,10 @@ def learn(page: Page) -> None:
     page.get_by_role("row").nth(4).click()
 
 
-@scene("flowcharts.grammar")
+@scene("molecules.grammar", "molecules.jsonl")
 def induce(page: Page) -> None:
-    choose(page, "Data", "New samples of this grammar")
-    settle(page)
-    button(page, "Run").click()
-    see(page, "The best grammar has")
+    button(page, "Step").click()
+    see(page, "distinct and new")
 
 
 @scene(*_DRAWINGS)

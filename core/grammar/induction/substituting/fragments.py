@@ -96,7 +96,7 @@ def _pieces(
                         edges += (fresh := set(at_node[node]) - seen)
                         seen |= fresh
             groups.append((inner, edges))
-    free, held = [], []
+    free, held = list[list[int]](), list[list[int]]()
     for inner, edges in groups:
         ends = [graph.edges[at].nodes for at in edges]
         attached = any(len(nodes) > 1 and not inner.issuperset(nodes) for nodes in ends)

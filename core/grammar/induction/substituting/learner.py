@@ -31,7 +31,7 @@ _CUTTING_WORK = 4e9, 1.5e9
 _RANKS = (1, 2), (3,)
 _MOST_WORK = 18
 """No round begins after so many units of work, which leaves some for splitting."""
-_TRIED, _BEAM, _MOST_BASES = 7, 3, 4
+_TRIED, _BEAM, _MOST_BASES = 24, 2, 4
 _MISSED_NATS = 5.0
 _TRIAL_BUDGET, _PARSER_NANOSECONDS = 25_000, 1_700
 _PLAINLY = Policy(math.inf, math.inf)
@@ -125,13 +125,12 @@ class _Search:
         return Proposer(self._cutter, substitutes)
 
     def _additions(self, proposer: Proposer, beam: list[Bases]) -> list[Bases]:
-        """The most promising ways to add a base to each, the best first."""
+        """Ways to add a base to each, the best first. Half promise most alone, and half with the others."""
         found = []
         for bases in beam if self._meter.spent <= self._last_start else ():
             options = [(*bases, base) for base in proposer.candidates if base not in bases]
-            found += sorted(options, key=lambda option: -proposer.promise(option))[
-                : _TRIED * _BEAM // len(beam)
-            ]
+            count = _TRIED // (2 * len(beam))
+            found += options[:count] + sorted(options, key=lambda option: -proposer.promise(option))[:count]
         return self._ranked(proposer, found)
 
     def _ranked(self, proposer: Proposer, options: list[Bases]) -> list[Bases]:
