@@ -217,13 +217,20 @@ class _Selection:
             self._simplicity * self._costs @ (counts > 0) - self._copies @ np.logaddexp(logs, self._floors)
         )
 
+    def _replaced(self, rule: int, others: Values) -> Iterator[tuple[Values, Values]]:
+        """With the shorter rule that best does its work, since EM prefers specific rules to general ones."""
+        shorter = (others == 0) & (self._lefts == self._lefts[rule]) & (self._costs < self._costs[rule])
+        if shorter.any():
+            uses = self._fit(others + shorter, 2)[0] * shorter
+            yield self._fit(others + uses * (np.arange(len(uses)) == uses.argmax()), 4)
+
     def trial(self) -> _Trial:
         counts, logs = self._fit(self._fit(self._fit(1 / self._costs, 10)[0], 15, thrift=2)[0], 3)
         for rule in np.argsort(counts, kind="stable").tolist():
             if counts[rule]:
-                fewer = self._fit(counts * (np.arange(len(counts)) != rule), 4)
-                if self._length(*fewer) < self._length(counts, logs):
-                    counts, logs = fewer
+                others = counts * (np.arange(len(counts)) != rule)
+                options = [(counts, logs), self._fit(others, 4), *self._replaced(rule, others)]
+                counts, logs = min(options, key=lambda option: self._length(*option))
         counts, logs = self._fit(counts, 5)
         kept: dict[str, list[Body]] = {}
         for (name, body), weight, uses in zip(self._rules, self._shared(counts), counts, strict=True):
