@@ -10,7 +10,7 @@ from playwright.sync_api import BrowserContext, Error, Locator, Page, expect
 
 import core
 from benchmarks.screenshots.shapes import FIGURES, silhouette
-from tests.browser.harness import Server, choose, open_tab, upload
+from tests.browser.harness import Server, open_tab, upload
 
 PATIENCE_MS = 240_000
 _DRAWINGS = "mixtures/drawings.json", "mixtures/drawings_test.jsonl"
