@@ -70,6 +70,10 @@ def _is_population(values: np.ndarray, far: np.ndarray, graphs: np.ndarray, clas
     different = len(np.unique(values[far]))
     if different >= 5 and far.mean() >= _POPULATION:
         return True
+    middle = np.median(values[~far])
+    plausible = abs(values[far] - middle).max() <= min(2 * abs(middle), 100 * np.ptp(values[~far]))
+    if plausible and len(np.unique(graphs[far])) >= 0.8 * len(np.unique(graphs)):
+        return True  # Such as the root of each tree, whose depth is 0.
     sizes = Counter(map(label_key, classes))
     touched = Counter(label_key(classes[g]) for g in np.unique(graphs[far]))
     if different <= 2 and len(touched) == len(sizes):

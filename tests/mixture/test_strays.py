@@ -75,6 +75,14 @@ def test_long_tails_and_distant_classes_are_kept():
         assert not choose_attributes(graphs).notices
 
 
+@pytest.mark.parametrize(("root", "is_stray"), [(0.006, False), (-9999, True)])
+def test_a_plausible_value_that_every_graph_has_is_kept(root, is_stray):
+    graphs, rng = [nx.star_graph(4) for _ in range(6)], np.random.default_rng(0)
+    for graph in graphs:
+        nx.set_node_attributes(graph, dict(enumerate([root, *rng.normal(2, 0.03, 4).tolist()])), "distance")
+    assert bool(choose_attributes(graphs).notices) == is_stray
+
+
 def test_a_timestamp_with_a_small_spread_tells_classes_apart():
     values = 1.7e12 + np.random.default_rng(0).normal([-1] * 30 + [1] * 30, 0.2)
     graphs = single_nodes(values, "a" * 30 + "b" * 30)
