@@ -32,13 +32,13 @@ def test_a_grammar_is_induced_from_samples_edited_and_used(visit):
         page.get_by_role("textbox", name=label).press("Enter")
     press(page, "Done")
 
-    for text in ("Counted", "Found nonterminal 1"):
+    for text in ("Counted", "Started from", "Split off"):
         press(page, "Step")
         shows(page, text)
     expect(cards(page, "Changed rules").first).to_contain_text("added")
     page.reload()
     wait_until_loaded(page)
-    shows(page, "Found nonterminal 1")
+    shows(page, "Split off")
     press(page, "Run")
     shows(page, "More tries stopped helping. The best grammar has 3 rules")
     shows(page, "Best grammar: 3 rules")

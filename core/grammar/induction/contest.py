@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
+from itertools import islice
 
 import numpy as np
 
@@ -103,6 +104,7 @@ class Contest:
         self._meter = Meter(options, elapsed)
         self._seed = random.Random(options.seed).getrandbits(32) if options.seed is None else options.seed
         self._compact: Compact | None = None
+        self._split_best: Compact | None = None
         self._attempt = 0
         self._sizes = np.array([1 + graph.node_count + len(graph.edges) for graph in graphs])
 
@@ -116,10 +118,13 @@ class Contest:
                 self._best = replace(self._best, description_length=math.inf)
             else:
                 yield counting
-                for report in substitutions(self._graphs, self._options.simplicity, self._meter, self._jobs):
-                    self._attempt += 1
-                    yield self._step(report)
-            yield from self._split(splitter or self._splitter())
+            splitter = splitter or self._splitter()
+            tries = splitter.tries()
+            yield from self._split(islice(tries, _TRIES_BEHIND))
+            if not splitter.stays_with_start:
+                yield from self._substitute()
+            if not self._is_far_behind():
+                yield from self._split(tries, until=self._is_far_behind)
         except Stopped as stop:
             limit = str(stop)
         yield self._finish(limit)
@@ -171,15 +176,28 @@ class Contest:
         random = np.random.default_rng(self._seed)
         return Splitter(self._graphs, self._validation, start, closed, self._options, self._meter, random)
 
-    def _split(self, splitter: Splitter) -> Iterator[InductionStep]:
-        before = self._attempt
-        for tries, reports in enumerate(splitter.tries(), 1):
-            self._attempt = before + tries
+    def _split(
+        self, tries: Iterator[Iterator[Report]], until: Callable[[], bool] = lambda: False
+    ) -> Iterator[InductionStep]:
+        for reports in tries:
+            self._attempt += 1
             for report in reports:
+                self._split_best = report.best
                 yield self._step(report)
-            behind = self._length(report.best) > _FAR_BEHIND * self._to_beat(report.best)
-            if behind and tries >= _TRIES_BEHIND:
+            if until():
                 break
+
+    def _is_far_behind(self) -> bool:
+        best = self._split_best
+        return not best or self._length(best) > _FAR_BEHIND * self._to_beat(best)
+
+    def _substitute(self) -> Iterator[InductionStep]:
+        """It is slow, and not needed if a short grammar has been found that misses nothing and fits."""
+        best = self._compact
+        known = best.log_probabilities if best and not best.missed and best.cost < _COUNTED_NATS else {}
+        for report in substitutions(self._graphs, known, self._options.simplicity, self._meter, self._jobs):
+            self._attempt += 1
+            yield self._step(report)
 
     def _scaled(self, log_likelihood: float, compact: Compact) -> float:
         """To all the graphs, by their sizes. Those that are left to a fallback cost more than counting's."""

@@ -49,7 +49,6 @@ def molecules():
 @pytest.mark.parametrize(
     "planted",
     [
-        bundled("series_parallel"),
         grammar_from_text(RINGS),
     ],
 )

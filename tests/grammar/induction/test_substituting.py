@@ -4,9 +4,11 @@ import pytest
 
 from core.formats.grammar_file import read_grammar
 from core.grammar.api import score
-from core.grammar.induction.api import induce_steps
-from core.grammar.induction.options import InductionOptions
+from core.grammar.induction.bodies import as_grammar
+from core.grammar.induction.options import InductionOptions, Meter
 from core.grammar.induction.substituting.fragments import Cutter, subgraph
+from core.grammar.induction.substituting.learner import substitutions
+from core.grammar.induction.tidying import tidied
 from core.grammar.notation import grammar_from_text, grammar_to_text
 from core.grammar.sampling import Sampler
 from core.graphs.canonical import canonical_key
@@ -20,14 +22,15 @@ BOTH_SIDES = """
 """
 
 
-def samples(grammar, count, seed):
-    return [draw.to_networkx() for draw in islice(Sampler(grammar, seed=seed, size_limit=30), count)]
+def samples(grammar, count, seed, size_limit):
+    sampler = Sampler(grammar, seed=seed, size_limit=size_limit)
+    return [draw.to_networkx() for draw in islice(sampler, count)]
 
 
-def substituted(graphs, jobs=1):
-    """The best grammar when splitting begins."""
-    steps = induce_steps(graphs, InductionOptions(seed=1), jobs=jobs)
-    return next(step for step in steps if step.action not in ("count", "substitute")).best
+def substituted(graphs):
+    graphs, meter = list(map(Hypergraph.from_networkx, graphs)), Meter(InductionOptions(), lambda: 0)
+    *_, last = substitutions(graphs, {}, 1, meter, 1)
+    return as_grammar(tidied(last.best.bodies(), True), True)
 
 
 def test_fragments_and_contexts_are_equal_exactly_when_they_are_isomorphic():
@@ -49,14 +52,15 @@ def test_fragments_and_contexts_are_equal_exactly_when_they_are_isomorphic():
 
 
 @pytest.mark.parametrize(
-    "planted",
-    [grammar_from_text(BOTH_SIDES), read_grammar(example_path("anbncn.grammar"))],
+    ("planted", "size_limit"),
+    [(grammar_from_text(BOTH_SIDES), 22), (read_grammar(example_path("anbncn.grammar")), 48)],
     ids=["rank 2", "abc"],
 )
-def test_a_planted_grammar_is_recovered_and_goes_beyond_the_data(planted):
-    found = substituted(samples(planted, 200, 1))
-    assert found.method == "substituting"
-    assert len(found.grammar.rules) <= 2 * len(planted.rules), grammar_to_text(found.grammar)
-    fresh = samples(planted, 60, 2)
-    ours, true = (sum(s.log_probability for s in score(own, fresh)) for own in (found.grammar, planted))
+def test_a_planted_grammar_is_recovered_and_goes_beyond_the_data(planted, size_limit):
+    found = substituted(samples(planted, 200, 1, size_limit))
+    assert len(found.rules) <= 2 * len(planted.rules), grammar_to_text(found)
+    fresh = samples(planted, 60, 2, size_limit)
+    ours, true = (sum(s.log_probability for s in score(own, fresh)) for own in (found, planted))
     assert ours == pytest.approx(true, rel=0.05)
+    larger = Sampler(planted, seed=1, nodes=25 if len(planted.ranks) > 1 else 16).draw().to_networkx()
+    assert score(found, [larger])[0].status == "exact"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -28,12 +28,13 @@ _LARGEST, _MOST_GRAPHS, _MOST_LOOKED_AT = 45, 80, 2_000
 _REPEATED = 0.25
 """Fragments share contexts only where small graphs recur, so this share of the data must be repeats."""
 _CUTTING_WORK = 4e9, 1.5e9
+_COMMON, _MISFIT = 5, 0.1
 _RANKS = (1, 2), (3,)
-_MOST_WORK = 18
+_MOST_WORK = 16
 """No round begins after so many units of work, which leaves some for splitting."""
 _TRIED, _BEAM, _MOST_BASES = 24, 2, 4
 _MISSED_NATS = 5.0
-_TRIAL_BUDGET, _PARSER_NANOSECONDS = 25_000, 1_700
+_TRIAL_BUDGET, _PARSER_NANOSECONDS = 25_000, 2_500
 _PLAINLY = Policy(math.inf, math.inf)
 """The graphs are small, so looking for fans does not pay."""
 
@@ -50,9 +51,12 @@ class _Trial(NamedTuple):
 
 
 def substitutions(
-    graphs: Sequence[Hypergraph], simplicity: float, meter: Meter, jobs: Jobs
+    graphs: Sequence[Hypergraph], known: Mapping[int, float], simplicity: float, meter: Meter, jobs: Jobs
 ) -> Iterator[Report]:
-    """A report for each base that is added or exchanged."""
+    """A report for each base that is added or exchanged.
+
+    There is none if the ``known`` log-probabilities, by graph, already fit the commonest graphs' frequencies.
+    """
     classes: dict[Hashable, list[int]] = {}
     for index, graph in enumerate(graphs[:_MOST_LOOKED_AT]):
         attached = {node for _, nodes in graph.edges for node in nodes}
@@ -61,7 +65,13 @@ def substitutions(
     groups = sorted(classes.values(), key=lambda group: (-len(group), len(graphs[group[0]].edges)))
     repeats = sum(len(group) - 1 for group in groups)
     meter.spend(200_000 * (repeats + len(groups)))
-    if len(groups) > 1 and repeats >= _REPEATED * min(len(graphs), _MOST_LOOKED_AT):
+    total = min(len(graphs), _MOST_LOOKED_AT)
+    common = [
+        (len(group), next((known[at] for at in group if at in known), -math.inf))
+        for group in groups[:_COMMON]
+    ]
+    misfit = sum(copies * (math.log(copies / total) - log) for copies, log in common if copies >= _COMMON)
+    if len(groups) > 1 and repeats >= _REPEATED * total and not (known and misfit < _MISFIT * total):
         with processes_kept(jobs):
             yield from _Search(graphs, groups[:_MOST_GRAPHS], simplicity, meter, jobs).reports()
 
