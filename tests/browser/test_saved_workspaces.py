@@ -18,6 +18,13 @@ SIGHTS = {
         "Learn": ["iteration 2, converged", "Log-likelihood −28.15"],
         "Induce": ["Best grammar: 7 rules", "Split off 13 twins"],
     },
+    "0.2/library.graftwork": {
+        "Derive": ["step 3 of 3, finished"],
+        "Learn": ["iteration 2, converged", "Log-likelihood −24.03"],
+        "Induce": ["Best grammar: 38 rules"],
+        "Mixture": ["step 3: set presence of node 1"],
+        "Evaluate": ["drawings, prepared: 6 graphs, 1 split"],
+    },
     "0.1/mixtures.graftwork": {
         "Evaluate": ["Confusion: Nearest prototype, IPFP", "77.8%"],
         "Data": ["Graphs (9)", "Held out (3)"],

@@ -5,15 +5,19 @@ import hashlib
 import json
 import math
 import shutil
+from collections import Counter
 from pathlib import Path
 from urllib.parse import parse_qs
 
 import pytest
 
 import core
+from core.files import read_text
 from core.teaching.course import open_unit
 from workbench.app.owners import Libraries
 from workbench.state.autosave import load
+from workbench.state.database import Database
+from workbench.state.library import Library
 from workbench.state.link import unpack_link
 from workbench.state.pages import DeriveState
 from workbench.state.workspace import workspace_from_text, workspace_of
@@ -98,3 +102,21 @@ def test_an_exercise_opens_and_its_answer_is_marked(run_command, tmp_path, kind,
 def test_a_lesson_opens():
     steps = open_unit(text_of("lesson.toml")).lesson.steps
     assert [step.check.kind for step in steps] == ["rules", "derivation", "number", "language"]
+
+
+def test_a_library_of_format_2_opens_from_its_workspace_and_its_database(tmp_path):
+    folder = SAVED.with_name("0.2")
+    library = Library(Database(Path(shutil.copy(folder / "library.sqlite", tmp_path))))
+    assert library.read_entries() == 0
+    [saved] = library.database.workspaces()
+    for store, damaged in (
+        load(library, saved.id),
+        workspace_from_text(read_text(folder / "library.graftwork")).open(),
+    ):
+        kinds = Counter(item.kind for item in store.library.entries() if store.library.value(item.id))
+        assert (damaged, kinds) == ([], {"grammar": 2, "graphs": 5, "mixture": 4, "run": 5})
+        assert (len(store.dataset), len(store.validation), store.mixture_origin.action) == (6, 2, "edited")
+        assert store.found(store.undo_steps[-1]).grammar.weights == (0.6, 0.2, 0.2)
+    [packed] = parse_qs(read_text(folder / "link.txt").strip("?\n"))["share"]
+    shared, damaged = unpack_link(packed).open()
+    assert (damaged, shared.grammar_text, len(shared.state(DeriveState).steps)) == ([], store.grammar_text, 3)

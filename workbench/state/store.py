@@ -227,7 +227,8 @@ class Store(param.Parameterized):
 
     def set_mixture(self, mixture: MixtureFile, origin: Origin = OPENED, *, passing: bool = False) -> None:
         """A ``passing`` mixture is a step of a run. The next step of that run may replace it."""
-        if not (passing and origin.inputs.get("run") == self.mixture_origin.inputs.get("run")):
+        run = origin.inputs.get("run")
+        if run is None or run != self.mixture_origin.inputs.get("run"):
             self._keep_mixture()
         mixture = mixture if passing else self.add(mixture, origin)
         item = self.library.item(mixture)
