@@ -9,7 +9,6 @@ from typing import Any, get_args
 
 import numpy as np
 
-from core import limits
 from core.errors import InputError
 from core.files import PathLike, parse_json, read_text, write_text
 from core.formats.foreign_grammars import refuse_fggs
@@ -28,7 +27,7 @@ Record = dict[str, Any]
 def read_mixture(path: PathLike) -> MixtureModel:
     """Read a mixture file (.json), with one mixture or one for each class."""
     try:
-        return mixture_from_text(read_text(path, limits.MODEL_FILE_BYTES))
+        return mixture_from_text(read_text(path))
     except InputError as error:
         raise error.within(path) from None
 

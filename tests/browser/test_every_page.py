@@ -71,8 +71,8 @@ def test_a_lecture_is_given_by_keyboard_in_large_type(visit):
     page.keyboard.press("Enter")
     heading = page.get_by_text("Derivation tree")
     usual = heading.evaluate(FONT_SIZE)
-    page.keyboard.press("Tab")
-    page.keyboard.press("Tab")
+    for _ in "Style", "Export", "Workspace":
+        page.keyboard.press("Tab")
     expect(page.get_by_role("button", name="Workspace")).to_be_focused()
     page.keyboard.press("Enter")
     page.get_by_role("switch", name="Projector mode").press("Space")
