@@ -29,6 +29,7 @@ _REPEATED = 0.25
 """Fragments share contexts only where small graphs recur, so this share of the data must be repeats."""
 _CUTTING_WORK = 4e9, 1.5e9
 _COMMON, _MISFIT = 5, 0.1
+_FEW_STARTS = 2
 _RANKS = (1, 2), (3,)
 _MOST_WORK = 16
 """No round begins after so many units of work, which leaves some for splitting."""
@@ -121,8 +122,11 @@ class _Search:
                 return
 
     def _is_complete(self) -> bool:
-        """Whether no graph is missed, and no rule is so rare that new graphs are likely to be."""
-        return bool(self._best and not self._best[1].missed)
+        """Whether new graphs are unlikely to be missed, and the start symbol does not just list the data."""
+        if not self._best:
+            return False
+        trial, compact = self._best
+        return not compact.missed and len(trial.bodies["Start"]) <= _FEW_STARTS
 
     def _proposer(self, ranks: Sequence[int], work: float) -> Proposer:
         self._trials.clear()
