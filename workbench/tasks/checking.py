@@ -35,7 +35,7 @@ class Report:
     check: Check
     basis: str
     samples: Dataset
-    derivations: list[tuple[Sequence[object], int]]
+    derivations: Sequence[tuple[Sequence[object], int]]
 
 
 def _opened(model: Grammar | Parts) -> Model:

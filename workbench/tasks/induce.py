@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from operator import itemgetter
 from typing import Any
 
@@ -46,7 +47,7 @@ def _records(
 
     steps = induce_steps(
         [graphs[index] for index in numbers],
-        InductionOptions(**settings | {"seconds": math.inf}),
+        replace(InductionOptions(**settings), seconds=math.inf),
         start=grammar_from_text(start) if start else None,
         validation=held_out,
         progress=counting,

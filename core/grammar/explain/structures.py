@@ -140,7 +140,7 @@ class Structures:
         larger = np.where(self._sizes[lefts] >= self._sizes[rights], lefts, rights)
         whole = self._sizes[larger] == self._sizes[parents]
         parents, larger, uses = parents[whole], larger[whole], self._uses[whole]
-        passing = np.zeros(len(self._counts))
+        passing: np.ndarray = np.zeros(len(self._counts))
         while True:
             arriving = passing / np.maximum(self._counts, 1e-300)
             arriving[named] = 1

@@ -103,6 +103,7 @@ class Contest:
         self._start, self._options, self._jobs, self._progress = start, options, jobs, progress
         self._meter = Meter(options, elapsed)
         self._seed = random.Random(options.seed).getrandbits(32) if options.seed is None else options.seed
+        self._best: Induced
         self._compact: Compact | None = None
         self._split_best: Compact | None = None
         self._attempt = 0
@@ -345,9 +346,8 @@ class Contest:
                 done += len(forest)
 
             def expect(weights: Vector) -> Expectation:
-                return Expectation(
-                    *(sum(parts) for parts in zip(*(step(weights) for step in chosen), strict=True))
-                )
+                totals, counts, lost = zip(*(step(weights) for step in chosen), strict=True)
+                return Expectation(sum(totals), np.sum(counts, axis=0), sum(lost))
 
             if len(found.log_probabilities()) == len(everything):
                 *_, last = em_steps(grammar.rules_alone, expect, _REFIT)

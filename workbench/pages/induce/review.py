@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import zip_longest
+from itertools import chain, repeat
 from typing import Any
 
 from core.grammar.induction.presenting import is_fallback
@@ -106,7 +106,7 @@ class ReviewCards:
 
     def _say(self, basis: str, differences: list[str]) -> None:
         self.basis.text = basis
-        for label, text in zip_longest(self.differences, differences, fillvalue=""):
+        for label, text in zip(self.differences, chain(differences, repeat("")), strict=False):
             label.text = text[:1].upper() + text[1:]
 
     def _take(self, result: Review) -> None:

@@ -294,7 +294,7 @@ def _connected(node_count: int, edges: list[Edge]) -> list[tuple[list[int], list
 def _roots(leaving: dict[Block, list[_Bridge]], place: dict[int, tuple[Block, int]]) -> dict[Block, None]:
     """In each component, the block from which most bridges point away, then the largest, then the rarest."""
     backwards: dict[Block, int] = {}
-    roots = {}
+    roots: dict[Block, None] = {}
     for start in leaving:
         if start not in backwards:
             component, backwards[start] = [start], 0

@@ -484,5 +484,7 @@ def _unseen_parts(parallel: bool) -> Iterator[tuple[Symbol, Right]]:
         for (left, lefts), (right, rights) in product(((1, 0), (1, 1), (0, 2)), ((1, 0), (1, 1), (0, 1))):
             links = {other: one for other, linked in enumerate((left, right)) if linked}
             sides = ((0, 2), left, lefts), ((2, 1), right, rights)
-            groups = {(nodes, (bool(linked),)): count * one for nodes, linked, count in sides if count}
+            groups: dict[tuple[tuple[int, ...], tuple[bool, ...]], list[Any]] = {
+                (nodes, (bool(linked),)): count * one for nodes, linked, count in sides if count
+            }
             yield ("Part", 2, (joined,)), _part_right(2, [], links, groups)

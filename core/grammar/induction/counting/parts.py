@@ -77,9 +77,9 @@ def take_apart(size: int, edges: Sequence[Edge], entry: int, ties: random.Random
     """The parts that hang from ``entry``. ``ties`` chooses among equally good nodes. Raises ``TooWide``."""
     near, at = [0] * size, [list[Edge]() for _ in range(size)]
     for edge in edges:
-        for node in set(edge.nodes):
-            near[node] |= mask_of(edge.nodes) & ~(1 << node)
-            at[node].append(edge)
+        for end in set(edge.nodes):
+            near[end] |= mask_of(edge.nodes) & ~(1 << end)
+            at[end].append(edge)
     joined = {frozenset(edge.nodes) for edge in edges if len(edge.nodes) == 2}
     top: list[Part] = []
     pending: list[tuple[Part, int, list[int]]] = []
@@ -95,7 +95,8 @@ def take_apart(size: int, edges: Sequence[Edge], entry: int, ties: random.Random
     split((1 << size) - 1 & ~(1 << entry), [entry], [], top)
     while pending:
         part, inside, order = pending.pop()
-        boundary, node = part.boundary, None
+        boundary = part.boundary
+        node: int | None = None
         if len(boundary) == 1:
             node = min(members(near[boundary[0]] & inside), key=lambda other: -near[other].bit_count())
         elif len(boundary) == 2:

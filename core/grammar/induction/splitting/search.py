@@ -50,7 +50,11 @@ class Splitter:
         self._fitter = fitter = Fitter(options.simplicity, meter)
         peeled = corpus.peeled(random, meter.spend)
         floors = -_NATS_PER_PART * corpus.sizes
-        plain = peeled and fitter.fit(plain_model(peeled.training, peeled.vocabulary), peeled.training, 20)
+        plain = (
+            fitter.fit(plain_model(peeled.training, peeled.vocabulary), peeled.training, 20)
+            if peeled
+            else None
+        )
         if peeled and plain:
             for forest in (peeled.training, peeled.validation):
                 logs = Fitter(0).log_probabilities(plain.model, forest)
