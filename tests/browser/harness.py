@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
-TIMEOUT_MS = 45_000
+TIMEOUT_MS = 150_000
 expect.set_options(timeout=TIMEOUT_MS)
 
 

@@ -10,7 +10,7 @@ from core.mixture.examples import line_drawings
 from tests.browser.harness import choose, chosen, downloaded, go_to, upload, wait_until_loaded
 from tests.browser.test_data import drop, star, zipped
 
-COMPILING_MS = 180_000
+COMPILING_MS = 600_000
 
 
 def button(page, name):

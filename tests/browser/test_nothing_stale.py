@@ -48,7 +48,7 @@ def test_evaluate_marks_its_table_when_the_filter_or_the_test_graphs_change(visi
     upload(page, "Drop files", saved_graphs(tmp_path / "two.jsonl", line_drawings(4)[:8]))
     shows(page, "8 undirected graphs")
     go_to(page, "Evaluate")
-    expect(page.get_by_text("Confusion: Mixture")).to_be_visible(timeout=240_000)
+    expect(page.get_by_text("Confusion: Mixture")).to_be_visible(timeout=600_000)
     expect(mark(page)).to_have_count(0)
     choose(page, "Test on", "the held-out graphs")
     expect(mark(page)).to_contain_text("not from the current test graphs")

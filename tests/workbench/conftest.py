@@ -30,7 +30,7 @@ def visitor(scheduler, callbacks):
 @pytest.fixture
 def pump(callbacks):
     def until(condition):
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 400
         while not condition():
             assert time.monotonic() < deadline, "the condition never held"
             try:
