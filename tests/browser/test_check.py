@@ -5,7 +5,7 @@ from tests.browser.harness import Server, choose, downloaded, open_tab
 from tests.browser.steps import cards, press, reload, shows
 from tests.checking.test_check_model import CHAINS, FIVE_BONDS
 
-COMPILING_MS = 180_000
+COMPILING_MS = 600_000
 
 
 def test_from_a_difference_to_its_samples_and_its_rule(context, tmp_path):

@@ -58,7 +58,7 @@ def test_a_rule_drawn_in_one_cell_is_read_in_the_next(context, notebook_url):
     page.goto(notebook_url)
     expect(page.get_by_text("| Idle")).to_be_visible()
     run_cell(page, 0)
-    expect(page.locator(".gw-editor")).to_be_visible(timeout=120_000)
+    expect(page.locator(".gw-editor")).to_be_visible()
     expect(page.get_by_text("A derivation always ends")).to_be_visible()  # A job's result.
     draw_edge_rule(start_empty(page))
     run_cell(page, 1)

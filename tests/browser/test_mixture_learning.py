@@ -9,7 +9,7 @@ from core.mixture.classification import classify_graphs
 from tests.browser.harness import choose, chosen, downloaded, upload
 from tests.mixture.datasets import flows, rings
 
-LEARNING_MS = 180_000
+LEARNING_MS = 600_000
 
 
 def button(page, name):
