@@ -1,7 +1,7 @@
 """The base of the workbench's own browser components."""
 
 import json
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar
 
 import panel as pn
@@ -13,6 +13,10 @@ from workbench.resources import import_map, module_name
 
 class JsonText(param.Parameter):
     """A list or dictionary that travels as JSON text, which Bokeh need not search for models."""
+
+
+def _held() -> AbstractContextManager[Any]:
+    return pn.io.hold() if pn.state.curdoc and pn.state.curdoc.session_context else nullcontext()
 
 
 class Component(JSComponent):
@@ -41,8 +45,13 @@ class Component(JSComponent):
 
     def _process_event(self, event: Any) -> None:
         """A server answers a click with one message, however much has changed."""
-        with pn.io.hold() if pn.state.curdoc and pn.state.curdoc.session_context else nullcontext():
+        with _held():
             super()._process_event(event)
+
+    def _process_events(self, events: dict[str, Any]) -> None:
+        """Panel calls this without the document's lock, so a watcher could not change a plot directly."""
+        with _held():
+            super()._process_events(events)
 
     def _update_properties(self, *events: Any, **_: Any) -> dict[str, Any]:
         """Panel would look for the theme's stylesheets each time."""
