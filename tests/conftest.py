@@ -1,5 +1,6 @@
 import gc
 import json
+import signal
 
 import pytest
 from click.testing import CliRunner
@@ -49,3 +50,9 @@ def command_json(run_command):
         return json.loads(result.stdout)
 
     return run
+
+
+@pytest.fixture(scope="session", autouse=True)
+def hearing_ctrl_c():
+    """A shell starts background jobs with SIGINT ignored, and some tests send it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
