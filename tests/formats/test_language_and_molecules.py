@@ -110,7 +110,7 @@ def test_a_table_of_molecules(one):
 
 def test_a_missing_library_is_named_with_its_command(collect, monkeypatch):
     monkeypatch.setitem(sys.modules, "rdkit", None)
-    with pytest.raises(InputError, match=r"pip install .graftwork\[molecules\]"):
+    with pytest.raises(InputError, match=r"pip install ..\[molecules\]"):
         collect("m.smi", "C")
 
 

@@ -166,7 +166,7 @@ def test_a_missing_library_is_named_with_its_install_command(tmp_path, monkeypat
     jack(TRIPOD).export(tmp_path / "a.off")
     monkeypatch.delitem(sys.modules, "core.shapes.meshes", raising=False)
     monkeypatch.setitem(sys.modules, "trimesh", None)
-    with pytest.raises(InputError, match=r"graftwork\[shapes\]"):
+    with pytest.raises(InputError, match=r"pip install ..\[shapes\]"):
         extract_folder(tmp_path, "skeleton")
 
 

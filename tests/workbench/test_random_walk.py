@@ -184,7 +184,7 @@ class Walk:
     def check_parse(self, page):
         if page.cards.screen and page.cards.screen.derivations:
             [score] = core.score(self.store.grammar, [graph := parsed_graph(self.store)])
-            assert page.cards.screen.log_probability == pytest.approx(score.log_probability)
+            assert page.cards.screen.score.log_probability == pytest.approx(score.log_probability)
             if page.state.origin == "data":
                 assert nx.is_isomorphic(graph, self.store.dataset.graph(page.state.data_index))
 

@@ -41,9 +41,8 @@ if TYPE_CHECKING:
 def command(model: Path, against: Path | None, jobs: int, as_json: bool, **options: Any) -> None:
     """List a grammar's problems, or say where a model's samples differ from data."""
     given = {name: value for name, value in options.items() if value is not None}
-    if against is None and (given or is_mixture_file(model)):
-        subject = "these options need" if given else "a mixture needs"
-        raise InputError(f"{subject} graphs to check against; add --against GRAPHS")
+    if against is None and given:
+        raise InputError("these options need graphs to check against; add --against GRAPHS")
     checked: Grammar | MixtureModel
     fields: dict[str, Any] = {}
     paragraphs = []
@@ -51,6 +50,8 @@ def command(model: Path, against: Path | None, jobs: int, as_json: bool, **optio
         from core.formats.mixture_file import read_mixture
 
         checked = read_mixture(model)
+        if against is None:
+            raise InputError("a mixture needs graphs to check against; add --against GRAPHS")
     else:
         checked = load_grammar(model, allow_undefined=True)
         analysis = analyse(checked)
