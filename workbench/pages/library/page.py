@@ -34,7 +34,7 @@ class LibraryPage(Page[LibraryState]):
             styles={"padding": "6px 0"},
         )
         self.follow(self._refresh, "library_changed", "version", "dataset", "validation", "mixture")
-        return row(card(self._title, filters, self.table, self._size), self.details.view)
+        return row(card(self._title, filters, self.table, self._size, grow=1.4), self.details.view)
 
     def show(self) -> None:
         """The person's other tabs add to the library too."""
