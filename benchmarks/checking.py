@@ -1,7 +1,7 @@
 """How often a check raises a false alarm, and how long it takes.
 
     python -m benchmarks.checking alarms [--runs 50]
-    python -m benchmarks.checking speed MATERIALS MODEL GRAPHS
+    python -m benchmarks.checking speed MODEL GRAPHS
 
 ``alarms`` checks bundled models against their own samples. docs/checking.md has the results.
 """
@@ -47,11 +47,10 @@ def alarms(runs: int) -> None:
 
 
 @main.command()
-@click.argument("materials", type=Path)
 @click.argument("model", type=Path)
 @click.argument("graphs", type=Path)
-def speed(materials: Path, model: Path, graphs: Path) -> None:
-    opened, data, yardstick = read_model(model), core.read_graphs(graphs), yardstick_seconds(materials)
+def speed(model: Path, graphs: Path) -> None:
+    opened, data, yardstick = read_model(model), core.read_graphs(graphs), yardstick_seconds()
     marks = [("starting", time.process_time())]
 
     def stage(name: str) -> Progress:

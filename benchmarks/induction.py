@@ -1,10 +1,10 @@
 """Measures ``graftwork induce`` with its defaults. Every held-out figure comes from ``graftwork score``.
 
-python -m benchmarks.induction MATERIALS planted series_parallel rings flowcharts --seeds 10
-python -m benchmarks.induction MATERIALS planted random-1 random-2
-python -m benchmarks.induction MATERIALS real acyclic_molecules ring_molecules atis amr syntax_trees
-python -m benchmarks.induction MATERIALS real moses --fcd PYTHON_WITH_FCD_TORCH
-python -m benchmarks.induction MATERIALS network karate dolphins football
+python -m benchmarks.induction DATA planted series_parallel rings flowcharts --seeds 10
+python -m benchmarks.induction DATA planted random-1 random-2
+python -m benchmarks.induction DATA real acyclic_molecules ring_molecules atis amr syntax_trees
+python -m benchmarks.induction DATA real moses --fcd PYTHON_WITH_FCD_TORCH
+python -m benchmarks.induction DATA network karate dolphins football
 """
 
 import argparse
@@ -97,7 +97,7 @@ def recover(name: str, seed: int, output: Path, arguments: argparse.Namespace) -
 
 
 def fit_real(name: str, seed: int, output: Path, arguments: argparse.Namespace) -> str:
-    training, test = split(name, arguments.materials, output.parent)
+    training, test = split(name, arguments.data)
     print(f"{name} seed {seed}: {induced(training, seed, output, arguments.work)[1]}", flush=True)
     if name in MOLECULES:
         print(
@@ -133,7 +133,7 @@ def sample_molecules(
 
 
 def imitate(name: str, seed: int, output: Path, arguments: argparse.Namespace) -> str:
-    real = network(name, arguments.materials, output.parent)
+    real = network(name, arguments.data)
     _, run = induced([real], seed, output, arguments.work)
     samples = list(map(nx.Graph, draws(core.read_grammar(output), NETWORK_SAMPLES, seed, len(real))))
     copies = sum(

@@ -3,7 +3,6 @@
 import ast
 import random
 import sysconfig
-import tarfile
 from contextlib import suppress
 from itertools import combinations
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 import networkx as nx
 
 import core
+from core.formats.collection import read_collection
 from core.formats.molecules import molecule_smiles
 
 MOLECULES = ("moses", "acyclic_molecules", "ring_molecules")
@@ -20,33 +20,22 @@ _BONDS = {"single": 1, "double": 2, "triple": 3}
 _MOST_HYDROGENS = 2
 
 
-def _unpacked(name: str, materials: Path, folder: Path) -> Path:
-    with tarfile.open(materials / "data" / f"{name}.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
-    return folder
-
-
-def split(name: str, materials: Path, folder: Path) -> tuple[list[nx.Graph], list[nx.Graph]]:
+def split(name: str, data: Path) -> tuple[list[nx.Graph], list[nx.Graph]]:
     """Training and held-out graphs."""
     if name == "syntax_trees":
         trees = _syntax_trees()
         return trees[:_FUNCTIONS], trees[_FUNCTIONS:]
     if name == "amr":
-        bank = next(_unpacked("language", materials, folder).rglob("amr-bank*.txt"))
-        graphs = [graph for graph in core.read_graphs(bank.rename(bank.with_suffix(".amr"))) if len(graph)]
+        bank = (data / "amr_little_prince" / "amr-bank-struct-v3.0.txt").read_bytes()
+        graphs = [graph for graph in read_collection({"bank.amr": bank}).graphs if len(graph)]
         random.Random(0).shuffle(graphs)
         return graphs[len(graphs) // 6 :], graphs[: len(graphs) // 6]
-    if name == "moses":
-        files = _unpacked("moses", materials, folder) / "moses" / "train.smi"
-    else:
-        files = _unpacked("induction", materials, folder) / "induction" / name / "train.jsonl"
+    files = data / "moses" / "train.smi" if name == "moses" else data / "induction" / name / "train.jsonl"
     return core.read_graphs(files), core.read_graphs(files.with_stem("test"))
 
 
-def network(name: str, materials: Path, folder: Path) -> nx.Graph:
-    return nx.read_edgelist(
-        _unpacked("networks", materials, folder) / "networks" / f"{name}.edges", data=False
-    )
+def network(name: str, data: Path) -> nx.Graph:
+    return nx.read_edgelist(data / "networks" / f"{name}.edges", data=False)
 
 
 def _syntax_trees() -> list[nx.Graph]:

@@ -1,12 +1,10 @@
 """Mixture scores: whether planted correspondences are found, and whether the standard errors are honest.
 
-python -m benchmarks.matching MATERIALS [--only planted errors samplers]
+python -m benchmarks.matching DATA [--only planted errors samplers]
 """
 
 import math
 import statistics
-import tarfile
-import tempfile
 import time
 from pathlib import Path
 
@@ -85,14 +83,9 @@ def reference(mixture: Mixture, graph: nx.Graph) -> float:
     )
 
 
-def errors(materials: Path) -> None:
+def errors(data: Path) -> None:
     """One pruned mixture for all of MUTAG, so that the reference has few components. Half is scored."""
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        tarfile.open(materials / "data" / "mutag.tar.xz") as archive,
-    ):
-        archive.extractall(folder, filter="data")
-        graphs = core.read_graphs(Path(folder, "MUTAG"))
+    graphs = core.read_graphs(data / "MUTAG")
     for graph in graphs:
         del graph.graph["class"]
     mixture = core.learn_mixtures(graphs).mixture()
@@ -142,7 +135,7 @@ def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--only", nargs="+", choices=["planted", "errors", "samplers"])
     arguments = parser.parse_args()
-    runners = {"planted": planted, "errors": lambda: errors(arguments.materials), "samplers": sampler_errors}
+    runners = {"planted": planted, "errors": lambda: errors(arguments.data), "samplers": sampler_errors}
     warm_up()
     for part in arguments.only or runners:
         runners[part]()

@@ -1,11 +1,10 @@
 """Mixtures: accuracy and speed on IAM, and recovery of planted models.
 
-python -m benchmarks.mixtures MATERIALS [--only iam speed planted]
+python -m benchmarks.mixtures DATA [--only iam speed planted]
 """
 
 import json
 import statistics
-import tarfile
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -23,42 +22,34 @@ from core.mixture.sampling import sample_from_mixture
 IAM = {"Letter LOW": "Letter/LOW", "Letter HIGH": "Letter/HIGH", "GREC": "GREC/data"}
 
 
-def unpack_iam(materials: Path, folder: Path) -> None:
-    with tarfile.open(materials / "data" / "iam.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
-
-
 def learn_and_classify(data: Path, seed: int = 0) -> tuple[Measurement, Measurement]:
     """Run both commands with their defaults, each in a fresh process."""
-    model = data / "model.json"
-    learned = measure_command("learn", data / "train.cxl", "--seed", seed, "-o", model)
-    return learned, measure_command("classify", model, data / "test.cxl", "--seed", seed)
-
-
-def iam_accuracy(materials: Path) -> None:
-    print("| Data | Model | Test accuracy |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        unpack_iam(materials, Path(folder))
-        for name, path in IAM.items():
-            learned, tested = (json.loads(run.output) for run in learn_and_classify(Path(folder, path)))
-            print(f"| {name} | {title_of(learned['ensemble'])} | {tested['accuracy']:.1%} |", flush=True)
+        model = Path(folder, "model.json")
+        learned = measure_command("learn", data / "train.cxl", "--seed", seed, "-o", model)
+        return learned, measure_command("classify", model, data / "test.cxl", "--seed", seed)
 
 
-def letter_high(materials: Path) -> tuple[float, float, float]:
+def iam_accuracy(data: Path) -> None:
+    print("| Data | Model | Test accuracy |\n|---|---|---|")
+    for name, path in IAM.items():
+        learned, tested = (json.loads(run.output) for run in learn_and_classify(data / path))
+        print(f"| {name} | {title_of(learned['ensemble'])} | {tested['accuracy']:.1%} |", flush=True)
+
+
+def letter_high(data: Path) -> tuple[float, float, float]:
     """CPU seconds, peak megabytes and test accuracy of learning and classifying Letter HIGH."""
     warm_up()
-    with tempfile.TemporaryDirectory() as folder:
-        unpack_iam(materials, Path(folder))
-        runs = learn_and_classify(Path(folder, IAM["Letter HIGH"]))
+    runs = learn_and_classify(data / IAM["Letter HIGH"])
     accuracy = json.loads(runs[1].output)["accuracy"]
     return sum(run.cpu_seconds for run in runs), max(run.peak_megabytes for run in runs), accuracy
 
 
-def speed(materials: Path) -> None:
+def speed(data: Path) -> None:
     ratios, peaks = [], []
     for _ in range(5):
-        seconds, peak, _ = letter_high(materials)
-        ratios.append(seconds / yardstick_seconds(materials))
+        seconds, peak, _ = letter_high(data)
+        ratios.append(seconds / yardstick_seconds())
         peaks.append(peak)
     print(
         f"Letter HIGH, learn and classify: {statistics.median(ratios):.1f} yardsticks "
@@ -93,8 +84,8 @@ def main() -> None:
     arguments = parser.parse_args()
     warm_up()
     runners = {
-        "iam": lambda: iam_accuracy(arguments.materials),
-        "speed": lambda: speed(arguments.materials),
+        "iam": lambda: iam_accuracy(arguments.data),
+        "speed": lambda: speed(arguments.data),
         "planted": planted_recovery,
     }
     for part in arguments.only:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from distributed import LocalCluster
 
-from benchmarks.mixtures import IAM, unpack_iam
+from benchmarks.mixtures import IAM
 from benchmarks.parsing_work import small_grammar, undirected
 from benchmarks.yardstick import argument_parser, compile_sources, measure_command
 from core.formats.grammar_file import read_grammar, write_grammar
@@ -34,8 +34,7 @@ def grammar_cases(materials: Path, folder: Path) -> Iterator[Case]:
 
 def mixture_cases(materials: Path, folder: Path) -> Iterator[Case]:
     warm_up()
-    unpack_iam(materials, folder)
-    train, test = (folder / IAM["GREC"] / name for name in ("train.cxl", "test.cxl"))
+    train, test = (materials / IAM["GREC"] / name for name in ("train.cxl", "test.cxl"))
     model = folder / "model.json"
     for count in 64, 16:
         yield (
@@ -47,7 +46,7 @@ def mixture_cases(materials: Path, folder: Path) -> Iterator[Case]:
             f"`classify`, GREC, {count:,} samples",
             ("classify", model, test, "--samples", count, "--seed", 1),
         )
-    letters = folder / IAM["Letter HIGH"] / "train.cxl"
+    letters = materials / IAM["Letter HIGH"] / "train.cxl"
     for count, words in (5, "five splits"), (1, "one split"):
         options = "--per-class", 20, "--splits", count, "--seed", 1
         yield f"`evaluate`, 300 Letter HIGH graphs, {words}", ("evaluate", letters, *options)

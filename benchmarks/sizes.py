@@ -1,6 +1,6 @@
 """What a ``sizes`` line costs on a grammar as large as one induced from molecules.
 
-    python -m benchmarks.sizes MATERIALS
+    python -m benchmarks.sizes
 
 The grammar is random: 5,000 rules over 250 nonterminals, each a chain of up to 10 labelled atoms with up to
 five nonterminals, nearly critical, with shares for 15 to 30 nodes. docs/sampling.md has the results.
@@ -15,7 +15,7 @@ from functools import partial
 import numpy as np
 
 import core
-from benchmarks.yardstick import argument_parser, yardstick_seconds
+from benchmarks.yardstick import with_ratio, yardstick_seconds
 from core.grammar.distributions import Sizes
 from core.grammar.em import EMOptions, Maximiser, Parameters
 from core.grammar.observations import Observation, factors
@@ -61,13 +61,12 @@ def works(grammar: Grammar) -> dict[str, Callable[[], object]]:
 
 
 def main() -> None:
-    yardstick = yardstick_seconds(argument_parser(__doc__).parse_args().materials)
+    yardstick = yardstick_seconds()
     print(f"A yardstick is {yardstick:.2f} s")
     for name, work in works(large_grammar()).items():
         started = time.process_time()
         work()
-        seconds = time.process_time() - started
-        print(f"{name}: {seconds:.2f} s, {seconds / yardstick:.2f} yardsticks")
+        print(f"{name}: {with_ratio(time.process_time() - started, yardstick)}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,10 @@
-"""Timing in yardsticks: CPU seconds over those of a fixed plain-Python parser in the same run."""
+"""What the benchmarks share: the DATA argument, timing in a fresh process, and the yardstick.
+
+    python -m benchmarks.yardstick
+
+prints the CPU seconds of one yardstick, a fixed piece of plain Python that uses nothing of Graftwork. A time
+divided by it can be compared between machines. Changing the yardstick outdates every ratio in the manual.
+"""
 
 import argparse
 import compileall
@@ -12,11 +18,20 @@ from pathlib import Path
 
 ONE_CORE = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
 
+_WORDS, _SENTENCES = 122, 10
+
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
+    """For a benchmark that reads public data. The folder is ``arguments.data``, and is never written to."""
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("materials", type=Path, help="the folder that holds bench/, data/ and reference/")
+    parser.add_argument("data", metavar="DATA", type=_folder, help="the public sets: see docs/benchmarks.md")
     return parser
+
+
+def _folder(name: str) -> Path:
+    if not Path(name).is_dir():
+        raise argparse.ArgumentTypeError(f"{name} is not a folder. docs/benchmarks.md says how to fill one.")
+    return Path(name).resolve()
 
 
 def compile_sources() -> None:
@@ -25,10 +40,31 @@ def compile_sources() -> None:
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
 
 
-def yardstick_seconds(materials: Path) -> float:
-    bench = materials / "bench"
-    command = [sys.executable, bench / "yardstick.py", bench / "series_parallel_100.jsonl"]
-    return float(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
+def yardstick_seconds() -> float:
+    """Time the yardstick now, in a fresh process."""
+    return float(measure_python(__file__).output)
+
+
+def with_ratio(seconds: float, yardstick: float) -> str:
+    """A time as the manual gives it, such as ``3.2 s (2 yardsticks)``."""
+    return f"{rounded(seconds)} s ({rounded(seconds / yardstick)} yardsticks)"
+
+
+def rounded(number: float) -> str:
+    """Two significant digits, with no exponent."""
+    return f"{float(f'{number:.2g}'):,.9f}".rstrip("0").rstrip(".")
+
+
+def _sentence_probability(words: int) -> float:
+    """The inside algorithm for the string grammar ``S -> S S [0.4] | word [0.6]``."""
+    chart = {(start, start + 1): 0.6 for start in range(words)}
+    for length in range(2, words + 1):
+        for start in range(words - length + 1):
+            end = start + length
+            chart[start, end] = 0.4 * sum(
+                chart[start, cut] * chart[cut, end] for cut in range(start + 1, end)
+            )
+    return chart[0, words]
 
 
 @dataclass(frozen=True)
@@ -59,3 +95,10 @@ def measure_python(*arguments: object) -> Measurement:
 def measure_command(*arguments: object) -> Measurement:
     """Run ``graftwork ... --json``, start-up included."""
     return measure_python("-m", "workbench", *arguments, "--json")
+
+
+if __name__ == "__main__":
+    started = time.process_time()
+    for _ in range(_SENTENCES):
+        _sentence_probability(_WORDS)
+    print(f"{time.process_time() - started:.3f}")
