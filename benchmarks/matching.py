@@ -16,8 +16,8 @@ from benchmarks.yardstick import argument_parser
 from core.mixture.compilation import warm_up
 from core.mixture.correspondences import correspond
 from core.mixture.examples import mixture_like, planted_mixture
+from core.mixture.matching.samplers import log_sum
 from core.mixture.model import Mixture
-from core.mixture.samplers import log_sum
 from core.mixture.sampling import sample_from_mixture
 from core.mixture.scoring import score_with_mixture
 

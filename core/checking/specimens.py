@@ -82,7 +82,7 @@ Stream = Generator[Specimen, None, None]
 def require_comparable(model: Model, graphs: Sequence[nx.Graph]) -> None:
     """Refuse the graphs that ``score`` would refuse."""
     if isinstance(model, MixtureModel):
-        from core.mixture.suitability import require_suitable
+        from core.mixture.data.suitability import require_suitable
 
         require_suitable(graphs, model)
     elif model.numbers or any(graph.is_directed() != model.directed for graph in graphs):

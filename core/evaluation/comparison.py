@@ -17,13 +17,13 @@ from core.evaluation.methods import MATCHER_TITLES, RULE_TITLES
 from core.evaluation.outcomes import Decision, Evaluation
 from core.evaluation.splits import Trial, make_trials
 from core.mixture.attributes import Label, label_key
-from core.mixture.batch import form_of, require_usable
+from core.mixture.data.batch import form_of, require_usable
+from core.mixture.data.strays import without_strays
+from core.mixture.data.suitability import require_suitable
 from core.mixture.learning.attribute_choice import choose_attributes
 from core.mixture.learning.options import LearningOptions
 from core.mixture.learning.plan import class_of
 from core.mixture.model import Mixture
-from core.mixture.strays import without_strays
-from core.mixture.suitability import require_suitable
 from core.notices import collected, notice
 from core.numbers import plural
 from core.parallel import Jobs, processes_kept

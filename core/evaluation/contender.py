@@ -13,8 +13,8 @@ from core.evaluation.outcomes import Decision
 from core.evaluation.splits import Trial
 from core.mixture.attributes import Label
 from core.mixture.classification import classify_graphs
-from core.mixture.columns import columns_of
 from core.mixture.compilation import warm_up
+from core.mixture.data.columns import columns_of
 from core.mixture.learning.options import LearningOptions
 from core.mixture.learning.plan import plan_learning
 from core.mixture.learning.running import run_plan

@@ -12,7 +12,7 @@ import numpy as np
 from core.errors import InputError
 from core.files import PathLike, parse_json, read_text, write_text
 from core.formats.foreign_grammars import refuse_fggs
-from core.mixture.attributes import MISSING, OTHER, Attribute, Kind, Layout, Owner, Schema, label_key
+from core.mixture.attributes import MISSING, OTHER, AttributeModel, Kind, Layout, Owner, Schema, label_key
 from core.mixture.model import Component, Distributions, Mixture, MixtureModel, slots, tied_presence
 from core.notices import notice
 
@@ -54,7 +54,7 @@ def mixture_to_text(model: MixtureModel) -> str:
     return json.dumps(record, allow_nan=False, separators=(",", ":")) + "\n"
 
 
-def _attribute_record(item: Attribute) -> Record:
+def _attribute_record(item: AttributeModel) -> Record:
     record: Record = {"on": item.owner, "name": item.name, "kind": item.kind}
     if item.kind == "categorical":
         return record | {"labels": item.labels}
@@ -198,7 +198,7 @@ def _schema(record: Record) -> Schema:
     return Schema(tuple(attributes))
 
 
-def _attribute(entry: Record) -> Attribute:
+def _attribute(entry: Record) -> AttributeModel:
     owner, name, kind = entry.get("on"), entry.get("name"), entry.get("kind")
     if owner not in get_args(Owner) or not isinstance(name, str) or kind not in get_args(Kind):
         raise InputError(f'it needs "on" (node or edge), a "name" and a "kind" ({", ".join(get_args(Kind))})')
@@ -208,11 +208,11 @@ def _attribute(entry: Record) -> Attribute:
             raise InputError('"labels" must be a list of strings or numbers')
         if len({*map(label_key, labels), OTHER, MISSING}) < len(labels) + 2:
             raise InputError(f'"labels" must differ from each other, and from "{OTHER}" and "{MISSING}"')
-        return Attribute(entry["on"], name, "categorical", tuple(labels))
+        return AttributeModel(entry["on"], name, "categorical", tuple(labels))
     centre = _numbers({"centre": 0} | entry, "centre")
     scale = _numbers({"scale": [1] * len(centre)} | entry, "scale", len(centre), 1e-150)
     missing = _number(entry, "missing", 0, 1 - 1e-12, 0.0)
-    return Attribute(entry["on"], name, entry["kind"], (), tuple(centre), tuple(scale), missing)
+    return AttributeModel(entry["on"], name, entry["kind"], (), tuple(centre), tuple(scale), missing)
 
 
 def _require_room(schema: Schema, mixtures: list[Record]) -> None:

@@ -19,7 +19,7 @@ _FARTHEST = 1e9  # In global deviations. It keeps the square of an outlier finit
 
 
 @dataclass(frozen=True)
-class Attribute:
+class AttributeModel:
     """One modelled attribute of nodes or of edges.
 
     A numeric one has a ``centre`` and a ``scale`` for each dimension (those of the training data), and one
@@ -81,15 +81,15 @@ class Layout:
     value), then a 0 or 1 for each categorical outcome. Every log density is linear in that row.
     """
 
-    attributes: tuple[Attribute, ...] = ()
+    attributes: tuple[AttributeModel, ...] = ()
 
     @cached_property
-    def numeric(self) -> dict[Attribute, slice]:
+    def numeric(self) -> dict[AttributeModel, slice]:
         """Each numeric attribute's columns among the means and deviations."""
         return _columns([item for item in self.attributes if item.kind != "categorical"])
 
     @cached_property
-    def categorical(self) -> dict[Attribute, slice]:
+    def categorical(self) -> dict[AttributeModel, slice]:
         """Each categorical attribute's columns among the chances."""
         return _columns([item for item in self.attributes if item.kind == "categorical"])
 
@@ -154,7 +154,7 @@ class Layout:
         return rows
 
 
-def _columns(attributes: Sequence[Attribute]) -> dict[Attribute, slice]:
+def _columns(attributes: Sequence[AttributeModel]) -> dict[AttributeModel, slice]:
     columns, start = {}, 0
     for item in attributes:
         columns[item] = slice(start, start + item.size)
@@ -169,7 +169,7 @@ class Schema:
     A ``multigraph`` model describes loops and parallel edges too.
     """
 
-    attributes: tuple[Attribute, ...] = ()
+    attributes: tuple[AttributeModel, ...] = ()
     directed: bool = False
     multigraph: bool = False
 

@@ -8,15 +8,15 @@ import networkx as nx
 import numpy as np
 
 from core.mixture.attributes import Label, label_key
-from core.mixture.batch import require_usable
-from core.mixture.estimation import Estimates, estimate
+from core.mixture.data.batch import require_usable
+from core.mixture.data.strays import without_strays
+from core.mixture.data.suitability import require_suitable
 from core.mixture.learning.plan import class_of
+from core.mixture.matching.estimation import Estimates, estimate
+from core.mixture.matching.pooling import SAMPLES
+from core.mixture.matching.samplers import log_sum, normalised
 from core.mixture.model import MixtureModel
-from core.mixture.pooling import SAMPLES
-from core.mixture.samplers import log_sum, normalised
 from core.mixture.scoring import map_chunks
-from core.mixture.strays import without_strays
-from core.mixture.suitability import require_suitable
 from core.parallel import Jobs
 from core.progress import Progress, silent
 

@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 import networkx as nx
 
-from core.mixture.attributes import Attribute, Schema
-from core.mixture.batch import encode, stream
+from core.mixture.attributes import AttributeModel, Schema
 from core.mixture.correspondences import solve
-from core.mixture.estimation import estimate
+from core.mixture.data.batch import encode, stream
 from core.mixture.learning.em import Trainer
 from core.mixture.learning.pruning import node_savings
 from core.mixture.learning.start import start
+from core.mixture.matching.estimation import estimate
+from core.mixture.matching.pairing import pairing_of
 from core.mixture.model import Mixture
-from core.mixture.pairing import pairing_of
 from core.progress import Progress, silent
 
 COMPILING = "Compiling the mixture samplers. This happens once, and takes some seconds."
@@ -43,7 +43,7 @@ def warm_up(progress: Progress = silent, *, announce: Callable[[], None] = lambd
 def _use_every_kernel() -> None:
     graph = nx.Graph()
     graph.add_node(0, x=0.0)
-    schema = Schema((Attribute("node", "x", "gaussian", (), (0.0,), (1.0,)),))
+    schema = Schema((AttributeModel("node", "x", "gaussian", (), (0.0,), (1.0,)),))
     batch, rng = encode([graph], schema), stream(0)
     state = start(Trainer(batch, batch.uniforms(0), 1), Mixture(schema, ()), rng, 1, 1)
     node_savings(state, 0)

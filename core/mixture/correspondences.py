@@ -13,14 +13,14 @@ import networkx as nx
 import numpy as np
 
 from core.errors import InputError
-from core.mixture import samplers
-from core.mixture.batch import stream
+from core.mixture.data.batch import stream
+from core.mixture.data.suitability import require_suitable
+from core.mixture.data.symmetry import node_orbits
+from core.mixture.matching import samplers
+from core.mixture.matching.pairing import Cell, Pairing, pair_up
+from core.mixture.matching.pooling import RUNS, SAMPLES, BeamPool, Pooled, pooled_runs
+from core.mixture.matching.samplers import Method, log_sum, normalised
 from core.mixture.model import Mixture
-from core.mixture.pairing import Cell, Pairing, pair_up
-from core.mixture.pooling import RUNS, SAMPLES, Pool, Pooled, pooled_runs
-from core.mixture.samplers import Method, log_sum, normalised
-from core.mixture.suitability import require_suitable
-from core.mixture.symmetry import node_orbits
 from core.scores import Score
 
 NOT_FOUND = "the sampler found no correspondence with a positive probability, but there may be one"
@@ -89,7 +89,7 @@ def solve(pairing: Pairing, method: Method | None, samples: int, runs: int, seed
         return _result(pairing, method or "exact", [found], complete=True)
     if method == "slides":
         return _result(pairing, method, _slides(pairing, samples, runs, seed))
-    pool = Pool(pairing, seed, samples, runs)
+    pool = BeamPool(pairing, seed, samples, runs)
     stages = [pool.add_run() for _ in range(runs)]
     while method != "beam" and pool.should_widen():
         stages.append(pool.widen())

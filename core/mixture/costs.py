@@ -7,15 +7,15 @@ import networkx as nx
 import numpy as np
 
 from core.errors import InputError
-from core.mixture.batch import require_usable
 from core.mixture.correspondences import Correspondences, solve
-from core.mixture.estimation import estimate
-from core.mixture.factors import loop_weights, slot_weights
+from core.mixture.data.batch import require_usable
+from core.mixture.data.slots import EMPTY
+from core.mixture.matching.estimation import estimate
+from core.mixture.matching.factors import loop_weights, slot_weights
+from core.mixture.matching.pairing import Pairing, pair_up
+from core.mixture.matching.pooling import RUNS, SAMPLES
 from core.mixture.model import Mixture
-from core.mixture.pairing import Pairing, pair_up
-from core.mixture.pooling import RUNS, SAMPLES
 from core.mixture.scoring import score_of
-from core.mixture.slots import EMPTY
 from core.scores import Score
 
 

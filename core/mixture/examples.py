@@ -7,7 +7,7 @@ from itertools import combinations
 import networkx as nx
 import numpy as np
 
-from core.mixture.attributes import Attribute, Schema
+from core.mixture.attributes import AttributeModel, Schema
 from core.mixture.learning.options import LearningOptions
 from core.mixture.learning.running import learn_steps
 from core.mixture.model import Component, Distributions, Mixture, MixtureModel
@@ -93,7 +93,7 @@ def planted_mixture(sizes: Sequence[int] = (5, 6, 7), *, attributes: bool = True
         mean[m], deviation[m] = 0.5, 0.3
         nodes = Distributions(mean, deviation, plain.nodes.chances) if attributes else plain.nodes
         components.append(replace(plain, nodes=nodes, id=position))
-    coordinates = tuple(Attribute("node", name, "gaussian", (), (0.5,), (0.3,)) for name in "xy")
+    coordinates = tuple(AttributeModel("node", name, "gaussian", (), (0.5,), (0.3,)) for name in "xy")
     return Mixture(Schema(coordinates if attributes else ()), ()).with_components(components)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.errors import InputError
 from core.mixture.attributes import OTHER, Label, Layout, Schema
-from core.mixture.batch import MOST_EDGES, MOST_NODES
+from core.mixture.data.batch import MOST_EDGES, MOST_NODES
 from core.mixture.model import Component, Distributions, Mixture, MixtureModel, slots
 from core.mixture.normal import log_cdf, quantile
 

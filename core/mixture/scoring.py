@@ -7,12 +7,12 @@ from typing import TypeVar
 
 import networkx as nx
 
-from core.mixture.batch import size_problem
 from core.mixture.correspondences import no_score
-from core.mixture.estimation import Estimates, estimate
+from core.mixture.data.batch import size_problem
+from core.mixture.data.suitability import require_suitable
+from core.mixture.matching.estimation import Estimates, estimate
+from core.mixture.matching.pooling import RUNS, SAMPLES
 from core.mixture.model import Mixture
-from core.mixture.pooling import RUNS, SAMPLES
-from core.mixture.suitability import require_suitable
 from core.parallel import Jobs, at_most, ordered_map, worker_count
 from core.progress import Progress, silent
 from core.scores import Score

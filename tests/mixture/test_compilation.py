@@ -12,8 +12,8 @@ from core.mixture.examples import line_drawings
 from core.mixture.kernels import beam, exact, orbits, screening, slides, weights
 from core.mixture.learning.options import LearningOptions
 from core.mixture.learning.running import learn_mixtures
+from core.mixture.matching.stepping import sampler_steps
 from core.mixture.scoring import score_with_mixture
-from core.mixture.stepping import sampler_steps
 
 KERNELS = [beam.search, slides.draw, weights.weigh, weights.accumulate, weights.removal_ratios]
 KERNELS += [exact.add_up, orbits.identify, screening.price_nodes]

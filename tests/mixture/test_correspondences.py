@@ -10,9 +10,9 @@ from core.errors import InputError
 from core.mixture.correspondences import correspond, solve
 from core.mixture.costs import split_correspondences, split_log_probability
 from core.mixture.examples import bias_truth, planted_mixture
-from core.mixture.pairing import pair_up
+from core.mixture.matching.pairing import pair_up
+from core.mixture.matching.stepping import sampler_steps
 from core.mixture.sampling import sample_from_mixture
-from core.mixture.stepping import sampler_steps
 from tests.mixture.brute import mixture_of, probability, random_record, symmetries, weights
 
 

@@ -12,14 +12,14 @@ from scipy.stats import chisquare, norm
 
 from core.errors import DirectionMismatch, InputError
 from core.formats.mixture_file import mixture_from_text, mixture_to_text
-from core.mixture.batch import encode
 from core.mixture.correspondences import correspond
 from core.mixture.costs import split_log_probability
-from core.mixture.factors import factors_of
+from core.mixture.data.batch import encode
 from core.mixture.learning.counts import count, fit_edge_chances
 from core.mixture.learning.running import learn_mixtures
+from core.mixture.matching.factors import factors_of
+from core.mixture.matching.samplers import enumerate_all, normalised
 from core.mixture.model import MixtureModel
-from core.mixture.samplers import enumerate_all, normalised
 from core.mixture.sampling import sample_from_mixture
 from core.mixture.scoring import score_with_mixture
 from tests.mixture.brute import mixture_of

@@ -9,11 +9,11 @@ import pytest
 from benchmarks.matching import changed_copy
 from core.mixture.classification import classify_graphs
 from core.mixture.correspondences import correspond, solve
-from core.mixture.estimation import estimate
 from core.mixture.examples import mixture_like, plain_component, planted_mixture
+from core.mixture.matching.estimation import estimate
+from core.mixture.matching.pairing import pair_up
+from core.mixture.matching.pooling import BeamPool
 from core.mixture.model import Mixture, MixtureModel
-from core.mixture.pairing import pair_up
-from core.mixture.pooling import Pool
 from core.mixture.sampling import sample_from_mixture
 from core.mixture.scoring import score_with_mixture
 from tests.mixture.brute import mixture_of, random_record
@@ -76,7 +76,7 @@ def test_orbits_add_up_to_the_exact_sum(graph, m):
 def test_a_pool_is_unbiased_and_its_bound_holds(graph):
     mixture = mixture_of(random_record(1, (5,)))
     pairing, truth = pair_up(mixture, 0, graph), exact(mixture, graph)
-    found = [Pool(pairing, seed, 3, 3).widen() for seed in range(600)]
+    found = [BeamPool(pairing, seed, 3, 3).widen() for seed in range(600)]
     ratios = np.exp([item.log_probability - truth for item in found])
     assert abs(ratios.mean() - 1) < 4 * ratios.std() / math.sqrt(len(ratios)) < 0.15
     assert max(item.at_least for item in found) <= truth

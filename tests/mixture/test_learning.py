@@ -10,8 +10,8 @@ from scipy.stats import norm, truncnorm
 from core.errors import InputError
 from core.formats.mixture_file import mixture_to_text
 from core.mixture import edits
-from core.mixture.batch import encode
 from core.mixture.classification import classify_graphs
+from core.mixture.data.batch import encode
 from core.mixture.examples import demonstrate_bias, line_drawings, planted_mixture
 from core.mixture.learning.em import Trainer
 from core.mixture.learning.message_length import message_length, parameter_cost

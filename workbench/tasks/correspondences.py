@@ -13,16 +13,16 @@ from core.drawing.costs import likeliest_role
 from core.drawing.mixture import draw_matching
 from core.errors import InputError
 from core.mixture.attributes import label_key
-from core.mixture.batch import require_usable
 from core.mixture.classification import classify_graphs
 from core.mixture.correspondences import Cell, Correspondences, RunningEstimate, correspond
 from core.mixture.costs import Split, split_correspondences
+from core.mixture.data.batch import require_usable
+from core.mixture.data.strays import without_strays
+from core.mixture.data.suitability import require_suitable
 from core.mixture.examples import demonstrate_bias
+from core.mixture.matching.samplers import EXACT_LIMIT, Method, can_enumerate, correspondence_count
+from core.mixture.matching.stepping import MatchStep, sampler_steps
 from core.mixture.model import Mixture
-from core.mixture.samplers import EXACT_LIMIT, Method, can_enumerate, correspondence_count
-from core.mixture.stepping import MatchStep, sampler_steps
-from core.mixture.strays import without_strays
-from core.mixture.suitability import require_suitable
 from core.scores import Score
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset

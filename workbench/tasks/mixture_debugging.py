@@ -8,8 +8,8 @@ from core.drawing.costs import draw_costs
 from core.errors import InputError
 from core.mixture.classification import Classification, Comparison, classify_graphs, compare
 from core.mixture.costs import split_log_probability
+from core.mixture.data.strays import without_strays
 from core.mixture.model import Mixture
-from core.mixture.strays import without_strays
 from core.numbers import format_number
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset

@@ -15,7 +15,7 @@ from typing import Any
 from core.errors import InputError
 from core.mixture import edits
 from core.mixture.learning.options import LearningOptions
-from core.mixture.learning.plan import Plan, plan_learning
+from core.mixture.learning.plan import LearningPlan, plan_learning
 from core.mixture.learning.running import run_plan, search_rounds
 from core.mixture.learning.search import LearningStep, Search, better
 from core.mixture.learning.selection import choose_model, will_choose
@@ -40,7 +40,7 @@ class Setup:
     options: dict[str, Any] = field(default_factory=dict)
     attributes: dict[str, str] = field(default_factory=dict)
 
-    def plan(self, resume: Parts | None = None) -> Plan:
+    def plan(self, resume: Parts | None = None) -> LearningPlan:
         load_samplers()
         graphs, options = self.dataset.graphs(stage("reading the graphs")), LearningOptions(**self.options)
         return plan_learning(
@@ -89,7 +89,7 @@ def _step_entry(search: Search, step: LearningStep, **changes: str) -> dict[str,
     return _entry(step.mixture, finite)
 
 
-def _steps(plan: Plan) -> Iterator[RunStep]:
+def _steps(plan: LearningPlan) -> Iterator[RunStep]:
     best: list[LearningStep | None] = [None] * len(plan.searches)
     for found in search_rounds(plan):
         best = list(map(better, best, found.steps))

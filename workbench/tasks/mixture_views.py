@@ -13,13 +13,13 @@ from core.drawing.mixture import draw_component, draw_components
 from core.drawing.scene import Style
 from core.errors import InputError
 from core.mixture.attributes import label_key
-from core.mixture.batch import require_usable
 from core.mixture.classification import classify_graphs
+from core.mixture.data.batch import require_usable
+from core.mixture.data.suitability import require_suitable
 from core.mixture.learning.attribute_choice import AttributeNote, choose_attributes
 from core.mixture.learning.plan import class_of
 from core.mixture.model import Mixture, MixtureModel
 from core.mixture.sampling import sample_from_mixture
-from core.mixture.suitability import require_suitable
 from core.notices import collected
 from core.numbers import plural
 from workbench.jobs.worker import stage

@@ -59,7 +59,7 @@ def command(
     """Compare the mixture with nearest neighbour and nearest prototype, on graphs with classes."""
     from core.cli.inputs import blaming, load_graphs
     from core.evaluation.comparison import evaluate
-    from core.mixture.batch import require_usable
+    from core.mixture.data.batch import require_usable
 
     graphs = load_graphs(graphs_path, part=part, role=TRAIN if test else ALL, labels_only=False)
     held_out = load_graphs(test, role=TEST, labels_only=False) if test else []

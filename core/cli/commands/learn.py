@@ -94,7 +94,7 @@ def command(
     from core.cli.inputs import blaming, load_graphs
     from core.cli.mixtures import compiled_work, load_mixture
     from core.formats.mixture_file import write_mixture
-    from core.mixture.batch import require_usable
+    from core.mixture.data.batch import require_usable
     from core.mixture.learning.plan import plan_learning
     from core.mixture.learning.running import run_plan
 

@@ -10,10 +10,10 @@ import networkx as nx
 import numpy as np
 
 from core.errors import InputError
-from core.mixture.attributes import MISSING, OTHER, Attribute, Kind, Label, Schema, label_key
-from core.mixture.batch import form_of
-from core.mixture.columns import Column, columns_of
-from core.mixture.strays import Stray, stray_notices, strays_in, without
+from core.mixture.attributes import MISSING, OTHER, AttributeModel, Kind, Label, Schema, label_key
+from core.mixture.data.batch import form_of
+from core.mixture.data.columns import AttributeValues, columns_of
+from core.mixture.data.strays import Stray, stray_notices, strays_in, without
 
 OVERRIDES = ("gaussian", "rectified", "categorical", "ignore")
 MOST_LABELS = 100
@@ -64,7 +64,7 @@ def choose_attributes(
         graphs = without(graphs, strays)
         order = [column.key for column in columns]
         columns = sorted(columns_of(graphs), key=lambda column: order.index(column.key))
-    kept: list[tuple[Column, Attribute]] = []
+    kept: list[tuple[AttributeValues, AttributeModel]] = []
     for column in columns:
         key = column.key
         kind = forced.get(key) or _natural_kind(column)
@@ -84,14 +84,16 @@ def choose_attributes(
     return AttributeChoice(schema, tuple(notes), tuple(notices), graphs)
 
 
-def _modelled_strays(column: Column, forced: Mapping[str, str], classes: Sequence[Any]) -> list[Stray]:
+def _modelled_strays(
+    column: AttributeValues, forced: Mapping[str, str], classes: Sequence[Any]
+) -> list[Stray]:
     kind = forced.get(column.key) or _natural_kind(column)
     strays = [] if kind in ("categorical", "ignore") else strays_in(column, classes)
     left_out = strays and column.key not in forced and _reason_to_leave_out(column, kind, classes, ())
     return [] if left_out else strays
 
 
-def _resolve(overrides: Mapping[str, str], columns: Sequence[Column]) -> dict[str, str]:
+def _resolve(overrides: Mapping[str, str], columns: Sequence[AttributeValues]) -> dict[str, str]:
     keys = {column.key: column.name for column in columns}
     forced: dict[str, str] = {}
     for wanted, kind in overrides.items():
@@ -109,7 +111,7 @@ def _resolve(overrides: Mapping[str, str], columns: Sequence[Column]) -> dict[st
     return forced
 
 
-def _natural_kind(column: Column) -> str:
+def _natural_kind(column: AttributeValues) -> str:
     numbers = column.numbers
     if numbers is None:
         return "categorical"
@@ -129,7 +131,10 @@ def _can_be_rectified(numbers: np.ndarray) -> bool:
 
 
 def _reason_to_leave_out(
-    column: Column, kind: str, classes: Sequence[Any], kept: Sequence[tuple[Column, Attribute]]
+    column: AttributeValues,
+    kind: str,
+    classes: Sequence[Any],
+    kept: Sequence[tuple[AttributeValues, AttributeModel]],
 ) -> str | None:
     if _gives_class_away(column, classes):
         return "it gives the class away"
@@ -147,7 +152,7 @@ def _reason_to_leave_out(
     return None
 
 
-def _gives_class_away(column: Column, classes: Sequence[Any]) -> bool:
+def _gives_class_away(column: AttributeValues, classes: Sequence[Any]) -> bool:
     """It has one value throughout each graph, and no value occurs in two classes."""
     if column.name.lower() == "class":
         return True
@@ -159,7 +164,7 @@ def _gives_class_away(column: Column, classes: Sequence[Any]) -> bool:
     return len(set(seen.values())) > 1 and len(column.values) > len(column.by_graph)
 
 
-def _is_identifier(column: Column) -> bool:
+def _is_identifier(column: AttributeValues) -> bool:
     if column.name in _COORDINATES or (column.numbers is not None and not column.is_whole):
         return False
     count, distinct = len(column.keys), len(set(column.keys))
@@ -179,13 +184,13 @@ def _is_identifier(column: Column) -> bool:
     return are_serial or all(np.ptp(run) == len(run) - 1 for run in runs)
 
 
-def _attribute(column: Column, kind: str) -> Attribute:
+def _attribute(column: AttributeValues, kind: str) -> AttributeModel:
     if kind == "categorical":
         spelling = dict(zip(column.keys, column.values, strict=True))
         counts = Counter(key for key in column.keys if key not in (OTHER, MISSING))
         commonest = sorted(key for key, _ in counts.most_common(MOST_LABELS))
         labels = tuple(as_label(spelling[key]) for key in commonest)
-        return Attribute(column.owner, column.name, "categorical", labels)
+        return AttributeModel(column.owner, column.name, "categorical", labels)
     numbers = column.numbers
     if numbers is None or (kind == "rectified" and not _can_be_rectified(numbers)):
         need = "single numbers, 0 or more" if kind == "rectified" else "numbers"
@@ -196,7 +201,7 @@ def _attribute(column: Column, kind: str) -> Attribute:
     scale = np.where(varies, spread, np.maximum(abs(centre), 1.0))
     missing = (column.possible - len(numbers) + 0.5) / (column.possible + 1)
     numeric: Kind = "rectified" if kind == "rectified" else "gaussian"
-    return Attribute(
+    return AttributeModel(
         column.owner, column.name, numeric, (), tuple(centre.tolist()), tuple(scale.tolist()), missing
     )
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.mixture.attributes import Layout, Schema
-from core.mixture.batch import Batch, EdgeRates
+from core.mixture.data.batch import EdgeRates, GraphBatch
+from core.mixture.data.slots import REPEATS, is_plain
 from core.mixture.model import slots
-from core.mixture.slots import REPEATS, is_plain
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Counts:
         return np.maximum(joined, 0)
 
 
-def count(batch: Batch, matches: np.ndarray, shares: np.ndarray, m: int) -> Counts:
+def count(batch: GraphBatch, matches: np.ndarray, shares: np.ndarray, m: int) -> Counts:
     """Sum over correspondences, where ``shares[graph, row]`` is how much each one counts."""
     from core.mixture.kernels.weights import accumulate
 

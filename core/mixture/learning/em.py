@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from core.mixture import samplers
-from core.mixture.batch import Batch
-from core.mixture.factors import Factors, factors_of
+from core.mixture.data.batch import GraphBatch
 from core.mixture.learning.counts import Counts, count, parameter_counts
 from core.mixture.learning.m_step import Background, background_of, fit_component
 from core.mixture.learning.message_length import message_length
+from core.mixture.matching import samplers
+from core.mixture.matching.factors import LogFactors, factors_of
+from core.mixture.matching.samplers import log_sum, normalised
 from core.mixture.model import Component, Mixture
-from core.mixture.samplers import log_sum, normalised
 
 _HOPELESS = 12.0  # Nats behind a graph's best component, past which a component may skip it for a turn.
 
@@ -21,18 +21,18 @@ _HOPELESS = 12.0  # Nats behind a graph's best component, past which a component
 class Matching:
     """One component against every graph: log P(g | component), and each correspondence's share of it."""
 
-    factors: Factors
+    factors: LogFactors
     matches: np.ndarray
     shares: np.ndarray
     log_probabilities: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
-class Expectation:
+class EStep:
     """A mixture, and what the graphs look like under it. Arrays are [graph, component]."""
 
     mixture: Mixture
-    batch: Batch
+    batch: GraphBatch
     matchings: list[Matching]
 
     @cached_property
@@ -74,7 +74,7 @@ class Expectation:
 class Trainer:
     """Graphs and their random numbers. Each E-step uses the same ones, so equal models score equally."""
 
-    batch: Batch
+    batch: GraphBatch
     uniforms: np.ndarray
     samples: int
     best_match: bool = False
@@ -99,21 +99,21 @@ class Trainer:
             particles = samplers.best_only(particles, self.batch, tables)
         return self._matching(factors, particles)
 
-    def _matching(self, factors: Factors, particles: samplers.Particles) -> Matching:
+    def _matching(self, factors: LogFactors, particles: samplers.Particles) -> Matching:
         totals = log_sum(particles.log_weights)
         shares = normalised(particles.log_weights, totals)
         log_probabilities = totals + (factors.constant - self.batch.log_symmetries)
         return Matching(factors, particles.matches, shares, log_probabilities)
 
-    def expect(self, mixture: Mixture) -> Expectation:
-        return Expectation(mixture, self.batch, [self.match(component) for component in mixture.components])
+    def expect(self, mixture: Mixture) -> EStep:
+        return EStep(mixture, self.batch, [self.match(component) for component in mixture.components])
 
-    def maximise(self, state: Expectation) -> Mixture:
+    def maximise(self, state: EStep) -> Mixture:
         pairs = zip(state.mixture.components, state.counts, strict=True)
         fitted = [fit_component(counts, self.background, old.id, old.node_ids) for old, counts in pairs]
         return state.mixture.with_components(fitted)
 
-    def sharpened(self, state: Expectation) -> Expectation:
+    def sharpened(self, state: EStep) -> EStep:
         """The same state with each graph's best correspondences alone. An M-step from it is hard EM."""
         matchings = []
         for item in state.matchings:
@@ -122,7 +122,7 @@ class Trainer:
             matchings.append(self._matching(item.factors, best))
         return replace(state, matchings=matchings)
 
-    def iterate(self, state: Expectation, *, thorough: bool = True) -> Expectation:
+    def iterate(self, state: EStep, *, thorough: bool = True) -> EStep:
         """An M-step and an E-step. Unless ``thorough``, components skip graphs that were far from them."""
         mixture = self.maximise(state)
         if thorough or len(mixture.components) == 1:
@@ -133,4 +133,4 @@ class Trainer:
             matching = self.match(component, np.flatnonzero(wanted))
             np.copyto(matching.log_probabilities, before.log_probabilities, where=~wanted)
             matchings.append(matching)
-        return Expectation(mixture, self.batch, matchings)
+        return EStep(mixture, self.batch, matchings)

@@ -22,14 +22,14 @@ from dataclasses import replace
 import numpy as np
 
 from core.mixture.attributes import Layout
-from core.mixture.batch import Batch, stream
+from core.mixture.data.batch import GraphBatch, stream
 from core.mixture.learning.counts import count
 from core.mixture.learning.em import Trainer
 from core.mixture.learning.m_step import fit_component
 from core.mixture.learning.search import Search
 from core.mixture.learning.start import from_graph, node_limit, start
+from core.mixture.matching.samplers import log_sum
 from core.mixture.model import Component, Mixture
-from core.mixture.samplers import log_sum
 from core.numbers import plural
 
 COARSE, FINE = ("pruned", "wholes"), ("groups", "neighbourhoods", "exemplars")
@@ -52,7 +52,7 @@ def affordable_components(searches: Sequence[Search]) -> int:
     def width(layout: Layout) -> int:
         return 2 + 2 * len(layout.centre) + layout.outcomes
 
-    def numbers(batch: Batch) -> float:
+    def numbers(batch: GraphBatch) -> float:
         nodes = np.minimum(batch.sizes, node_limit(batch)) + 1
         return float((nodes * width(batch.schema.nodes) + nodes**2 * width(batch.schema.edges)).mean())
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.mixture.attributes import Layout, Schema
-from core.mixture.batch import Batch, EdgeRates
+from core.mixture.data.batch import EdgeRates, GraphBatch
 from core.mixture.learning.counts import Counts, fit_edge_chances
 from core.mixture.model import Component, Distributions, slots, tied_presence
 from core.mixture.normal import fit_censored, fit_truncated
@@ -29,7 +29,7 @@ class Background:
     edge_chances: np.ndarray
 
 
-def background_of(batch: Batch) -> Background:
+def background_of(batch: GraphBatch) -> Background:
     schema = batch.schema
     return Background(
         schema,

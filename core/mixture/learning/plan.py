@@ -7,20 +7,20 @@ import networkx as nx
 
 from core.errors import InputError
 from core.mixture.attributes import Label, Schema, label_key
-from core.mixture.batch import encode, form_of, require_usable
+from core.mixture.data.batch import encode, form_of, require_usable
+from core.mixture.data.strays import without_strays
+from core.mixture.data.suitability import require_suitable
 from core.mixture.learning.attribute_choice import as_label, choose_attributes
 from core.mixture.learning.options import LearningOptions
 from core.mixture.learning.search import Search
 from core.mixture.learning.start import node_limit
 from core.mixture.model import Mixture, MixtureModel
-from core.mixture.strays import without_strays
-from core.mixture.suitability import require_suitable
 from core.notices import collected, notice
 from core.numbers import plural
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class LearningPlan:
     """A search for each class, its training graphs, and what the user should know about them."""
 
     searches: tuple[Search, ...]
@@ -55,7 +55,7 @@ def plan_learning(
     resume: MixtureModel | None = None,
     validation: Sequence[nx.Graph] = (),
     multigraph: bool = False,
-) -> Plan:
+) -> LearningPlan:
     """Check and encode the graphs. ``attributes`` overrides attribute models, as in ``choose_attributes``.
 
     With ``resume``, each class that it has starts from its mixture there, and its attributes are kept. A new
@@ -85,7 +85,7 @@ def plan_learning(
         if None in groups and len(groups) > 1:
             notice(f"Left out {plural(len(groups.pop(None)), 'graph')} without a class.")
         searches = _searches(groups, validation, schema, resume, options or LearningOptions())
-    return Plan(searches, tuple(groups.values()), tuple(notices))
+    return LearningPlan(searches, tuple(groups.values()), tuple(notices))
 
 
 def _searches(

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.mixture.learning.em import Expectation, Trainer
+from core.mixture.learning.em import EStep, Trainer
 from core.mixture.learning.message_length import parameter_cost
-from core.mixture.samplers import log_sum
+from core.mixture.matching.samplers import log_sum
 from core.numbers import plural
 
 _REFITS = 4
 
 
 @dataclass(frozen=True)
-class Move:
+class PruningMove:
     """The removal of a whole component, or of ``nodes`` given as (component id, node id)."""
 
     component: int | None = None
@@ -32,7 +32,7 @@ class Move:
         return f"removed {plural(len(self.nodes), 'node')} of {where}"
 
 
-def component_savings(state: Expectation) -> np.ndarray:
+def component_savings(state: EStep) -> np.ndarray:
     """By how much removing each component would shorten the message, before any refit."""
     cost, savings = parameter_cost(len(state.batch)), []
     for c, component in enumerate(state.mixture.components):
@@ -41,7 +41,7 @@ def component_savings(state: Expectation) -> np.ndarray:
     return np.array(savings)
 
 
-def node_savings(state: Expectation, c: int) -> np.ndarray:
+def node_savings(state: EStep, c: int) -> np.ndarray:
     """The same for each node of component c, from the correspondences that were already sampled."""
     from core.mixture.kernels.weights import removal_ratios
 
@@ -54,14 +54,14 @@ def node_savings(state: Expectation, c: int) -> np.ndarray:
     return change + parameter_cost(len(state.batch)) * state.parameters[c][1]
 
 
-def candidate_moves(state: Expectation) -> list[Move]:
+def candidate_moves(state: EStep) -> list[PruningMove]:
     """Moves worth a refit, most promising first."""
     components = state.mixture.components
-    scored: list[tuple[float, Move]] = []
+    scored: list[tuple[float, PruningMove]] = []
     if len(components) > 1:
         savings = component_savings(state)
         for c in {int(savings.argmax()), int(np.argmin([item.weight for item in components]))}:
-            scored.append((savings[c], Move(component=components[c].id)))
+            scored.append((savings[c], PruningMove(component=components[c].id)))
     nodes = sorted(
         (
             (float(saving), (component.id, node_id))
@@ -73,13 +73,15 @@ def candidate_moves(state: Expectation) -> list[Move]:
     gainful = [(saving, node) for saving, node in nodes if saving > 0]
     if len(gainful) > 1:
         together = _together(state, gainful)
-        scored.append((sum(saving for saving, _ in together), Move(nodes=tuple(n for _, n in together))))
-    scored += [(saving, Move(nodes=(node,))) for saving, node in nodes[:1]]
+        scored.append(
+            (sum(saving for saving, _ in together), PruningMove(nodes=tuple(n for _, n in together)))
+        )
+    scored += [(saving, PruningMove(nodes=(node,))) for saving, node in nodes[:1]]
     return list(dict.fromkeys(move for _, move in sorted(scored, key=lambda pair: -pair[0])))
 
 
 def _together(
-    state: Expectation, gainful: list[tuple[float, tuple[int, int]]]
+    state: EStep, gainful: list[tuple[float, tuple[int, int]]]
 ) -> list[tuple[float, tuple[int, int]]]:
     """The better half of each component's removals, since two nodes that share a job both look spare."""
     together = []
@@ -89,7 +91,7 @@ def _together(
     return together
 
 
-def _applied(trainer: Trainer, state: Expectation, move: Move) -> Expectation:
+def _applied(trainer: Trainer, state: EStep, move: PruningMove) -> EStep:
     components, matchings = [], []
     for component, matching in zip(state.mixture.components, state.matchings, strict=True):
         if component.id == move.component:
@@ -104,7 +106,7 @@ def _applied(trainer: Trainer, state: Expectation, move: Move) -> Expectation:
     return replace(state, mixture=state.mixture.with_components(components), matchings=matchings)
 
 
-def prune(trainer: Trainer, state: Expectation) -> tuple[Move, Expectation] | None:
+def prune(trainer: Trainer, state: EStep) -> tuple[PruningMove, EStep] | None:
     """The first move that shortens the message. A move is refitted before it is rejected."""
     for move in candidate_moves(state):
         trial = _applied(trainer, state, move)

@@ -8,9 +8,9 @@ import networkx as nx
 
 from core.errors import InputError
 from core.mixture.learning.options import LearningOptions
-from core.mixture.learning.plan import Plan, plan_learning
+from core.mixture.learning.plan import LearningPlan, plan_learning
 from core.mixture.learning.search import Figures, LearningStep, Search, better
-from core.mixture.learning.selection import Choice, choose_model, will_choose
+from core.mixture.learning.selection import EnsembleChoice, choose_model, will_choose
 from core.mixture.model import MixtureModel
 from core.notices import notice
 from core.parallel import Jobs, at_most, ordered_map, processes_kept, resolve_jobs, worker_count
@@ -31,7 +31,7 @@ class Round:
     steps: tuple[LearningStep, ...]
     advanced: tuple[bool, ...]
     finished: bool
-    choice: Choice | None = None
+    choice: EnsembleChoice | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +41,10 @@ class Learned:
     model: MixtureModel
     figures: tuple[Figures, ...]
     traces: tuple[tuple[Figures, ...], ...]
-    choice: Choice | None = None
+    choice: EnsembleChoice | None = None
 
 
-def learning_rounds(plan: Plan) -> Iterator[Round]:
+def learning_rounds(plan: LearningPlan) -> Iterator[Round]:
     """Advance every class by one step a round. Any choice of a model is one more round."""
     choosing = will_choose(plan)
     for last in search_rounds(plan):
@@ -55,7 +55,7 @@ def learning_rounds(plan: Plan) -> Iterator[Round]:
         yield Round(model, choice.steps or last.steps, (bool(choice.steps),) * len(last.steps), True, choice)
 
 
-def search_rounds(plan: Plan) -> Iterator[Round]:
+def search_rounds(plan: LearningPlan) -> Iterator[Round]:
     """The rounds of EM and pruning alone."""
     runs = [search.all_steps() for search in plan.searches]
     latest = [next(run) for run in runs]
@@ -74,7 +74,7 @@ def search_rounds(plan: Plan) -> Iterator[Round]:
 
 
 def run_plan(
-    plan: Plan,
+    plan: LearningPlan,
     *,
     jobs: Jobs = 1,
     progress: Progress = silent,
@@ -104,7 +104,9 @@ def run_plan(
     return Learned(model, figures, pruned.traces, choice)
 
 
-def _run_searches(plan: Plan, jobs: Jobs, progress: Progress, should_stop: Callable[[], bool]) -> Learned:
+def _run_searches(
+    plan: LearningPlan, jobs: Jobs, progress: Progress, should_stop: Callable[[], bool]
+) -> Learned:
     """The total of steps that ``progress`` hears is an estimate, from the restarts that have finished."""
     options = plan.options
     tasks = [(search, restart) for search in plan.searches for restart in range(options.restarts)]
@@ -214,6 +216,6 @@ def learn_steps(
     return learning_rounds(_announced(plan))
 
 
-def _announced(plan: Plan) -> Plan:
+def _announced(plan: LearningPlan) -> LearningPlan:
     notice(*plan.notices)
     return plan

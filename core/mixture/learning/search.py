@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from core.mixture.batch import Batch, stream
-from core.mixture.learning.em import Expectation, Trainer
+from core.mixture.data.batch import GraphBatch, stream
+from core.mixture.learning.em import EStep, Trainer
 from core.mixture.learning.options import LearningOptions
-from core.mixture.learning.pruning import Move, prune
+from core.mixture.learning.pruning import PruningMove, prune
 from core.mixture.learning.start import start
 from core.mixture.model import Mixture
 
@@ -29,7 +29,7 @@ class Figures:
     validation_log_likelihood: float | None
     message_length: float
     component_sizes: tuple[int, ...]
-    move: Move | None
+    move: PruningMove | None
     status: Status
 
 
@@ -47,8 +47,8 @@ class Search:
     """
 
     initial: Mixture
-    batch: Batch
-    validation: Batch | None
+    batch: GraphBatch
+    validation: GraphBatch | None
     options: LearningOptions
 
     def all_steps(self) -> Iterator[LearningStep]:
@@ -61,7 +61,7 @@ class Search:
         options, keys = self.options, (self.initial.class_name, restart)
         samples = options.samples or (8 if _is_easy(self.batch) else 32)
 
-        def trainer_for(batch: Batch) -> Trainer:
+        def trainer_for(batch: GraphBatch) -> Trainer:
             uniforms = batch.uniforms(options.seed, *keys)
             return Trainer(batch, uniforms, samples, options.best_match, threads)
 
@@ -90,14 +90,14 @@ class Search:
                 return
 
 
-def _is_easy(batch: Batch) -> bool:
+def _is_easy(batch: GraphBatch) -> bool:
     """Small graphs whose nodes are told apart by numbers have few correspondences that matter."""
     return batch.sizes.mean() < 10 and bool(batch.schema.nodes.numeric)
 
 
 def _descend(
-    trainer: Trainer, state: Expectation, options: LearningOptions, fresh: bool
-) -> Iterator[tuple[Expectation, Move | None, bool]]:
+    trainer: Trainer, state: EStep, options: LearningOptions, fresh: bool
+) -> Iterator[tuple[EStep, PruningMove | None, bool]]:
     """Yield each state, the move that led to it, and whether it is the last."""
     yield state, None, False
     # Summing over many open correspondences blurs a start, and EM then crawls. Best matches keep it sharp.

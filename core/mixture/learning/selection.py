@@ -20,14 +20,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from core.mixture.batch import Batch, encode, stream
+from core.mixture.data.batch import GraphBatch, encode, stream
 from core.mixture.learning import ensemble
 from core.mixture.learning.em import Trainer
 from core.mixture.learning.ensemble import BEAM, COARSE, ENSEMBLES, FINE, learn_families
-from core.mixture.learning.plan import Plan
+from core.mixture.learning.plan import LearningPlan
 from core.mixture.learning.search import LearningStep, Search, better
+from core.mixture.matching.samplers import log_sum, normalised
 from core.mixture.model import Mixture, MixtureModel
-from core.mixture.samplers import log_sum, normalised
 from core.numbers import plural
 from core.parallel import Jobs, at_most, ordered_map
 from core.progress import Progress, silent
@@ -43,7 +43,7 @@ _COARSE_COMPONENTS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class EnsembleChoice:
     """The ``ensemble`` that was taken ("none" is the pruned model) and, unless it is that, each class's step.
 
     ``accuracies`` are those of the candidates that were tried, on ``held_out`` training graphs.
@@ -72,7 +72,7 @@ def title_of(name: str) -> str:
 
 class _Fold(NamedTuple):
     searches: list[Search]
-    held_out: Batch
+    held_out: GraphBatch
     labels: np.ndarray
 
 
@@ -80,7 +80,7 @@ class _StoppedError(Exception):
     pass
 
 
-def will_choose(plan: Plan) -> bool:
+def will_choose(plan: LearningPlan) -> bool:
     """Whether anything follows the pruning. Options that set the model's size leave nothing to choose."""
     options = plan.options
     if options.ensemble != "auto":
@@ -91,13 +91,13 @@ def will_choose(plan: Plan) -> bool:
 
 
 def choose_model(
-    plan: Plan,
+    plan: LearningPlan,
     pruned: MixtureModel,
     *,
     jobs: Jobs = 1,
     progress: Progress = silent,
     should_stop: Callable[[], bool] = bool,
-) -> Choice:
+) -> EnsembleChoice:
     """Choose among the candidates, unless the options name one, and learn it from all the graphs."""
     room = ensemble.affordable_components(plan.searches) - _COARSE_COMPONENTS
     anchors, asked = min(room // len(FINE), ensemble.MOST_ANCHORS), plan.options.ensemble
@@ -118,11 +118,11 @@ def choose_model(
 
     try:
         if asked != "auto":
-            choice = Choice(asked, "it was asked for")
+            choice = EnsembleChoice(asked, "it was asked for")
         elif not rounds:
-            choice = Choice("none", "an ensemble of graphs this large would be too large")
+            choice = EnsembleChoice("none", "an ensemble of graphs this large would be too large")
         elif not folds:
-            choice = Choice("none", "there are too few graphs to cross-validate")
+            choice = EnsembleChoice("none", "there are too few graphs to cross-validate")
         else:
             choice = _cross_validate(plan, folds, rounds, anchors, each)
         if choice.ensemble != "none":
@@ -130,12 +130,12 @@ def choose_model(
             steps = each(learn, list(zip(plan.searches, pruned.mixtures, strict=True)))
             choice = replace(choice, steps=tuple(steps))
     except _StoppedError:
-        return Choice("none", "learning was interrupted")
+        return EnsembleChoice("none", "learning was interrupted")
     progress(total, total)
     return choice
 
 
-def _folds(plan: Plan) -> Iterator[_Fold]:
+def _folds(plan: LearningPlan) -> Iterator[_Fold]:
     """Stratified. The only graph of a class is never held out."""
     seed, schema = plan.options.seed, plan.searches[0].batch.schema
     sizes = np.array([len(members) for members in plan.members])
@@ -162,12 +162,12 @@ def _folds(plan: Plan) -> Iterator[_Fold]:
 
 
 def _cross_validate(
-    plan: Plan,
+    plan: LearningPlan,
     folds: Sequence[_Fold],
     rounds: Sequence[Sequence[str]],
     anchors: int,
     each: Callable[..., list],
-) -> Choice:
+) -> EnsembleChoice:
     labels = np.concatenate([fold.labels for fold in folds])
     tasks = [(search, fold.held_out) for fold in folds for search in fold.searches]
     log_priors, classes = np.log([search.initial.prior for search in plan.searches]), len(plan.searches)
@@ -191,7 +191,7 @@ def _cross_validate(
     accuracies = {n: float(((t + log_priors).argmax(1) == labels).mean()) for n, t in candidates.items()}
     winner = best_candidate(merits, accuracies)
     reason = "no ensemble is clearly better" if winner == "none" else "it did best in cross-validation"
-    return Choice(winner, reason, accuracies, len(labels))
+    return EnsembleChoice(winner, reason, accuracies, len(labels))
 
 
 def true_posteriors(log_likelihoods: np.ndarray, log_priors: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -212,7 +212,9 @@ def best_candidate(merits: dict[str, np.ndarray], accuracies: dict[str, float]) 
     return max(filter(leads, merits), key=lambda name: merits[name].mean(), default="none")
 
 
-def _held_out_scores(names: Sequence[str], anchors: int, task: tuple[Search, Batch]) -> dict[str, np.ndarray]:
+def _held_out_scores(
+    names: Sequence[str], anchors: int, task: tuple[Search, GraphBatch]
+) -> dict[str, np.ndarray]:
     """By family: log P(g | that family of this class), for each held-out graph."""
     search, held_out = task
     families = learn_families(search, names, anchors)

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.mixture.batch import Batch
+from core.mixture.data.batch import GraphBatch
 from core.mixture.learning.counts import count
-from core.mixture.learning.em import Expectation, Trainer
+from core.mixture.learning.em import EStep, Trainer
 from core.mixture.learning.m_step import fit_component
 from core.mixture.learning.options import MOST_NODES
+from core.mixture.matching.samplers import MOST_FACTORS
 from core.mixture.model import Component, Mixture
-from core.mixture.samplers import MOST_FACTORS
 
 MOST_COMPONENTS = 6
 GRAPHS_PER_COMPONENT = 8
@@ -20,7 +20,7 @@ SPARE_NODES = 2
 
 def start(
     trainer: Trainer, empty: Mixture, rng: np.random.Generator, components: int | None, nodes: int | None
-) -> Expectation:
+) -> EStep:
     """Each new component copies one of the larger graphs among those that the earlier ones explain worst."""
     batch = trainer.batch
     sizes = batch.sizes
@@ -39,17 +39,17 @@ def start(
         matchings.append(trainer.match(made[-1]))
         explained = np.maximum(explained, (matchings[-1].log_probabilities - baseline) / (sizes + 1))
         explained[_copies_of(batch, g)] = np.inf
-    return Expectation(empty.with_components(made), batch, matchings)
+    return EStep(empty.with_components(made), batch, matchings)
 
 
-def _copies_of(batch: Batch, g: int) -> list[int]:
+def _copies_of(batch: GraphBatch, g: int) -> list[int]:
     """Graph g and those isomorphic to it. Components that start from two of them would stay twins."""
     edges = np.diff(batch.arrays.edge_start)
     alike, own = np.flatnonzero((batch.sizes == batch.sizes[g]) & (edges == edges[g])), batch.alone(g)
     return [h for h in alike.tolist() if all(map(np.array_equal, batch.alone(h), own))]
 
 
-def node_limit(batch: Batch) -> int:
+def node_limit(batch: GraphBatch) -> int:
     """The stated limit, or fewer where the sampler's table for each kind of edge would not fit in memory."""
     kinds = int(batch.arrays.link_kind.max(initial=0)) + 1
     return min(MOST_NODES, math.isqrt(MOST_FACTORS // kinds) - 1)

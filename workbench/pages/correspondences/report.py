@@ -6,7 +6,7 @@ from typing import Any
 
 from core.drawing.mixture import matrix_links
 from core.mixture.correspondences import Cell
-from core.mixture.samplers import Method
+from core.mixture.matching.samplers import Method
 from core.numbers import format_log_probability, format_number, format_probability
 from core.scores import Score
 from workbench.tasks.correspondences import Inspection

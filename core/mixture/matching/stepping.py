@@ -7,11 +7,11 @@ from typing import Literal
 import networkx as nx
 import numpy as np
 
-from core.mixture import samplers
-from core.mixture.batch import stream
 from core.mixture.correspondences import solve
+from core.mixture.data.batch import stream
+from core.mixture.matching import samplers
+from core.mixture.matching.pairing import Cell, Pairing, pair_up
 from core.mixture.model import Mixture
-from core.mixture.pairing import Cell, Pairing, pair_up
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,10 @@ import networkx as nx
 import numpy as np
 
 from core.errors import InputError
-from core.mixture import samplers
-from core.mixture.batch import Batch, encode, require_usable
-from core.mixture.factors import Factors, factors_of
+from core.mixture.data.batch import GraphBatch, encode, require_usable
 from core.mixture.kernels.arrays import NEVER, Tables
+from core.mixture.matching import samplers
+from core.mixture.matching.factors import LogFactors, factors_of
 from core.mixture.model import Mixture
 
 Cell = tuple[int, int]
@@ -24,7 +24,7 @@ class Pairing:
     ``batch`` and ``tables`` have the graph's nodes in canonical order, while cells count them as it does.
     """
 
-    batch: Batch
+    batch: GraphBatch
     tables: Tables
     offset: float
     is_constrained: bool = False
@@ -61,7 +61,7 @@ class Pairing:
         return Pairing(self.batch, self.tables._replace(node=node, absent=absent), self.offset, True)
 
 
-def pairing_of(batch: Batch, factors: Factors) -> Pairing:
+def pairing_of(batch: GraphBatch, factors: LogFactors) -> Pairing:
     """The pairing for a batch of one graph."""
     return Pairing(batch, factors.tables(batch), factors.constant - float(batch.log_symmetries[0]))
 

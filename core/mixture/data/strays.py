@@ -18,8 +18,8 @@ import numpy as np
 
 from core.errors import InputError
 from core.mixture.attributes import Layout, Owner, Schema, label_key
-from core.mixture.batch import place_of
-from core.mixture.columns import Column, Holder, records
+from core.mixture.data.batch import place_of
+from core.mixture.data.columns import AttributeValues, Holder, records
 from core.mixture.model import Distributions, Mixture
 from core.notices import notice
 from core.numbers import plural
@@ -38,7 +38,7 @@ class Stray(NamedTuple):
     value: Any
 
 
-def strays_in(column: Column, classes: Sequence[Any]) -> list[Stray]:
+def strays_in(column: AttributeValues, classes: Sequence[Any]) -> list[Stray]:
     """The values that stand apart from the rest of their column. ``classes`` is by graph."""
     if column.numbers is None:
         return []

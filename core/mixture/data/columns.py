@@ -20,7 +20,7 @@ class Holder(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Column:
+class AttributeValues:
     """One attribute's ``values`` and their ``holders``. ``possible`` counts the nodes or edges in all."""
 
     owner: Owner
@@ -71,11 +71,11 @@ def records(graphs: Sequence[nx.Graph], owner: Owner) -> Iterator[tuple[Holder, 
             yield Holder(g, position), item[-1]
 
 
-def columns_of(graphs: Sequence[nx.Graph]) -> list[Column]:
+def columns_of(graphs: Sequence[nx.Graph]) -> list[AttributeValues]:
     return [*_columns(graphs, "node"), *_columns(graphs, "edge")]
 
 
-def _columns(graphs: Sequence[nx.Graph], owner: Owner) -> list[Column]:
+def _columns(graphs: Sequence[nx.Graph], owner: Owner) -> list[AttributeValues]:
     values: dict[str, list[Any]] = defaultdict(list)
     holders: dict[str, list[Holder]] = defaultdict(list)
     count = 0
@@ -85,4 +85,4 @@ def _columns(graphs: Sequence[nx.Graph], owner: Owner) -> list[Column]:
                 values[name].append(value)
                 holders[name].append(holder)
         count += 1
-    return [Column(owner, name, values[name], holders[name], count) for name in values]
+    return [AttributeValues(owner, name, values[name], holders[name], count) for name in values]

@@ -16,12 +16,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.mixture import samplers
-from core.mixture.batch import stream
+from core.mixture.data.batch import stream
 from core.mixture.kernels.arrays import Steering
-from core.mixture.pairing import Pairing
-from core.mixture.samplers import Particles, log_sum
-from core.mixture.screening import screen
+from core.mixture.matching import samplers
+from core.mixture.matching.pairing import Pairing
+from core.mixture.matching.samplers import Particles, log_sum
+from core.mixture.matching.screening import screen
 
 SAMPLES, RUNS = 32, 8
 TOLERANCE = 0.05
@@ -63,7 +63,7 @@ class Pooled:
         return Pooled(total, None, total, self.matches[row], weight, weight, self.samples)
 
 
-class _Found(NamedTuple):
+class _Rows(NamedTuple):
     """Correspondences by row, with the log probability of each, of its orbit, and of what it stands for."""
 
     matches: np.ndarray
@@ -74,13 +74,13 @@ class _Found(NamedTuple):
     run: np.ndarray  # −1 for those of narrower beams, which are known to every run.
 
 
-class Pool:
+class BeamPool:
     """The runs so far for one graph and component. They depend on the seed, and not on any numbering."""
 
     def __init__(self, pairing: Pairing, seed: int, samples: int = SAMPLES, runs: int = RUNS) -> None:
         self._pairing, self._rng = pairing, stream(seed, "pool")
         self._width, self._runs = samples, runs
-        self._found: list[_Found] = []
+        self._found: list[_Rows] = []
         self._totals: list[float] = []
         self._samples = 0
         self._doubt = float(screen(pairing.batch, pairing.tables).doubt[0])
@@ -134,12 +134,12 @@ class Pool:
         symmetry = 0.0 if pairing.is_constrained else batch.log_automorphisms[0]
         nodes, links = (colours.view(np.uint64) for colours in batch.colours)
         identify(nodes, links, batch.arrays.link_source, symmetry, matches, m, keys, log_sizes)
-        self._found.append(_Found(matches, keys, own, own + log_sizes, boosted, np.full(len(keys), run)))
+        self._found.append(_Rows(matches, keys, own, own + log_sizes, boosted, np.full(len(keys), run)))
         self._totals.append(float(log_sum(boosted)))
         self._samples += self._width
 
     def _pooled(self) -> Pooled:
-        found, runs = _Found(*map(np.concatenate, zip(*self._found, strict=True))), len(self._totals)
+        found, runs = _Rows(*map(np.concatenate, zip(*self._found, strict=True))), len(self._totals)
         if not len(found.keys):
             self.latest = Pooled(
                 -math.inf, None, -math.inf, found.matches, found.own, found.own, self._samples

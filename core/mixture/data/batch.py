@@ -13,10 +13,10 @@ import networkx as nx
 import numpy as np
 
 from core.errors import DirectionMismatch, InputError, MultigraphMismatch
-from core.mixture import slots
 from core.mixture.attributes import Label, Schema, label_key
+from core.mixture.data import slots
+from core.mixture.data.symmetry import canonical_order, log_automorphisms, ranks
 from core.mixture.kernels.arrays import Graphs
-from core.mixture.symmetry import canonical_order, log_automorphisms, ranks
 
 MOST_NODES = 2_000
 MOST_EDGES = 20_000
@@ -103,7 +103,7 @@ class EdgeRates(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class GraphBatch:
     """Each graph's nodes are in canonical order, so isomorphic graphs have the same ``arrays``.
 
     ``order`` holds each node's position in its ``graph.nodes``. ``edge_features`` and ``edge_ends`` (nodes,
@@ -181,7 +181,7 @@ class Batch:
         return nodes, np.where(np.isin(keys, ends.min(1) * total + ends.max(1)), -1 - keys, arrays.link_kind)
 
     def coloured(self, g: int) -> tuple[list[int], list[int], list[int]]:
-        """One graph, as ``core.mixture.symmetry`` takes it."""
+        """One graph, as ``core.mixture.data.symmetry`` takes it."""
         (nodes, links), own = self.colours, self.links_of(g)
         return nodes[self.nodes_of(g)].tolist(), links[own].tolist(), self.arrays.link_source[own].tolist()
 
@@ -210,7 +210,7 @@ class Batch:
         return np.array(list(map(math.fsum, terms)))
 
 
-def encode(graphs: Sequence[nx.Graph], schema: Schema) -> Batch:
+def encode(graphs: Sequence[nx.Graph], schema: Schema) -> GraphBatch:
     """Encode graphs that ``require_usable`` accepts."""
     require_form(graphs, schema)
     node_records: list[dict] = []
@@ -231,7 +231,7 @@ def encode(graphs: Sequence[nx.Graph], schema: Schema) -> Batch:
         parts = colours[a:b], written.link_kind[c:d], written.link_source[c:d]
         order[a:b] = canonical_order(*(part.tolist() for part in parts))
     nodes, ends = nodes[order + first_of], np.argsort(order + first_of)[ends]
-    return Batch(schema, _arrays(schema, node_start, nodes, ends, edges), order, nodes, edges, ends)
+    return GraphBatch(schema, _arrays(schema, node_start, nodes, ends, edges), order, nodes, edges, ends)
 
 
 def _arrays(

@@ -14,8 +14,8 @@ import networkx as nx
 import numpy as np
 
 from core.errors import InputError
-from core.mixture.attributes import Attribute, as_numbers, label_key
-from core.mixture.batch import place_of, require_form
+from core.mixture.attributes import AttributeModel, as_numbers, label_key
+from core.mixture.data.batch import place_of, require_form
 from core.mixture.model import Mixture, MixtureModel
 from core.notices import notice
 from core.numbers import plural
@@ -56,15 +56,15 @@ def require_suitable(graphs: Sequence[nx.Graph], model: MixtureModel | Mixture) 
             )
 
 
-def _records(graph: nx.Graph, item: Attribute) -> Iterable[Record]:
+def _records(graph: nx.Graph, item: AttributeModel) -> Iterable[Record]:
     return graph.nodes.values() if item.owner == "node" else (edge[-1] for edge in graph.edges(data=True))
 
 
-def _values(records: Iterable[Record], item: Attribute) -> Any:
+def _values(records: Iterable[Record], item: AttributeModel) -> Any:
     return (record[item.name] for record in records if record.get(item.name) is not None)
 
 
-def _test_for(item: Attribute) -> Callable[[Record], bool]:
+def _test_for(item: AttributeModel) -> Callable[[Record], bool]:
     """Whether a node or edge has a value of this attribute that tells the model anything."""
     if item.kind != "categorical":
         return lambda record: len(as_numbers(record.get(item.name)) or ()) == item.size
@@ -72,12 +72,12 @@ def _test_for(item: Attribute) -> Callable[[Record], bool]:
     return lambda record: record.get(item.name) is not None and label_key(record[item.name]) in labels
 
 
-def _is_beside(name: str, item: Attribute, graphs: Sequence[nx.Graph]) -> bool:
+def _is_beside(name: str, item: AttributeModel, graphs: Sequence[nx.Graph]) -> bool:
     """A name that is used together with the attribute's own is not another spelling of it."""
     return any(name in record and item.name in record for graph in graphs for record in _records(graph, item))
 
 
-def _chance_of_lack(mixtures: Sequence[Mixture], item: Attribute, *, other: bool) -> float:
+def _chance_of_lack(mixtures: Sequence[Mixture], item: AttributeModel, *, other: bool) -> float:
     """The chance that a node or edge has no value, or an ``other`` label, where that is likeliest."""
     if item.kind != "categorical":
         return item.missing
@@ -103,7 +103,7 @@ def _nearest(wanted: str, names: Sequence[str]) -> str | None:
     return plain[close[0]] if close else next(containing, None)
 
 
-def _cause(item: Attribute, value: Any, near: str | None, names: Sequence[str]) -> str:
+def _cause(item: AttributeModel, value: Any, near: str | None, names: Sequence[str]) -> str:
     needs = f"the model needs the {item.owner} attribute {item.name!r}"
     if value is not None:
         form = "numbers" if item.size == 1 else f"lists of {item.size} numbers"

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.mixture.batch import Batch
+from core.mixture.data.batch import GraphBatch
 from core.mixture.kernels.arrays import Tables
 
 
@@ -20,7 +20,7 @@ class Screening(NamedTuple):
     doubt: np.ndarray
 
 
-def screen(batch: Batch, tables: Tables) -> Screening:
+def screen(batch: GraphBatch, tables: Tables) -> Screening:
     from core.mixture.kernels.screening import price_nodes
 
     fits, choices = np.empty((2, len(batch)))

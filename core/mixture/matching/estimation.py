@@ -2,7 +2,7 @@
 
 1. The nodes alone rank each class's components for a graph. Those that are far behind are left out.
 2. A narrow beam weighs the others, and a second, wider one those that came near the best.
-3. While the answer is in doubt, the component that adds most to that gets a ``Pool`` of ever wider beams.
+3. While the answer is in doubt, the component that adds most to that gets a ``BeamPool`` of ever wider beams.
 4. So does a *long shot*: a component whose own graphs score far above anything found for this one, and whose
    attributes do not say which node is which. Under it, the one heavy correspondence is easy to miss.
 
@@ -17,14 +17,14 @@ from typing import Literal
 import networkx as nx
 import numpy as np
 
-from core.mixture import samplers
-from core.mixture.batch import encode, stream
-from core.mixture.factors import Factors, factors_of
+from core.mixture.data.batch import encode, stream
+from core.mixture.matching import samplers
+from core.mixture.matching.factors import LogFactors, factors_of
+from core.mixture.matching.pairing import pairing_of
+from core.mixture.matching.pooling import LEAST_ERROR, MOST_WORK, RUNS, SAMPLES, TOLERANCE, BeamPool
+from core.mixture.matching.samplers import EXACT_LIMIT, correspondence_count, log_sum, normalised
+from core.mixture.matching.screening import screen
 from core.mixture.model import Component, Mixture
-from core.mixture.pairing import pairing_of
-from core.mixture.pooling import LEAST_ERROR, MOST_WORK, RUNS, SAMPLES, TOLERANCE, Pool
-from core.mixture.samplers import EXACT_LIMIT, correspondence_count, log_sum, normalised
-from core.mixture.screening import screen
 
 Goal = Literal["score", "classify"]
 """What has to be precise: each graph's probability, or only its classes' posteriors."""
@@ -193,14 +193,14 @@ class _Table:
 
     def settle(self, g: int) -> None:
         """Widen beams for one graph until it is no longer in doubt, or its work is spent."""
-        pools: dict[int, Pool] = {}
+        pools: dict[int, BeamPool] = {}
         closed, alone = self.exact[g].copy(), None
         # A small graph between two classes of many components stays a close call, however long it is weighed.
         budget = MOST_WORK if self.goal == "score" else min(MOST_WORK, 60 * int(self.batch.sizes[g]) ** 4)
         while (c := self._next(g, closed, pools)) is not None:
             alone = alone or encode([self.graphs[g]], self.batch.schema)
             if c not in pools:
-                pools[c] = Pool(pairing_of(alone, self.factors[c]), self.seed, self.samples, self.runs)
+                pools[c] = BeamPool(pairing_of(alone, self.factors[c]), self.seed, self.samples, self.runs)
             spent = sum(pool.work for pool in pools.values())
             if spent and not pools[c].can_widen(budget - spent):
                 closed[c] = True
@@ -210,7 +210,7 @@ class _Table:
             self.joint[g, c] = max(self.at_least[g, c], found.log_probability + self.log_weights[c])
             self.errors[g, c] = self.errors[g, c] if found.error is None else found.error
 
-    def _next(self, g: int, closed: np.ndarray, pools: dict[int, Pool]) -> int | None:
+    def _next(self, g: int, closed: np.ndarray, pools: dict[int, BeamPool]) -> int | None:
         """The component to work on: the least tried long shot, or else the chief source of doubt."""
         joint, errors = self.joint[g], self.errors[g]
         best = joint.max()
@@ -246,7 +246,7 @@ class _Table:
         return Estimates(joint, errors, log_sum(self.at_least[:, own] - prior), exact)
 
 
-def _edge_entropy(component: Component, factors: Factors) -> float:
+def _edge_entropy(component: Component, factors: LogFactors) -> float:
     """What the component's own graphs pay, on average, for which of their pairs are joined."""
     empty, presence = np.exp(factors.no_edge[:-1, :-1]), component.presence[:-1]
     chances = np.stack([empty, 1 - empty])

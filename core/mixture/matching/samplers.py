@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from core.errors import InputError
-from core.mixture.batch import Batch
+from core.mixture.data.batch import GraphBatch
 from core.mixture.kernels.arrays import NEVER, Steering, Tables
 
 Method = Literal["exact", "beam", "slides", "best"]
@@ -81,7 +81,9 @@ def _all_matches(n: int, m: int) -> np.ndarray:
     return matches
 
 
-def _weighed(batch: Batch, tables: Tables, g: int, matches: np.ndarray, log_boost: np.ndarray) -> Particles:
+def _weighed(
+    batch: GraphBatch, tables: Tables, g: int, matches: np.ndarray, log_boost: np.ndarray
+) -> Particles:
     """Weigh correspondences of graph g alone. The result is as for a batch of that one graph."""
     from core.mixture.kernels.weights import weigh
 
@@ -91,12 +93,12 @@ def _weighed(batch: Batch, tables: Tables, g: int, matches: np.ndarray, log_boos
     return Particles(matches, log_weights, log_boost)
 
 
-def enumerate_all(batch: Batch, tables: Tables, g: int = 0) -> Particles:
+def enumerate_all(batch: GraphBatch, tables: Tables, g: int = 0) -> Particles:
     matches = _all_matches(int(batch.sizes[g]), len(tables.absent))
     return _weighed(batch, tables, g, matches, np.zeros(len(matches)))
 
 
-def exact_totals(batch: Batch, tables: Tables, chosen: np.ndarray) -> np.ndarray:
+def exact_totals(batch: GraphBatch, tables: Tables, chosen: np.ndarray) -> np.ndarray:
     """The log of the sum that ``enumerate_all`` would give, for each chosen graph."""
     from core.mixture.kernels.exact import add_up
 
@@ -106,7 +108,7 @@ def exact_totals(batch: Batch, tables: Tables, chosen: np.ndarray) -> np.ndarray
 
 
 def beam(
-    batch: Batch,
+    batch: GraphBatch,
     tables: Tables,
     uniforms: np.ndarray,
     width: int,
@@ -145,7 +147,7 @@ def beam(
     return Particles(matches, log_weights, log_boosts)
 
 
-def _require_room(batch: Batch, tables: Tables) -> None:
+def _require_room(batch: GraphBatch, tables: Tables) -> None:
     if (batch.arrays.link_kind.max(initial=0) + 1) * tables.odds.size > MOST_FACTORS:
         raise InputError(
             f"a graph has too many differently attributed edges for a component of {len(tables.absent)} "
@@ -153,7 +155,7 @@ def _require_room(batch: Batch, tables: Tables) -> None:
         )
 
 
-def best_only(particles: Particles, batch: Batch, tables: Tables) -> Particles:
+def best_only(particles: Particles, batch: GraphBatch, tables: Tables) -> Particles:
     """Keep each graph's heaviest correspondence, at its own weight."""
     from core.mixture.kernels.weights import weigh
 
@@ -183,7 +185,7 @@ def first_guess(tables: Tables) -> np.ndarray:
 
 
 def slides_round(
-    batch: Batch,
+    batch: GraphBatch,
     tables: Tables,
     guess: np.ndarray,
     orders: np.ndarray,
@@ -201,7 +203,7 @@ def slides_round(
     return _weighed(batch, tables, 0, matches, log_boost)
 
 
-def slides(batch: Batch, tables: Tables, rng: np.random.Generator, samples: int) -> Particles:
+def slides(batch: GraphBatch, tables: Tables, rng: np.random.Generator, samples: int) -> Particles:
     """The slides' sampler on a batch of one graph: half of the draws, an update of M, then the rest."""
     m, guess = len(tables.absent), first_guess(tables)
     orders = np.argsort(rng.random((samples, m)), axis=1)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.mixture.attributes import Layout, Schema
-from core.mixture.batch import Batch
+from core.mixture.data.batch import GraphBatch
+from core.mixture.data.slots import is_plain
 from core.mixture.kernels.arrays import NEVER, Tables
 from core.mixture.model import Component, Distributions
 from core.mixture.normal import LOG_ROOT_TWO_PI, log_cdf
-from core.mixture.slots import is_plain
 
 _SUREST = 1 - math.exp(-14)
 
@@ -35,7 +35,7 @@ def feature_weights(layout: Layout, values: Distributions, log_presence: np.ndar
 
 
 @dataclass(frozen=True, eq=False)
-class Factors:
+class LogFactors:
     """All of ``Tables`` that does not depend on the graphs. ``constant`` is log(1 − θ̄)."""
 
     node: np.ndarray
@@ -47,7 +47,7 @@ class Factors:
     gap: np.ndarray
     constant: float
 
-    def tables(self, batch: Batch) -> Tables:
+    def tables(self, batch: GraphBatch) -> Tables:
         # einsum rather than BLAS, whose last digits depend on how many rows and threads it is given.
         scores = np.einsum("hf,if->hi", batch.arrays.node_features, self.node, order="C")
         return Tables(scores, self.absent, self.edge, self.no_edge, self.odds, self.distinct, self.gap)
@@ -56,7 +56,7 @@ class Factors:
 def slot_weights(
     layout: Layout, values: Distributions, presence: np.ndarray, repeat: np.ndarray | None
 ) -> np.ndarray:
-    """Weights whose dot product with a slot's row (see ``core.mixture.slots``) is its log weight."""
+    """Weights whose dot product with a slot's row (see ``core.mixture.data.slots``) is its log weight."""
     repeat = np.zeros(presence.shape) if repeat is None else repeat
     first = feature_weights(layout, values, safe_log(presence) + np.log1p(-repeat))
     others = np.stack([safe_log(repeat) + layout.missing_terms[0], safe_log(1 - presence)], axis=-1)
@@ -71,7 +71,7 @@ def loop_weights(component: Component, schema: Schema) -> np.ndarray:
     return slot_weights(schema.edges, component.edges[diagonal], presence, component.edge_repeat[diagonal])
 
 
-def factors_of(component: Component, schema: Schema) -> Factors:
+def factors_of(component: Component, schema: Schema) -> LogFactors:
     presence, joined = component.presence, component.edge_presence
     if (at := schema.nodes.rectified) is None:
         absent = safe_log(1 - presence[:-1])
@@ -93,7 +93,7 @@ def factors_of(component: Component, schema: Schema) -> Factors:
     bounded = np.minimum(np.maximum(joined, 1e-12), _SUREST)
     odds = bounded / (1 - bounded)
     distinct = (edge[..., 1:] != edge[-1, -1, 1:]).any(-1)
-    return Factors(
+    return LogFactors(
         node=node,
         absent=absent,
         edge=np.ascontiguousarray(edge),
