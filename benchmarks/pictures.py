@@ -18,7 +18,7 @@ import pygraphviz
 
 from core.drawing import Diagram, Scene, draw_diagram, graph_diagram
 from core.drawing.diagram import SMALL_SIZE
-from core.drawing.scene import Box, Curve, Element, Shape, Text, text_width
+from core.drawing.scene import Bezier, Box, Element, Shape, Text, text_width
 from core.formats.collection import read_collection
 from core.formats.grammar_file import read_grammar
 from core.grammar.sampling import Sampler
@@ -44,7 +44,7 @@ def by_graphviz(program: str, diagram: Diagram) -> Scene:
     elements = []
     for wire in diagram.all_wires:
         drawn = graph.get_edge(wire.tail, wire.head, key=wire.id).attr
-        shapes: list[Shape] = [Curve(tuple(map(_point, drawn["pos"].split())))]
+        shapes: list[Shape] = [Bezier(tuple(map(_point, drawn["pos"].split())))]
         if wire.text:
             shapes.append(Text(_point(drawn["lp"]), wire.text, SMALL_SIZE, halo=True))
         elements.append(Element(wire.id, "edge", 0j, tuple(shapes)))

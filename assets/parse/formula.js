@@ -18,13 +18,13 @@ export function render({ model }) {
       element("div", { "data-value": side }, tint(side, `${symbol}, ${side}`), element("b", {}, ` = ${value}`)),
       thumbnail(svg, 1), div("gw-words", words));
 
-  function factor({ symbol, text, site, rule, help, divides }, place) {
-    const link = site ?? rule?.link;
+  function factor({ symbol, text, occurrence, rule, help, divides }, place) {
+    const link = occurrence ?? rule?.link;
     const badge = rule && element("span", { class: "gw-badge", style: `background: ${rule.colour}; color: ${rule.ink}` }, rule.number);
-    const shown = element(site ? "button" : "span",
+    const shown = element(occurrence ? "button" : "span",
       { class: "gw-factor", title: help, "data-link": link && JSON.stringify([link]) },
       badge, symbol && element("i", {}, symbol), text);
-    if (site) shown.addEventListener("click", () => model.send_msg({ site }));
+    if (occurrence) shown.addEventListener("click", () => model.send_msg({ occurrence }));
     return [place > 0 && (divides ? " ÷ " : " × "), shown];
   }
 

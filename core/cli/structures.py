@@ -26,7 +26,7 @@ _LONG_FILE_BYTES = 4_000_000
 
 
 @dataclass
-class Structures:
+class LoadedHypergraphs:
     graphs: list[Hypergraph] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
     parts: list[str | None] = field(default_factory=list)
@@ -34,7 +34,7 @@ class Structures:
     report: Collection = field(default_factory=Collection)
 
 
-def load_structures(path: Path, jobs: Jobs, *, part: str | None = None, role: str = ALL) -> Structures:
+def load_structures(path: Path, jobs: Jobs, *, part: str | None = None, role: str = ALL) -> LoadedHypergraphs:
     """``part`` is the part that the user named. Without it, the part that suits ``role`` is read."""
     with blaming(path), progress_bar("Reading", "records") as progress:
         found = None
@@ -58,9 +58,9 @@ def load_structures(path: Path, jobs: Jobs, *, part: str | None = None, role: st
 
 def _read(
     source: Source, progress: Progress = silent, part: str | None = None, role: str = ALL
-) -> Structures:
+) -> LoadedHypergraphs:
     """Equal edges or graphs become one object, which saves memory, and time between processes."""
-    found = Structures()
+    found = LoadedHypergraphs()
     known: dict[Any, Any] = {}
     first: list[nx.Graph] = []
     for graph in stream_graphs(source, found.report, progress, part=part, role=role):
@@ -78,9 +78,9 @@ def _read(
     return found
 
 
-def _read_in_chunks(path: Path, jobs: Jobs, progress: Progress) -> Structures:
+def _read_in_chunks(path: Path, jobs: Jobs, progress: Progress) -> LoadedHypergraphs:
     chunks = [{path.name: chunk} for chunk in _whole_lines(read_bytes(path))]
-    found = Structures()
+    found = LoadedHypergraphs()
     for done, part in enumerate(ordered_map(_read, chunks, at_most(jobs, len(chunks))), 1):
         refuse_unreadable(part.report.problems)
         if done == 1:

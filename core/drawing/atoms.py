@@ -17,7 +17,7 @@ _ABOVE = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 _BELOW = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-class Atom(NamedTuple):
+class ChemicalAtom(NamedTuple):
     """``hydrogens`` is None unless the label counts them."""
 
     element: str
@@ -40,12 +40,12 @@ class Atom(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def read_atom(label: str) -> Atom | None:
+def read_atom(label: str) -> ChemicalAtom | None:
     match = _LABEL.fullmatch(label)
     if not match or not (match[1] in _ELEMENTS or match[1] == "*"):
         return None
     charge = int(match[3] + (match[4] or "1")) if match[3] else 0
-    return Atom(match[1], charge, int(match[2][1:] or 1) if match[2] else None)
+    return ChemicalAtom(match[1], charge, int(match[2][1:] or 1) if match[2] else None)
 
 
 def hydrogen_text(count: int) -> str:

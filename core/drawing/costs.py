@@ -25,7 +25,7 @@ from core.drawing.marks import (
 from core.drawing.mixture import Plane
 from core.drawing.palette import ACCENT, DANGER, MUTED
 from core.drawing.placement import layout
-from core.drawing.scene import Box, Curve, Element, Polygon, Scene, Style
+from core.drawing.scene import Bezier, Box, Element, Polygon, Scene, Style
 from core.drawing.spreading import spread
 from core.mixture.costs import Split
 from core.mixture.model import Mixture
@@ -158,6 +158,6 @@ def likeliest_role(mixture: Mixture, split: Split, h: int) -> str:
 
 def _underlay(model: nx.Graph, points: Sequence[complex]) -> Element:
     usual = model.subgraph(i for i, presence in model.nodes(data="presence") if presence >= _USUAL_PRESENCE)
-    lines = (Curve((points[i], points[i], points[j], points[j]), ACCENT, 7) for i, j in usual.edges)
+    lines = (Bezier((points[i], points[i], points[j], points[j]), ACCENT, 7) for i, j in usual.edges)
     dots = (Box(points[i], 18, 18, 9, ACCENT, "none") for i in usual)
     return Element("model", "note", 0j, (*lines, *dots), Style(opacity=0.17))

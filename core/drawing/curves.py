@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from core.drawing.palette import ACCENT, MUTED
-from core.drawing.scene import Box, Curve, Element, Scene, Shape, Text, text_width
+from core.drawing.scene import Bezier, Box, Element, Scene, Shape, Text, text_width
 from core.numbers import format_number
 
 _WIDTH, _HEIGHT, _TEXT = 320, 220, 12
@@ -38,5 +38,5 @@ def curve_scene(values: Sequence[float], name: str) -> Scene:
     return Scene((Element("curve", "note", 0j, tuple(shapes)),), f"{name} by iteration")
 
 
-def _line(points: Sequence[complex], colour: str, width: float) -> Curve:
-    return Curve((points[0], *(p for a, b in pairwise(points) for p in (a, b, b))), colour, width)
+def _line(points: Sequence[complex], colour: str, width: float) -> Bezier:
+    return Bezier((points[0], *(p for a, b in pairwise(points) for p in (a, b, b))), colour, width)

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from core.drawing.atoms import Atom, hydrogen_text
+from core.drawing.atoms import ChemicalAtom, hydrogen_text
 from core.drawing.diagram import Diagram
 from core.drawing.looks import Looks, looks_for
 
@@ -45,7 +45,8 @@ def _with_atoms(diagram: Diagram, looks: Looks, whole: bool) -> Diagram:
     charged = {
         key
         for key, labels in diagram.labels.items()
-        if 4 <= orders[key] < _UNKNOWN_ORDER and any(looks.atom(label.label) == Atom("N") for label in labels)
+        if 4 <= orders[key] < _UNKNOWN_ORDER
+        and any(looks.atom(label.label) == ChemicalAtom("N") for label in labels)
     }
     nodes, corners = [], set()
     for node in diagram.nodes:

@@ -16,7 +16,7 @@ import numpy as np
 from core.drawing.contacts import Lines, Rectangles, Route, crossings, overlaps, touches
 from core.drawing.diagram import Diagram, Points, Wire
 from core.drawing.placement.settle import settle
-from core.drawing.routing import Body, direction, route_through, turning
+from core.drawing.routing import PlacedBody, direction, route_through, turning
 from core.drawing.wiring import Wiring
 from core.grammar.derivation import Derivation, Slot
 
@@ -136,7 +136,7 @@ def _courses(
         if len(bends) > 1:
             first, last = complex(bends[0].real, middle.imag), complex(bends[-1].real, middle.imag)
             yield [first], (first + last) / 2, [last]
-    box = Body(0j, *form.sizes[key])
+    box = PlacedBody(0j, *form.sizes[key])
     places = []
     for index, (a, b) in enumerate(pairwise(path)):
         level = abs((b - a).imag) < 1e-6

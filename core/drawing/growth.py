@@ -16,7 +16,7 @@ from core.drawing.folding import folded
 from core.drawing.graphs import MOST_DRAWN, form_diagram
 from core.drawing.palette import nonterminal_colours
 from core.drawing.placement import layout
-from core.drawing.placement.methods import Trial, scaled
+from core.drawing.placement.methods import RatedLayout, scaled
 from core.drawing.rules import grammar_looks, rule_diagram
 from core.grammar.derivation import Application, Derivation
 from core.graphs.hypergraph import Edge
@@ -69,17 +69,19 @@ def at_stage(whole: Derivation, positions: Positions, stage: Derivation) -> Posi
         return plan(stage)
     last, form, points = _form(whole), _form(stage), as_points(positions)
     room = room_for_boxes(whole, last, points)
-    best: Trial | None = None
+    best: RatedLayout | None = None
     for factor in _ROOMIER:
         placed = folded(whole, last, scaled(points, room * factor), stage, form)
         if len(form.all_wires) > _MOST_COMPARED:
             return as_positions(placed)
-        trial = Trial.of(form, placed)
+        trial = RatedLayout.of(form, placed)
         best = trial if best is None or trial.cost < best.cost else best
-        if not trial.faults and (not trial.crossings or trial.crossings <= Trial.of(last, points).crossings):
+        if not trial.faults and (
+            not trial.crossings or trial.crossings <= RatedLayout.of(last, points).crossings
+        ):
             return as_positions(trial.points)
     assert best
-    afresh = Trial.of(form, _afresh(form, best.points))
+    afresh = RatedLayout.of(form, _afresh(form, best.points))
     return as_positions((afresh if afresh.cost < best.cost else best).points)
 
 
@@ -101,7 +103,7 @@ def extend(derivation: Derivation, positions: Positions) -> Positions:
     if f"b{slot.id}" not in old or size(derivation) > _MOST_EXTENDED:
         return plan(derivation)
     form = _form(derivation)
-    afresh = Trial.of(form, _afresh(form, old))
+    afresh = RatedLayout.of(form, _afresh(form, old))
     glued = _glued(derivation, made, form, old) if len(slot.nodes) == 2 and form.directed else None
     if form.molecule or (len(slot.nodes) > 1 and glued is None):
         return as_positions(afresh.points)
@@ -110,7 +112,7 @@ def extend(derivation: Derivation, positions: Positions) -> Positions:
     widest = min(_WIDEST, max(_NARROW, 2 * _extent(afresh.points)))
     for factor in _ROOMIER:
         if scale * factor == 1 or scale * factor * _extent(points) <= widest:
-            trial = Trial.of(form, scaled(points, scale * factor))
+            trial = RatedLayout.of(form, scaled(points, scale * factor))
             if trial.cost <= afresh.cost:
                 return as_positions(trial.points)
     return as_positions(afresh.points)
@@ -139,8 +141,8 @@ def _afresh(form: Diagram, old: Points) -> Points:
         shift = complex(moves.mean())
         options.append((round(float(moves.var()), 3), {key: point + shift for key, point in option.items()}))
     options.sort(key=lambda option: option[0])
-    cost = Trial.of(form, points).cost
-    return next((option for _, option in options if Trial.of(form, option).cost <= cost), points)
+    cost = RatedLayout.of(form, points).cost
+    return next((option for _, option in options if RatedLayout.of(form, option).cost <= cost), points)
 
 
 def room_for_boxes(whole: Derivation, last: Diagram, points: Points) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.drawing.contacts import Rectangles, Route, overlaps, touches
 from core.drawing.diagram import LABEL_GAP, LABEL_SIZE, SMALL_SIZE, Node, Wire
-from core.drawing.routing import Body, direction, length_of, point_after, point_on
+from core.drawing.routing import PlacedBody, direction, length_of, point_after, point_on
 from core.drawing.scene import shortened, text_width
 from core.drawing.wiring import Wiring
 
@@ -135,7 +135,7 @@ def _pull(wiring: Wiring, node: Node) -> complex:
     return sum(direction(wiring.bodies[other].centre - centre) for other in others) + 0j
 
 
-def _around(body: Body, size: complex, pull: complex) -> Iterator[complex]:
+def _around(body: PlacedBody, size: complex, pull: complex) -> Iterator[complex]:
     """The side that the neighbours leave free comes first."""
     sides = sorted(_SIDES, key=lambda side: round((pull / direction(side)).real))
     for gap in (2, 7):
@@ -147,7 +147,7 @@ def _around(body: Body, size: complex, pull: complex) -> Iterator[complex]:
             yield body.centre + complex(away.real * across, away.imag * down)
 
 
-def _at_corners(body: Body) -> Iterator[complex]:
+def _at_corners(body: PlacedBody) -> Iterator[complex]:
     for x, y in ((-1, -1), (1, -1), (-1, 1), (1, 1), (0, -1.3), (0, 1.3)):
         yield body.centre + complex(x * (body.width / 2 - 1), y * (body.height / 2 + 1))
 

@@ -20,7 +20,7 @@ from functools import lru_cache
 from inspect import isgenerator
 from typing import Any, NamedTuple, TypeAlias
 
-from core.drawing.atoms import Atom, read_atom
+from core.drawing.atoms import ChemicalAtom, read_atom
 from core.errors import InputError
 from core.files import PathLike, parse_json, read_text
 
@@ -71,7 +71,7 @@ class Looks:
     text: str = "{}"
     molecule: bool = False
 
-    def atom(self, label: str) -> Atom | None:
+    def atom(self, label: str) -> ChemicalAtom | None:
         return read_atom(_entry(self.text, "nodes", label)[0])
 
     def bond(self, label: str) -> str:

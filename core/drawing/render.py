@@ -19,11 +19,11 @@ from core.drawing.lettering import BADGE, Lettering
 from core.drawing.looks import BONDS
 from core.drawing.palette import CLEAR, INK, MUTED, PAPER, SURFACE, box_colour, text_colour
 from core.drawing.placement import layout
-from core.drawing.routing import Body, direction, point_on
+from core.drawing.routing import PlacedBody, direction, point_on
 from core.drawing.scene import (
     LINE_WIDTH,
+    Bezier,
     Box,
-    Curve,
     Element,
     Polygon,
     Scene,
@@ -135,7 +135,7 @@ def _edge(
             )
         shapes.append(Text(caption_at, link.caption, SMALL_SIZE, colour, halo=True))
     strokes = _strokes(route, look.lines, _LINE_GAP + max(0, width - LINE_WIDTH), inside)
-    lines = (Curve(points, colour, width, look.dashed and points is strokes[-1]) for points in strokes)
+    lines = (Bezier(points, colour, width, look.dashed and points is strokes[-1]) for points in strokes)
     return Element(link.id, "edge", middle, (*lines, *shapes), link.style)
 
 
@@ -156,13 +156,13 @@ def _strokes(route: Route, lines: int, gap: float, inside: complex | None) -> li
 
 
 def _box(
-    link: Link, body: Body, tentacles: Sequence[Route], numbers: Sequence[tuple[str, complex]]
+    link: Link, body: PlacedBody, tentacles: Sequence[Route], numbers: Sequence[tuple[str, complex]]
 ) -> Element:
     """A nonterminal is a square box. A terminal hyperedge is a small rounded tag."""
     style, (centre, width, height, _) = link.style, body
     line = style.stroke or link.look.colour or (MUTED if link.nonterminal else INK)
     shapes: list[Shape] = [
-        Curve(route, line, LINE_WIDTH * link.look.width, link.look.dashed) for route in tentacles
+        Bezier(route, line, LINE_WIDTH * link.look.width, link.look.dashed) for route in tentacles
     ]
     shapes += [Text(point, number, SMALL_SIZE, line, halo=True) for number, point in numbers]
     fill = style.fill or (box_colour(0) if link.nonterminal else SURFACE)
@@ -176,7 +176,9 @@ def _box(
     return Element(link.id, "box" if link.nonterminal else "hyperedge", centre, tuple(shapes), style)
 
 
-def _node(node: Node, body: Body, shape: str, labels: Sequence[Link], places: _Places) -> Iterator[Element]:
+def _node(
+    node: Node, body: PlacedBody, shape: str, labels: Sequence[Link], places: _Places
+) -> Iterator[Element]:
     """An external node is solid and holds its number, or wears it as a badge if a label needs the room."""
     style, (centre, width, height, _) = node.style, body
     badge = places.get(f"badge:{node.id}")

@@ -13,7 +13,7 @@ _TOLERANCE = 1.5
 _PETAL = 34
 
 
-class Body(NamedTuple):
+class PlacedBody(NamedTuple):
     """A node or a box in its place."""
 
     centre: complex
@@ -97,7 +97,7 @@ def turning(stops: Sequence[complex]) -> float:
 
 
 @lru_cache(maxsize=8192)
-def route_through(tail: Body, head: Body, bends: tuple[complex, ...]) -> Route:
+def route_through(tail: PlacedBody, head: PlacedBody, bends: tuple[complex, ...]) -> Route:
     """A smooth curve. Its ends are parabolas, so that curves which fan out of a node never cross."""
     bends = tuple(bend for bend in bends if not (tail.covers(bend, 1) or head.covers(bend, 1)))
     if not bends:
@@ -123,7 +123,7 @@ def _part_along(vector: complex, heading: complex) -> complex:
     return heading * max(0, (vector / heading).real)
 
 
-def _parabola(body: Body, bend: complex, heading: complex) -> Route:
+def _parabola(body: PlacedBody, bend: complex, heading: complex) -> Route:
     control = bend - _part_along(bend - body.centre, heading) / 2
     if body.covers(control, 2):
         control = (body.rim(bend) + bend) / 2
@@ -131,7 +131,7 @@ def _parabola(body: Body, bend: complex, heading: complex) -> Route:
     return start, (start + 2 * control) / 3, (2 * control + bend) / 3, bend
 
 
-def petals(body: Body, count: int, taken: Sequence[complex]) -> list[Route]:
+def petals(body: PlacedBody, count: int, taken: Sequence[complex]) -> list[Route]:
     """Loops, fanned out in the widest gap between the directions in which the node's other wires leave."""
     angles = sorted(map(cmath.phase, taken)) or [math.pi / 2]
     start, end = max(pairwise([*angles, angles[0] + math.tau]), key=lambda pair: round(pair[1] - pair[0], 6))

@@ -14,7 +14,7 @@ from core.drawing.looks import Looks, looks_for
 from core.drawing.palette import MUTED, nonterminal_colours
 from core.drawing.placement import layout
 from core.drawing.render import draw_diagram
-from core.drawing.scene import PLAIN, Curve, Element, Scene, Style
+from core.drawing.scene import PLAIN, Bezier, Element, Scene, Style
 from core.grammar.notation import rule_to_text
 from core.grammar.rules import Grammar, Rule
 
@@ -111,5 +111,5 @@ def draw_left_side(name: str, rank: int, style: Style) -> Scene:
 def draw_arrow(centre: complex) -> Element:
     """The sign ⇒, drawn so that it does not depend on a font."""
     strokes = [(-11 - 3j, 7 - 3j), (-11 + 3j, 7 + 3j), (3 - 8j, 11), (3 + 8j, 11)]
-    lines = (Curve((centre + a, centre + a, centre + b, centre + b), MUTED) for a, b in strokes)
+    lines = (Bezier((centre + a, centre + a, centre + b, centre + b), MUTED) for a, b in strokes)
     return Element("arrow", "note", centre, tuple(lines))

@@ -52,7 +52,7 @@ class Box(NamedTuple):
     line_width: float = LINE_WIDTH
 
 
-class Curve(NamedTuple):
+class Bezier(NamedTuple):
     """A cubic Bézier path: its start, then two control points and an end for each segment."""
 
     points: tuple[complex, ...]
@@ -88,7 +88,7 @@ class Image(NamedTuple):
     png: str
 
 
-Shape = Box | Curve | Polygon | Text | Image
+Shape = Box | Bezier | Polygon | Text | Image
 
 
 class Element(NamedTuple):
@@ -142,7 +142,7 @@ def _extremes(shape: Shape) -> Iterator[complex]:
     elif isinstance(shape, Text):
         corner = complex(text_width(shape.text, shape.size), shape.size) / 2
         yield from (shape.centre - corner, shape.centre + corner)
-    elif isinstance(shape, Curve):
+    elif isinstance(shape, Bezier):
         for start in range(0, len(shape.points) - 1, 3):
             a, b, c, d = shape.points[start : start + 4]
             yield from (a, d, (a + 3 * (b + c) + d) / 8)

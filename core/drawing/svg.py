@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from html import escape
 
 from core.drawing.palette import PAPER, plain_colour
-from core.drawing.scene import LINE_WIDTH, Box, Curve, Element, Image, Polygon, Scene, Shape
+from core.drawing.scene import LINE_WIDTH, Bezier, Box, Element, Image, Polygon, Scene, Shape
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _Paint = Callable[[str], str]
@@ -75,13 +75,13 @@ def _point(point: complex) -> str:
     return f"{point.real:.1f},{point.imag:.1f}"
 
 
-def _outline(shape: Box | Curve, paint: _Paint) -> str:
+def _outline(shape: Box | Bezier, paint: _Paint) -> str:
     width = "" if shape.line_width == LINE_WIDTH else f' stroke-width="{shape.line_width:.2f}"'
     return f'stroke="{paint(shape.stroke)}"{width}'
 
 
 def _shape(shape: Shape, paint: _Paint) -> str:
-    if isinstance(shape, Curve):
+    if isinstance(shape, Bezier):
         start, *rest = map(_point, shape.points)
         dashes = ' stroke-dasharray="3 4"' if shape.dashed else ""
         return f'<path d="M{start}C{" ".join(rest)}" fill="none" {_outline(shape, paint)}{dashes}/>'

@@ -6,7 +6,7 @@ import unicodedata
 from pylatexenc.latexencode import UnicodeToLatexEncoder
 
 from core.drawing.palette import PAPER, plain_colour
-from core.drawing.scene import Box, Curve, Element, Image, Polygon, Scene, Text
+from core.drawing.scene import Bezier, Box, Element, Image, Polygon, Scene, Text
 
 _POINTS_PER_PIXEL = 0.75
 _ENCODER = UnicodeToLatexEncoder(
@@ -27,7 +27,7 @@ _LONGEST_SIDE = 14_000
 def to_tikz(scene: Scene) -> str:
     left, top, width, height = scene.bounds
     unit = min(_POINTS_PER_PIXEL, _LONGEST_SIDE / max(width, height))
-    writer = _Writer(complex(left, top), unit)
+    writer = _TikzWriter(complex(left, top), unit)
     body = [line for element in scene.elements for line in writer.element(element)]
     return "\n".join(
         [
@@ -64,7 +64,7 @@ def _letter(letter: str) -> str:
     return rf"\texttt{{U+{ord(letter):04X}}}"
 
 
-class _Writer:
+class _TikzWriter:
     def __init__(self, origin: complex, unit: float) -> None:
         self._origin, self._unit = origin, unit
         self.colours: set[str] = set()
@@ -88,11 +88,11 @@ class _Writer:
     def _length(self, pixels: float) -> str:
         return f"{pixels * self._unit:.2f}pt"
 
-    def _outline(self, shape: Box | Curve) -> str:
+    def _outline(self, shape: Box | Bezier) -> str:
         return f"draw={self._colour(shape.stroke)}, line width={self._length(shape.line_width)}"
 
-    def _shape(self, shape: Box | Curve | Polygon | Text) -> str:
-        if isinstance(shape, Curve):
+    def _shape(self, shape: Box | Bezier | Polygon | Text) -> str:
+        if isinstance(shape, Bezier):
             start, *rest = map(self._point, shape.points)
             segments = (
                 " .. controls {} and {} .. {}".format(*rest[i : i + 3]) for i in range(0, len(rest), 3)

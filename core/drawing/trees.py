@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from core.drawing.graphs import MOST_DRAWN, draw_note
 from core.drawing.palette import INK, MUTED, PAPER, nonterminal_colours, rule_colour, text_colour
-from core.drawing.scene import PLAIN, Box, Curve, Element, Scene, Shape, Style, Text, shortened, text_width
+from core.drawing.scene import PLAIN, Bezier, Box, Element, Scene, Shape, Style, Text, shortened, text_width
 from core.grammar.rules import Grammar
 from core.numbers import plural
 
@@ -39,7 +39,7 @@ def draw_tree(grammar: Grammar, nodes: Sequence[TreeNode]) -> Scene:
     for node in nodes:
         if node.parent is not None:
             top, bottom = centres[node.parent] + _HEIGHT / 2 * 1j, centres[node.key] - _HEIGHT / 2 * 1j
-            line = Curve((top, top + 11j, bottom - 11j, bottom), MUTED)
+            line = Bezier((top, top + 11j, bottom - 11j, bottom), MUTED)
             style = Style(opacity=node.style.opacity)
             branches.append(Element(f"branch{node.key}", "edge", (top + bottom) / 2, (line,), style))
     boxes = [_box(node, centres[node.key], widths[node.key], colours[node.nonterminal]) for node in nodes]

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.drawing.contacts import Lines, Rectangles, Route, crossings, overlaps, touches
 from core.drawing.diagram import Diagram, Points, Wire
-from core.drawing.routing import Body, direction, doubles_back, petals, point_on, route_through
+from core.drawing.routing import PlacedBody, direction, doubles_back, petals, point_on, route_through
 
 MOST_CHECKED = 1500
 """With more bodies than this, or twice as many wires, nothing looks for collisions."""
@@ -32,7 +32,9 @@ class Wiring:
     def __init__(self, diagram: Diagram, points: Mapping[str, complex], *, detours: bool = True) -> None:
         self.diagram, self.wires = diagram, diagram.all_wires
         shapes = diagram.shapes
-        self.bodies = {k: Body(points[k], *size, shapes[k] == "square") for k, size in diagram.sizes.items()}
+        self.bodies = {
+            k: PlacedBody(points[k], *size, shapes[k] == "square") for k, size in diagram.sizes.items()
+        }
         self.checked = len(self.bodies) <= MOST_CHECKED and len(self.wires) <= 2 * MOST_CHECKED
         self.bends = [wire.bends(points) for wire in self.wires]
         self._bundles: dict[frozenset[str], list[int]] = defaultdict(list)

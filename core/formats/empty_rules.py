@@ -12,14 +12,14 @@ from itertools import product
 
 from core import limits
 from core.errors import InputError
-from core.formats.string_rules import Production, Symbol
-from core.grammar.fixed_point import Term, solve_chances
+from core.formats.string_rules import StringRule, Symbol
+from core.grammar.fixed_point import Monomial, solve_chances
 
 _Chances = dict[str, tuple[float, float]]
 """e(A) and 1 − e(A). Each is accurate, however small it is."""
 
 
-def without_empty_rules(productions: Sequence[Production]) -> tuple[list[Production], float]:
+def without_empty_rules(productions: Sequence[StringRule]) -> tuple[list[StringRule], float]:
     """The new rules, start symbol first, and the chance of the empty string. Weights must add up to 1."""
     chances, start = _empty_chances(productions), productions[0].left
     if not chances[start][1]:
@@ -41,7 +41,7 @@ def without_empty_rules(productions: Sequence[Production]) -> tuple[list[Product
             if kept := tuple(symbol for symbol, _ in choice if symbol):
                 chance = math.prod(chance for _, chance in choice)
                 weights[left, kept] += (weight or 0) * chance / chances[left][1]
-    rules = [Production(left, right, weight, 0) for (left, right), weight in weights.items()]
+    rules = [StringRule(left, right, weight, 0) for (left, right), weight in weights.items()]
     return sorted(rules, key=lambda rule: rule.left != start), chances[start][0]
 
 
@@ -50,7 +50,7 @@ def _fates(symbol: Symbol, chances: _Chances) -> list[tuple[Symbol | None, float
     return [(fate, chance) for fate, chance in ((symbol, kept), (None, empty)) if chance > 0]
 
 
-def _empty_chances(productions: Sequence[Production]) -> _Chances:
+def _empty_chances(productions: Sequence[StringRule]) -> _Chances:
     """The least solution of the equations of the rules without words."""
     names = [each.left for each in productions]
     names += (symbol.text for each in productions for symbol in each.right if symbol.nonterminal)
@@ -58,7 +58,7 @@ def _empty_chances(productions: Sequence[Production]) -> _Chances:
     terms, leaks = [], [0.0] * len(place)
     for left, right, weight, _ in productions:
         if all(symbol.nonterminal for symbol in right):
-            terms.append(Term(place[left], weight or 0, tuple(place[symbol.text] for symbol in right)))
+            terms.append(Monomial(place[left], weight or 0, tuple(place[symbol.text] for symbol in right)))
         else:
             leaks[place[left]] += weight or 0
     empty, kept = solve_chances(len(place), terms, leaks)

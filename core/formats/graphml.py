@@ -22,14 +22,14 @@ def read_graphml(content: bytes) -> Iterator[Item]:
     if not elements:
         raise InputError("this is not GraphML: it has no <graph> element")
     shared = root.findall("key")
-    keys = _Keys(shared)
+    keys = _DeclaredKeys(shared)
     for number, element in enumerate(elements, 1):
         if element.find(".//graph") is not None:
             yield FLATTENED
         if element.find(".//port") is not None:
             yield "Ports are left out: an edge joins the nodes that own them."
         if own := element.findall(".//key"):
-            keys = _Keys(shared + own)
+            keys = _DeclaredKeys(shared + own)
         yield attempt(_graph, element, keys, place=f"graph {number}")
 
 
@@ -38,7 +38,7 @@ class _Key(NamedTuple):
     kind: str
 
 
-class _Keys:
+class _DeclaredKeys:
     """The declared attributes. Gephi may give a node's key and an edge's the same id."""
 
     def __init__(self, elements: list[Element]) -> None:
@@ -102,7 +102,7 @@ def _text(label: Element) -> str:
     return (label.get("Text") or label.findtext("Label.Text") or direct).strip()
 
 
-def _graph(element: Element, keys: _Keys) -> nx.Graph:
+def _graph(element: Element, keys: _DeclaredKeys) -> nx.Graph:
     if element.find(".//locator") is not None:
         raise InputError("a <locator> points to another file, and such links are not followed")
     directions = {

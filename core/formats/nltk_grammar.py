@@ -8,7 +8,7 @@ from core import limits
 from core.errors import InputError
 from core.formats.empty_rules import without_empty_rules
 from core.formats.records import lines_of
-from core.formats.string_rules import Production, Symbol, path_rule
+from core.formats.string_rules import StringRule, Symbol, path_rule
 from core.grammar.rules import Grammar, Rule
 
 _NAME = r"[\w/](?:[\w/^<>@$+=]|-(?!>)|\|(?=<))*+"
@@ -34,7 +34,7 @@ _MISTAKES = {
 
 def read_nltk_grammar(text: str) -> tuple[Grammar, list[str]]:
     """The grammar, and notices of what had to change. Each sentence keeps its probability."""
-    start, productions = None, list[Production]()
+    start, productions = None, list[StringRule]()
     lines, printed = list(_logical_lines(text)), bool(PRINTED.match(text))
     symbols = {head[1] or head[2] for _, line in lines if (head := _HEAD.match(line))}
     for number, line in lines:
@@ -55,7 +55,7 @@ def read_nltk_grammar(text: str) -> tuple[Grammar, list[str]]:
     return _with_empty_rules_removed(productions)
 
 
-def _with_empty_rules_removed(productions: list[Production]) -> tuple[Grammar, list[str]]:
+def _with_empty_rules_removed(productions: list[StringRule]) -> tuple[Grammar, list[str]]:
     written = Grammar(tuple(Rule(each.left, (), weight=each.weight) for each in productions))
     scaled = [each._replace(weight=weight) for each, weight in zip(productions, written.weights, strict=True)]
     kept, empty = without_empty_rules(scaled)
@@ -66,7 +66,7 @@ def _with_empty_rules_removed(productions: list[Production]) -> tuple[Grammar, l
         name = start + "0"
         while any(name in (each.left, *(symbol.text for symbol in each.right)) for each in productions):
             name += "0"
-        whole = path_rule(Production(name, (Symbol(start, True),), 1 - empty, 0))
+        whole = path_rule(StringRule(name, (Symbol(start, True),), 1 - empty, 0))
         rules = (Rule(name, (), whole.atoms, weight=1 - empty), Rule(name, (), (), ("a",), empty), *rules)
         notices.append(f"The new start symbol <{name}> makes the empty sentence as a single node.")
     return Grammar(rules), notices
@@ -100,7 +100,7 @@ def _tokens(line: str, at: int, symbols: set[str], printed: bool) -> Iterator[re
         at = token.end()
 
 
-def _productions(line: str, number: int, symbols: set[str], printed: bool) -> Iterator[Production]:
+def _productions(line: str, number: int, symbols: set[str], printed: bool) -> Iterator[StringRule]:
     head = _HEAD.match(line)
     if head is None:
         raise InputError("a rule starts with a nonterminal and ->", line=number, column=1, text=line)
@@ -110,7 +110,7 @@ def _productions(line: str, number: int, symbols: set[str], printed: bool) -> It
         text = re.sub(r"""\\([\\'"])""", r"\1", token[kind]) if kind == "escaped" else token[kind]
         cause = None
         if kind == "bar":
-            yield Production(left, tuple(right), weight, number)
+            yield StringRule(left, tuple(right), weight, number)
             right, weight = [], None
         elif kind == "other":
             cause = next(
@@ -127,4 +127,4 @@ def _productions(line: str, number: int, symbols: set[str], printed: bool) -> It
             cause = f"this alternative is past the limit of {limits.RULE_NODES - 1} symbols"
         if cause:
             raise InputError(cause, line=number, column=token.start(kind) + 1, text=line)
-    yield Production(left, tuple(right), weight, number)
+    yield StringRule(left, tuple(right), weight, number)

@@ -27,7 +27,7 @@ _SPELLINGS = {
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
-class Choice(NamedTuple):
+class PartChoice(NamedTuple):
     """The positions that were chosen, and what to say if others were not."""
 
     indices: list[int]
@@ -70,7 +70,7 @@ def roles_among(names: Collection[str]) -> tuple[str, str]:
     return next(name for name in names if name != held), held
 
 
-def choose(parts: Sequence[str | None], part: str | None, role: str | None) -> Choice:
+def choose(parts: Sequence[str | None], part: str | None, role: str | None) -> PartChoice:
     """Choose the ``part`` that a user named, or else the one that suits ``role``, given each graph's part.
 
     A collection in one piece suits any role. Where there is no test part, the validation part stands in.
@@ -78,10 +78,10 @@ def choose(parts: Sequence[str | None], part: str | None, role: str | None) -> C
     """
     wanted, members = role if part is None else part_name(part), divided(parts)
     if wanted == ALL or (not members and part is None):
-        return Choice(list(range(len(parts))), [])
+        return PartChoice(list(range(len(parts))), [])
     if not members:
         if wanted in parts:
-            return Choice([index for index, name in enumerate(parts) if name == wanted], [])
+            return PartChoice([index for index, name in enumerate(parts) if name == wanted], [])
         raise InputError(f"it has no {wanted} part, since it is not divided into parts")
     if part is None and wanted == TEST and TEST not in members:
         wanted = VALIDATION
@@ -92,7 +92,7 @@ def choose(parts: Sequence[str | None], part: str | None, role: str | None) -> C
         raise InputError(f"it has no {wanted} part; its parts are {listed}. Name one of those, or {ALL}")
     others = " and ".join(name for name in members if name != wanted)
     told = f"The {wanted} part is used, and not the {others} part{'s' * (len(members) > 2)}."
-    return Choice(members[wanted], [told] if part is None else [])
+    return PartChoice(members[wanted], [told] if part is None else [])
 
 
 def parts_by_path(paths: Sequence[PurePath]) -> list[tuple[str | None, PurePath]]:

@@ -10,14 +10,14 @@ class Symbol(NamedTuple):
     nonterminal: bool
 
 
-class Production(NamedTuple):
+class StringRule(NamedTuple):
     left: str
     right: tuple[Symbol, ...]
     weight: float | None
     line: int
 
 
-def path_rule(production: Production) -> Rule:
+def path_rule(production: StringRule) -> Rule:
     """The symbols in a row from node a to node b. The right side must not be empty."""
     inner = len(production.right) - 1
     nodes = ["a", *(["m"] if inner == 1 else (f"m{number}" for number in range(1, inner + 1))), "b"]

@@ -37,7 +37,7 @@ GRAPH_ENDINGS = tuple(_WRITERS)
 
 
 @dataclass
-class Written:
+class WriteReport:
     """How many graphs were written, and why each of the others is no valid molecule."""
 
     count: int = 0
@@ -58,7 +58,7 @@ def writer_for(path: PathLike) -> Writer:
 
 
 def file_parts(
-    records: Iterable[Record], path: PathLike, written: Written, *, skip_invalid: bool = False
+    records: Iterable[Record], path: PathLike, written: WriteReport, *, skip_invalid: bool = False
 ) -> Iterator[str]:
     """The text of the file, a piece at a time, while the counts gather in ``written``."""
     writer = writer_for(path)
@@ -80,15 +80,15 @@ def file_parts(
     return writer(accepted())
 
 
-def write_records(records: Iterable[Record], path: PathLike, *, skip_invalid: bool = False) -> Written:
-    written = Written()
+def write_records(records: Iterable[Record], path: PathLike, *, skip_invalid: bool = False) -> WriteReport:
+    written = WriteReport()
     parts = file_parts(records, path, written, skip_invalid=skip_invalid)
     with atomic_file(path) as file:
         file.writelines(parts)
     return written
 
 
-def write_graphs(graphs: Iterable[nx.Graph], path: PathLike, *, skip_invalid: bool = False) -> Written:
+def write_graphs(graphs: Iterable[nx.Graph], path: PathLike, *, skip_invalid: bool = False) -> WriteReport:
     """Write graphs in the format that the file's ending names, or leave the earlier file whole.
 
     Parameters

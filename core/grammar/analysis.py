@@ -10,7 +10,7 @@ import numpy as np
 
 from core.errors import InputError
 from core.grammar.distributions import Sizes
-from core.grammar.fixed_point import CRITICAL, Polynomial, Term
+from core.grammar.fixed_point import CRITICAL, Monomial, Polynomial
 from core.grammar.node_counts import NodeCounts
 from core.grammar.rules import Grammar, Rule
 from core.grammar.termination import Termination, productive_nonterminals
@@ -163,7 +163,8 @@ def _expected_total(grammar: Grammar, amount: Callable[[Rule], int]) -> float | 
     place = {name: i for i, name in enumerate(adding)}
     used = [(rule, weight) for rule, weight in used if rule.left in place]
     terms = [
-        Term(place[r.left], w, tuple(place[c.label] for c in r.children if c.label in place)) for r, w in used
+        Monomial(place[r.left], w, tuple(place[c.label] for c in r.children if c.label in place))
+        for r, w in used
     ]
     process = Polynomial(len(place), terms)
     if not process.offspring(-CRITICAL).converges:

@@ -58,7 +58,7 @@ class Derivation:
     @classmethod
     def from_rules(cls, grammar: Grammar, rules: Iterable[int], seed: int = 0) -> Derivation:
         """Replay rule indices given in pre-order, that is, always replacing the first open nonterminal."""
-        builder, pending, steps = _Builder(grammar), [0], []
+        builder, pending, steps = _DerivedGraph(grammar), [0], []
         for rule in rules:
             if not pending:
                 raise InputError("the derivation is finished, but there are more rules to apply")
@@ -69,8 +69,8 @@ class Derivation:
         return derivation
 
     @cached_property
-    def _state(self) -> _Builder:
-        builder = _Builder(self.grammar)
+    def _state(self) -> _DerivedGraph:
+        builder = _DerivedGraph(self.grammar)
         for slot, rule in self.steps:
             builder.apply(slot, rule)
         return builder
@@ -154,7 +154,7 @@ class Derivation:
                 pending += reversed(application.children)
 
 
-class _Builder:
+class _DerivedGraph:
     """Glues right sides in, one step at a time."""
 
     def __init__(self, grammar: Grammar) -> None:
@@ -164,9 +164,9 @@ class _Builder:
         self.slots = [Slot(0, grammar.start, tuple(range(self.node_count)), None)]
         self.applications: dict[int, Application] = {}
 
-    def after(self, count: int) -> _Builder:
+    def after(self, count: int) -> _DerivedGraph:
         """A copy that has taken only the first ``count`` steps."""
-        earlier = _Builder(self.grammar)
+        earlier = _DerivedGraph(self.grammar)
         earlier.applications = dict(islice(self.applications.items(), count))
         if count:
             last = earlier.applications[next(reversed(earlier.applications))]

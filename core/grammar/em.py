@@ -23,7 +23,7 @@ Start = Literal["current", "uniform", "random"]
 State = Literal["running", "converged", "capped"]
 
 
-class Expectation(NamedTuple):
+class ExpectedCounts(NamedTuple):
     """Sums over the graphs that have a probability. ``lost`` counts the graphs that have none."""
 
     log_likelihood: float
@@ -31,7 +31,7 @@ class Expectation(NamedTuple):
     lost: int = 0
 
 
-EStep = Callable[[Vector], Expectation]
+EStep = Callable[[Vector], ExpectedCounts]
 """All that EM needs from the data. ``Forest.e_step`` makes one."""
 
 

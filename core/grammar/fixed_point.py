@@ -25,7 +25,7 @@ CRITICAL = 1e-12
 _MAX_STEPS = 1_200
 
 
-class Term(NamedTuple):
+class Monomial(NamedTuple):
     """Adds ``coefficient`` times the product of the unknowns ``factors`` to unknown ``target``."""
 
     target: int
@@ -36,7 +36,7 @@ class Term(NamedTuple):
 class Polynomial:
     """Terms as arrays. A row of ``factors`` is filled up with ``size``, which stands for the constant 1."""
 
-    def __init__(self, size: int, terms: Sequence[Term]) -> None:
+    def __init__(self, size: int, terms: Sequence[Monomial]) -> None:
         self.size = size
         self.targets = np.array([term.target for term in terms], dtype=np.intp)
         self.coefficients = np.array([term.coefficient for term in terms], dtype=float)
@@ -77,9 +77,9 @@ class Polynomial:
         return Resolvent(self.jacobian(np.ones(self.size)), self.totals(lost + margin * np.abs(lost)))
 
 
-def solve_chances(size: int, terms: Sequence[Term], leaks: Sequence[float]) -> tuple[Vector, Vector]:
+def solve_chances(size: int, terms: Sequence[Monomial], leaks: Sequence[float]) -> tuple[Vector, Vector]:
     """The least solution x, and 1 − x. An unknown's coefficients and its leak add up to 1."""
-    own: dict[int, list[Term]] = defaultdict(list)
+    own: dict[int, list[Monomial]] = defaultdict(list)
     for term in terms:
         own[term.target].append(term)
     chance, rest = [0.0] * size, [1.0] * size
@@ -91,13 +91,13 @@ def solve_chances(size: int, terms: Sequence[Term], leaks: Sequence[float]) -> t
                 if factor not in place:
                     lost[place[target]] += coefficient * rest[factor]
                     coefficient *= chance[factor]
-            inner.append(Term(place[target], coefficient, tuple(place[f] for f in factors if f in place)))
+            inner.append(Monomial(place[target], coefficient, tuple(place[f] for f in factors if f in place)))
         for unknown, x, y in zip(group, *_solve_group(inner, lost), strict=True):
             chance[unknown], rest[unknown] = (x, y) if y else (1.0, 0.0)
     return np.minimum(chance, 1.0), np.minimum(rest, 1.0)
 
 
-def positive_unknowns(terms: Sequence[Term]) -> set[int]:
+def positive_unknowns(terms: Sequence[Monomial]) -> set[int]:
     """Those that are above 0 in the least solution."""
     waiting = [len(term.factors) for term in terms]
     users = defaultdict(list)
@@ -116,7 +116,7 @@ def positive_unknowns(terms: Sequence[Term]) -> set[int]:
     return positive
 
 
-def _groups(terms: Sequence[Term]) -> Iterator[list[int]]:
+def _groups(terms: Sequence[Monomial]) -> Iterator[list[int]]:
     """The recursive groups of positive unknowns, each after those that it needs."""
     import networkx as nx
 
@@ -131,7 +131,7 @@ def _groups(terms: Sequence[Term]) -> Iterator[list[int]]:
         yield sorted(groups.nodes[group]["members"])
 
 
-def _solve_group(terms: list[Term], leaks: list[float]) -> tuple[list[float], list[float]]:
+def _solve_group(terms: list[Monomial], leaks: list[float]) -> tuple[list[float], list[float]]:
     size = len(leaks)
     if size == 1 and not any(term.factors for term in terms):
         return [math.fsum(term.coefficient for term in terms)], leaks

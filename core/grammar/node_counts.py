@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.errors import InputError
-from core.grammar.fixed_point import CRITICAL, Polynomial, Term, solve_chances
+from core.grammar.fixed_point import CRITICAL, Monomial, Polynomial, solve_chances
 from core.grammar.resolvent import Indices, Links, Resolvent, Vector
 from core.grammar.rules import Grammar
 from core.grammar.termination import productive_nonterminals
@@ -125,7 +125,7 @@ class NodeCounts:
         """Also prepares the links by which a larger size depends on itself."""
         symbols, empty = self.symbols, self.table[:, 0]
         self._still = [
-            Term(int(symbols.rule_lefts[rule]), float(self.weights[rule]), children)
+            Monomial(int(symbols.rule_lefts[rule]), float(self.weights[rule]), children)
             for rule, children in symbols.still.items()
         ]
         others = self.weights.copy()
@@ -211,7 +211,7 @@ class NodeCounts:
     def _counts_at_size_zero(self, arriving: Vector) -> Vector:
         """Given that it makes no node, a nonterminal is a branching process with weights of its own."""
         size, chance = self.symbols.nothing, np.exp(self.table[: self.symbols.nothing, 0])
-        f = Polynomial(size, [*self._still, *(Term(at, 0.0, ()) for at in range(size))])
+        f = Polynomial(size, [*self._still, *(Monomial(at, 0.0, ()) for at in range(size))])
         f.coefficients *= f.products(chance) / np.where(chance > 0, chance, 1)[f.targets]
         f.coefficients[-size:] = chance == 0
         uses = f.offspring(CRITICAL).solve_transposed(arriving)

@@ -39,7 +39,7 @@ class Observation(NamedTuple):
     impossible: str | None = None
 
 
-class Factors(NamedTuple):
+class DeclaredFactors(NamedTuple):
     """The logs of what multiplies P₀. Each is 0 for a grammar without that line."""
 
     sizes: float
@@ -123,7 +123,9 @@ def log_size_factors(sizes: Sizes, log_chances: Values, node_counts: Sequence[in
     return np.logaddexp([listed.get(nodes, -np.inf) for nodes in node_counts], plain)
 
 
-def factors(grammar: Grammar, observations: Sequence[Observation], weights: Weights = None) -> list[Factors]:
+def factors(
+    grammar: Grammar, observations: Sequence[Observation], weights: Weights = None
+) -> list[DeclaredFactors]:
     """By graph, under the grammar's own weights or these."""
     by_size = [0.0] * len(observations)
     if grammar.sizes:
@@ -135,7 +137,9 @@ def factors(grammar: Grammar, observations: Sequence[Observation], weights: Weig
         by_size = log_size_factors(grammar.sizes, chances.log_probabilities, counts).tolist()
     numbers = {number.key: number for number in grammar.numbers}
     return [
-        Factors(size, sum(numbers[key].log_density(x) for key, x in seen.values.items()), seen.log_symmetry)
+        DeclaredFactors(
+            size, sum(numbers[key].log_density(x) for key, x in seen.values.items()), seen.log_symmetry
+        )
         for size, seen in zip(by_size, observations, strict=True)
     ]
 
@@ -149,7 +153,7 @@ def with_factors(
     return list(map(_scaled, scores, factors(grammar, observations, weights), observations))
 
 
-def _scaled(score: Score, parts: Factors, seen: Observation) -> Score:
+def _scaled(score: Score, parts: DeclaredFactors, seen: Observation) -> Score:
     if score.status == "impossible":
         return score
     if parts.sizes == -math.inf:

@@ -10,15 +10,15 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from core.grammar.fixed_point import Term, positive_unknowns, solve_chances
+from core.grammar.fixed_point import Monomial, positive_unknowns, solve_chances
 from core.grammar.rules import Grammar
 
 
-def rule_terms(grammar: Grammar, weights: Sequence[float]) -> list[Term]:
+def rule_terms(grammar: Grammar, weights: Sequence[float]) -> list[Monomial]:
     """A term for each rule. Nonterminals are numbered as in ``Grammar.ranks``, so the start symbol is 0."""
     number = {name: place for place, name in enumerate(grammar.ranks)}
     return [
-        Term(number[rule.left], weight, tuple(number[child.label] for child in rule.children))
+        Monomial(number[rule.left], weight, tuple(number[child.label] for child in rule.children))
         for rule, weight in zip(grammar.rules, weights, strict=True)
     ]
 

@@ -29,7 +29,7 @@ _FACTS = ("nodes", "edges", "hyperedges", "directed", "loops", "parallel_edges")
 
 
 @dataclass(frozen=True)
-class Column:
+class AttributeColumn:
     """``values`` are numbers or text. ``codes`` index them, graph after graph, ``counts[g]`` for graph g."""
 
     values: Sequence[float | str]
@@ -49,7 +49,7 @@ class Catalogue:
     """``facts`` has a number for each graph under each name. ``columns`` are keyed by owner and attribute."""
 
     facts: dict[str, Numbers]
-    columns: dict[tuple[str, str], Column]
+    columns: dict[tuple[str, str], AttributeColumn]
 
     def __len__(self) -> int:
         return len(self.facts["nodes"])
@@ -70,7 +70,9 @@ class Catalogue:
         kept = np.zeros(len(self), bool)
         kept[list(indices)] = True
         columns = {
-            key: Column(each.values, each.codes[np.repeat(kept, each.counts.astype(np.intp))], counts)
+            key: AttributeColumn(
+                each.values, each.codes[np.repeat(kept, each.counts.astype(np.intp))], counts
+            )
             for key, each in self.columns.items()
             if (counts := each.counts[kept]).any()
         }
@@ -108,7 +110,7 @@ class Cataloguer:
     def catalogue(self) -> Catalogue:
         facts = np.array(self._facts).reshape(self._count, len(_FACTS))
         columns = {
-            (owner, name): Column(
+            (owner, name): AttributeColumn(
                 [key[0] if type(key) is tuple else key for key in known],
                 _narrow(np.array(codes)),
                 _narrow(np.bincount(graphs, minlength=self._count)),

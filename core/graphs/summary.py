@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from core.graphs.catalogue import Catalogue, Column
+from core.graphs.catalogue import AttributeColumn, Catalogue
 
 MOST_VALUES = 5_000
 """An attribute's different values are counted up to this many."""
 
 
 @dataclass
-class Attribute:
+class AttributeSummary:
     """``values`` counts each value as text. ``span`` is the least and greatest, if all are numbers."""
 
     count: int = 0
@@ -26,7 +26,7 @@ class Attribute:
             value.removesuffix(".0").lstrip("-").isdigit() for value in self.values
         )
 
-    def add(self, column: Column) -> None:
+    def add(self, column: AttributeColumn) -> None:
         counts = np.bincount(column.codes)
         used = np.flatnonzero(counts).tolist()
         values = [column.values[code] for code in used]
@@ -53,13 +53,13 @@ class Summary:
     hyperedges: int = 0
     node_counts: Counter[int] = field(default_factory=Counter)
     edge_counts: Counter[int] = field(default_factory=Counter)
-    attributes: dict[str, dict[str, Attribute]] = field(
+    attributes: dict[str, dict[str, AttributeSummary]] = field(
         default_factory=lambda: {"node": {}, "edge": {}, "graph": {}}
     )
 
     def values(self, owner: str, name: str) -> Counter[str]:
         """How often each value occurs. ``owner`` is "node", "edge" or "graph"."""
-        return self.attributes[owner].get(name, Attribute()).values
+        return self.attributes[owner].get(name, AttributeSummary()).values
 
 
 def summary_of(*catalogues: Catalogue) -> Summary:
@@ -75,5 +75,5 @@ def summary_of(*catalogues: Catalogue) -> Summary:
         summary.edge_counts.update(facts["edges"].tolist())
         for (owner, name), column in catalogue.columns.items():
             if owner in summary.attributes:
-                summary.attributes[owner].setdefault(name, Attribute()).add(column)
+                summary.attributes[owner].setdefault(name, AttributeSummary()).add(column)
     return summary

@@ -24,15 +24,15 @@ _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".pgm", ".p
 
 
 @dataclass(frozen=True)
-class Kind:
+class ExtractionMethod:
     title: str
     endings: tuple[str, ...]
 
 
 KINDS = {
-    "shock": Kind("Silhouettes to shock graphs", _IMAGES),
-    "skeleton": Kind("Meshes to skeleton graphs", (".off", ".obj", ".ply", ".stl")),
-    "corners": Kind("Photographs to graphs of corners", _IMAGES),
+    "shock": ExtractionMethod("Silhouettes to shock graphs", _IMAGES),
+    "skeleton": ExtractionMethod("Meshes to skeleton graphs", (".off", ".obj", ".ply", ".stl")),
+    "corners": ExtractionMethod("Photographs to graphs of corners", _IMAGES),
 }
 
 

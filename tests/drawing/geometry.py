@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from core.drawing.scene import Box, Curve, Text, text_width
+from core.drawing.scene import Bezier, Box, Text, text_width
 
 DIRECTIONS = np.exp(2j * np.pi * np.arange(180) / 180)
 
@@ -69,7 +69,7 @@ class Measured:
             if element.kind in ("node", "box", "hyperedge"):
                 self.bodies[element.id] = next(shape for shape in element.shapes if isinstance(shape, Box))
         for element in scene.elements:
-            curves = [shape for shape in element.shapes if isinstance(shape, Curve)]
+            curves = [shape for shape in element.shapes if isinstance(shape, Bezier)]
             if element.kind == "edge":
                 self.lines.append((element.id, trace(curves[0]), ends[element.id]))
             elif element.kind in ("box", "hyperedge"):

@@ -13,7 +13,7 @@ import pytest
 from core.drawing import draw_graph, draw_rule, growth
 from core.drawing.derivations import draw_form
 from core.drawing.rules import draw_thumbnail
-from core.drawing.scene import Box, Curve, Element, Scene, Text
+from core.drawing.scene import Bezier, Box, Element, Scene, Text
 from core.formats.grammar_file import read_grammar
 from core.grammar.derivation import Derivation
 from core.grammar.notation import grammar_from_text
@@ -160,7 +160,7 @@ def test_the_measure_sees_each_fault():
     def line(key, *stops, caption=None):
         points = (stops[0], *(point for a, b in pairwise(stops) for point in (a, b, b)))
         texts = [] if caption is None else [Text(caption, "label", 11, halo=True)]
-        return Element(key, "edge", 0j, (Curve(points), *texts))
+        return Element(key, "edge", 0j, (Bezier(points), *texts))
 
     places = {"a": 0j, "b": 200 + 0j, "c": 100 - 80j, "d": 100 + 80j}
     nodes = [Element(key, "node", at, (Box(at, 16, 16, 8, ""),)) for key, at in places.items()]

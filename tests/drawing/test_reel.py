@@ -7,7 +7,7 @@ from core.drawing import growth, to_svg
 from core.drawing.derivations import draw_form
 from core.drawing.palette import rule_colour
 from core.drawing.reel import Reel
-from core.drawing.scene import Box, Curve, Element, Scene, Text
+from core.drawing.scene import Bezier, Box, Element, Scene, Text
 from core.grammar.derivation import Derivation
 from core.grammar.sampling import Sampler
 from tests.drawing.geometry import Measured, stage_ends
@@ -24,7 +24,7 @@ def read(svg):
             tag, at = shape.tag.rpartition("}")[2], shape.attrib
             if tag == "path":
                 pairs = re.findall(r"([-\d.]+),([-\d.]+)", at["d"])
-                shapes.append(Curve(tuple(complex(float(x), float(y)) for x, y in pairs), at["stroke"]))
+                shapes.append(Bezier(tuple(complex(float(x), float(y)) for x, y in pairs), at["stroke"]))
             elif tag == "rect":
                 x, y, width, height, radius = (float(at[key]) for key in ("x", "y", "width", "height", "rx"))
                 centre = complex(x + width / 2, y + height / 2)

@@ -10,7 +10,7 @@ import core
 from core.drawing import draw_graph, draw_rule, to_svg
 from core.drawing.figures import figure
 from core.drawing.looks import COLOURS, call_in_style, checked_style
-from core.drawing.scene import Box, Curve, Image, Text
+from core.drawing.scene import Bezier, Box, Image, Text
 from core.formats.mixture_file import mixture_from_text
 from core.graphs.hypergraph import Hypergraph
 from tests.drawing.geometry import Measured, graph_ends
@@ -41,7 +41,7 @@ def words(scene):
 
 
 def lines(scene):
-    return sorted(sum(isinstance(s, Curve) for s in e.shapes) for e in scene.elements if e.kind == "edge")
+    return sorted(sum(isinstance(s, Bezier) for s in e.shapes) for e in scene.elements if e.kind == "edge")
 
 
 CYANOACETIC = molecule(

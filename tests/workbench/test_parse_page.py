@@ -5,7 +5,7 @@ import pytest
 
 from core.formats.node_link import graph_to_record
 from core.grammar.derivation import Derivation
-from core.grammar.explain.sites import Site
+from core.grammar.forest.occurrences import Occurrence
 from core.grammar.notation import grammar_from_text
 from core.graphs.canonical import canonical_key
 from core.samples import examples
@@ -52,7 +52,7 @@ def send(visitor, page, settle):
 def test_a_moved_weight_changes_every_number_without_a_new_parse(visitor, page, send, settle):
     send(path(3))
     assert page.cards.result.text == "P(graph) = 0.0173, from 2 derivations"
-    page.choose_site(Site("S", (0, 2), 0b10, 0b11))
+    page.choose_occurrence(Occurrence("S", (0, 2), 0b10, 0b11))
     settle()
     packed = page._opened.packed
     for weight in 0.9, 1.0, 0.5:

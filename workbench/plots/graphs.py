@@ -10,7 +10,7 @@ import numpy as np
 
 from core.drawing import Scene, draw_graph
 from core.drawing.palette import PAPER, plain_colour
-from core.drawing.scene import Box, Curve, Element, Polygon, Text
+from core.drawing.scene import Bezier, Box, Element, Polygon, Text
 from core.errors import InputError
 from core.graphs.hypergraph import Hypergraph
 from workbench.plots.frames import keep_frame
@@ -79,7 +79,7 @@ def _nodes_and_edges(graph: nx.Graph, by_id: dict[str, Element], scale: float) -
         if len(ends) == 1:
             labels[ends[0]].append(label)
         elif len(ends) == 2:
-            strokes = [shape for shape in by_id[f"e{index}"].shapes if isinstance(shape, Curve)]
+            strokes = [shape for shape in by_id[f"e{index}"].shapes if isinstance(shape, Bezier)]
             dash = "dashed" if strokes[0].dashed else "solid"
             edges.append((*ends, label, _colour(strokes[0].stroke), scale * strokes[0].line_width, dash))
             # The two lines of a double bond are one path with a gap.
@@ -124,7 +124,7 @@ def _outlines(scene: Scene, scale: float) -> Iterable[Any]:
     lines, areas = [], []
     for element in scene.elements:
         for place, shape in enumerate(element.shapes):
-            if isinstance(shape, Curve) and element.kind != "edge":
+            if isinstance(shape, Bezier) and element.kind != "edge":
                 lines.append(_record(_along(shape), outline=shape.stroke))
             elif isinstance(shape, Polygon):
                 areas.append(_record(_points(shape.points), fill=shape.fill, outline="none"))
@@ -159,7 +159,7 @@ def _points(points: Any) -> np.ndarray:
     return np.column_stack([np.real(points), -np.imag(points)])
 
 
-def _along(curve: Curve) -> np.ndarray:
+def _along(curve: Bezier) -> np.ndarray:
     starts = range(0, len(curve.points) - 1, 3)
     return _points(np.concatenate([_BEZIER @ curve.points[start : start + 4] for start in starts]))
 

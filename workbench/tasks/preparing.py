@@ -7,7 +7,7 @@ from dataclasses import replace
 from core.errors import InputError
 from core.formats.parts import TRAIN, VALIDATION
 from core.formats.preparation import selected
-from core.formats.writers import Written, file_parts
+from core.formats.writers import WriteReport, file_parts
 from core.graphs.catalogue import Catalogue
 from core.graphs.recipe import Changer, Changes, Recipe
 from core.graphs.summary import Summary, summary_of
@@ -69,7 +69,7 @@ def change(source: Data, changes: Changes) -> Data:
 
 def export(dataset: Dataset, filename: str) -> str:
     """The file's content, gzipped and in base 64, which is quick to send to the browser."""
-    written = Written()
+    written = WriteReport()
     text = "".join(file_parts(records_of(dataset, "writing"), filename, written, skip_invalid=True))
     if written.invalid and not written.count:
         raise InputError(f"SMILES is for molecules, and none of these graphs is one. In {written.invalid[0]}")

@@ -1,7 +1,7 @@
 """Pictures of a collection's graphs, which take too long to lay out on a page."""
 
 from core.drawing import Scene, draw_graph, to_svg
-from core.drawing.scene import Box, Curve, Element
+from core.drawing.scene import Bezier, Box, Element
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
 
@@ -24,5 +24,5 @@ def thumbnails(graphs: Dataset) -> list[str]:
 
 def _outline(scene: Scene) -> Scene:
     shapes = (shape for element in scene.elements for shape in element.shapes)
-    lines = tuple(shape for shape in shapes if isinstance(shape, Curve | Box))
+    lines = tuple(shape for shape in shapes if isinstance(shape, Bezier | Box))
     return Scene((Element("outline", "note", 0j, lines),), scene.description)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from core.drawing.diagram import SMALL_SIZE, Diagram, Points, Wire
-from core.drawing.routing import Body, point_on, simplified
+from core.drawing.routing import PlacedBody, point_on, simplified
 
 _INCH = 72
 _lock = threading.Lock()  # Graphviz keeps its state in globals.
@@ -68,7 +68,7 @@ def layered(
         if wire.id in stops:
             stop_at = at[len(number) + index]
             course = [*course[:-1], stop_at, *_followed(splines[f"b{index}"], stop_at)[1:]]
-        bodies = [Body(points[key], *piece.sizes[key]) for key in (first, last)]
+        bodies = [PlacedBody(points[key], *piece.sizes[key]) for key in (first, last)]
         inner = [point for point in course if not any(body.covers(point, 8) for body in bodies)]
         bends = simplified([points[first], *inner, points[last]])[1:-1]
         points |= wire.bent(bends[::-1] if wire.id in turned else bends)

@@ -13,7 +13,7 @@ from core.drawing.lettering import Lettering
 from core.drawing.placement.graphviz import layered, springs, wire_length
 from core.drawing.placement.lanes import is_flow, lanes_along, lanes_between, wire_order
 from core.drawing.placement.molecules import depictions, squared_up
-from core.drawing.routing import Body
+from core.drawing.routing import PlacedBody
 from core.drawing.spreading import spread
 from core.drawing.wiring import Wiring
 
@@ -26,7 +26,7 @@ _MENDABLE = 4
 """Finding detours is slow, so a layout with this many more faults than the best so far is passed over."""
 
 
-class Trial(NamedTuple):
+class RatedLayout(NamedTuple):
     """A finished layout. Its faults are bodies that overlap, wires astray and covered texts."""
 
     points: Points
@@ -34,11 +34,11 @@ class Trial(NamedTuple):
     crossings: int
 
     @staticmethod
-    def of(diagram: Diagram, points: Points) -> Trial:
+    def of(diagram: Diagram, points: Points) -> RatedLayout:
         wiring = Wiring(diagram, points)
         if not wiring.checked:
-            return Trial(wiring.points, 0, 0)
-        return Trial(
+            return RatedLayout(wiring.points, 0, 0)
+        return RatedLayout(
             wiring.points, wiring.count_faults() + Lettering(wiring).clashes, wiring.count_crossings()
         )
 
@@ -55,7 +55,7 @@ def arrange(piece: Diagram, gap: float, wide: bool) -> Points:
     """The first layout that hides nothing and has no crossing, or else the one that comes nearest."""
     if len(piece.sizes) == 1:
         return dict.fromkeys(piece.sizes, 0j)
-    best: Trial | None = None
+    best: RatedLayout | None = None
     least = math.inf
     for points in _Methods(piece, gap, wide).layouts():
         if points is None:
@@ -66,7 +66,7 @@ def arrange(piece: Diagram, gap: float, wide: bool) -> Points:
             roomier = scaled(points, factor)
             if best and Wiring(piece, roomier, detours=False).count_faults() > _MENDABLE + least / 4:
                 continue
-            trial = Trial.of(piece, roomier)
+            trial = RatedLayout.of(piece, roomier)
             # A tangle is not worth enlarging far, since its text then shrinks to fit a frame.
             if (cost := trial.cost * math.sqrt(factor) + 4 * trial.faults) < least:
                 best, least = trial, cost
@@ -196,7 +196,7 @@ class _Methods:
         """Enlarge until this much of every wire shows, beside its caption or number."""
         factor = 1.0
         for wire in self.piece.all_wires:
-            a, b = (Body(points[key], *self.piece.sizes[key]) for key in (wire.tail, wire.head))
+            a, b = (PlacedBody(points[key], *self.piece.sizes[key]) for key in (wire.tail, wire.head))
             if span := abs(b.centre - a.centre):
                 hidden = abs(a.rim(b.centre) - a.centre) + abs(b.rim(a.centre) - b.centre)
                 factor = max(factor, (hidden + least + wire.label_width + 6 * bool(wire.text)) / span)

@@ -5,9 +5,10 @@ from itertools import islice
 
 from core.grammar.derivation import Derivation
 from core.grammar.explain.explanation import Explanation
+from core.grammar.explain.laying import lay_derivation
 from core.grammar.explain.ranking import Ranking
-from core.grammar.explain.sites import Site, lay_derivation
 from core.grammar.forest import build_forest
+from core.grammar.forest.occurrences import Occurrence
 from core.grammar.rules import Grammar
 from core.grammar.sampling import Sampler
 from core.graphs.hypergraph import Hypergraph
@@ -44,16 +45,18 @@ def interesting_graph(grammar: Grammar, *, seed: int | None = 0) -> Hypergraph:
     return graphs[max(range(len(graphs)), key=merit)]
 
 
-def interesting_site(explanation: Explanation) -> Site | None:
+def interesting_occurrence(explanation: Explanation) -> Occurrence | None:
     """An occurrence in the best derivation: one in doubt if there is any, and near half of the graph."""
     parsed = explanation.parsed
     if (best := next(explanation.derivations(), None)) is None:
         return None
-    sites = [step.site for step in lay_derivation(parsed.grammar, best.rules, parsed.graph)]
+    occurrences = [step.occurrence for step in lay_derivation(parsed.grammar, best.rules, parsed.graph)]
 
-    def dullness(site: Site) -> tuple[bool, float]:
-        number = parsed.numbers.get(site)
-        doubtful = number is not None and site.size > 1 and explanation.occurrences.posteriors[number] < 0.999
-        return not doubtful, abs(site.size - sites[0].size / 2)
+    def dullness(occurrence: Occurrence) -> tuple[bool, float]:
+        number = parsed.numbers.get(occurrence)
+        doubtful = (
+            number is not None and occurrence.size > 1 and explanation.occurrences.posteriors[number] < 0.999
+        )
+        return not doubtful, abs(occurrence.size - occurrences[0].size / 2)
 
-    return min(sites, key=dullness)
+    return min(occurrences, key=dullness)

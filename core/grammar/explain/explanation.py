@@ -9,14 +9,14 @@ from functools import cached_property, partial
 import numpy as np
 
 from core.grammar.explain.ranking import RankedDerivation, Ranking
-from core.grammar.explain.replacing import parse_site
-from core.grammar.explain.sites import Site
+from core.grammar.explain.replacing import parse_occurrence
 from core.grammar.explain.why_not import Impossible, TooHard, why_not
 from core.grammar.forest import DEFAULT_BUDGET
 from core.grammar.forest.arrays import Values
 from core.grammar.forest.forest import Weights
+from core.grammar.forest.occurrences import Occurrence
 from core.grammar.forest.trace import EdgeOrigins, Weighed, trace_graph
-from core.grammar.observations import Factors, as_parsed, factors
+from core.grammar.observations import DeclaredFactors, as_parsed, factors
 from core.grammar.parsing.bags import Memo
 from core.grammar.rules import Grammar
 from core.graphs.canonical import log_automorphisms
@@ -31,7 +31,7 @@ class ParsedGraph:
     """All that does not depend on the weights. It can be pickled.
 
     ``trace`` lists the occurrences with their symmetric copies, which can be too many. ``origins`` follows
-    one copy of each step. ``site_forests`` parses the sites that lie beyond both, as they are looked up.
+    one copy of each step. ``occurrence_forests`` parses any occurrence beyond both, when it is looked up.
     """
 
     def __init__(
@@ -44,16 +44,11 @@ class ParsedGraph:
         if self.log_symmetries:
             self.trace = trace_graph(grammar, graph, limit=min(limit, _SYMMETRIC_TRACE_LIMIT), budget=budget)
         self.forest = self.trace.forest
-        self.site_forests = Memo(partial(parse_site, grammar, self.graph, budget=budget))
+        self.occurrence_forests = Memo(partial(parse_occurrence, grammar, self.graph, budget=budget))
 
     @cached_property
-    def sites(self) -> list[Site]:
-        """The site of each of the trace's occurrences."""
-        return list(map(Site.of, self.trace.occurrences))
-
-    @cached_property
-    def numbers(self) -> dict[Site, int]:
-        return {site: number for number, site in enumerate(self.sites)}
+    def numbers(self) -> dict[Occurrence, int]:
+        return {occurrence: number for number, occurrence in enumerate(self.trace.occurrences)}
 
     @cached_property
     def rules(self) -> list[int]:
@@ -73,7 +68,7 @@ class Explanation:
         return self.parsed.forest.scores(self.weights)[0]
 
     @cached_property
-    def factors(self) -> Factors:
+    def factors(self) -> DeclaredFactors:
         """The logs of what ``sizes`` and ``number`` lines multiply the derivations' total by."""
         return factors(self.parsed.grammar, self.parsed.forest.observations, self.weights)[0]
 
@@ -100,7 +95,7 @@ class Explanation:
 
     @cached_property
     def occurrences(self) -> Weighed:
-        """Inside, outside and posterior, in the order of ``parsed.sites``."""
+        """Inside, outside and posterior, in the order of ``parsed.trace.occurrences``."""
         return self.parsed.trace.weigh(self.weights)
 
     def why_not(self) -> Impossible | TooHard | None:

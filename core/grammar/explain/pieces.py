@@ -11,13 +11,13 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations, count, islice
 from typing import NamedTuple
 
-from core.grammar.explain.sites import Site
+from core.grammar.forest.occurrences import Occurrence
 from core.grammar.parsing.bounds import mask_of, members
 from core.grammar.rules import Atom, Grammar, Rule
 from core.graphs.hypergraph import Hypergraph
 
 ANYWHERE = -1
-"""In ``Site.external``: a node that the piece does not touch, so that any other would do."""
+"""In ``Occurrence.external``: a node that the piece does not touch, so that any other would do."""
 
 _WORK = 400_000
 _ROUNDS = 8
@@ -26,7 +26,7 @@ _BEAM = 32
 _Symbol = tuple[str, int, bool]
 
 
-class _Found(NamedTuple):
+class _Candidate(NamedTuple):
     """A terminal edge, or a piece."""
 
     symbol: _Symbol
@@ -39,30 +39,32 @@ class _Found(NamedTuple):
         return self.node_mask.bit_count() + self.edge_mask.bit_count()
 
 
-def largest_pieces(grammar: Grammar, graph: Hypergraph, *, work: int = _WORK) -> tuple[list[Site], bool]:
+def largest_pieces(
+    grammar: Grammar, graph: Hypergraph, *, work: int = _WORK
+) -> tuple[list[Occurrence], bool]:
     """The largest piece, then the largest beside it, and so on; and whether the search left nothing out.
 
     When the work runs out, the pieces found so far are frozen, and the search goes on from them.
     """
     terminals = [
-        _Found((label, len(nodes), False), ends, 0, 1 << index)
+        _Candidate((label, len(nodes), False), ends, 0, 1 << index)
         for index, (label, nodes) in enumerate(graph.edges)
         for ends in dict.fromkeys([nodes, nodes[::-1]] if len(nodes) == 2 and not graph.directed else [nodes])
     ]
-    chosen: list[_Found] = []
+    chosen: list[_Candidate] = []
     exhaustive = True
     for _ in range(_ROUNDS):
         covered = sum(piece.edge_mask for piece in chosen)
-        search = _Search(grammar, graph, work)
+        search = _BottomUpSearch(grammar, graph, work)
         finished = search.run([*chosen, *(edge for edge in terminals if not edge.edge_mask & covered)])
         exhaustive &= finished and not search.pruned
         before, chosen = chosen, _side_by_side([*chosen, *search.pieces], grammar.start)
         if finished or chosen == before:
             break
-    return [Site(symbol[0], *rest) for symbol, *rest in chosen], exhaustive  # type: ignore[arg-type]
+    return [Occurrence(symbol[0], *rest) for symbol, *rest in chosen], exhaustive  # type: ignore[arg-type]
 
 
-def _side_by_side(pieces: list[_Found], start: str) -> list[_Found]:
+def _side_by_side(pieces: list[_Candidate], start: str) -> list[_Candidate]:
     chosen, nodes, edges = [], 0, 0
     for piece in sorted(pieces, key=lambda piece: (-piece.size, piece.symbol[0] != start)):
         if piece.size and not (piece.node_mask & nodes or piece.edge_mask & edges):
@@ -75,12 +77,12 @@ def _symbol(atom: Atom) -> _Symbol:
     return atom.label, len(atom.nodes), atom.nonterminal
 
 
-class _Search:
+class _BottomUpSearch:
     """Smallest first. Where many pieces lie on the same nodes, only those that add something are kept."""
 
     def __init__(self, grammar: Grammar, graph: Hypergraph, work: int) -> None:
         self.work, self.pruned = work, False
-        self.pieces: list[_Found] = []
+        self.pieces: list[_Candidate] = []
         self._touching = [0] * graph.node_count
         for index, (_, nodes) in enumerate(graph.edges):
             for node in nodes:
@@ -91,13 +93,13 @@ class _Search:
         for rule in self._rules:
             for place, atom in enumerate(rule.atoms):
                 self._uses[_symbol(atom)].append((rule, place))
-        self._index: dict[tuple[object, ...], list[_Found]] = defaultdict(list)
+        self._index: dict[tuple[object, ...], list[_Candidate]] = defaultdict(list)
         self._kept: dict[tuple[_Symbol, tuple[int, ...]], tuple[int, int, int, int]] = {}
-        self._agenda: list[tuple[int, int, _Found]] = []
-        self._seen: set[_Found] = set()
+        self._agenda: list[tuple[int, int, _Candidate]] = []
+        self._seen: set[_Candidate] = set()
         self._ticket = count()
 
-    def run(self, seeds: Iterable[_Found]) -> bool:
+    def run(self, seeds: Iterable[_Candidate]) -> bool:
         """Whether it came to an end within its work."""
         self._offer(seeds)
         for rule in self._rules:
@@ -110,13 +112,13 @@ class _Search:
                     self._offer(self._join(rule, place, found))
         return self.work > 0
 
-    def _offer(self, candidates: Iterable[_Found]) -> None:
+    def _offer(self, candidates: Iterable[_Candidate]) -> None:
         for found in candidates:
             if found not in self._seen:
                 self._seen.add(found)
                 heapq.heappush(self._agenda, (found.size, next(self._ticket), found))
 
-    def _admit(self, found: _Found) -> bool:
+    def _admit(self, found: _Candidate) -> bool:
         number, largest, nodes, edges = self._kept.get(found[:2], (0, 0, 0, 0))
         grown = found.size, nodes | found.node_mask, edges | found.edge_mask
         if number >= _BEAM and grown == (largest, nodes, edges):
@@ -130,14 +132,14 @@ class _Search:
             self.pieces.append(found)
         return True
 
-    def _candidates(self, atom: Atom, at: dict[str, int]) -> list[_Found]:
+    def _candidates(self, atom: Atom, at: dict[str, int]) -> list[_Candidate]:
         symbol = _symbol(atom)
         for place, name in enumerate(atom.nodes):
             if name in at:
                 return self._index[symbol, place, at[name]] + self._index[symbol, place, ANYWHERE]
         return self._index[symbol,]
 
-    def _join(self, rule: Rule, place: int, first: _Found) -> Iterator[_Found]:
+    def _join(self, rule: Rule, place: int, first: _Candidate) -> Iterator[_Candidate]:
         """Every way to lay a rule so that ``first`` is the atom at ``place``."""
         others = rule.atoms[:place] + rule.atoms[place + 1 :]
         stack = [(rule.atoms[place], [first], others, dict[str, int](), 0, 0)]
@@ -159,7 +161,7 @@ class _Search:
                 else:
                     yield from self._complete(rule, bound, *masks)
 
-    def _complete(self, rule: Rule, at: dict[str, int], nodes: int, edges: int) -> Iterator[_Found]:
+    def _complete(self, rule: Rule, at: dict[str, int], nodes: int, edges: int) -> Iterator[_Candidate]:
         """A new node must have all its edges in the piece. One that nothing touches is an isolated node."""
         new = [at[name] for name in rule.new_nodes if name in at]
         if mask_of(at.values()) & nodes or any(self._touching[node] & ~edges for node in new):
@@ -170,7 +172,7 @@ class _Search:
         choices = combinations(members(self._isolated & ~nodes) if missing else (), missing)
         for isolated in islice(choices, self.work + 1 if self.work > 0 else 1):
             self.work -= 1
-            yield _Found(symbol, external, nodes | mask_of((*new, *isolated)), edges)
+            yield _Candidate(symbol, external, nodes | mask_of((*new, *isolated)), edges)
 
 
 def _bind(at: dict[str, int], names: tuple[str, ...], nodes: tuple[int, ...]) -> dict[str, int] | None:

@@ -10,7 +10,7 @@ from itertools import combinations
 
 import networkx as nx
 
-from core.grammar.explain.sites import Site
+from core.grammar.forest.occurrences import Occurrence
 from core.grammar.parsing.bounds import mask_of
 from core.graphs.canonical import canonical_key
 from core.graphs.hypergraph import Hypergraph
@@ -29,11 +29,11 @@ class Separability:
 
 
 @dataclass(frozen=True)
-class Cut:
+class Separator:
     """The ``branches`` that hang on some ``nodes``. Isomorphic branches have the same number in ``kinds``."""
 
     nodes: tuple[int, ...]
-    branches: tuple[Site, ...]
+    branches: tuple[Occurrence, ...]
     kinds: tuple[int, ...]
 
     @property
@@ -58,7 +58,7 @@ def separability(graph: Hypergraph, k: int, *, work: int = _WORK) -> Separabilit
     return Separability(k, components, nodes, exact)
 
 
-def cut_at(graph: Hypergraph, nodes: Sequence[int]) -> Cut:
+def cut_at(graph: Hypergraph, nodes: Sequence[int]) -> Separator:
     """An edge that joins only these nodes is a branch by itself."""
     parts = list(nx.connected_components(_without(_skeleton(graph), nodes)))
     part_of = {node: number for number, part in enumerate(parts) for node in part}
@@ -68,10 +68,10 @@ def cut_at(graph: Hypergraph, nodes: Sequence[int]) -> Cut:
             masks[inner[0]][1] |= 1 << index
         elif len(ends) != 1:
             masks.append([0, 1 << index])
-    branches = tuple(Site("", tuple(nodes), *pair) for pair in masks)
+    branches = tuple(Occurrence("", tuple(nodes), *pair) for pair in masks)
     numbers: dict[object, int] = {}
     keys = (canonical_key(branch.subgraph(graph), range(len(nodes))) for branch in branches)
-    return Cut(tuple(nodes), branches, tuple(numbers.setdefault(key, len(numbers)) for key in keys))
+    return Separator(tuple(nodes), branches, tuple(numbers.setdefault(key, len(numbers)) for key in keys))
 
 
 def _skeleton(graph: Hypergraph) -> nx.Graph:

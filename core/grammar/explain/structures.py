@@ -15,9 +15,9 @@ import numpy as np
 
 from core.grammar.explain.explanation import ParsedGraph
 from core.grammar.explain.ranking import Ranking
-from core.grammar.explain.sites import Site
 from core.grammar.forest import build_forest
 from core.grammar.forest.forest import Forest, Weights
+from core.grammar.forest.occurrences import Occurrence
 from core.grammar.parsing.fans import LISTING
 from core.grammar.rules import Grammar
 from core.graphs.canonical import canonical_key
@@ -175,15 +175,15 @@ def _derived(grammar: Grammar, rules: Sequence[int]) -> Hypergraph:
     return Hypergraph(count, tuple(edges), grammar.directed)
 
 
-def find_structure(parsed: ParsedGraph, structure: Structure) -> Site | None:
+def find_structure(parsed: ParsedGraph, structure: Structure) -> Occurrence | None:
     """One of a structure's occurrences in a graph."""
     pinned = range(parsed.grammar.ranks[structure.nonterminal])
     key = canonical_key(structure.graph, pinned)
     size = structure.graph.node_count - len(pinned) + len(structure.graph.edges)
-    for site in map(Site.of, parsed.origins.trace.occurrences):
-        alike = (site.nonterminal, site.size) == (structure.nonterminal, size)
-        if alike and canonical_key(site.subgraph(parsed.graph), pinned) == key:
-            return site
+    for occurrence in parsed.origins.trace.occurrences:
+        alike = (occurrence.nonterminal, occurrence.size) == (structure.nonterminal, size)
+        if alike and canonical_key(occurrence.subgraph(parsed.graph), pinned) == key:
+            return occurrence
     return None
 
 

@@ -9,9 +9,9 @@ from difflib import get_close_matches
 
 from core.grammar.explain.counts import format_count
 from core.grammar.explain.pieces import largest_pieces
-from core.grammar.explain.separability import Cut, Separability, cut_at, separability
-from core.grammar.explain.sites import Site
+from core.grammar.explain.separability import Separability, Separator, cut_at, separability
 from core.grammar.forest import Forest
+from core.grammar.forest.occurrences import Occurrence
 from core.grammar.observations import as_parsed
 from core.grammar.rules import Grammar
 from core.graphs.hypergraph import PLAIN_EDGE, Hypergraph
@@ -30,7 +30,7 @@ class Impossible:
     """
 
     unknown_edges: tuple[int, ...]
-    pieces: tuple[Site, ...]
+    pieces: tuple[Occurrence, ...]
     left_nodes: tuple[int, ...]
     left_edges: tuple[int, ...]
     exhaustive: bool
@@ -41,7 +41,7 @@ class Impossible:
 class TooHard:
     """``cut`` is the worst place found. ``separability`` is for k = the most nodes that a nonterminal has."""
 
-    cut: Cut
+    cut: Separator
     separability: Separability
     sentences: tuple[str, ...]
 
@@ -107,7 +107,11 @@ def _about_labels(
 
 
 def _about_pieces(
-    grammar: Grammar, graph: Hypergraph, pieces: list[Site], nodes: tuple[int, ...], edges: tuple[int, ...]
+    grammar: Grammar,
+    graph: Hypergraph,
+    pieces: list[Occurrence],
+    nodes: tuple[int, ...],
+    edges: tuple[int, ...],
 ) -> list[str]:
     if not pieces:
         return ["No nonterminal derives any part of it."]

@@ -1,7 +1,7 @@
 """Every derivation of a collection of graphs, packed into flat arrays and weighed as often as wanted."""
 
 from core.grammar.forest.build import build_forest
-from core.grammar.forest.forest import Forest, Obstacle, Step
+from core.grammar.forest.forest import Forest, ForestStep, Obstacle
 from core.grammar.parsing.budget import DEFAULT_BUDGET
 
-__all__ = ["DEFAULT_BUDGET", "Forest", "Obstacle", "Step", "build_forest"]
+__all__ = ["DEFAULT_BUDGET", "Forest", "ForestStep", "Obstacle", "build_forest"]

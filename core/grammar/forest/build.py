@@ -77,7 +77,7 @@ class Parser:
         self, graphs: Sequence[Hypergraph], progress: Progress = silent, pace: Sequence[int] = ()
     ) -> Forest:
         """The forest ends before graph ``i`` if the work up to that graph's end would pass ``pace[i]``."""
-        builder = _Builder(self)
+        builder = _ForestBuilder(self)
         with _collector_paused():
             for index, graph in enumerate(graphs):
                 allowed = min(self.budget, pace[index] - builder.work) if index < len(pace) else self.budget
@@ -99,7 +99,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-class _Builder:
+class _ForestBuilder:
     """Graphs share a chart. One that it cannot settle is then tried on its own."""
 
     def __init__(self, parser: Parser) -> None:

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from core.errors import InputError
 from core.grammar.distributions import ROUNDING
-from core.grammar.em import EStep, Expectation
+from core.grammar.em import EStep, ExpectedCounts
 from core.grammar.forest.arrays import Indices, Values
 from core.grammar.forest.circuit import Circuit
 from core.grammar.forest.evaluator import Inside, Weighting, inside
 from core.grammar.observations import Observation, with_factors
-from core.grammar.parsing.productions import HIDDEN, Part, SplitGrammar
+from core.grammar.parsing.productions import HIDDEN, RulePart, SplitGrammar
 from core.grammar.rules import Grammar
 from core.scores import Score
 
@@ -37,7 +37,7 @@ class Obstacle:
     different: int
 
 
-class Step(NamedTuple):
+class ForestStep(NamedTuple):
     """One of the user's rules, and the items that its nonterminals derive, in written order."""
 
     rule: int
@@ -103,14 +103,16 @@ class Forest:
 
     def expect(
         self, weights: Weights = None, *, graphs: Sequence[int] | Indices | None = None
-    ) -> Expectation:
+    ) -> ExpectedCounts:
         """The E step, over all graphs or the chosen ones."""
         roots = self.roots if graphs is None else self.roots[np.asarray(graphs, dtype=np.intp)]
         weighed, rules = self.weigh(weights), len(self.grammar.rules)
         logs = weighed.logs(roots)
         possible = (logs > -np.inf) & (roots > 0)
         counts = np.bincount(self.shape_rules, weighed.outside(roots[possible]).counts, rules + 1)
-        return Expectation(float(logs[possible].sum()), counts[:rules].astype(float), int((~possible).sum()))
+        return ExpectedCounts(
+            float(logs[possible].sum()), counts[:rules].astype(float), int((~possible).sum())
+        )
 
     def e_step(self, weights: Weights = None, graphs: Sequence[int] | Indices | None = None) -> EStep:
         """The E step for EM, over those of the ``graphs`` that are possible under these starting weights."""
@@ -130,7 +132,7 @@ class Forest:
         root = int(self.roots[graph])
         return [children[0] for _, children in self.steps(root)]
 
-    def steps(self, item: int) -> Iterator[Step]:
+    def steps(self, item: int) -> Iterator[ForestStep]:
         """Each way to derive an item. Its inside probability sums weight times children's, over them."""
         productions = self.split.productions
 
@@ -141,7 +143,7 @@ class Forest:
             if plain(shape := self.circuit.steps[top, 0]):
                 rule = productions[shape].rule
                 for _, children in whole_rules(self.circuit, self.split.parts[rule], top, plain):
-                    yield Step(rule, children)
+                    yield ForestStep(rule, children)
 
     def nonterminal(self, item: int) -> str | None:
         """None for a hidden item."""
@@ -201,7 +203,7 @@ def scores_of(log_probabilities: Values, failures: dict[int, Score]) -> list[Sco
 
 
 def whole_rules(
-    circuit: Circuit, parts: Sequence[Part], top: int, plain: Callable[[int], bool]
+    circuit: Circuit, parts: Sequence[RulePart], top: int, plain: Callable[[int], bool]
 ) -> Iterator[tuple[dict[int, int], tuple[int, ...]]]:
     """Each way to complete a rule from its ``top`` step: the step for each part, and the children's items.
 

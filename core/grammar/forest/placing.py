@@ -20,7 +20,7 @@ from core.grammar.parsing.budget import OverBudget
 from core.grammar.parsing.chart import Chart
 from core.grammar.parsing.fans import LISTING
 from core.grammar.parsing.host import Nodes
-from core.grammar.parsing.matching import Matcher
+from core.grammar.parsing.matching import BagMatcher
 from core.grammar.parsing.opening import Opener
 from core.grammar.parsing.pieces import UNDERIVABLE, Piece
 from core.grammar.parsing.productions import Production, SplitGrammar
@@ -195,7 +195,7 @@ class Placer:
     def _fits(
         self,
         production: Production,
-        matcher: Matcher,
+        matcher: BagMatcher,
         steps: dict[tuple[int, int], int],
         nodes: Nodes,
         pieces: Sequence[int],

@@ -17,7 +17,7 @@ from core.grammar.forest.circuit import Circuit, by_parent
 from core.grammar.forest.native import Flat, Kernel
 from core.grammar.forest.ordering import order_items
 from core.grammar.forest.skeletons import Place, Skeletons
-from core.grammar.parsing.budget import Meter, OverBudget
+from core.grammar.parsing.budget import OverBudget, WorkMeter
 from core.grammar.parsing.chart import Chart
 from core.grammar.parsing.shapes import ShapedGrammar
 
@@ -114,7 +114,7 @@ class Refiner:
             return found if derivable[found] else 0
 
         skeletons, symbols, failed = Skeletons(chart.fans, chart.codes, slot, sieve.want), {}, []
-        meters: dict[int, Meter] = defaultdict(lambda: Meter(budget))
+        meters: dict[int, WorkMeter] = defaultdict(lambda: WorkMeter(budget))
         for position in np.flatnonzero(np.isin(sieve.order, list(chart.fans)))[::-1].tolist():
             sieve.descend(position)
             fan, start = chart.fans[at := int(sieve.order[position])], first_slot[at]

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from core.grammar.em import EStep, Expectation
+from core.grammar.em import EStep, ExpectedCounts
 from core.grammar.forest.arrays import Indices, Values
 from core.grammar.forest.build import Parser, without_copies
 from core.grammar.forest.forest import Forest, Weights, scores_of
@@ -63,7 +63,7 @@ class _Shard:
     def weigh(self, weights: Weights) -> tuple[Values, dict[int, Score]]:
         return self.forest.outcomes(weights)
 
-    def expect(self, start: _Start, weights: Values) -> Expectation:
+    def expect(self, start: _Start, weights: Values) -> ExpectedCounts:
         """Each question is whole, since a shard that is lost is parsed again and remembers nothing."""
         if self._e_step is None or self._e_step[0] != start:
             used = np.unpackbits(np.frombuffer(start.used, dtype=np.uint8))[self.members]
@@ -130,10 +130,10 @@ class ShardedForest:
         start = tuple(self.grammar.weights if weights is None else weights)
         return partial(self._expect, _Start(start, np.packbits(used).tobytes()))
 
-    def _expect(self, start: _Start, weights: Values) -> Expectation:
+    def _expect(self, start: _Start, weights: Values) -> ExpectedCounts:
         parts = self._ask(partial(_Shard.expect, start=start, weights=weights))
         log_likelihoods, counts, lost = zip(*parts, strict=True)
-        return Expectation(sum(log_likelihoods), reduce(np.add, counts), sum(lost))
+        return ExpectedCounts(sum(log_likelihoods), reduce(np.add, counts), sum(lost))
 
 
 def _pace(graphs: Sequence[Hypergraph]) -> list[int]:

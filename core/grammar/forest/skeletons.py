@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 
 from core.grammar.parsing.bags import Bag, Codes, Memo
 from core.grammar.parsing.bounds import members
-from core.grammar.parsing.budget import Meter, OverBudget
+from core.grammar.parsing.budget import OverBudget, WorkMeter
 from core.grammar.parsing.fans import SKELETON_COST, Fan, Fans, Use
 from core.grammar.parsing.items import NOTHING
 from core.grammar.parsing.moves import Branch, Move, Naming, Role, State, Way
@@ -67,7 +67,7 @@ class Skeletons:
         self._fans, self._moves, self._grammar = fans, fans.moves, fans.grammar
         self._codes, self._slot, self._want = codes, slot, want
         self._base = len(fans.grammar.split.productions)
-        self._meter = Meter()
+        self._meter = WorkMeter()
         self._pending: list[tuple[int, Naming, State, Tally]] = []
         self._skeletons: dict[tuple[Naming, State, Tally], int | None] = {}
         self._options = Memo(self._find_options)
@@ -78,10 +78,10 @@ class Skeletons:
         self._gifts = Memo(self._give)
         self._orders: list[list[int]] = [[]]
 
-    def write(self, item: int, symbol: int, fan: Fan, meter: Meter) -> None:
+    def write(self, item: int, symbol: int, fan: Fan, meter: WorkMeter) -> None:
         """The steps by which a symbol derives a fan. ``OverBudget`` spoils no other fan."""
         state = symbol, tuple(range(self._grammar.split.ranks[symbol]))
-        self._meter = Meter(int(min(fan.allowed, meter.limit - meter.spent)))
+        self._meter = WorkMeter(int(min(fan.allowed, meter.limit - meter.spent)))
         try:
             naming, options = self._fewest_moves(state, fan)
             deals = list(self._deals(naming, state, fan.counts, options))

@@ -17,11 +17,11 @@ from core.grammar.forest.build import build_forest
 from core.grammar.forest.circuit import Circuit, arrange
 from core.grammar.forest.evaluator import Inside, Weighting, inside
 from core.grammar.forest.forest import Forest, Weights, whole_rules
+from core.grammar.forest.occurrences import Occurrence
 from core.grammar.forest.placing import Placement, Placer, Region
 from core.grammar.forest.skeletons import Joint
 from core.grammar.observations import as_parsed
 from core.grammar.parsing.bags import Memo
-from core.grammar.parsing.bounds import members
 from core.grammar.parsing.budget import DEFAULT_BUDGET, OverBudget
 from core.grammar.parsing.host import Nodes
 from core.grammar.rules import Grammar
@@ -31,28 +31,7 @@ from core.graphs.hypergraph import Hypergraph
 DEFAULT_LIMIT = 50_000
 
 
-@dataclass(frozen=True, slots=True)
-class Occurrence:
-    """A nonterminal on ``external`` that derives some ``nodes`` and ``edges``. Its class is ``item``."""
-
-    nonterminal: str
-    external: tuple[int, ...]
-    item: int
-    node_mask: int = field(repr=False)
-    edge_mask: int = field(repr=False)
-
-    @property
-    def nodes(self) -> tuple[int, ...]:
-        """The nodes that it creates, so not the external ones."""
-        return tuple(members(self.node_mask))
-
-    @property
-    def edges(self) -> tuple[int, ...]:
-        """Indices into ``Hypergraph.edges``, which has node labels too."""
-        return tuple(members(self.edge_mask))
-
-
-class Application(NamedTuple):
+class RuleMatch(NamedTuple):
     """``rule`` replaces occurrence ``parent``.
 
     ``nodes``, ``edges`` and ``children`` say where ``Rule.nodes``, ``Rule.terminals`` and ``Rule.children``
@@ -106,12 +85,14 @@ class Trace:
     ``starts`` are the occurrences of the start symbol that derive the whole graph. If the limit was reached,
     ``complete`` is false: small occurrences are missing, but every number that is given is exact. So it is
     with a fan, whose subsets are left out. ``reaches_edges`` says that nothing else is.
-    ``forest`` has this graph alone, and says why if it has no derivation.
+    ``forest`` has this graph alone, and says why if it has no derivation. ``items`` has each occurrence's
+    item in it.
     """
 
     forest: Forest
     occurrences: tuple[Occurrence, ...] = ()
-    applications: tuple[Application, ...] = ()
+    items: tuple[int, ...] = ()
+    applications: tuple[RuleMatch, ...] = ()
     starts: tuple[int, ...] = ()
     complete: bool = True
     reaches_edges: bool = True
@@ -251,9 +232,10 @@ class _Unfolder:
         names = [self.forest.nonterminal(region.item) for region in self.regions]
         listed = sorted((at for at, name in enumerate(names) if name is not None), key=lambda at: -sizes[at])
         occurrences = tuple(
-            Occurrence(str(names[at]), region.external, region.item, *self.placer.covered(region))
+            Occurrence(str(names[at]), region.external, *self.placer.covered(region))
             for at, region in ((at, self.regions[at]) for at in listed)
         )
+        items = tuple(self.regions[at].item for at in listed)
         regions = number[listed]
         index = {region: at for at, region in enumerate(regions.tolist())}
         root = int(number[self._root])
@@ -274,7 +256,14 @@ class _Unfolder:
         starts = sorted({index[children[0]] for _, _, children in self._whole_rules(circuit, root)})
         applications = tuple(application for application, _ in found)
         return Trace(
-            self.forest, occurrences, applications, tuple(starts), complete, self.unknown_size < 0, unfolded
+            self.forest,
+            occurrences,
+            items,
+            applications,
+            tuple(starts),
+            complete,
+            self.unknown_size < 0,
+            unfolded,
         )
 
     def _made(self, circuit: Circuit) -> Indices:
@@ -333,9 +322,7 @@ class _Unfolder:
             for chosen, children in whole_rules(circuit, split.parts[rule], top, self._plain.__getitem__):
                 yield rule, chosen, children
 
-    def _applications(
-        self, circuit: Circuit, index: dict[int, int]
-    ) -> Iterator[tuple[Application, list[int]]]:
+    def _applications(self, circuit: Circuit, index: dict[int, int]) -> Iterator[tuple[RuleMatch, list[int]]]:
         for region, parent in index.items():
             for rule, chosen, children in self._whole_rules(circuit, region):
                 nodes: dict[str, int] = {}
@@ -345,7 +332,7 @@ class _Unfolder:
                     placement = self.placements[circuit.steps[step, 0]]
                     nodes.update(zip(part.nodes, placement.nodes, strict=True))
                     edges.update(zip(part.terminals, placement.edges, strict=True))
-                application = Application(
+                application = RuleMatch(
                     rule,
                     parent,
                     tuple([nodes[name] for name in self.forest.grammar.rules[rule].nodes]),

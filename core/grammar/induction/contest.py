@@ -20,7 +20,7 @@ from itertools import islice
 import numpy as np
 
 from core.errors import InputError
-from core.grammar.em import EMOptions, Expectation, Vector, em_steps
+from core.grammar.em import EMOptions, ExpectedCounts, Vector, em_steps
 from core.grammar.forest import failures
 from core.grammar.induction.bodies import Bodies
 from core.grammar.induction.counting.blocks import Blocks
@@ -345,9 +345,9 @@ class Contest:
                 chosen.append(forest.e_step(graphs=np.flatnonzero(own)))
                 done += len(forest)
 
-            def expect(weights: Vector) -> Expectation:
+            def expect(weights: Vector) -> ExpectedCounts:
                 totals, counts, lost = zip(*(step(weights) for step in chosen), strict=True)
-                return Expectation(sum(totals), np.sum(counts, axis=0), sum(lost))
+                return ExpectedCounts(sum(totals), np.sum(counts, axis=0), sum(lost))
 
             if len(found.log_probabilities()) == len(everything):
                 *_, last = em_steps(grammar.rules_alone, expect, _REFIT)

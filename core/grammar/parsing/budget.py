@@ -8,7 +8,7 @@ class OverBudget(Exception):
     """One graph has used up its budget."""
 
 
-class Meter:
+class WorkMeter:
     __slots__ = ("limit", "spent")
 
     def __init__(self, limit: int = 0) -> None:

@@ -9,16 +9,16 @@ import math
 from collections import defaultdict
 
 from core.grammar.parsing.bags import SHIFT, Bag, Codes, Memo
-from core.grammar.parsing.budget import Meter, OverBudget
+from core.grammar.parsing.budget import OverBudget, WorkMeter
 from core.grammar.parsing.fans import QUICK, Fans, Policy
 from core.grammar.parsing.forecast import hopeless
 from core.grammar.parsing.host import Alphabet, Host
 from core.grammar.parsing.items import NOTHING, Items
-from core.grammar.parsing.matching import Matcher
+from core.grammar.parsing.matching import BagMatcher
 from core.grammar.parsing.opening import Opener
 from core.grammar.parsing.pieces import UNDERIVABLE, Pieces
 from core.grammar.parsing.routes import Route
-from core.grammar.parsing.shapes import Shape, ShapedGrammar, loosest
+from core.grammar.parsing.shapes import ProductionShape, ShapedGrammar, loosest
 from core.grammar.parsing.viability import Outlets, Viability
 from core.graphs.hypergraph import Hypergraph
 
@@ -31,7 +31,7 @@ _FIRST_FORECAST = 256
 """The share of the budget after which the rest of the work is first estimated."""
 _LEAST_FORECAST = 20_000
 
-_Entry = tuple[float, float, Matcher, int]
+_Entry = tuple[float, float, BagMatcher, int]
 """The fewest and the most pieces for a matcher, and the cost of each step that it finds."""
 
 
@@ -48,7 +48,7 @@ class Chart:
         self.codes = Codes(grammar.split.directed)
         self.alphabet = Alphabet(self.codes, grammar.bounds.kinds)
         self.pieces = Pieces(self.alphabet, narrow=grammar.width <= 3)
-        self.meter = Meter()
+        self.meter = WorkMeter()
         self.host: Host | None = None
         self.groups = [-1]
         self.bags: list[Bag] = [()]
@@ -60,7 +60,7 @@ class Chart:
         self._routes: Memo[tuple[int, tuple[int, ...]], Route] = Memo(
             lambda use: Route(grammar, self.items[use[0]], use[1], self.pieces)
         )
-        self.matcher_of: dict[int, Matcher] = {}  # By variant.
+        self.matcher_of: dict[int, BagMatcher] = {}  # By variant.
         self._matchers: list[list[_Entry]] = [[] for _ in grammar.groups]
         for shape in grammar.shapes:
             self._add_shape(shape)
@@ -70,11 +70,11 @@ class Chart:
         )
         self._narrowest_fan = max(2, math.floor(math.log2(min(policy.subsets, 2**30) + 1)))
 
-    def _add_shape(self, shape: Shape) -> None:
+    def _add_shape(self, shape: ProductionShape) -> None:
         grammar, pieces = self.grammar, self.pieces
         opener = Opener(shape, pieces, self.meter, lazy=self.lazy) if shape.opens else None
         routes = [self._routes[use] for use in shape.children]
-        matcher = Matcher(shape, self.codes, opener, routes, self.meter, self._viability)
+        matcher = BagMatcher(shape, self.codes, opener, routes, self.meter, self._viability)
         self.matcher_of.update(dict.fromkeys(shape.variants.values(), matcher))
         productions = max(len(grammar.variants[variant]) for variant in shape.variants.values())
         symbols = sum(len(grammar.groups[group].symbols) for group, _ in shape.children)

@@ -22,7 +22,7 @@ from core.grammar.parsing.items import NOTHING
 from core.grammar.parsing.moves import Moves, Naming
 from core.grammar.parsing.opening import Opener
 from core.grammar.parsing.routes import Route
-from core.grammar.parsing.shapes import Shape, ShapedGrammar
+from core.grammar.parsing.shapes import ProductionShape, ShapedGrammar
 from core.grammar.parsing.splitting import Positions
 
 _MOST_USES = 2_000
@@ -92,7 +92,7 @@ class Fans(dict[int, Fan]):
         grammar: ShapedGrammar,
         policy: Policy,
         routes: Memo[Use, Route],
-        opener_of: Callable[[Shape], Opener | None],
+        opener_of: Callable[[ProductionShape], Opener | None],
     ) -> None:
         self.grammar, self.policy = grammar, policy
         self.moves = Moves(grammar)
@@ -111,7 +111,7 @@ class Fans(dict[int, Fan]):
             lambda group: any(shape.children[1:] for shape in self._unopening(group))
         )
 
-    def _unopening(self, group: int) -> Iterable[Shape]:
+    def _unopening(self, group: int) -> Iterable[ProductionShape]:
         return (shape for shape in self.grammar.shapes_of[group] if not shape.opens)
 
     def take(self, steps: list[int], item: int, group: int, bag: Bag) -> bool:

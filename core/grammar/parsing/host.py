@@ -39,7 +39,7 @@ class Alphabet:
         return self.kinds[label, len(ends)][ends.index(0)]
 
 
-class Series(NamedTuple):
+class SeriesDecomposition(NamedTuple):
     """The nodes that every path between two nodes passes through, in order and with those two at the ends.
 
     ``stretches[i]`` holds the other nodes that lie between ``cuts[i]`` and the next cut, or hang from it.
@@ -210,7 +210,7 @@ class Host:
             found.append(region)
         return found
 
-    def series(self, interior: int, source: int, target: int) -> Series | None:
+    def series(self, interior: int, source: int, target: int) -> SeriesDecomposition | None:
         """Sweep along one path through a connected ``interior``, and see which nodes nothing bypasses."""
         neighbours = self.neighbours
         path = self._path(interior, source, target)
@@ -248,7 +248,7 @@ class Host:
             reached |= neighbours[node]
         if not stretches:
             return None
-        return Series([*cuts, target], [*stretches, stretch | unseen | ahead & interior])
+        return SeriesDecomposition([*cuts, target], [*stretches, stretch | unseen | ahead & interior])
 
     def _path(self, interior: int, source: int, target: int) -> list[int]:
         """The inner nodes of a shortest path through ``interior``."""

@@ -8,26 +8,26 @@ from functools import partial
 from typing import Any
 
 from core.grammar.parsing.bags import Bag, Codes
-from core.grammar.parsing.budget import Meter
+from core.grammar.parsing.budget import WorkMeter
 from core.grammar.parsing.opening import Opener
 from core.grammar.parsing.routes import Route
-from core.grammar.parsing.shapes import Shape
+from core.grammar.parsing.shapes import ProductionShape
 from core.grammar.parsing.sharing import Sharer, share_with_none, share_with_one
 from core.grammar.parsing.viability import Viability
 
 Share = Callable[[list[int], int, Bag], None]
 
 
-class Matcher:
+class BagMatcher:
     """``match`` appends the steps for a bag, which must have from ``fewest`` to ``most`` pieces."""
 
     def __init__(
         self,
-        shape: Shape,
+        shape: ProductionShape,
         codes: Codes,
         opener: Opener | None,
         routes: Sequence[Route],
-        meter: Meter,
+        meter: WorkMeter,
         viability: Viability,
     ) -> None:
         self.shape = shape
@@ -45,7 +45,7 @@ class Matcher:
         bounded = shape.possible.pieces <= 1
         self.most = shape.possible.pieces if bounded else float("inf") if routes else len(shape.terminals) + 1
 
-    def joined(self, others: Sequence[Matcher], codes: Codes, opener: Opener) -> Matcher:
+    def joined(self, others: Sequence[BagMatcher], codes: Codes, opener: Opener) -> BagMatcher:
         """One matcher for several shapes with terminals on the same nodes. It only ``match``es."""
         joined = copy(self)
         joined.opener, joined._trie = opener, _variant_trie([self, *others], codes)
@@ -77,7 +77,7 @@ def _take_terminal(steps: list[int], trie: Any, bag: Bag) -> None:
         previous = code
 
 
-def _variant_trie(matchers: Sequence[Matcher], codes: Codes) -> Any:
+def _variant_trie(matchers: Sequence[BagMatcher], codes: Codes) -> Any:
     """Nested dictionaries, a level for each terminal, that lead from edge codes to (share, variant) pairs."""
     top: dict[int, Any] = {}
     for matcher in matchers:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from core.grammar.parsing.bags import PLACEMENT, SHIFT, Bag, Memo
 from core.grammar.parsing.bounds import attaches, mask_of, members
-from core.grammar.parsing.budget import Meter
+from core.grammar.parsing.budget import WorkMeter
 from core.grammar.parsing.pieces import UNDERIVABLE, Part, Piece, Pieces
-from core.grammar.parsing.shapes import Shape
+from core.grammar.parsing.shapes import ProductionShape
 
 _FEW_NODES, _MANY_NODES = 8, 32
 _MOST_OPENINGS = 50_000
@@ -34,7 +34,7 @@ class _Clues(NamedTuple):
 class Opener:
     """Opens pieces for one shape. With ``lazy``, it skips naming a piece that can have no twin."""
 
-    def __init__(self, shape: Shape, pieces: Pieces, meter: Meter, *, lazy: bool) -> None:
+    def __init__(self, shape: ProductionShape, pieces: Pieces, meter: WorkMeter, *, lazy: bool) -> None:
         self.shape = shape
         self.pieces = pieces
         self.meter = meter

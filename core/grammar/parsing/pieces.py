@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from core.grammar.parsing.bags import SHIFT, Bag, Memo, Numbering
 from core.grammar.parsing.bounds import members
-from core.grammar.parsing.budget import Meter, OverBudget
-from core.grammar.parsing.host import Alphabet, Host, Nodes, Series
+from core.grammar.parsing.budget import OverBudget, WorkMeter
+from core.grammar.parsing.host import Alphabet, Host, Nodes, SeriesDecomposition
 from core.grammar.parsing.pairs import partners
 from core.grammar.parsing.splitting import Positions
 from core.graphs.canonical import canonical_key
@@ -92,7 +92,7 @@ class Pieces:
         self.narrow = narrow
         self.listed: list[Piece] = []
         self.bags: Numbering[Bag] = Numbering()
-        self.meter = Meter()
+        self.meter = WorkMeter()
         self.one_end = codes.placements[0,]
         self.both_ends = codes.placements[0, 1]
         self.reordered: Memo[tuple[int, Positions], int] = Memo(self._reorder)
@@ -274,7 +274,7 @@ class Pieces:
             self.listed.append(piece)
         return number
 
-    def _name_series(self, host: Host, series: Series, depth: int) -> int:
+    def _name_series(self, host: Host, series: SeriesDecomposition, depth: int) -> int:
         cuts, neighbours, bags = series.cuts, host.neighbours, self.bags
         chain = Chain(cuts)
         links: list[int] = []

@@ -30,7 +30,7 @@ class Production(NamedTuple):
     children: tuple[tuple[int, Positions], ...]
 
 
-class Part(NamedTuple):
+class RulePart(NamedTuple):
     """What one production stands for in one rule.
 
     ``nodes`` names its positions, and ``terminals`` index ``Rule.terminals``. A child ``i >= 0`` is the
@@ -59,7 +59,7 @@ class SplitGrammar:
         self.root = len(self.names)
         self.ranks = [*grammar.ranks.values(), 0]
         self.productions: list[Production] = []
-        self.parts: dict[int, tuple[Part, ...]] = {}
+        self.parts: dict[int, tuple[RulePart, ...]] = {}
         self._symbols = {name: symbol for symbol, name in enumerate(self.names)}
         self._hidden: dict[Hashable, int] = {}
         self._cuts: dict[Pattern, list[Cut]] = {}
@@ -73,7 +73,7 @@ class SplitGrammar:
             start = Atom(grammar.start, grammar.rules[0].external, nonterminal=True)
             self.parts[HIDDEN] = self._add_rule(Rule("", (), (start,)), self.root, HIDDEN)
 
-    def _add_rule(self, rule: Rule, left: int, index: int) -> tuple[Part, ...]:
+    def _add_rule(self, rule: Rule, left: int, index: int) -> tuple[RulePart, ...]:
         """Each cut but the top gets a hidden symbol, which equal productions share."""
         if (pattern := Pattern.of(rule)) not in self._cuts:
             self._cuts[pattern] = split(pattern, self.directed)
@@ -97,7 +97,7 @@ class SplitGrammar:
                 self.ranks.append(body[0])
             symbols[at] = productions[number].parent
             references = tuple([terminal for _, _, terminal in made]), tuple([child for _, child in children])
-            parts.append(Part(number, tuple(map(name, nodes)), *references))
+            parts.append(RulePart(number, tuple(map(name, nodes)), *references))
         return tuple(parts)
 
 

@@ -27,7 +27,7 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Shape:
+class ProductionShape:
     """Productions that differ only in labels and in members of groups.
 
     ``variants`` numbers each tuple of terminal labels. ``certain`` and ``possible`` describe the right side.
@@ -46,7 +46,7 @@ class Shape:
     most_neighbours: Callable[[], int | None]
 
 
-def loosest(shapes: Sequence[Shape]) -> Shape:
+def loosest(shapes: Sequence[ProductionShape]) -> ProductionShape:
     """The first of some shapes that open a node, with bounds that hold for them all."""
     return replace(
         shapes[0],
@@ -83,7 +83,7 @@ class ShapedGrammar:
         self.shapes = [self._shape(numbers) for numbers in alike.values()]
         self.link = len(self.variants)
         self.variants.append([])
-        self.shapes_of: list[list[Shape]] = [[] for _ in self.groups]
+        self.shapes_of: list[list[ProductionShape]] = [[] for _ in self.groups]
         for shape in self.shapes:
             self.shapes_of[shape.parent].append(shape)
         self.mixing = {s.parent for s in self.shapes if s.opens and s.possible.pieces == MANY}
@@ -94,7 +94,7 @@ class ShapedGrammar:
                 self.unopening[production.parent].append(number)
         self.width = max((shape.rank + shape.opens for shape in self.shapes), default=0)
 
-    def _shape(self, numbers: list[int]) -> Shape:
+    def _shape(self, numbers: list[int]) -> ProductionShape:
         productions = [self.split.productions[number] for number in numbers]
         variants: dict[tuple[str, ...], int] = {}
         for number, production in zip(numbers, productions, strict=True):
@@ -105,7 +105,7 @@ class ShapedGrammar:
             self.variants[variants[labels]].append(number)
         first = productions[0]
         children = {symbol for production in productions for symbol, _ in production.children}
-        return Shape(
+        return ProductionShape(
             self.group_of[first.parent],
             first.rank,
             first.opens,

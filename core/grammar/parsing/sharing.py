@@ -9,7 +9,7 @@ import math
 from itertools import product
 
 from core.grammar.parsing.bags import PLACEMENT, Bag, Memo
-from core.grammar.parsing.budget import Meter
+from core.grammar.parsing.budget import WorkMeter
 from core.grammar.parsing.items import NOTHING
 from core.grammar.parsing.routes import Route
 from core.grammar.parsing.viability import Viability
@@ -52,7 +52,7 @@ class Sharer:
     With a ``width`` above 0, it gives only some of the ways if there are more than that.
     """
 
-    def __init__(self, left: Route, right: Route, meter: Meter, viability: Viability) -> None:
+    def __init__(self, left: Route, right: Route, meter: WorkMeter, viability: Viability) -> None:
         self.width = 0
         self.viability = viability
         self.left = left

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from core.grammar.parsing.bags import Bag
-from core.grammar.parsing.budget import Meter
+from core.grammar.parsing.budget import WorkMeter
 from core.grammar.parsing.opening import Opener
 from core.grammar.parsing.routes import Route
 
@@ -34,7 +34,7 @@ class Viability(dict[Claim, bool]):
     This about doubles the cost of an easy graph, so the chart makes it ``active`` only for a hard one.
     """
 
-    def __init__(self, meter: Meter) -> None:
+    def __init__(self, meter: WorkMeter) -> None:
         self.active = False
         self._meter = meter
         self._viable: dict[int, set[int]] = defaultdict(set)

@@ -10,7 +10,8 @@ import pytest
 from core.grammar.derivation import Derivation
 from core.grammar.explain.explanation import Explanation, ParsedGraph
 from core.grammar.explain.formulas import inside_outside, log_remainder
-from core.grammar.explain.sites import Site, lay_derivation
+from core.grammar.explain.laying import lay_derivation
+from core.grammar.forest.occurrences import Occurrence
 from core.grammar.parsing.bounds import mask_of
 from core.grammar.reweighting import with_fixed
 from core.grammar.sampling import Sampler
@@ -45,12 +46,20 @@ def test_posteriors_and_edge_origins_add_up_over_the_laid_derivations(name, grap
     posteriors, origins = Counter(), np.zeros((len(grammar.rules), len(graph.edges)))
     for log_probability, rules in explanation.derivations():
         share = math.exp(log_probability - explanation.score.log_probability) / len(maps)
-        for rule, _, site, made in lay_derivation(grammar, rules, graph):
+        for rule, _, occurrence, made in lay_derivation(grammar, rules, graph):
             for nodes, edges in maps:
-                masks = mask_of(nodes[n] for n in site.nodes), mask_of(edges[e] for e in site.edges)
-                posteriors[Site(site.nonterminal, tuple(nodes[n] for n in site.external), *masks)] += share
+                masks = (
+                    mask_of(nodes[n] for n in occurrence.nodes),
+                    mask_of(edges[e] for e in occurrence.edges),
+                )
+                posteriors[
+                    Occurrence(occurrence.nonterminal, tuple(nodes[n] for n in occurrence.external), *masks)
+                ] += share
                 origins[rule, [edges[edge] for edge in made]] += share
-    found = {site: inside_outside(explanation, site).posterior for site in explanation.parsed.sites}
+    found = {
+        occurrence: inside_outside(explanation, occurrence).posterior
+        for occurrence in explanation.parsed.trace.occurrences
+    }
     assert found == pytest.approx(posteriors)
     assert explanation.edge_origins == pytest.approx(origins)
 
@@ -88,7 +97,7 @@ def test_moved_weights_match_the_plain_parser_and_the_formulas_add_up(grammar, g
     explanation = Explanation(pickle.loads(pickle.dumps(ParsedGraph(grammar, graph))), weights)
     posteriors, _ = PlainChart(grammar.with_weights(weights), graph).posteriors()
     for (name, external, nodes, edges), posterior in islice(posteriors.items(), 60):
-        found = inside_outside(explanation, Site(name, external, mask_of(nodes), mask_of(edges)))
+        found = inside_outside(explanation, Occurrence(name, external, mask_of(nodes), mask_of(edges)))
         assert found.posterior == pytest.approx(posterior)
         check_arithmetic(explanation, found)
 
@@ -98,8 +107,8 @@ def test_an_occurrence_past_the_limit_is_worked_out_by_parsing_again():
     whole, cut = (Explanation(ParsedGraph(grammar, graph, limit=limit)) for limit in (10_000, 120))
     assert whole.parsed.trace.complete
     assert not cut.parsed.trace.complete
-    for site in whole.parsed.sites:
-        expected, found = inside_outside(whole, site), inside_outside(cut, site)
+    for occurrence in whole.parsed.trace.occurrences:
+        expected, found = inside_outside(whole, occurrence), inside_outside(cut, occurrence)
         assert (found.posterior, found.log_inside, found.log_outside) == pytest.approx(
             (expected.posterior, expected.log_inside, expected.log_outside)
         )
@@ -108,10 +117,10 @@ def test_an_occurrence_past_the_limit_is_worked_out_by_parsing_again():
 def test_two_of_thirty_parallel_edges():
     explanation = Explanation(ParsedGraph(reference_grammar("series_parallel"), bundle(30), limit=5_000))
     cherries = 30 * 29 / (2 * (2 * 30 - 3))  # Their mean number in a random binary tree with 30 leaves.
-    found = inside_outside(explanation, Site("S", (0, 1), 0, 0b10100))
+    found = inside_outside(explanation, Occurrence("S", (0, 1), 0, 0b10100))
     assert found.posterior == pytest.approx(cherries / math.comb(30, 2))
 
 
-def test_a_site_that_no_derivation_has():
+def test_a_occurrence_that_no_derivation_has():
     explanation = Explanation(ParsedGraph(reference_grammar("series_parallel"), path(2)))
-    assert inside_outside(explanation, Site("S", (1, 0), 0, 1)) is None
+    assert inside_outside(explanation, Occurrence("S", (1, 0), 0, 1)) is None

@@ -7,8 +7,8 @@ import pytest
 from core.grammar.derivation import Derivation
 from core.grammar.explain.api import explain, merged_structures, recurring_structures
 from core.grammar.explain.examples import interesting_graph
+from core.grammar.explain.laying import lay_derivation
 from core.grammar.explain.ranking import Ranking
-from core.grammar.explain.sites import lay_derivation
 from core.grammar.explain.structures import Structures, find_structure
 from core.grammar.forest import build, build_forest
 from core.grammar.notation import grammar_from_text
@@ -32,8 +32,8 @@ def test_expected_counts_match_enumeration(name, charts, monkeypatch):
     for index, (graph, total) in enumerate(zip(graphs, forest.log_probabilities(), strict=True)):
         for log_probability, rules in ranking.derivations(index):
             for step in lay_derivation(grammar, rules, graph):
-                if step.site.nonterminal == symbol:
-                    key = canonical_key(step.site.subgraph(graph), pinned)
+                if step.occurrence.nonterminal == symbol:
+                    key = canonical_key(step.occurrence.subgraph(graph), pinned)
                     counts[key] += math.exp(log_probability - total)
                     seen.add((key, index))
     structures = Structures(forest)

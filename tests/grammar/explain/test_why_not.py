@@ -6,9 +6,9 @@ import pytest
 
 from core.grammar.explain.pieces import ANYWHERE, largest_pieces
 from core.grammar.explain.separability import cut_at, separability
-from core.grammar.explain.sites import Site
 from core.grammar.explain.why_not import why_not
 from core.grammar.forest import build_forest
+from core.grammar.forest.occurrences import Occurrence
 from core.grammar.notation import grammar_from_text
 from core.grammar.parsing.bounds import mask_of
 from core.grammar.rules import Atom, Grammar, Rule
@@ -25,11 +25,11 @@ def subsets(things):
     return [chosen for size in range(len(things) + 1) for chosen in combinations(things, size)]
 
 
-def derivable_sites(grammar, graph):
-    """Every site that parses, by giving each candidate to the parser with its external nodes pinned."""
+def derivable_occurrences(grammar, graph):
+    """Every occurrence that parses, by giving each candidate to the parser with its external nodes pinned."""
     for name, rank in grammar.ranks.items():
-        sites = [
-            Site(name, external, mask_of(nodes), mask_of(edges))
+        occurrences = [
+            Occurrence(name, external, mask_of(nodes), mask_of(edges))
             for external in permutations(range(graph.node_count), rank)
             for nodes in subsets([node for node in range(graph.node_count) if node not in external])
             for edges in subsets(range(len(graph.edges)))
@@ -44,9 +44,9 @@ def derivable_sites(grammar, graph):
             (Rule("Top", (), (*pins, Atom(name, names, True))), *grammar.rules), grammar.directed
         )
         marks = tuple(Edge(f"pin{at}", (at,)) for at in range(rank))
-        parts = [site.subgraph(graph) for site in sites]
+        parts = [occurrence.subgraph(graph) for occurrence in occurrences]
         forest = build_forest(pinned, [Hypergraph(p.node_count, p.edges + marks, p.directed) for p in parts])
-        yield from (site for site, root in zip(sites, forest.roots, strict=True) if root)
+        yield from (occurrence for occurrence, root in zip(occurrences, forest.roots, strict=True) if root)
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -54,12 +54,14 @@ def test_the_largest_piece_is_the_largest_that_the_parser_accepts(seed):
     grammar, rng = random_grammar(seed, cyclic=True), random.Random(seed)
     edges = [Edge("x", tuple(rng.sample(range(4), rng.choice([1, 2, 2, 2])))) for _ in range(4)]
     graph = Hypergraph(4, tuple(edges), grammar.directed)
-    sites = list(derivable_sites(grammar, graph))
+    occurrences = list(derivable_occurrences(grammar, graph))
     pieces, exhaustive = largest_pieces(grammar, graph)
     assert exhaustive
-    assert (pieces[0].size if pieces else 0) >= max((site.size for site in sites), default=0)
+    assert (pieces[0].size if pieces else 0) >= max(
+        (occurrence.size for occurrence in occurrences), default=0
+    )
     for piece in pieces:
-        assert ANYWHERE in piece.external or piece in sites
+        assert ANYWHERE in piece.external or piece in occurrences
     assert all(not a.edge_mask & b.edge_mask for a, b in combinations(pieces, 2))
 
 

@@ -14,9 +14,10 @@ from core.grammar.derivation import Derivation
 from core.grammar.explain.api import explain
 from core.grammar.explain.explanation import Explanation, ParsedGraph
 from core.grammar.explain.formulas import inside_outside
+from core.grammar.explain.laying import lay_derivation
 from core.grammar.explain.ranking import Ranking
-from core.grammar.explain.sites import Site, lay_derivation
 from core.grammar.forest import build_forest, placing
+from core.grammar.forest.occurrences import Occurrence
 from core.grammar.notation import grammar_from_text
 from core.grammar.parsing.bounds import mask_of
 from core.grammar.parsing.chart import Chart
@@ -135,11 +136,15 @@ def test_explanations_of_fans_match_the_plain_parser(seed, monkeypatch):
         for (_, (rule, _, made, _)), posterior in ways.items():
             origins[rule, list(made)] += posterior
         assert explanation.edge_origins == pytest.approx(origins)
-        truth = {Site(*key[:2], mask_of(key[2]), mask_of(key[3])): value for key, value in items.items()}
-        for site, posterior in zip(explanation.parsed.sites, explanation.occurrences.posteriors, strict=True):
-            assert math.isnan(posterior) or posterior == pytest.approx(truth[site])
-        for site in random.Random(seed).sample(sorted(truth), min(4, len(truth))):
-            assert inside_outside(explanation, site).posterior == pytest.approx(truth[site])
+        truth = {
+            Occurrence(*key[:2], mask_of(key[2]), mask_of(key[3])): value for key, value in items.items()
+        }
+        for occurrence, posterior in zip(
+            explanation.parsed.trace.occurrences, explanation.occurrences.posteriors, strict=True
+        ):
+            assert math.isnan(posterior) or posterior == pytest.approx(truth[occurrence])
+        for occurrence in random.Random(seed).sample(sorted(truth), min(4, len(truth))):
+            assert inside_outside(explanation, occurrence).posterior == pytest.approx(truth[occurrence])
 
 
 @pytest.mark.parametrize(
@@ -176,8 +181,12 @@ def test_a_wide_graph_is_explained():
     assert found.expected_counts[:3] == pytest.approx([20, 1, 20])
     assert found.edge_origins.sum(axis=0) == pytest.approx(np.ones(40))
     steps = lay_derivation(grammar, next(found.derivations()).rules, found.parsed.graph)
-    [site] = [step.site for step in steps if step.site.nonterminal == "K" and len(step.site.nodes) == 7]
-    assert inside_outside(found, site).posterior == pytest.approx(1 / math.comb(20, 7))
+    [occurrence] = [
+        step.occurrence
+        for step in steps
+        if step.occurrence.nonterminal == "K" and len(step.occurrence.nodes) == 7
+    ]
+    assert inside_outside(found, occurrence).posterior == pytest.approx(1 / math.comb(20, 7))
 
 
 def test_a_fan_with_too_many_moves_is_parsed_by_its_subsets():

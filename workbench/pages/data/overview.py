@@ -3,7 +3,7 @@
 from collections import Counter
 
 from core.grammar.survey import histogram
-from core.graphs.summary import MOST_VALUES, Attribute, Summary
+from core.graphs.summary import MOST_VALUES, AttributeSummary, Summary
 from core.numbers import plural
 from core.tables import csv_text
 from workbench.state.visitor import Visitor
@@ -99,7 +99,7 @@ def _spread(counts: Counter[int]) -> str:
     return f"{min(counts):,} to {max(counts):,}, {mean:,.1f} on average"
 
 
-def _values(attribute: Attribute) -> str:
+def _values(attribute: AttributeSummary) -> str:
     if attribute.span:
         return " to ".join(f"{end:.4g}" if isinstance(end, float) else str(end) for end in attribute.span)
     return f"{len(attribute.values):,}{'+' * (len(attribute.values) == MOST_VALUES)} different"

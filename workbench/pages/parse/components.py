@@ -12,7 +12,7 @@ LINKS = "parse"
 FILLING: dict[str, Any] = {"link_group": LINKS, "sizing_mode": "stretch_both", "margin": 0}
 
 
-class _Part(Linked):
+class _ParseComponent(Linked):
     _stylesheets: ClassVar = [asset("canvas/shared.css", "parse/parse.css")]
 
     def __init__(self, act: Callable[..., None]) -> None:
@@ -23,7 +23,7 @@ class _Part(Linked):
         self._act(**message)
 
 
-class WeightSliders(_Part):
+class WeightSliders(_ParseComponent):
     """Calls back with ``rule`` and ``weight``."""
 
     rules = param.List([])
@@ -32,8 +32,8 @@ class WeightSliders(_Part):
     _script = "parse/weights.js"
 
 
-class Formula(_Part):
-    """Calls back with the key of the ``site`` whose number is clicked."""
+class Formula(_ParseComponent):
+    """Calls back with the key of the ``occurrence`` whose number is clicked."""
 
     sheet = param.Dict({})
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from core.errors import DirectionMismatch, InputError
 from core.formats.node_link import graph_from_record, graph_to_record
-from core.grammar.explain.sites import Site
 from core.grammar.explain.structures import Structure
 from core.grammar.forest import DEFAULT_BUDGET
+from core.grammar.forest.occurrences import Occurrence
 from core.grammar.parsing.bounds import mask_of
 from core.grammar.reweighting import with_fixed
 from core.grammar.rules import Grammar
@@ -20,10 +20,11 @@ from workbench.pages.parse.panels import MOST_LISTED
 from workbench.pages.parse.recurring import RecurringPanel
 from workbench.pages.parse.sketchpad import Sketchpad
 from workbench.pages.parse.sources import Sources
-from workbench.pages.parse.view import HARDER, Actions, View
+from workbench.pages.parse.view import HARDER, Actions, ParseView
 from workbench.state.dataset import Dataset
 from workbench.state.items import GrammarVersion, Origin
-from workbench.state.pages import Occurrence, ParseState
+from workbench.state.pages import Occurrence as KeptOccurrence
+from workbench.state.pages import ParseState
 from workbench.state.results import Inputs, fingerprint
 from workbench.tasks.parse.opening import Opened, Record, Seen, open_example, open_graph, open_sample
 from workbench.tasks.parse.screen import Choices, Screen, describe
@@ -58,7 +59,7 @@ class ParsePage(Page[ParseState]):
         self.sketchpad: Sketchpad | None = None
         self.recurring = RecurringPanel(self, lambda: self.version, self._open_structure)
         actions = Actions(
-            self.choose_site,
+            self.choose_occurrence,
             lambda rank: self._choose(rank=rank),
             lambda: self._choose(listed=min(MOST_LISTED, 2 * self.state.listed)),
             self._replay,
@@ -67,7 +68,7 @@ class ParsePage(Page[ParseState]):
             self._adopt_weights,
             self._try_harder,
         )
-        self.cards = View(actions, self.recurring.view)
+        self.cards = ParseView(actions, self.recurring.view)
         self.cards.tabs.value = self.state.tab
         self.cards.tabs.param.watch(lambda event: self._choose(tab=event.new), "value")
         self.cards.below.param.watch(lambda _: self._refresh(), "value")
@@ -168,8 +169,8 @@ class ParsePage(Page[ParseState]):
             }
             self.open(json.loads(data.lines[index]), "data", wanted, place)
 
-    def choose_site(self, site: Site) -> None:
-        self._choose(occurrence=_occurrence_of(site), tab="inside")
+    def choose_occurrence(self, occurrence: Occurrence) -> None:
+        self._choose(occurrence=_kept(occurrence), tab="inside")
 
     def move_weight(self, rule: int, weight: float) -> None:
         """The other rules keep the proportions that they had, even if the slider passes through 1."""
@@ -264,7 +265,7 @@ class ParsePage(Page[ParseState]):
         if item.diagnosis:
             self.cards.show_diagnosis(item.diagnosis)
         if item.found:
-            self.choose_site(item.found)
+            self.choose_occurrence(item.found)
         else:
             self._refresh()
 
@@ -311,7 +312,7 @@ class ParsePage(Page[ParseState]):
                 state.tab,
                 state.listed,
                 state.rank,
-                _site_of(state.occurrence),
+                _restored(state.occurrence),
                 opened.suggested,
                 self.cards.below.value,
             )
@@ -332,9 +333,15 @@ class ParsePage(Page[ParseState]):
             self._refresh()
 
 
-def _occurrence_of(site: Site) -> Occurrence:
-    return Occurrence(site.nonterminal, tuple(site.external), tuple(site.nodes), tuple(site.edges))
+def _kept(occurrence: Occurrence) -> KeptOccurrence:
+    return KeptOccurrence(
+        occurrence.nonterminal, tuple(occurrence.external), tuple(occurrence.nodes), tuple(occurrence.edges)
+    )
 
 
-def _site_of(kept: Occurrence | None) -> Site | None:
-    return Site(kept.nonterminal, kept.external, mask_of(kept.nodes), mask_of(kept.edges)) if kept else None
+def _restored(kept: KeptOccurrence | None) -> Occurrence | None:
+    return (
+        Occurrence(kept.nonterminal, kept.external, mask_of(kept.nodes), mask_of(kept.edges))
+        if kept
+        else None
+    )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from core.grammar.explain.sites import Site
+from core.grammar.forest.occurrences import Occurrence
 from core.numbers import format_log_probability, format_probability
 from workbench.canvas import Card, Gallery
 from workbench.pages.parse.components import FILLING, LINKS
@@ -73,9 +73,9 @@ class DerivationList:
 
 
 class OccurrenceList:
-    def __init__(self, choose: Callable[[Site], None]) -> None:
+    def __init__(self, choose: Callable[[Occurrence], None]) -> None:
         self._rows: list[OccurrenceRow] = []
-        self.table = Table("Occurrences", on_pick=lambda row: choose(self._rows[row].site))
+        self.table = Table("Occurrences", on_pick=lambda row: choose(self._rows[row].occurrence))
         self.note = Label("", "muted")
         self.view = column(self.table, self.note, styles={"gap": "0"})
 
@@ -94,7 +94,9 @@ class OccurrenceList:
                 ),
             ]
         )
-        self.table.selected = next((at for at, row in enumerate(rows) if row.site == screen.site), -1)
+        self.table.selected = next(
+            (at for at, row in enumerate(rows) if row.occurrence == screen.occurrence), -1
+        )
         some = "There are too many to list them all. Click a box in the tree for any other."
         self.note.text = "" if screen.all_occurrences else some
 

@@ -15,7 +15,7 @@ from workbench.pages.parse.view import HARDER
 from workbench.state.dataset import Dataset
 from workbench.state.items import GrammarVersion
 from workbench.state.pages import ParseState
-from workbench.tasks.parse.recurring import Corpus, Recurring, find_recurring, parse_corpus
+from workbench.tasks.parse.recurring import ParsedCollection, Recurring, find_recurring, parse_corpus
 from workbench.widgets.controls import button, download, integer, select
 from workbench.widgets.layout import Label, column, toolbar
 from workbench.widgets.rule_pictures import times
@@ -37,7 +37,7 @@ class RecurringPanel:
     ) -> None:
         self._page, self._version, self._open_example = page, version, open_example
         self._about: tuple[str, Dataset | None] | None = None
-        self._corpus: Corpus | None = None
+        self._corpus: ParsedCollection | None = None
         self._weights: tuple[float, ...] = ()
         self._found = Recurring([], [], 0, 0, 0)
         self._latest = LatestJob(page.jobs, "parse.recurring", "Finding recurring structures", self._fail)
@@ -96,7 +96,7 @@ class RecurringPanel:
         self._found = Recurring([], [], 0, 0, 0)
         self.gallery.show(0, self._card)
 
-    def _take(self, corpus: Corpus) -> None:
+    def _take(self, corpus: ParsedCollection) -> None:
         self._corpus = corpus
         self._find()
 

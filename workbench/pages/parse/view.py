@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from core.grammar.explain.sites import Site
+from core.grammar.forest.occurrences import Occurrence
 from core.numbers import format_log_probability, format_number, format_probability, plural
 from workbench.canvas import Picture
 from workbench.canvas.base import SNUG
@@ -36,7 +36,7 @@ _LEGENDS = {
 class Actions:
     """What the visitor can ask for."""
 
-    choose_site: Callable[[Site], None]
+    choose_occurrence: Callable[[Occurrence], None]
     choose_rank: Callable[[int], None]
     list_more: Callable[[], None]
     replay: Callable[[], None]
@@ -46,7 +46,7 @@ class Actions:
     try_harder: Callable[[], None]
 
 
-class View:
+class ParseView:
     def __init__(self, actions: Actions, recurring: Any) -> None:
         self.screen: Screen | None = None
         self._diagnosis: Diagnosis | None = None
@@ -81,8 +81,8 @@ class View:
             self._harder(),
             button("Why?", lambda: setattr(self.tabs, "value", "inside"), variant="text"),
         )
-        self.occurrences = OccurrenceList(actions.choose_site)
-        self.formula = Formula(lambda site: self._click(site))
+        self.occurrences = OccurrenceList(actions.choose_occurrence)
+        self.formula = Formula(lambda occurrence: self._click(occurrence))
         self.origins, self.reasons = OriginMap(), Reasons()
         self._side, self._lower = (
             column(styles={"padding-top": "4px"}),
@@ -101,8 +101,8 @@ class View:
         return button(f"Try {HARDER} times harder", self._actions.try_harder)
 
     def _click(self, key: str) -> None:
-        if self.screen and key in self.screen.sites:
-            self._actions.choose_site(self.screen.sites[key])
+        if self.screen and key in self.screen.clickable:
+            self._actions.choose_occurrence(self.screen.clickable[key])
 
     def put_canvas(self, canvas: Any | None) -> None:
         """While a graph is being drawn, the canvas has the top and the graph moves down."""
@@ -119,7 +119,7 @@ class View:
         """What is on show about the last graph stays for a moment, but can no longer be clicked."""
         self.title.text, self.graph.svg = name + seen.caption, seen.svg
         if self.screen:
-            self.screen.sites = {}
+            self.screen.clickable = {}
 
     def show_rules(self, rows: list[dict[str, Any]], total: int) -> None:
         self.sliders.rules = rows

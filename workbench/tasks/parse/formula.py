@@ -5,11 +5,11 @@ from typing import Any
 
 from core.drawing import Style
 from core.grammar.explain.explanation import Explanation
-from core.grammar.explain.formulas import Factor, InsideOutside, Term, inside_outside, log_remainder
-from core.grammar.explain.sites import Site
+from core.grammar.explain.formulas import Factor, InsideOutside, Summand, inside_outside, log_remainder
 from core.grammar.explain.why_not import describe_part
+from core.grammar.forest.occurrences import Occurrence
 from core.numbers import format_log_probability, format_probability, plural
-from workbench.tasks.parse.pictures import INSIDE, OUTSIDE, Board, rule_badge, site_key
+from workbench.tasks.parse.pictures import INSIDE, OUTSIDE, Board, occurrence_key, rule_badge
 
 Json = dict[str, Any]
 
@@ -17,26 +17,34 @@ _SHOWN_TERMS = 4
 _RULES_ALONE = " Sizes and numbers cancel out, so P(graph) is here that of the rules alone."
 
 
-def formula_sheet(explanation: Explanation, board: Board, site: Site) -> tuple[Json, dict[str, Site]]:
-    """What the formula component shows, and the sites that its numbers lead to."""
-    name = f"<{site.nonterminal}>"
-    found = inside_outside(explanation, site)
+def formula_sheet(
+    explanation: Explanation, board: Board, occurrence: Occurrence
+) -> tuple[Json, dict[str, Occurrence]]:
+    """What the formula component shows, and the occurrences that its numbers lead to."""
+    name = f"<{occurrence.nonterminal}>"
+    found = inside_outside(explanation, occurrence)
     if found is None:
         return {"heading": f"That {name} is too hard to work out. Choose another."}, {}
     shown = (*found.inside_terms[:_SHOWN_TERMS], *found.outside_terms[:_SHOWN_TERMS])
-    sites = [
-        factor.site for term in shown for factor in (term.outside, *term.insides) if factor and factor.site
+    occurrences = [
+        factor.occurrence
+        for term in shown
+        for factor in (term.outside, *term.insides)
+        if factor and factor.occurrence
     ]
-    grammar, content = explanation.parsed.grammar, describe_part(board.graph, len(site.nodes), site.edges)
+    grammar, content = (
+        explanation.parsed.grammar,
+        describe_part(board.graph, len(occurrence.nodes), occurrence.edges),
+    )
     sheet = {
         "heading": f"{name} derives the orange part: {content}",
         "outside": {
-            "svg": board.folded_svg(grammar, [(site, Style())], board.everything(OUTSIDE)),
+            "svg": board.folded_svg(grammar, [(occurrence, Style())], board.everything(OUTSIDE)),
             "value": format_log_probability(found.log_outside),
             "words": f"The chance that the start symbol derives the blue part, and leaves {name} in the gap.",
         },
         "inside": {
-            "svg": board.part_svg(site, INSIDE),
+            "svg": board.part_svg(occurrence, INSIDE),
             "value": format_log_probability(found.log_inside),
             "words": f"The chance that {name} goes on to derive the orange part.",
         },
@@ -54,11 +62,11 @@ def formula_sheet(explanation: Explanation, board: Board, site: Site) -> tuple[J
             },
         ],
     }
-    return sheet, {site_key(other): other for other in sites}
+    return sheet, {occurrence_key(other): other for other in occurrences}
 
 
 def _posterior_in_words(explanation: Explanation, found: InsideOutside, name: str) -> str:
-    if explanation.derivation_count == math.inf or not found.site.size:
+    if explanation.derivation_count == math.inf or not found.occurrence.size:
         return (
             f"Given this graph, the expected number of times that {name} derives exactly that part. "
             "Empty or cyclic rules can take it past 1."
@@ -67,7 +75,7 @@ def _posterior_in_words(explanation: Explanation, found: InsideOutside, name: st
     return words + " Symmetric parts share their chance equally." * bool(explanation.parsed.log_symmetries)
 
 
-def _sum(explanation: Explanation, symbol: str, log_total: float, terms: tuple[Term, ...]) -> Json:
+def _sum(explanation: Explanation, symbol: str, log_total: float, terms: tuple[Summand, ...]) -> Json:
     shown = terms[:_SHOWN_TERMS]
     rows = [
         {"factors": _factors(explanation, term), "value": format_log_probability(term.log_value)}
@@ -84,7 +92,7 @@ def _sum(explanation: Explanation, symbol: str, log_total: float, terms: tuple[T
     return {"symbol": symbol, "value": format_log_probability(log_total), "terms": rows}
 
 
-def _factors(explanation: Explanation, term: Term) -> list[Json]:
+def _factors(explanation: Explanation, term: Summand) -> list[Json]:
     factors = [_factor("α", term.outside)] if term.outside else []
     if term.rule is None:
         factors.append({"text": "1, as it is the start symbol"})
@@ -101,9 +109,9 @@ def _factors(explanation: Explanation, term: Term) -> list[Json]:
 
 def _factor(symbol: str, factor: Factor) -> Json:
     shown = {"symbol": symbol, "text": format_log_probability(factor.log_value)}
-    if factor.site is None:
+    if factor.occurrence is None:
         return shown
     return shown | {
-        "site": site_key(factor.site),
-        "help": f"{symbol} of a <{factor.site.nonterminal}>. Click to go there.",
+        "occurrence": occurrence_key(factor.occurrence),
+        "help": f"{symbol} of a <{factor.occurrence.nonterminal}>. Click to go there.",
     }

@@ -9,11 +9,11 @@ from typing import Any
 from core.drawing import Positions
 from core.errors import InputError
 from core.formats.node_link import graph_from_record, graph_to_record
-from core.grammar.explain.examples import interesting_graph, interesting_site
+from core.grammar.explain.examples import interesting_graph, interesting_occurrence
 from core.grammar.explain.explanation import Explanation, ParsedGraph
-from core.grammar.explain.sites import Site
 from core.grammar.explain.structures import Structure, find_structure
 from core.grammar.explain.why_not import Impossible, why_not
+from core.grammar.forest.occurrences import Occurrence
 from core.grammar.notation import grammar_from_text
 from core.grammar.rules import Grammar
 from core.grammar.sampling import Sampler
@@ -52,8 +52,8 @@ class Opened:
     packed: bytes
     budget: int
     rules: list[dict[str, Any]]
-    suggested: Site | None = None
-    found: Site | None = None
+    suggested: Occurrence | None = None
+    found: Occurrence | None = None
     diagnosis: Diagnosis | None = None
 
 
@@ -87,7 +87,7 @@ def open_graph(
         return
     packed, rules = pickle.dumps((parsed, board)), rule_rows(grammar, parsed.rules)
     found = find_structure(parsed, wanted) if wanted else None
-    yield Opened(packed, budget, rules, interesting_site(Explanation(parsed)), found)
+    yield Opened(packed, budget, rules, interesting_occurrence(Explanation(parsed)), found)
 
 
 def open_example(text: str, earlier: Record | None, budget: int) -> Iterator[Seen | Opened]:

@@ -23,9 +23,9 @@ from core.drawing import (
 from core.drawing.graphs import MOST_DRAWN, Styles
 from core.drawing.palette import MUTED, text_colour
 from core.drawing.rules import draw_thumbnail
-from core.drawing.scene import Box, Curve, Element, Shape, Text, shortened
+from core.drawing.scene import Bezier, Box, Element, Shape, Text, shortened
 from core.grammar.explain.pieces import ANYWHERE
-from core.grammar.explain.sites import Site
+from core.grammar.forest.occurrences import Occurrence
 from core.grammar.notation import rule_to_text
 from core.grammar.rules import Grammar
 from core.graphs.hypergraph import PLAIN_EDGE, Edge, Hypergraph
@@ -37,9 +37,9 @@ _SHADE = 13
 _SHADE_OPACITY = 0.42
 
 
-def site_key(site: Site) -> str:
+def occurrence_key(occurrence: Occurrence) -> str:
     """A short name for linked hover and clicks."""
-    text = f"{site.nonterminal} {site.external} {site.node_mask:x} {site.edge_mask:x}"
+    text = f"{occurrence.nonterminal} {occurrence.external} {occurrence.node_mask:x} {occurrence.edge_mask:x}"
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=6).hexdigest()
 
 
@@ -75,8 +75,10 @@ def rule_rows(grammar: Grammar, indices: Sequence[int]) -> list[dict[str, Any]]:
     ]
 
 
-def shades_of(site: Site, colour: str) -> dict[str, str]:
-    return dict.fromkeys([*(f"n{node}" for node in site.nodes), *(f"e{edge}" for edge in site.edges)], colour)
+def shades_of(occurrence: Occurrence, colour: str) -> dict[str, str]:
+    return dict.fromkeys(
+        [*(f"n{node}" for node in occurrence.nodes), *(f"e{edge}" for edge in occurrence.edges)], colour
+    )
 
 
 class Board:
@@ -117,7 +119,7 @@ class Board:
 
     def everything(self, colour: str) -> dict[str, str]:
         return shades_of(
-            Site("", (), (1 << self.graph.node_count) - 1, (1 << len(self.graph.edges)) - 1), colour
+            Occurrence("", (), (1 << self.graph.node_count) - 1, (1 << len(self.graph.edges)) - 1), colour
         )
 
     def edge_name(self, edge: int) -> str:
@@ -127,28 +129,30 @@ class Board:
             f"{'' if label == PLAIN_EDGE else label} {ends.join(self.names[node] for node in nodes)}".strip()
         )
 
-    def part_svg(self, site: Site, colour: str) -> str:
-        """The site's subgraph by itself."""
+    def part_svg(self, occurrence: Occurrence, colour: str) -> str:
+        """The occurrence's subgraph by itself."""
         if not self.drawable:
             return ""
-        rank = len(site.external)
-        part = site.subgraph(self.graph)
-        whole = Site("", (), (1 << part.node_count) - (1 << rank), (1 << len(part.edges)) - 1)
+        rank = len(occurrence.external)
+        part = occurrence.subgraph(self.graph)
+        whole = Occurrence("", (), (1 << part.node_count) - (1 << rank), (1 << len(part.edges)) - 1)
         return to_svg(_shaded(draw_graph(part, external=range(rank)), shades_of(whole, colour)))
 
     def folded_svg(
         self,
         grammar: Grammar,
-        sites: Iterable[tuple[Site, Style]],
+        occurrences: Iterable[tuple[Occurrence, Style]],
         shades: Mapping[str, str],
     ) -> str:
-        """The graph with a nonterminal's box in place of each site."""
+        """The graph with a nonterminal's box in place of each occurrence."""
         if not self.drawable:
             return ""
         boxes, styles, gone = {}, {}, set[str]()
-        for number, (site, styles[number]) in enumerate(sites):
-            boxes[number] = Edge(site.nonterminal, tuple(node for node in site.external if node != ANYWHERE))
-            gone.update(shades_of(site, ""))
+        for number, (occurrence, styles[number]) in enumerate(occurrences):
+            boxes[number] = Edge(
+                occurrence.nonterminal, tuple(node for node in occurrence.external if node != ANYWHERE)
+            )
+            gone.update(shades_of(occurrence, ""))
         form = form_diagram(self.graph, boxes, nonterminal_colours(grammar), box_styles=styles)
         diagram = replace(
             form,
@@ -177,8 +181,8 @@ def _shaded(scene: Scene, shades: Mapping[str, str]) -> Scene:
 
 def _shade(element: Element, colour: str) -> Iterable[Shape]:
     for shape in element.shapes:
-        if isinstance(shape, Curve):
-            yield Curve(shape.points, colour, _SHADE)
+        if isinstance(shape, Bezier):
+            yield Bezier(shape.points, colour, _SHADE)
         elif isinstance(shape, Box) and element.kind != "label":
             yield Box(
                 shape.centre,

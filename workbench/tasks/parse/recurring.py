@@ -20,7 +20,7 @@ _SHOWN = 24
 
 
 @dataclass(frozen=True)
-class Corpus:
+class ParsedCollection:
     """``packed`` is the forest. ``samples`` stand in when there is no data."""
 
     packed: bytes
@@ -38,14 +38,14 @@ class Recurring:
     omissions: str = ""
 
 
-def parse_corpus(text: str, dataset: Dataset | None, budget: int) -> Corpus:
+def parse_corpus(text: str, dataset: Dataset | None, budget: int) -> ParsedCollection:
     grammar, samples = grammar_from_text(text), None
     if dataset is None:
         grammar.require_defined()
         drawn = islice(Sampler(grammar, seed=0, size_limit=_SAMPLE_SIZE), SAMPLES)
         dataset = samples = Dataset.from_graphs("samples", (derivation.to_networkx() for derivation in drawn))
     graphs = dataset.graphs(stage("reading"))
-    return Corpus(
+    return ParsedCollection(
         pickle.dumps(parse_for_structures(grammar, hypergraphs(graphs), budget, stage("parsing"))), samples
     )
 

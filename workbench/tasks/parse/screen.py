@@ -12,14 +12,23 @@ from core.drawing import Style, TreeNode, draw_tree, rule_colour, to_svg
 from core.drawing.palette import ACCENT
 from core.grammar.explain.counts import format_derivation_count
 from core.grammar.explain.explanation import Explanation, ParsedGraph
+from core.grammar.explain.laying import LaidStep, lay_derivation
 from core.grammar.explain.ranking import RankedDerivation
-from core.grammar.explain.sites import LaidStep, Site, lay_derivation
 from core.grammar.explain.why_not import describe_part
+from core.grammar.forest.occurrences import Occurrence
 from core.numbers import format_log_probability, format_probability
 from core.scores import Score
 from workbench.tasks.parse.formula import formula_sheet
 from workbench.tasks.parse.opening import unpack
-from workbench.tasks.parse.pictures import INSIDE, OUTSIDE, Board, edge_key, made_by_key, shades_of, site_key
+from workbench.tasks.parse.pictures import (
+    INSIDE,
+    OUTSIDE,
+    Board,
+    edge_key,
+    made_by_key,
+    occurrence_key,
+    shades_of,
+)
 
 _MOST_OCCURRENCES = 1_000
 _MOST_LINKED = 200
@@ -31,8 +40,8 @@ class Choices:
     tab: str
     listed: int
     rank: int
-    site: Site | None
-    suggested: Site | None
+    occurrence: Occurrence | None
+    suggested: Occurrence | None
     list_occurrences: bool
 
 
@@ -47,7 +56,7 @@ class Origins:
 
 @dataclass(frozen=True)
 class OccurrenceRow:
-    site: Site
+    occurrence: Occurrence
     where: str
     content: str
     log_outside: float
@@ -57,7 +66,7 @@ class OccurrenceRow:
 
 @dataclass
 class Screen:
-    """``sites`` says what each click key stands for.
+    """``clickable`` says what each click key stands for.
 
     ``log_total`` is the sum over all derivations, or None if only some are known. ``factors`` says in words
     how sizes and numbers lead from it to the ``score``.
@@ -74,8 +83,8 @@ class Screen:
     rank: int = 0
     svg: str = ""
     tree: str = ""
-    site: Site | None = None
-    sites: dict[str, Site] = field(default_factory=dict)
+    occurrence: Occurrence | None = None
+    clickable: dict[str, Occurrence] = field(default_factory=dict)
     formula: dict[str, Any] = field(default_factory=dict)
     origins: Origins | None = None
     occurrences: list[OccurrenceRow] = field(default_factory=list)
@@ -107,24 +116,31 @@ def describe(packed: bytes, choices: Choices) -> Screen:
         screen.svg = _graph(board, steps, {}, None, None, named=False)
         screen.tree = _tree(explanation, steps, None)
         return screen
-    site = screen.site = _chosen(parsed, choices, steps) if choices.tab == "inside" else None
-    if site:
-        screen.formula, screen.sites = formula_sheet(explanation, board, site)
-    linked = screen.sites | (
-        {site_key(step.site): step.site for step in steps} if len(steps) <= _MOST_LINKED else {}
+    occurrence = screen.occurrence = _chosen(parsed, choices, steps) if choices.tab == "inside" else None
+    if occurrence:
+        screen.formula, screen.clickable = formula_sheet(explanation, board, occurrence)
+    linked = screen.clickable | (
+        {occurrence_key(step.occurrence): step.occurrence for step in steps}
+        if len(steps) <= _MOST_LINKED
+        else {}
     )
-    screen.sites |= {site_key(step.site): step.site for step in steps}
+    screen.clickable |= {occurrence_key(step.occurrence): step.occurrence for step in steps}
     if choices.tab == "origins" and parsed.origins.complete:
         rules = [rule for rule in parsed.rules if parsed.grammar.rules[rule].terminals]
         names = [board.edge_name(edge) for edge in range(len(board.graph.edges))]
         screen.origins = Origins(names, rules, explanation.edge_origins[rules].T)
     screen.svg = _graph(
-        board, steps, linked, site, screen.origins, named=choices.list_occurrences or bool(screen.origins)
+        board,
+        steps,
+        linked,
+        occurrence,
+        screen.origins,
+        named=choices.list_occurrences or bool(screen.origins),
     )
-    screen.tree = _tree(explanation, steps, site)
+    screen.tree = _tree(explanation, steps, occurrence)
     if choices.list_occurrences:
         screen.occurrences = _occurrences(explanation, board)
-        screen.all_occurrences = parsed.trace.complete and len(parsed.sites) <= _MOST_OCCURRENCES
+        screen.all_occurrences = parsed.trace.complete and len(parsed.trace.occurrences) <= _MOST_OCCURRENCES
     return screen
 
 
@@ -137,23 +153,23 @@ def _factors(explanation: Explanation, log_total: float | None) -> str:
     return more and f"That is {format_log_probability(log_total)} from the rules{more}."
 
 
-def _chosen(parsed: ParsedGraph, choices: Choices, steps: list[LaidStep]) -> Site:
-    """A site that was chosen under an earlier grammar may be gone."""
-    site = choices.site
+def _chosen(parsed: ParsedGraph, choices: Choices, steps: list[LaidStep]) -> Occurrence:
+    """An occurrence that was chosen under an earlier grammar may be gone."""
+    occurrence = choices.occurrence
     if (
-        site
-        and parsed.grammar.ranks.get(site.nonterminal) == len(site.external)
-        and (site in parsed.numbers or not parsed.trace.complete)
+        occurrence
+        and parsed.grammar.ranks.get(occurrence.nonterminal) == len(occurrence.external)
+        and (occurrence in parsed.numbers or not parsed.trace.complete)
     ):
-        return site
-    return choices.suggested or steps[0].site
+        return occurrence
+    return choices.suggested or steps[0].occurrence
 
 
 def _graph(
     board: Board,
     steps: list[LaidStep],
-    linked: dict[str, Site],
-    site: Site | None,
+    linked: dict[str, Occurrence],
+    occurrence: Occurrence | None,
     origins: Origins | None,
     *,
     named: bool,
@@ -170,23 +186,23 @@ def _graph(
         for edge in step.edges:
             makers = _makers(origins, edge) if origins else {step.rule: "in this derivation"}
             colour: str | None = rule_colour(next(iter(makers)))
-            if site:
+            if occurrence:
                 is_label = len(board.graph.edges[edge].nodes) == 1
-                colour = (INSIDE if site.edge_mask >> edge & 1 else OUTSIDE) if is_label else None
+                colour = (INSIDE if occurrence.edge_mask >> edge & 1 else OUTSIDE) if is_label else None
             made = "; ".join(f"rule {rule + 1} {chance}" for rule, chance in makers.items())
             edges[edge] = Style(
                 stroke=colour,
-                size=1 if site else 1.5,
+                size=1 if occurrence else 1.5,
                 tooltip=f"{board.edge_name(edge)}: made by {made}",
                 link=(edge_key(edge), *map(made_by_key, makers), *edge_keys[edge]),
-                click=site_key(step.site),
+                click=occurrence_key(step.occurrence),
             )
     nodes = {
         node: Style(link=(f"node:{node}", *node_keys[node]), tooltip=f"node {name}")
         for node, name in enumerate(board.names)
     }
-    shades = board.everything(OUTSIDE) | shades_of(site, INSIDE) if site else None
-    external = () if origins else (site or steps[0].site).external
+    shades = board.everything(OUTSIDE) | shades_of(occurrence, INSIDE) if occurrence else None
+    external = () if origins else (occurrence or steps[0].occurrence).external
     return board.svg(node_styles=nodes, edge_styles=edges, external=external, shades=shades, named=named)
 
 
@@ -198,16 +214,16 @@ def _makers(origins: Origins, edge: int) -> dict[int, str]:
     return {rule: f"with chance {format_probability(chance)}" for chance, rule in ranked if chance > 0}
 
 
-def _tree(explanation: Explanation, steps: list[LaidStep], site: Site | None) -> str:
+def _tree(explanation: Explanation, steps: list[LaidStep], occurrence: Occurrence | None) -> str:
     graph, nodes = explanation.parsed.graph, []
-    inside = {at for at, step in enumerate(steps) if step.site == site}
+    inside = {at for at, step in enumerate(steps) if step.occurrence == occurrence}
     for at, (rule, parent, own, _) in enumerate(steps):
         if parent in inside:
             inside.add(at)
-        key, content = site_key(own), describe_part(graph, len(own.nodes), own.edges)
+        key, content = occurrence_key(own), describe_part(graph, len(own.nodes), own.edges)
         style = Style(
             fill=(INSIDE if at in inside else OUTSIDE) if inside else None,
-            stroke=ACCENT if own == site else None,
+            stroke=ACCENT if own == occurrence else None,
             tooltip=f"<{own.nonterminal}> derives {content}, by rule {rule + 1}",
             link=(key, made_by_key(rule)),
             click=key,
@@ -220,10 +236,15 @@ def _occurrences(explanation: Explanation, board: Board) -> list[OccurrenceRow]:
     weighed, rows = explanation.occurrences, []
     likeliest = np.argsort(-weighed.posteriors, kind="stable")[:_MOST_OCCURRENCES]
     for number in np.sort(likeliest).tolist():
-        site, posterior = explanation.parsed.sites[number], float(weighed.posteriors[number])
+        occurrence, posterior = (
+            explanation.parsed.trace.occurrences[number],
+            float(weighed.posteriors[number]),
+        )
         if not math.isnan(posterior):
-            where = f"<{site.nonterminal}>({', '.join(board.names[node] for node in site.external)})"
-            content = describe_part(board.graph, len(site.nodes), site.edges)
+            where = (
+                f"<{occurrence.nonterminal}>({', '.join(board.names[node] for node in occurrence.external)})"
+            )
+            content = describe_part(board.graph, len(occurrence.nodes), occurrence.edges)
             values = float(weighed.log_outside[number]), float(weighed.log_inside[number])
-            rows.append(OccurrenceRow(site, where, content, *values, posterior))
+            rows.append(OccurrenceRow(occurrence, where, content, *values, posterior))
     return rows

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core import limits
-from core.grammar.fixed_point import Term, solve_chances
+from core.grammar.fixed_point import Monomial, solve_chances
 from core.grammar.forest.arrays import Values
 from core.grammar.induction.bodies import Bodies, Body, Piece
 from core.grammar.induction.counting.blocks import Blocks, Tree
@@ -146,7 +146,7 @@ def _ending(weights: _Weights) -> _Weights:
     """Smoothing can leave a chance of growing for ever. These are the weights given that it does not."""
     number = {symbol: at for at, symbol in enumerate(weights)}
     terms = {
-        (symbol, key): Term(number[symbol], weight, tuple(number[called] for called, _ in key[2]))
+        (symbol, key): Monomial(number[symbol], weight, tuple(number[called] for called, _ in key[2]))
         for symbol, own in weights.items()
         for key, weight in own.items()
     }

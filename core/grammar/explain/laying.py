@@ -1,4 +1,4 @@
-"""Places in one concrete graph, and a derivation laid on them."""
+"""A derivation laid on a graph: which nodes and edges each of its steps makes."""
 
 from __future__ import annotations
 
@@ -7,53 +7,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from core.grammar.derivation import Derivation
-from core.grammar.forest.trace import Occurrence
-from core.grammar.parsing.bounds import mask_of, members
+from core.grammar.forest.occurrences import Occurrence
+from core.grammar.parsing.bounds import mask_of
 from core.grammar.rules import Grammar
 from core.graphs.canonical import canonical_order, edge_ends
-from core.graphs.hypergraph import Edge, Hypergraph
-
-
-class Site(NamedTuple):
-    """A nonterminal on its ``external`` nodes, with the nodes and edges that it derives as bit masks."""
-
-    nonterminal: str
-    external: tuple[int, ...]
-    node_mask: int
-    edge_mask: int
-
-    @classmethod
-    def of(cls, occurrence: Occurrence) -> Site:
-        return cls(occurrence.nonterminal, occurrence.external, occurrence.node_mask, occurrence.edge_mask)
-
-    @property
-    def nodes(self) -> list[int]:
-        """The nodes that it creates, so not the external ones."""
-        return list(members(self.node_mask))
-
-    @property
-    def edges(self) -> list[int]:
-        """Indices into ``Hypergraph.edges``, which has node labels too."""
-        return list(members(self.edge_mask))
-
-    @property
-    def size(self) -> int:
-        return self.node_mask.bit_count() + self.edge_mask.bit_count()
-
-    def subgraph(self, graph: Hypergraph) -> Hypergraph:
-        """What it derives, with the external nodes first."""
-        name = {node: place for place, node in enumerate((*self.external, *self.nodes))}
-        own = (graph.edges[edge] for edge in self.edges)
-        edges = tuple(Edge(label, tuple(name[node] for node in nodes)) for label, nodes in own)
-        return Hypergraph(len(name), edges, graph.directed)
+from core.graphs.hypergraph import Hypergraph
 
 
 class LaidStep(NamedTuple):
-    """One step of a derivation: ``rule`` replaces the nonterminal at ``site``, and itself makes ``edges``."""
+    """One step of a derivation: ``rule`` expands ``occurrence``, and itself makes ``edges``."""
 
     rule: int
     parent: int | None
-    site: Site
+    occurrence: Occurrence
     edges: tuple[int, ...]
 
 
@@ -67,15 +33,15 @@ def lay_derivation(grammar: Grammar, rules: Sequence[int], graph: Hypergraph) ->
     for slot, application in reversed(applications.items()):
         _, nonterminal, external, parent = slots[slot]
         edges = tuple(edge_at[edge] for edge in application.edges)
-        below = [steps[child].site for child in application.children]
-        site = Site(
+        below = [steps[child].occurrence for child in application.children]
+        occurrence = Occurrence(
             nonterminal,
             tuple(node_at[node] for node in external),
             mask_of(node_at[node] for node in application.nodes[len(external) :])
             + sum(s.node_mask for s in below),
             mask_of(edges) + sum(s.edge_mask for s in below),
         )
-        steps[slot] = LaidStep(application.rule, None if parent is None else place[parent], site, edges)
+        steps[slot] = LaidStep(application.rule, None if parent is None else place[parent], occurrence, edges)
     return [steps[slot] for slot in applications]
 
 
