@@ -92,7 +92,9 @@ def _training(
 ) -> Training:
     notice(*grammar.notices)
     data = hypergraphs(graphs)
-    training = Training(ShardedForest(grammar, data, budget, jobs), options or EMOptions(), _names(data))
+    training = Training(
+        ShardedForest(grammar, data, budget, jobs), options or EMOptions(), _names(data), data
+    )
     if not skip_unusable:
         training.require_most_usable("Pass skip_unusable=True")
     if validation is not None:

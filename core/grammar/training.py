@@ -22,6 +22,8 @@ from core.grammar.forest import Forest
 from core.grammar.forest.shards import ShardedForest
 from core.grammar.observations import factors
 from core.grammar.rules import Grammar
+from core.grammar.training_record import with_training_record
+from core.graphs.hypergraph import Hypergraph
 from core.notices import notice
 from core.numbers import plural
 from core.scores import Score
@@ -68,11 +70,17 @@ class Fit:
 class Training:
     """Graphs with no probability under the starting weights are ``skipped``. The others are ``used``.
 
-    The graphs' ``names`` are for messages.
+    The graphs' ``names`` are for messages. Given the ``graphs`` too, the result has a training record.
     """
 
-    def __init__(self, forest: Forest | ShardedForest, options: EMOptions, names: Sequence[str] = ()) -> None:
-        self.grammar = forest.grammar
+    def __init__(
+        self,
+        forest: Forest | ShardedForest,
+        options: EMOptions,
+        names: Sequence[str] = (),
+        graphs: Sequence[Hypergraph] = (),
+    ) -> None:
+        self.grammar, self._graphs = forest.grammar, graphs
         self.options = options
         self._start = next(starting_weights(self.grammar, options))
         self._names, self._validation_names = names, list[str]()
@@ -133,7 +141,14 @@ class Training:
                 f"The fitted weights make {plural(lost, 'validation graph')} impossible, so the validation "
                 "log-likelihood is −∞. A prior keeps every rule alive."
             )
-        return fit
+        return replace(fit, grammar=self._recorded(fit)) if self._graphs else fit
+
+    def _recorded(self, fit: Fit) -> Grammar:
+        """A frozen rule's weight owes nothing to the graphs, so its count is left out."""
+        frozen, prior = set(self.options.frozen), self.options.prior
+        counts = (0 if rule in frozen else count + prior for rule, count in enumerate(fit.best.counts))
+        names = [self._names[at] for at in self.used] if self._names else []
+        return with_training_record(fit.grammar, [self._graphs[at] for at in self.used], counts, names)
 
 
 class HeldOut:

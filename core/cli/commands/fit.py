@@ -105,7 +105,8 @@ def command(
     expect_work(_STEPS_AN_EDGE * options.iterations * sum(len(graph.edges) for graph in data.graphs))
     started = working_clock()
     with blaming(graphs):
-        training = Training(parse_in_shards(grammar, data.graphs, graphs, budget, jobs), options, data.names)
+        forest = parse_in_shards(grammar, data.graphs, graphs, budget, jobs)
+        training = Training(forest, options, data.names, data.graphs)
         if not skip_unusable:
             training.require_most_usable("Add --skip-unusable")
     if validate and held_out:

@@ -69,7 +69,7 @@ class Parser:
         failures.require_same_direction(grammar, graphs)
         self.grammar = grammar
         self.budget, self.policy = budget, policy
-        with _collector_paused():
+        with collector_paused():
             self.shaped = ShapedGrammar(SplitGrammar(grammar, failures.terminals_of(graphs)))
             self.refiner = Refiner(self.shaped)
 
@@ -78,7 +78,7 @@ class Parser:
     ) -> Forest:
         """The forest ends before graph ``i`` if the work up to that graph's end would pass ``pace[i]``."""
         builder = _ForestBuilder(self)
-        with _collector_paused():
+        with collector_paused():
             for index, graph in enumerate(graphs):
                 allowed = min(self.budget, pace[index] - builder.work) if index < len(pace) else self.budget
                 if not builder.add(graph, allowed):
@@ -88,7 +88,7 @@ class Parser:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """A chart is millions of small containers that all stay alive, so collecting garbage is wasted work."""
     enabled = gc.isenabled()
     gc.disable()
