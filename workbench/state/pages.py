@@ -149,6 +149,7 @@ class InduceState(RunState):
     numbers: str = ""
     patience: int | None = None
     fallback: Literal["if needed", "always", "never"] = "if needed"
+    by_class: bool = False
     seed: int = 1
 
 
@@ -211,6 +212,7 @@ class DebugState(PageState):
     """``rival`` is an item, or a kind of model to compare with. ``graph`` is as on Learn."""
 
     key = "debug"
+    model: Literal["mixture", "grammar"] | None = None
     view: str | None = None
     graphs: Part | None = None
     class_index: int | None = None
@@ -225,6 +227,8 @@ class EvaluateState(RunState):
 
     key = "evaluate"
     on_held_out: bool = False
+    cross_validate: bool = False
+    methods: Literal["suitable", "all", "mixture"] = "suitable"
     matcher: str = "quick"
     per_class: int = 12
     splits: int = 3
