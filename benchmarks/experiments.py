@@ -23,7 +23,7 @@ from core.evaluation.comparison import evaluate
 from core.evaluation.methods import format_seconds, format_share
 from core.evaluation.outcomes import MEASURES, Evaluation
 from core.formats.collection import read_graphs
-from core.formats.jsonl import write_jsonl
+from core.formats.writers import write_graphs
 from core.shapes.extraction import extract_folder
 
 TITLES = {
@@ -71,7 +71,7 @@ def load(name: str, data: Path, cache: Path | None, jobs: int) -> tuple[list[nx.
         raise found.problems[0]
     if cache:
         cache.mkdir(parents=True, exist_ok=True)
-        write_jsonl(found.graphs, cache / f"{name}.jsonl")
+        write_graphs(found.graphs, cache / f"{name}.jsonl")
     return found.graphs, []
 
 

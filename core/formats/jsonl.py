@@ -1,13 +1,13 @@
 """``.jsonl`` collections: one node-link graph a line."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import networkx as nx
 
 from core.errors import InputError
-from core.files import PathLike, atomic_file, parse_json
+from core.files import parse_json
 from core.formats.node_link import graph_from_record, graph_to_record
 from core.progress import Progress, silent
 
@@ -35,8 +35,3 @@ def record_to_line(record: dict[str, Any]) -> str:
 
 def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
-
-
-def write_jsonl(graphs: Iterable[nx.Graph], path: PathLike) -> None:
-    with atomic_file(path) as file:
-        file.writelines(map(graph_to_line, graphs))

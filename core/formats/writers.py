@@ -33,7 +33,6 @@ _WRITERS: dict[str, Writer] = {
     ".smi": smiles_parts,
     ".smiles": smiles_parts,
 }
-GRAPH_ENDINGS = tuple(_WRITERS)
 
 
 @dataclass
@@ -101,7 +100,7 @@ def write_graphs(graphs: Iterable[nx.Graph], path: PathLike, *, skip_invalid: bo
 
     Returns
     -------
-    Written
+    WriteReport
         ``count`` is how many graphs were written, and ``invalid`` has an error for each that was left out.
 
     Examples

@@ -5,7 +5,7 @@ from itertools import product
 import networkx as nx
 from playwright.sync_api import expect
 
-from core.formats.jsonl import write_jsonl
+from core.formats.writers import write_graphs
 from core.mixture.examples import line_drawings
 from tests.browser.harness import choose, chosen, downloaded, go_to, upload, wait_until_loaded
 from tests.browser.test_data import drop, star, zipped
@@ -21,7 +21,7 @@ def test_from_the_example_to_one_graph_of_an_upload(visit, tmp_path):
     graphs = [nx.DiGraph(graph) for graph in line_drawings(6, noise=0.1)[:12]]
     for graph in graphs[6:]:
         graph.graph["class"] = "<b>x</b>"
-    write_jsonl(graphs, tmp_path / "mine.jsonl")
+    write_graphs(graphs, tmp_path / "mine.jsonl")
 
     page = visit("evaluate")
     expect(page.get_by_text("72 of 240 graphs, 3 splits")).to_be_visible(timeout=COMPILING_MS)

@@ -7,7 +7,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 import core
-from core.formats.jsonl import write_jsonl
+from core.formats.writers import write_graphs
 from core.mixture.examples import mixture_like, planted_mixture
 from core.mixture.model import Mixture, MixtureModel
 from core.numbers import format_number
@@ -24,7 +24,7 @@ def open_with(visit, key, folder, graphs, **mixtures):
     """A page with these graphs, and one class for each mixture."""
     parts = (Mixture(m.schema, m.components, name, 1 / len(mixtures)) for name, m in mixtures.items())
     core.write_mixture(MixtureModel(tuple(parts)), folder / "mine.json")
-    write_jsonl(graphs, folder / "graphs.jsonl")
+    write_graphs(graphs, folder / "graphs.jsonl")
     page = visit(key)
     upload(page, "Upload", folder / "graphs.jsonl")
     see(page, "is for other data")

@@ -3,8 +3,8 @@ import re
 
 from playwright.sync_api import expect
 
-from core.formats.jsonl import write_jsonl
 from core.formats.mixture_file import mixture_from_text
+from core.formats.writers import write_graphs
 from core.mixture.classification import classify_graphs
 from tests.browser.harness import choose, chosen, downloaded, upload
 from tests.mixture.datasets import flows, rings
@@ -17,7 +17,7 @@ def button(page, name):
 
 
 def learn(page, path, graphs):
-    write_jsonl(graphs, path)
+    write_graphs(graphs, path)
     upload(page, "Upload", path)
     expect(chosen(page, "Data")).to_have_text(path.name)
     button(page, "Run").click()

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from core.formats.jsonl import write_jsonl
 from core.formats.mixture_file import mixture_from_text
+from core.formats.writers import write_graphs
 from core.mixture.classification import classify_graphs
 from core.mixture.correspondences import correspond
 from core.mixture.examples import line_drawings
@@ -34,7 +34,7 @@ def values_of(grid):
 def test_from_learning_to_a_pinned_match_of_a_misclassified_graph(visit, tmp_path):
     graphs = line_drawings(12, noise=0.4)[:24]
     graphs[5].graph["class"] = "envelope"  # It is a house, so the model has a mistake to make.
-    write_jsonl(graphs, tmp_path / "mine.jsonl")
+    write_graphs(graphs, tmp_path / "mine.jsonl")
     page = visit("mixture")
     see(page, "house: 1 component")
     upload(page, "Upload", tmp_path / "mine.jsonl")

@@ -5,8 +5,8 @@ import networkx as nx
 import pytest
 
 from core.formats.collection import read_graphs
-from core.formats.jsonl import write_jsonl
 from core.formats.mixture_file import read_mixture
+from core.formats.writers import write_graphs
 from core.mixture.correspondences import correspond
 from core.mixture.learning.search import Search
 from core.resources import SAMPLE_DATA
@@ -81,7 +81,7 @@ def test_bad_options_write_nothing(run_command, tmp_path, options, cause):
 
 
 def test_directed_validation_graphs_are_blamed_on_their_file(run_command, tmp_path):
-    write_jsonl([nx.DiGraph([(0, 1)])], tmp_path / "arcs.jsonl")
+    write_graphs([nx.DiGraph([(0, 1)])], tmp_path / "arcs.jsonl")
     result = run_command("learn", PLANTED, "--validate", tmp_path / "arcs.jsonl", "-o", tmp_path / "m.json")
     assert result.exit_code == 2
     assert "arcs.jsonl, graph 1" in result.stderr and "convert --undirected" in result.stderr
@@ -89,7 +89,7 @@ def test_directed_validation_graphs_are_blamed_on_their_file(run_command, tmp_pa
 
 def test_the_choice_of_a_model_is_reported(run_command, command_json, tmp_path):
     data, model = tmp_path / "data.jsonl", tmp_path / "model.json"
-    write_jsonl(rings(), data)
+    write_graphs(rings(), data)
     result = command_json("learn", data, "-o", model)
     accuracies = result["cross_validation"]["accuracies"]
     assert (

@@ -5,7 +5,7 @@ import pytest
 from core.errors import InputError
 from core.evaluation import comparison
 from core.evaluation.comparison import evaluate
-from core.formats.jsonl import write_jsonl
+from core.formats.writers import write_graphs
 from core.mixture.classification import classify_graphs
 from core.mixture.examples import line_drawings
 from core.mixture.learning.options import LearningOptions
@@ -23,7 +23,7 @@ def drawings():
 
 @pytest.fixture
 def path(tmp_path, drawings):
-    write_jsonl(drawings, tmp_path / "drawings.jsonl")
+    write_graphs(drawings, tmp_path / "drawings.jsonl")
     return tmp_path / "drawings.jsonl"
 
 
@@ -112,7 +112,7 @@ def test_a_missing_matcher_is_named_with_its_install_command(drawings, monkeypat
     ],
 )
 def test_unusable_data_is_bad_input(run_command, path, drawings, change, cause):
-    write_jsonl(change(drawings), path)
+    write_graphs(change(drawings), path)
     result = run_command("evaluate", path)
     assert result.exit_code == 2
     assert "drawings.jsonl" in result.stderr

@@ -4,7 +4,7 @@ import networkx as nx
 import pytest
 
 from core import InputError, read_graphs
-from core.formats.jsonl import write_jsonl
+from core.formats.writers import write_graphs
 from core.graphs.hypergraph import Edge, Hypergraph
 
 NODES = [{"id": 0}, {"id": 1}]
@@ -30,7 +30,7 @@ def test_a_hypergraph_survives_a_file(tmp_path):
         Edge("face", (0, 2, 1)),
     ]
     graph = Hypergraph(4, tuple(edges), directed=True)
-    write_jsonl([graph.to_networkx()], tmp_path / "g.jsonl")
+    write_graphs([graph.to_networkx()], tmp_path / "g.jsonl")
     assert Hypergraph.from_networkx(read_graphs(tmp_path / "g.jsonl")[0]) == graph
     assert len(nx.node_link_graph(json.loads((tmp_path / "g.jsonl").read_text()), edges="edges")) == 4
 
@@ -75,5 +75,5 @@ def test_a_failed_write_leaves_the_earlier_file_whole(tmp_path):
     path = tmp_path / "g.jsonl"
     path.write_text("earlier")
     with pytest.raises(KeyboardInterrupt):
-        write_jsonl(interrupted(), path)
+        write_graphs(interrupted(), path)
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("g.jsonl", "earlier")]
