@@ -94,7 +94,7 @@ def _component_record(component: Component, schema: Schema) -> Record:
         "nodes": nodes,
         "edges": edges,
         "external": external,
-    }
+    } | ({"learned_from": component.learned_from} if component.learned_from else {})
 
 
 def mixture_from_text(text: str) -> MixtureModel:
@@ -275,7 +275,17 @@ def _component(record: Record, schema: Schema) -> Component:
                 edges.assign(cells, _distributions(schema.edges, entry, "attributes"))
     weight, presence = _number(record, "weight", 0, 1e100, 1.0), tied_presence(schema.nodes, nodes, presence)
     simple = Component(weight, presence, edge_presence, nodes, edges, 0, _ids(entries))
+    simple = replace(simple, learned_from=_learned_from(record))
     return replace(simple, edge_repeat=repeats, external_loop=loop) if schema.multigraph else simple
+
+
+def _learned_from(record: Record) -> tuple[tuple[str, float], ...]:
+    pairs = record.get("learned_from", [])
+    if not isinstance(pairs, list) or not all(
+        isinstance(pair, list) and len(pair) == 2 and isinstance(pair[0], str) for pair in pairs
+    ):
+        raise InputError('"learned_from" must be a list of pairs: a fingerprint and a share')
+    return tuple((graph, _number({"share": share}, "share", 0, 1)) for graph, share in pairs)
 
 
 def _describes(record: Record, key: str, schema: Schema) -> bool:

@@ -60,6 +60,8 @@ class Component:
 
     In a model of multigraphs, the diagonal is for loops, ``edge_repeat`` holds the chance that an edge is
     followed by a parallel one, and ``external_loop`` is the chance of a loop at an external node.
+
+    ``learned_from`` has the fingerprint of each graph that it was fitted to, and how much that one counted.
     """
 
     weight: float
@@ -71,6 +73,7 @@ class Component:
     node_ids: tuple[int, ...]
     edge_repeat: np.ndarray | None = None
     external_loop: float = 0.0
+    learned_from: tuple[tuple[str, float], ...] = ()
 
     @property
     def size(self) -> int:

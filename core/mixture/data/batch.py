@@ -13,6 +13,7 @@ import networkx as nx
 import numpy as np
 
 from core.errors import DirectionMismatch, InputError, MultigraphMismatch
+from core.graphs.fingerprints import digest
 from core.mixture.attributes import Label, Schema, label_key
 from core.mixture.data import slots
 from core.mixture.data.symmetry import canonical_order, log_automorphisms, ranks
@@ -116,6 +117,7 @@ class GraphBatch:
     node_features: np.ndarray
     edge_features: np.ndarray
     edge_ends: np.ndarray
+    names: tuple[str, ...]
 
     def __len__(self) -> int:
         return len(self.arrays.node_start) - 1
@@ -153,6 +155,16 @@ class GraphBatch:
         """One uniform a node, each graph's from its own stream. ``first`` is the first graph's number."""
         parts = [stream(seed, *keys, first + g).random(size) for g, size in enumerate(self.sizes)]
         return np.concatenate([np.empty(0), *parts])
+
+    @cached_property
+    def fingerprints(self) -> tuple[str, ...]:
+        """A hash of each graph's name, degrees and modelled attributes, whatever the order of its nodes."""
+        found = []
+        for g, name in enumerate(self.names):
+            own = self.alone(g)
+            tables = np.diff(own.outgoing_start), own.node_features, own.edge_features.ravel()
+            found.append(digest(name, *((np.sort(t, axis=0) + 0.0).astype("<f8").tobytes() for t in tables)))
+        return tuple(found)
 
     @cached_property
     def edge_rates(self) -> EdgeRates:
@@ -231,7 +243,8 @@ def encode(graphs: Sequence[nx.Graph], schema: Schema) -> GraphBatch:
         parts = colours[a:b], written.link_kind[c:d], written.link_source[c:d]
         order[a:b] = canonical_order(*(part.tolist() for part in parts))
     nodes, ends = nodes[order + first_of], np.argsort(order + first_of)[ends]
-    return GraphBatch(schema, _arrays(schema, node_start, nodes, ends, edges), order, nodes, edges, ends)
+    arrays, names = _arrays(schema, node_start, nodes, ends, edges), tuple(str(g.name) for g in graphs)
+    return GraphBatch(schema, arrays, order, nodes, edges, ends, names)
 
 
 def _arrays(

@@ -16,15 +16,20 @@ class Counts:
 
     ``pairs`` counts the times that both nodes were there to be joined, and ``repeats`` the edges that were
     not the first in their slot. The diagonal is for loops. All pairs with an external node are pooled at
-    [m, m], which also has the edges of the ``external_loops``: the external nodes with a loop.
+    [m, m], which also has the edges of the ``external_loops``: the external nodes with a loop. ``shares``
+    says how much each graph of the batch counted.
     """
 
-    graphs: float
+    shares: np.ndarray
     nodes: np.ndarray
     edges: np.ndarray
     pairs: np.ndarray
     repeats: np.ndarray | float = 0.0
     external_loops: float = 0.0
+
+    @property
+    def graphs(self) -> float:
+        return float(self.shares.sum())
 
     @property
     def joined(self) -> np.ndarray:
@@ -38,7 +43,7 @@ def count(batch: GraphBatch, matches: np.ndarray, shares: np.ndarray, m: int) ->
     """Sum over correspondences, where ``shares[graph, row]`` is how much each one counts."""
     from core.mixture.kernels.weights import accumulate
 
-    schema, arrays, graphs = batch.schema, batch.arrays, float(shares.sum())
+    schema, arrays, graphs = batch.schema, batch.arrays, shares.sum(1)
     nodes = np.zeros((m + 1, arrays.node_features.shape[1]))
     edges, pairs = np.zeros((m + 1, m + 1, arrays.edge_features.shape[1])), np.zeros((m + 1, m + 1))
     accumulate(arrays, matches, shares, nodes, edges, pairs)

@@ -27,6 +27,7 @@ class Background:
     edge_rates: EdgeRates
     node_chances: np.ndarray
     edge_chances: np.ndarray
+    fingerprints: tuple[str, ...]
 
 
 def background_of(batch: GraphBatch) -> Background:
@@ -36,6 +37,7 @@ def background_of(batch: GraphBatch) -> Background:
         batch.edge_rates,
         _chances(schema.nodes, schema.nodes.split(batch.node_features.sum(0))[3] + 0.5),
         _chances(schema.edges, schema.edges.split(batch.edge_features.sum(0))[3] + 0.5),
+        batch.fingerprints,
     )
 
 
@@ -50,6 +52,8 @@ def fit_component(counts: Counts, background: Background, id: int, node_ids: tup
         _rectify(schema.nodes, nodes, seen, counts.graphs)
 
     edge_presence, edge_repeat, external_loop = fit_edge_chances(counts, background.edge_rates)
+    shares = counts.shares.round(2)
+    members = np.flatnonzero(shares).tolist()
     return Component(
         counts.graphs + 0.5,
         tied_presence(schema.nodes, nodes, presence),
@@ -60,6 +64,7 @@ def fit_component(counts: Counts, background: Background, id: int, node_ids: tup
         node_ids,
         edge_repeat,
         external_loop,
+        tuple(zip(map(background.fingerprints.__getitem__, members), shares[members].tolist(), strict=True)),
     )
 
 
