@@ -36,7 +36,7 @@ def sample(
     nodes : int, optional
         For a grammar: draw only graphs of exactly this many nodes.
     class_name : optional
-        For a mixture: draw from this class alone, and not from each by its prior.
+        For a model with classes: draw from this class alone, and not from each by its prior.
 
     Returns
     -------
@@ -53,12 +53,11 @@ def sample(
         from core.grammar.draws import draws
         from core.grammar.sampling import Sampler
 
-        _refuse(class_name, "class_name", "mixtures")
-        sampler = Sampler(model, nodes=nodes, seed=seed)
+        sampler = Sampler(_of_class(model, class_name), nodes=nodes, seed=seed)
         return list(draws(sampler, count))
     from core.mixture.sampling import sample_from_mixture
 
-    _refuse(nodes, "nodes", "grammars")
+    _refuse_for_mixture(nodes, "nodes")
     return sample_from_mixture(model, count, class_name=class_name, seed=seed)
 
 
@@ -80,7 +79,7 @@ def score(
     budget : int, optional
         For a grammar: the work allowed for one graph, past which it is ``too_hard``.
     class_name : optional
-        For a mixture: score with this class alone.
+        For a model with classes: score with this class alone.
     seed : int
         For a mixture's estimates.
     jobs : int or Dask client
@@ -102,14 +101,20 @@ def score(
         from core.grammar import api
         from core.grammar.forest import DEFAULT_BUDGET
 
-        _refuse(class_name, "class_name", "mixtures")
-        return api.score(model, graphs, budget=DEFAULT_BUDGET if budget is None else budget, jobs=jobs)
+        grammar = _of_class(model, class_name)
+        return api.score(grammar, graphs, budget=DEFAULT_BUDGET if budget is None else budget, jobs=jobs)
     from core.mixture.scoring import score_with_mixture
 
-    _refuse(budget, "budget", "grammars")
+    _refuse_for_mixture(budget, "budget")
     return score_with_mixture(model.mixture(class_name), list(graphs), seed=seed, jobs=jobs)
 
 
-def _refuse(value: object, option: str, family: str) -> None:
+def _of_class(grammar: Grammar, class_name: str | int | None) -> Grammar:
+    from core.grammar.classes import class_grammar
+
+    return grammar if class_name is None else class_grammar(grammar, class_name)
+
+
+def _refuse_for_mixture(value: object, option: str) -> None:
     if value is not None:
-        raise InputError(f"{option} is only for {family}")
+        raise InputError(f"{option} is only for grammars")

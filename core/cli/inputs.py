@@ -39,12 +39,17 @@ def is_mixture_file(path: Path) -> bool:
     return path.suffix.lower() == ".json"
 
 
-def load_grammar(path: Path, *, allow_undefined: bool = False) -> Grammar:
+def load_grammar(path: Path, class_name: str | None = None, *, allow_undefined: bool = False) -> Grammar:
+    """With ``class_name``, only the rules of that class."""
     with blaming(path):
         grammar, notices = _read_any_grammar(path)
         if not allow_undefined:
             grammar.require_defined()
-    notice(*notices, *grammar.notices)
+        notice(*notices, *grammar.notices)
+        if class_name is not None:
+            from core.grammar.classes import class_grammar
+
+            grammar = class_grammar(grammar, class_name)
     return grammar
 
 

@@ -29,6 +29,7 @@ _LONG_FILE_BYTES = 4_000_000
 class LoadedHypergraphs:
     graphs: list[Hypergraph] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
+    classes: list[object] = field(default_factory=list)
     parts: list[str | None] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)
     report: Collection = field(default_factory=Collection)
@@ -50,7 +51,7 @@ def load_structures(path: Path, jobs: Jobs, *, part: str | None = None, role: st
     refuse_unreadable(found.report.problems)
     kept = chosen_graphs(path, found.report, found.parts, part, role)
     found.graphs, found.names = [found.graphs[at] for at in kept], [found.names[at] for at in kept]
-    found.parts = [found.parts[at] for at in kept]
+    found.classes, found.parts = [found.classes[at] for at in kept], [found.parts[at] for at in kept]
     for message in dict.fromkeys(found.report.notices + found.hints):
         notice(message)
     return found
@@ -73,6 +74,7 @@ def _read(
             known[kept] = kept
         found.graphs.append(kept)
         found.names.append(str(graph.name))
+        found.classes.append(graph.graph.get("class"))
         found.parts.append(part_of(graph.graph))
     found.hints += label_hints(first)
     return found
@@ -87,6 +89,7 @@ def _read_in_chunks(path: Path, jobs: Jobs, progress: Progress) -> LoadedHypergr
             found.hints = part.hints
         found.graphs += part.graphs
         found.names += part.names
+        found.classes += part.classes
         found.parts += part.parts
         found.report.notices += part.report.notices
         progress(len(found.graphs), len(found.graphs) * len(chunks) // done)

@@ -10,7 +10,8 @@ from core.grammar.em import EMOptions, EMStep
 from core.grammar.forest import DEFAULT_BUDGET, Forest, build_forest
 from core.grammar.forest.shards import ShardedForest
 from core.grammar.rules import Grammar
-from core.grammar.training import Fit, Training
+from core.grammar.supervised import supervised
+from core.grammar.training import AnyForest, Fit, Training
 from core.graphs.hypergraph import Hypergraph
 from core.notices import notice
 from core.parallel import Jobs
@@ -52,15 +53,34 @@ def fit(
     budget: int = DEFAULT_BUDGET,
     jobs: Jobs = 1,
 ) -> Fit:
-    """Fit the weights, sizes and numbers by EM (Oates, Doshi and Huang 2003).
+    r"""Fit a grammar's weights, sizes and numbers by EM (Oates, Doshi and Huang 2003, section 4).
 
-    Graphs that have no probability are left out, with a notice. If that is more than half of them, it is an
-    ``InputError``, unless ``skip_unusable`` is true. The log-likelihood of the ``validation`` graphs is
-    followed too. ``jobs`` is a number of processes or a Dask client, and does not change the result.
+    Parameters
+    ----------
+    grammar : Grammar
+        Its rules stay as they are.
+    graphs : iterable of NetworkX graphs
+        Those that have no probability are left out, with a notice. Under a grammar with classes, a graph
+        that has a class counts only for that class's rules.
+    options : EMOptions, optional
+    validation : iterable of NetworkX graphs, optional
+        Their log-likelihood is followed too. It does not change the fit.
+    skip_unusable : bool
+        Fit even if more than half of the graphs have no probability, which is otherwise an ``InputError``.
+    budget : int
+        The work allowed for parsing one graph, past which it is ``too_hard``.
+    jobs : int or Dask client
+        How many processes, or -1 for all cores. It does not change the result.
 
+    Returns
+    -------
+    Fit
+
+    Examples
+    --------
     >>> import core, networkx as nx
-    >>> grammar = core.grammar_from_text("<S>(a) -> edge(a, b) <S>(b)\\n<S>(a) ->")
-    >>> core.fit(grammar, [nx.path_graph(4, nx.DiGraph)]).grammar.weights
+    >>> paths = core.grammar_from_text("<S>(a) -> edge(a, b) <S>(b) [0.25]\n<S>(a) -> [0.75]")
+    >>> core.fit(paths, [nx.path_graph(4, nx.DiGraph)]).grammar.weights
     (0.75, 0.25)
     """
     training = _training(grammar, graphs, options, validation, skip_unusable, budget, jobs)
@@ -77,7 +97,28 @@ def fit_steps(
     budget: int = DEFAULT_BUDGET,
     jobs: Jobs = 1,
 ) -> Iterator[EMStep]:
-    """As ``fit``, but each iteration is computed when it is asked for."""
+    r"""Fit a grammar by EM, computing each iteration when it is asked for.
+
+    Parameters
+    ----------
+    grammar, graphs, options, validation, skip_unusable, budget, jobs
+        As for ``fit``. The graphs are parsed at once.
+
+    Yields
+    ------
+    EMStep
+        Each run's starting point, as iteration 0, and then each of its iterations.
+
+    Examples
+    --------
+    >>> import core, networkx as nx
+    >>> paths = core.grammar_from_text("<S>(a) -> edge(a, b) <S>(b) [0.25]\n<S>(a) -> [0.75]")
+    >>> for step in core.fit_steps(paths, [nx.path_graph(4, nx.DiGraph)]):
+    ...     print(step.iteration, step.weights, step.state)
+    0 (0.25, 0.75) running
+    1 (0.75, 0.25) running
+    2 (0.75, 0.25) converged
+    """
     return _training(grammar, graphs, options, validation, skip_unusable, budget, jobs).steps()
 
 
@@ -91,18 +132,20 @@ def _training(
     jobs: Jobs,
 ) -> Training:
     notice(*grammar.notices)
-    data = hypergraphs(graphs)
-    training = Training(
-        ShardedForest(grammar, data, budget, jobs), options or EMOptions(), _names(data), data
-    )
+
+    def parsed(given: Iterable[nx.Graph]) -> tuple[AnyForest, list[str], list[Hypergraph]]:
+        data, classes = [], []
+        for graph in given:
+            data.append(Hypergraph.from_networkx(graph))
+            classes.append(graph.graph.get("class"))
+        forest = supervised(ShardedForest(grammar, data, budget, jobs), classes)
+        return forest, [graph.name for graph in data], data
+
+    forest, names, data = parsed(graphs)
+    training = Training(forest, options or EMOptions(), names, data)
     if not skip_unusable:
         training.require_most_usable("Pass skip_unusable=True")
     if validation is not None:
-        data = hypergraphs(validation)
-        training.validate_on(ShardedForest(grammar, data, budget, jobs), _names(data))
+        training.validate_on(*parsed(validation)[:2])
     training.tell_skipped()
     return training
-
-
-def _names(graphs: Iterable[Hypergraph]) -> list[str]:
-    return [graph.name for graph in graphs]

@@ -22,11 +22,14 @@ from core.grammar.forest import Forest
 from core.grammar.forest.shards import ShardedForest
 from core.grammar.observations import factors
 from core.grammar.rules import Grammar
+from core.grammar.supervised import SupervisedForest
 from core.grammar.training_record import with_training_record
 from core.graphs.hypergraph import Hypergraph
 from core.notices import notice
 from core.numbers import plural
 from core.scores import Score
+
+AnyForest = Forest | ShardedForest | SupervisedForest
 
 _MOST_LISTED = 5
 
@@ -37,7 +40,25 @@ class MostlyUnusable(InputError):
 
 @dataclass(frozen=True)
 class Fit:
-    """The fitted ``grammar``, the ``steps`` of every run, and the graphs that were ``skipped``, by index."""
+    r"""What ``fit`` returns.
+
+    Attributes
+    ----------
+    grammar : Grammar
+        With the weights, sizes and numbers of the best run.
+    steps : tuple of EMStep
+        Those of every run. ``best`` is the last of the best run.
+    skipped : dict of int to Score
+        The graphs that were left out, by index. Each score has the reason.
+
+    Examples
+    --------
+    >>> import core, networkx as nx
+    >>> paths = core.grammar_from_text("<S>(a) -> edge(a, b) <S>(b) [0.25]\n<S>(a) -> [0.75]")
+    >>> fit = core.fit(paths, [nx.path_graph(4, nx.DiGraph)])
+    >>> fit.converged, [round(value, 2) for value in fit.log_likelihoods]
+    (True, [-4.45, -2.25, -2.25])
+    """
 
     grammar: Grammar
     steps: tuple[EMStep, ...]
@@ -75,7 +96,7 @@ class Training:
 
     def __init__(
         self,
-        forest: Forest | ShardedForest,
+        forest: AnyForest,
         options: EMOptions,
         names: Sequence[str] = (),
         graphs: Sequence[Hypergraph] = (),
@@ -101,7 +122,7 @@ class Training:
                 f"{way_out} to fit to the other {plural(len(self.used), 'graph')}"
             )
 
-    def validate_on(self, forest: Forest | ShardedForest, names: Sequence[str] = ()) -> None:
+    def validate_on(self, forest: AnyForest, names: Sequence[str] = ()) -> None:
         used, self.skipped_validation = _sort_out(forest.scores(self._start), "validate on", names)
         self._validation = HeldOut(forest, used, self._start)
         self._validation_names = list(names)
@@ -154,7 +175,7 @@ class Training:
 class HeldOut:
     """The log-likelihood of some of a forest's graphs under any parameters, and how many are impossible."""
 
-    def __init__(self, forest: Forest | ShardedForest, graphs: Sequence[int], start: Vector) -> None:
+    def __init__(self, forest: AnyForest, graphs: Sequence[int], start: Vector) -> None:
         self._forest, self._graphs = forest, graphs
         self._e_step = forest.e_step(start, graphs)
 

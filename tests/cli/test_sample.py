@@ -27,7 +27,7 @@ def test_a_mixture_is_sampled_by_class(command_json, tmp_path):
     ("arguments", "message"),
     [
         ((PAPER, "--nodes", 1), "series_parallel.grammar: this grammar makes no graph with exactly 1 node"),
-        ((PAPER, "--class", "A"), "--class picks a mixture"),
+        ((PAPER, "--class", "A"), "this grammar has no classes"),
         ((DRAWINGS, "--nodes", 4), "--nodes is for grammars"),
     ],
 )

@@ -48,7 +48,7 @@ def test_a_direction_mismatch_names_the_file_and_the_way_out(run_command):
 def test_a_grammar_has_no_classes(run_command):
     result = run_command("score", *files("small/trees"), "--class", "A")
     assert result.exit_code == 2
-    assert "this is a grammar" in result.stderr
+    assert "this grammar has no classes" in result.stderr
 
 
 def test_the_worst_fits_are_named_and_are_not_just_the_largest(run_command, tmp_path):

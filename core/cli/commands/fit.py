@@ -27,6 +27,7 @@ from core.grammar.em import EMOptions, EMStep, Maximiser, Start, best_run
 from core.grammar.forest.native import expect_work, working_clock
 from core.grammar.notation import declaration_to_text, declarations, rule_to_text
 from core.grammar.rules import Grammar
+from core.grammar.supervised import supervised
 from core.grammar.training import Fit, Training
 from core.notices import notice
 from core.numbers import format_number, format_probability, plural
@@ -106,13 +107,13 @@ def command(
     started = working_clock()
     with blaming(graphs):
         forest = parse_in_shards(grammar, data.graphs, graphs, budget, jobs)
-        training = Training(forest, options, data.names, data.graphs)
+        training = Training(supervised(forest, data.classes), options, data.names, data.graphs)
         if not skip_unusable:
             training.require_most_usable("Add --skip-unusable")
     if validate and held_out:
         with blaming(validate):
             forest = parse_in_shards(grammar, held_out.graphs, validate, budget, jobs)
-            training.validate_on(forest, held_out.names)
+            training.validate_on(supervised(forest, held_out.classes), held_out.names)
     training.tell_skipped()
     parsed = working_clock()
     steps, stop = _run(training)

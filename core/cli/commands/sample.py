@@ -21,7 +21,7 @@ from core.numbers import plural
 @click.option(
     "--nodes", type=click.IntRange(min=0), help="Draw from a grammar given exactly this many nodes."
 )
-@click.option("--class", "class_name", help="Draw from this class's mixture alone.")
+@click.option("--class", "class_name", help="Draw from this class alone.")
 @click.option(
     "--size-limit",
     type=click.IntRange(min=1),
@@ -51,10 +51,8 @@ def command(
             raise InputError(f"{option} is for grammars, but this is a mixture", source=str(model))
         graphs = sample_mixture(model, count, class_name=class_name, seed=seed)
         written = write_graphs(graphs, output, skip_invalid=True)
-    elif class_name is not None:
-        raise InputError("--class picks a mixture, but this is a grammar", source=str(model))
     else:
-        grammar = load_grammar(model)
+        grammar = load_grammar(model, class_name)
         with blaming(model):
             with progress_bar("Counting graphs by size", "sizes") as progress:
                 sampler = Sampler(grammar, nodes=nodes, seed=seed, size_limit=size_limit, progress=progress)

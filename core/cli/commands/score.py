@@ -12,7 +12,6 @@ from core.cli.inputs import blaming, is_mixture_file, load_grammar, load_graphs
 from core.cli.options import INPUT, json_option, part_option, seed_option, workers_options
 from core.cli.parsing import aligned, budget_option, parse_in_shards
 from core.cli.structures import load_structures
-from core.errors import InputError
 from core.formats.parts import TEST
 from core.grammar.training import graph_title
 from core.numbers import format_log_probability, format_number, plural
@@ -25,7 +24,7 @@ _WORST_NAMED = 3
 @click.command()
 @click.argument("model", type=INPUT)
 @click.argument("graphs", type=INPUT)
-@click.option("--class", "class_name", help="Score with this class's mixture alone.")
+@click.option("--class", "class_name", help="Score with this class alone.")
 @part_option(TEST)
 @budget_option
 @seed_option
@@ -51,10 +50,8 @@ def command(
         sizes = [len(graph) + graph.number_of_edges() for graph in data]
         with blaming(graphs):
             scores = score_mixture(model, data, class_name=class_name, seed=seed, jobs=jobs)
-    elif class_name is not None:
-        raise InputError("--class picks a mixture, but this is a grammar", source=str(model))
     else:
-        grammar = load_grammar(model)
+        grammar = load_grammar(model, class_name)
         structures = load_structures(graphs, jobs, part=part, role=TEST)
         names = structures.names
         sizes = [
