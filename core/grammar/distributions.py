@@ -11,6 +11,7 @@ from statistics import NormalDist
 from typing import Literal, get_args
 
 from core.errors import InputError
+from core.graphs.hypergraph import composed
 
 Family = Literal["normal", "lognormal"]
 FAMILIES: tuple[Family, ...] = get_args(Family)
@@ -23,18 +24,25 @@ ROUNDING = 1e-12
 
 _RESERVED = ("id", "key", "label", "nodes", "source", "target")
 _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
-_WIDEST_LOG = 700
-_DEVIATIONS_DRAWN = 9
+_WIDEST_LOG = 700  # exp overflows at 709.8.
+_DEVIATIONS_DRAWN = 9  # No draw lies further from the mean.
 
 
 @dataclass(frozen=True, init=False)
 class Sizes:
     """A ``sizes`` line: first draw a number of nodes, then a graph of that size.
 
-    ``shares`` maps node counts to their shares, and ``any`` is the share of plain draws. Both are kept as
-    written, with ``shares`` as sorted pairs. ``scaled`` adds up to 1.
+    Parameters
+    ----------
+    shares : dict of int to float, or pairs
+        The share of each node count. The attribute holds them as written, in sorted pairs.
+    any : float
+        The share of plain draws, which may have any size.
 
-    >>> Sizes({6: 3, 5: 1}).scaled
+    Examples
+    --------
+    >>> import core
+    >>> core.Sizes({6: 3, 5: 1}).scaled  # These add up to 1.
     Sizes(shares=((5, 0.25), (6, 0.75)), any=0.0)
     """
 
@@ -70,11 +78,19 @@ class Sizes:
 
 @dataclass(frozen=True)
 class Number:
-    """A ``number`` line: each node or edge with this ``label`` has the ``attribute``, drawn independently.
+    """A ``number`` line: each node or edge with a label has a numeric attribute, drawn independently.
 
-    ``family`` is "normal" or "lognormal". For the latter, ``mean`` and ``deviation`` are those of the log.
+    Parameters
+    ----------
+    label, attribute : str
+    family : {"normal", "lognormal"}
+    mean, deviation : float
+        For a lognormal number, they are those of its natural log.
 
-    >>> round(Number("wire", "amount", "normal", 0, 1).log_density([0.0]), 4)
+    Examples
+    --------
+    >>> import core
+    >>> round(core.Number("wire", "amount", "normal", 0, 1).log_density([0.0]), 4)
     -0.9189
     """
 
@@ -85,6 +101,8 @@ class Number:
     deviation: float
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "label", composed(self.label))
+        object.__setattr__(self, "attribute", composed(self.attribute))
         if self.family not in FAMILIES:
             raise InputError(f"a number is {' or '.join(FAMILIES)}")
         if self.attribute in _RESERVED:

@@ -11,6 +11,7 @@ from functools import cached_property
 from core import limits
 from core.errors import InputError
 from core.grammar.distributions import ROUNDING, Number, Sizes
+from core.graphs.hypergraph import composed
 
 UNKNOWN = "?"
 """The label that stands for every label that no rule names."""
@@ -20,7 +21,21 @@ UNKNOWN = "?"
 class Atom:
     """One item of a right side: a terminal ``label(a, b)`` or a nonterminal ``<Label>(a, b)``.
 
-    ``unknown`` marks ``?(a, b)``, whose label is "?". The quoted ``"?"(a, b)`` is an ordinary label.
+    Parameters
+    ----------
+    label : str
+        It is kept in Unicode's normal form C, as graphs' labels are when a grammar meets them.
+    nodes : tuple of str
+        The names of its nodes. A terminal on one node is a node label, and on two an edge.
+    nonterminal : bool
+    unknown : bool
+        Marks ``?(a, b)``, whose label is "?". The quoted ``"?"(a, b)`` is an ordinary label.
+
+    Examples
+    --------
+    >>> import core
+    >>> core.grammar_from_text("<S>(a) -> C(a)").rules[0].atoms == (core.Atom("C", ("a",)),)
+    True
     """
 
     label: str
@@ -29,16 +44,37 @@ class Atom:
     unknown: bool = False
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "label", composed(self.label))
         if self.unknown and (self.nonterminal or self.label != UNKNOWN):
             raise InputError('only a terminal with the label "?" can stand for unknown labels')
 
 
 @dataclass(frozen=True)
 class Rule:
-    """``<left>(external) -> atoms loose_nodes [weight]``.
+    """One rule: ``<left>(external) -> atoms loose_nodes [weight]``.
 
-    ``weight`` is as written, and may be None; ``Grammar.weights`` holds the probabilities.
-    ``comment`` follows the rule on its line, and ``lines_above`` are the comments and blank lines before it.
+    Parameters
+    ----------
+    left : str
+        The nonterminal that it replaces.
+    external : tuple of str
+        The names of that nonterminal's nodes, in order. All other names are new nodes.
+    atoms : tuple of Atom
+    loose_nodes : tuple of str
+        New nodes that need have no edge.
+    weight : float, optional
+        As written. ``Grammar.weights`` holds the probabilities.
+    comment : str
+        What follows the rule on its line, with its ``#``.
+    lines_above : tuple of str
+        The comments and blank lines before it.
+
+    Examples
+    --------
+    >>> import core
+    >>> rule = core.Rule("S", ("a",), (core.Atom("edge", ("a", "b")), core.Atom("S", ("b",), True)))
+    >>> rule.new_nodes, [child.label for child in rule.children]
+    (('b',), ['S'])
     """
 
     left: str
@@ -50,6 +86,7 @@ class Rule:
     lines_above: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "left", composed(self.left))
         for name, nodes in self.nonterminal_uses():
             if len(set(nodes)) < len(nodes):
                 raise InputError(repeated_node_cause(name))
@@ -101,9 +138,28 @@ def rank_clash_cause(nonterminal: str, rank: int, first_rank: int) -> str:
 
 @dataclass(frozen=True)
 class Grammar:
-    """A stochastic hyperedge-replacement grammar. The first rule's left side is the start symbol.
+    """A stochastic hyperedge-replacement grammar (Oates, Doshi and Huang 2003, section 2).
 
-    ``sizes`` and ``numbers`` are its ``sizes`` and ``number`` lines.
+    Parameters
+    ----------
+    rules : tuple of Rule
+        The first one's left side is the start symbol.
+    directed : bool
+        If false, terminals on two nodes are unordered.
+    lines_below : tuple of str
+        The comments and blank lines after the last rule.
+    sizes : Sizes, optional
+        Its ``sizes`` line.
+    numbers : tuple of Number
+        Its ``number`` lines.
+
+    Examples
+    --------
+    >>> import core
+    >>> rules = (core.Rule("S", ("a",), (core.Atom(label, ("a",)),)) for label in "CN")
+    >>> grammar = core.Grammar(tuple(rules))
+    >>> grammar.start, grammar.ranks, grammar.weights
+    ('S', {'S': 1}, (0.5, 0.5))
     """
 
     rules: tuple[Rule, ...]
@@ -198,7 +254,25 @@ class Grammar:
         return tuple(weights), tuple(notices)
 
     def with_weights(self, weights: Iterable[float]) -> Grammar:
-        """The same rules, sizes, numbers and comments with other weights, in rule order."""
+        """Give the rules other weights.
+
+        Parameters
+        ----------
+        weights : iterable of float
+            In rule order. Each nonterminal's are scaled to add up to 1.
+
+        Returns
+        -------
+        Grammar
+            A new one, with the same rules, sizes, numbers and comments.
+
+        Examples
+        --------
+        >>> import core
+        >>> grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
+        >>> grammar.with_weights([2, 1, 1]).weights
+        (0.5, 0.25, 0.25)
+        """
         values = [float(weight) for weight in weights]
         if len(values) != len(self.rules):
             raise InputError(f"there are {len(values)} weights for {len(self.rules)} rules")

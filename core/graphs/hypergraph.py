@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,6 +14,11 @@ if TYPE_CHECKING:
 
 PLAIN_EDGE = "edge"
 """The label of an edge that has none."""
+
+
+def composed(label: object) -> str:
+    """A label as text in Unicode's normal form C, so that é equals e followed by a combining accent."""
+    return unicodedata.normalize("NFC", str(label))
 
 
 class Edge(NamedTuple):
@@ -56,11 +62,13 @@ class Hypergraph:
             label = data.get("label")
             if len(data) > ("label" in data):
                 attributes.extend(
-                    Attribute(len(edges), name, value if type(value) in (int, float) else str(value))
+                    Attribute(
+                        len(edges), composed(name), value if type(value) in (int, float) else str(value)
+                    )
                     for name, value in data.items()
                     if value is not None and name not in ("label", "nodes")
                 )
-            edges.append(Edge(PLAIN_EDGE if label is None else str(label), nodes))
+            edges.append(Edge(PLAIN_EDGE if label is None else composed(label), nodes))
 
         for node, data in graph.nodes(data=True):
             if data.get("label") is not None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence, Set
 
@@ -37,19 +36,17 @@ def terminals_of(graphs: Sequence[Hypergraph]) -> set[Terminal]:
 
 
 def impossible(graph: Hypergraph, known: Set[Terminal]) -> Score:
-    unknown = [_describe(terminal, known) for terminal in sorted(terminals_of([graph]) - known)]
+    unknown = [_describe(terminal) for terminal in sorted(terminals_of([graph]) - known)]
     if not unknown:
         return _NO_DERIVATION
     more = f", or {len(unknown) - _MOST_NAMED} more" if len(unknown) > _MOST_NAMED else ""
     return Score(None, "impossible", f"no rule makes {' or '.join(unknown[:_MOST_NAMED])}{more}")
 
 
-def _describe(terminal: Terminal, known: Set[Terminal]) -> str:
+def _describe(terminal: Terminal) -> str:
     label, arity = terminal
     thing = {1: "a node", 2: "an edge"}.get(arity, f"a {arity}-node hyperedge")
-    other_forms = {(unicodedata.normalize(form, label), arity) for form in ("NFC", "NFD")}
-    twin = " (the grammar encodes its accents differently)" if other_forms & known else ""
-    return f'{thing} labelled "{label}"{twin}'
+    return f'{thing} labelled "{label}"'
 
 
 def find_obstacle(host: Host | None) -> Obstacle | None:
