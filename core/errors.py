@@ -8,8 +8,27 @@ _EXCERPT_WIDTH = 100
 class InputError(ValueError):
     """Input that cannot be used, with its cause and, where known, its place.
 
-    ``line`` and ``column`` count from 1. ``place`` is for files without lines, such as "graph 3".
-    With ``text`` (the offending line) and a column, the message ends in a caret.
+    Parameters
+    ----------
+    cause : str
+        What is wrong. Every parameter is also an attribute.
+    source : str, optional
+        The file.
+    place : str, optional
+        For input without lines, such as "graph 3".
+    line, column : int, optional
+        Both count from 1.
+    text : str, optional
+        The offending line. With a column, the message shows it above a caret.
+
+    Examples
+    --------
+    >>> import core
+    >>> try:
+    ...     core.grammar_from_text("<S>(a) -> [half]")
+    ... except core.InputError as error:
+    ...     print(error.line, error.column, error.cause)
+    1 11 a weight is a number such as 0.25 or 1e-3
     """
 
     def __init__(

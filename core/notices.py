@@ -17,6 +17,8 @@ class GraftworkWarning(UserWarning):
 
     The usual filters apply, so ``warnings.simplefilter("error", core.GraftworkWarning)`` makes them errors.
 
+    Examples
+    --------
     >>> import warnings, core
     >>> with warnings.catch_warnings(action="ignore", category=core.GraftworkWarning):
     ...     core.grammar_from_text("<S>(a) -> x(a) [2]").weights

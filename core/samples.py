@@ -34,7 +34,23 @@ def examples(kind: Kind | None = None) -> tuple[Example, ...]:
 
 
 def example_path(name: str) -> Path:
-    """The path of a bundled file, such as ``"molecules.grammar"``."""
+    """Find a bundled file.
+
+    Parameters
+    ----------
+    name : str
+        Such as "molecules.grammar". For an unknown name, the error lists them all.
+
+    Returns
+    -------
+    pathlib.Path
+
+    Examples
+    --------
+    >>> import core
+    >>> core.example_path("molecules.jsonl").is_file()
+    True
+    """
     for example in examples():
         if example.file == name:
             return example.path

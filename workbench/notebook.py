@@ -48,7 +48,25 @@ class OfflineColumn(pmui.Column):
 
 
 class Workbench:
-    """One person's work, shared by its pages. What is edited on a page can be read here, and the reverse."""
+    """One person's work, shared by its pages. What is edited on a page can be read here, and the reverse.
+
+    Parameters
+    ----------
+    grammar : Grammar, optional
+    graphs : iterable of NetworkX graphs, optional
+    mixture : MixtureModel, optional
+        These three are also attributes. Assigning to one redraws the pages.
+    dark : bool
+        Use the dark theme.
+
+    Examples
+    --------
+    >>> import core, workbench
+    >>> grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
+    >>> bench = workbench.Workbench(grammar, core.sample(grammar, 5, seed=1))
+    >>> bench.grammar.weights, len(bench.graphs)
+    ((0.6, 0.2, 0.2), 5)
+    """
 
     def __init__(
         self,
@@ -70,7 +88,25 @@ class Workbench:
                 setattr(self, name, value)
 
     def page(self, name: str, *, height: int = 680) -> Any:
-        """A page to show in a cell, named as its tab is, such as "grammar" or "learn"."""
+        """Make a page to show in a cell.
+
+        Parameters
+        ----------
+        name : str
+            As on its tab, such as "grammar" or "learn".
+        height : int
+            In pixels.
+
+        Returns
+        -------
+        Panel layout
+            It appears when it is the last value of a cell.
+
+        Examples
+        --------
+        >>> import workbench
+        >>> library = workbench.Workbench().page("library", height=400)
+        """
         key = name.lower()
         if key not in page_classes():
             raise InputError(f"there is no page {name!r}; the pages are {', '.join(page_classes())}")
@@ -124,7 +160,22 @@ class Workbench:
         return shown_derivation(self._store)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write a workspace file, with every grammar, data set, mixture and run of this workbench."""
+        """Write a workspace file, with every grammar, data set, mixture and run of this workbench.
+
+        Parameters
+        ----------
+        path : path
+            It ends in ``.graftwork``.
+
+        Examples
+        --------
+        >>> import core, workbench
+        >>> grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
+        >>> workbench.Workbench(grammar).save("work.graftwork")
+        >>> library = workbench.read_library("work.graftwork")
+        >>> any(library.value(item.id).grammar == grammar for item in library.of_kind("grammar"))
+        True
+        """
         if Path(path).suffix != SUFFIX:
             raise InputError(f"a workspace file ends in {SUFFIX}", source=str(path))
         write_text(path, workspace_of(self._store).to_text())

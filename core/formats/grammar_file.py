@@ -11,7 +11,23 @@ from core.outputs import GRAMMAR
 
 
 def read_grammar(path: PathLike) -> Grammar:
-    """Read a ``.grammar`` file. There is a notice if its weights or shares had to be scaled."""
+    """Read a ``.grammar`` file.
+
+    Parameters
+    ----------
+    path : path
+
+    Returns
+    -------
+    Grammar
+        There is a notice if its weights or shares had to be scaled.
+
+    Examples
+    --------
+    >>> import core
+    >>> core.read_grammar(core.example_path("series_parallel.grammar")).weights
+    (0.6, 0.2, 0.2)
+    """
     try:
         text = read_text(path, limits.MODEL_FILE_BYTES)
         refuse_foreign_grammar(str(path), text)
@@ -23,6 +39,21 @@ def read_grammar(path: PathLike) -> Grammar:
 
 
 def write_grammar(grammar: Grammar, path: PathLike) -> None:
-    """Write a ``.grammar`` file, or leave the earlier one whole."""
+    r"""Write a grammar with its comments, and its weights at full precision.
+
+    Parameters
+    ----------
+    grammar : Grammar
+    path : path
+        It ends in ``.grammar``. If writing fails, an earlier file stays whole.
+
+    Examples
+    --------
+    >>> import core
+    >>> paths = core.grammar_from_text("<S>(a) -> edge(a, b) <S>(b) [0.25]\n<S>(a) -> [0.75]")
+    >>> core.write_grammar(paths, "paths.grammar")
+    >>> core.read_grammar("paths.grammar") == paths
+    True
+    """
     GRAMMAR.require(path)
     write_text(path, grammar_to_text(grammar))

@@ -35,7 +35,29 @@ def grammar_from_file(name: str, content: bytes) -> tuple[Grammar, list[str]]:
 
 
 def import_grammar(path: PathLike) -> tuple[Grammar, list[str]]:
-    """Read a Bolinas grammar, or a string grammar in NLTK's notation, with notices of what had to change."""
+    """Read a Bolinas grammar, or a string grammar in NLTK's notation.
+
+    Parameters
+    ----------
+    path : path
+        The notation follows from its ending (``.hrg``, ``.shrg``, ``.pcfg``, ``.cfg``), or else from the
+        first rule.
+
+    Returns
+    -------
+    grammar : Grammar
+        A string grammar derives paths, as ``sentence_graph`` makes them.
+    notices : list of str
+        What the import had to change.
+
+    Examples
+    --------
+    >>> import core, pathlib
+    >>> _ = pathlib.Path("echo.pcfg").write_text("S -> 'ha' S [0.5] | 'ha' [0.5]")
+    >>> grammar, notices = core.import_grammar("echo.pcfg")
+    >>> round(core.score(grammar, [core.sentence_graph("ha ha")])[0].log_probability, 4)  # log 0.25
+    -1.3863
+    """
     return grammar_from_file(str(path), read_bytes(path, limits.MODEL_FILE_BYTES))
 
 

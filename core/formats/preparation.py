@@ -71,6 +71,8 @@ def prepare_graphs(graphs: Iterable[nx.Graph], **recipe: Any) -> tuple[list[nx.G
     ----------
     graphs : iterable of NetworkX graphs
         They are left as they are.
+    **recipe
+        Any of the options below.
     graph : str
         An edge attribute. Each of its values becomes a graph.
     node_label, edge_label, graph_class : str

@@ -14,7 +14,24 @@ def read_sentences(text: str) -> Iterator[Item]:
 
 
 def sentence_graph(sentence: str) -> nx.Graph:
-    """The directed path that spells a sentence. Words are separated by spaces."""
+    """Make the directed path that spells a sentence.
+
+    Parameters
+    ----------
+    sentence : str
+        Words are separated by spaces.
+
+    Returns
+    -------
+    NetworkX graph
+        Each word labels an edge.
+
+    Examples
+    --------
+    >>> import core
+    >>> list(core.sentence_graph("time flies").edges(data="label"))
+    [(0, 1, 'time'), (1, 2, 'flies')]
+    """
     words = sentence.split()
     check_size(len(words) + 1, len(words))
     return assemble(

@@ -1,4 +1,9 @@
-"""What a grammar does before any graph is drawn: its defects, whether it ends, and how large it grows."""
+"""What a grammar does before any graph is drawn: its defects, whether it ends, and how large it grows.
+
+Derivations form a branching process. Under ``<S>(a) -> edge(a, b) <S>(b) [0.25]`` and ``<S>(a) -> [0.75]``,
+the expected number of edges solves e = 0.25 · (1 + e), so it is 1/3. With several nonterminals this is a
+linear system, which ``resolvent`` solves. The chance of ending comes from ``termination``.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -31,10 +36,25 @@ class Problem:
 
 @dataclass(frozen=True)
 class Analysis:
-    """The expected sizes are None if they are infinite, or if a derivation may never end.
+    r"""What ``analyse`` finds.
 
-    ``expected_edges`` counts terminals of two or more nodes. ``endless_probability`` is the chance of never
-    ending, which is accurate even where ``termination_probability`` rounds to 1.
+    Attributes
+    ----------
+    problems : tuple of Problem
+        Each has a ``kind``, a ``nonterminal``, a ``message`` and the indices of its ``rules``.
+    termination_probability : float
+        The chance that a derivation ends.
+    expected_nodes, expected_edges : float or None
+        None if infinite, or if a derivation may never end. Edges are terminals of two or more nodes.
+    endless_probability : float
+        The chance of never ending. It is accurate even where ``termination_probability`` rounds to 1.
+
+    Examples
+    --------
+    >>> import core
+    >>> found = core.analyse(core.grammar_from_text("<S> -> <S> <S> [0.6]\n<S> -> a [0.4]"))
+    >>> round(found.termination_probability, 4), found.expected_nodes, found.problems[0].kind
+    (0.6667, None, 'may_not_end')
     """
 
     problems: tuple[Problem, ...]
@@ -45,7 +65,25 @@ class Analysis:
 
 
 def analyse(grammar: Grammar) -> Analysis:
-    """Find a grammar's problems, its chance of ending, and the expected size of its graphs."""
+    r"""Find a grammar's problems, its chance of ending, and the expected size of its graphs.
+
+    Parameters
+    ----------
+    grammar : Grammar
+        It may use nonterminals that have no rules. That is one of the problems.
+
+    Returns
+    -------
+    Analysis
+
+    Examples
+    --------
+    >>> import core
+    >>> paths = core.grammar_from_text("<S>(a) -> edge(a, b) <S>(b) [0.25]\n<S>(a) -> [0.75]")
+    >>> found = core.analyse(paths)
+    >>> found.problems, found.termination_probability, round(found.expected_edges, 4)
+    ((), 1.0, 0.3333)
+    """
     problems = _structural_problems(grammar, productive_nonterminals(grammar)) + _unused_numbers(grammar)
     termination = Termination(grammar)
     ends, endless = termination.ends[grammar.start], termination.endless[grammar.start]

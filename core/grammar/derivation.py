@@ -1,4 +1,9 @@
-"""A derivation as a value: the rules applied so far, and the graph that they have built."""
+"""A derivation as a value: the rules applied so far, and the graph that they have built.
+
+A step removes a nonterminal and glues in a rule's right side, joining the rule's external nodes to the
+nonterminal's nodes in order (Oates, Doshi and Huang 2003, section 2). With the series rule and then the edge
+rule, ``<S>(0, 1)`` becomes ``<S>(0, 2) <S>(2, 1)`` and then ``edge(0, 2) <S>(2, 1)``.
+"""
 
 from __future__ import annotations
 
@@ -48,7 +53,23 @@ class Application(NamedTuple):
 class Derivation:
     """A derivation, finished or not. Nodes, edges and slots keep their numbers as it grows.
 
-    ``seed`` decides the values that the grammar's ``number`` lines give to the graph.
+    A *slot* is one nonterminal in the derivation tree. Slot 0 is the start symbol.
+
+    Parameters
+    ----------
+    grammar : Grammar
+    steps : tuple of (slot, rule) pairs
+        By default there are none yet.
+    seed : int
+        Decides the values that the grammar's ``number`` lines give to the graph.
+
+    Examples
+    --------
+    >>> import core
+    >>> grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
+    >>> start = core.Derivation(grammar)
+    >>> start.finished, [slot.nonterminal for slot in start.open_slots]
+    (False, ['S'])
     """
 
     grammar: Grammar = field(repr=False)
@@ -57,7 +78,28 @@ class Derivation:
 
     @classmethod
     def from_rules(cls, grammar: Grammar, rules: Iterable[int], seed: int = 0) -> Derivation:
-        """Replay rule indices given in pre-order, that is, always replacing the first open nonterminal."""
+        """Make a derivation by always replacing the first open nonterminal.
+
+        Parameters
+        ----------
+        grammar : Grammar
+        rules : iterable of int
+            Rule indices in pre-order, as ``explain`` lists them.
+        seed : int
+            Decides the values of the grammar's numbers.
+
+        Returns
+        -------
+        Derivation
+
+        Examples
+        --------
+        >>> import core
+        >>> grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
+        >>> series = core.Derivation.from_rules(grammar, [1, 0, 0])
+        >>> series.finished, round(series.log_probability, 4)  # log(0.2 × 0.6²)
+        (True, -2.6311)
+        """
         builder, pending, steps = _DerivedGraph(grammar), [0], []
         for rule in rules:
             if not pending:
@@ -76,11 +118,44 @@ class Derivation:
         return builder
 
     def apply(self, slot: int, rule: int) -> Derivation:
-        """One step further. The slot must be open, and the rule one of its nonterminal's."""
+        """Replace one nonterminal.
+
+        Parameters
+        ----------
+        slot : int
+            The ``id`` of one of the ``open_slots``.
+        rule : int
+            The index of one of that nonterminal's rules.
+
+        Returns
+        -------
+        Derivation
+            A new one, with one more step.
+
+        Examples
+        --------
+        >>> import core
+        >>> grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
+        >>> [(slot.id, slot.nodes) for slot in core.Derivation(grammar).apply(0, 1).open_slots]
+        [(1, (0, 2)), (2, (2, 1))]
+        """
         self._state.check(slot, rule)
         return replace(self, steps=(*self.steps, Step(slot, rule)))
 
     def undo(self) -> Derivation:
+        """Take back the last step, if there is one.
+
+        Returns
+        -------
+        Derivation
+
+        Examples
+        --------
+        >>> import core
+        >>> grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
+        >>> core.Derivation.from_rules(grammar, [1, 0, 0]).undo().rules
+        (1, 0)
+        """
         return replace(self, steps=self.steps[:-1])
 
     def after(self, count: int) -> Derivation:
@@ -90,7 +165,20 @@ class Derivation:
         return stage
 
     def replay(self) -> Iterator[Derivation]:
-        """Every stage, from the start symbol to this one."""
+        """Go through the derivation from its start.
+
+        Yields
+        ------
+        Derivation
+            Every stage, from the start symbol to this one.
+
+        Examples
+        --------
+        >>> import core
+        >>> grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
+        >>> [stage.rules for stage in core.Derivation.from_rules(grammar, [1, 0, 0]).replay()]
+        [(), (1,), (1, 0), (1, 0, 0)]
+        """
         return map(self.after, range(len(self.steps) + 1))
 
     @property
@@ -143,6 +231,20 @@ class Derivation:
         return Hypergraph(self.node_count, edges, self.grammar.directed, attributes)
 
     def to_networkx(self) -> nx.MultiGraph:
+        """Make the graph that has been derived so far, without the open nonterminals.
+
+        Returns
+        -------
+        NetworkX multigraph
+            Hyperedges, and any second label of a node, are in ``graph.graph["hyperedges"]``.
+
+        Examples
+        --------
+        >>> import core
+        >>> grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
+        >>> list(core.Derivation.from_rules(grammar, [1, 0, 0]).to_networkx().edges())
+        [(0, 2), (2, 1)]
+        """
         return self.hypergraph.to_networkx()
 
     def _pre_order(self) -> Iterator[Slot]:

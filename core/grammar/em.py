@@ -1,4 +1,24 @@
-"""Expectation-maximisation for a grammar, one visible step at a time."""
+"""Expectation-maximisation (EM) for a grammar's weights, one iteration at a time.
+
+The E step finds how often each rule is expected to have been used, from inside and outside probabilities
+(``core.grammar.forest``). The M step divides each count by its nonterminal's total. These are equation 1 of
+Oates, Doshi and Huang (2003) and the update that follows it, which their section 4 carries over to graphs.
+
+Below, one edge has two derivations: the first rule, with probability 0.2, or the second and third, with 0.6.
+So the first rule is used 0.2 / 0.8 times, and that is its next weight.
+
+>>> import core, networkx as nx
+>>> grammar = core.grammar_from_text('''
+... <S>(a, b) -> edge(a, b) [0.2]
+... <S>(a, b) -> <T>(a, b)  [0.6]
+... <S>(a, b) -> loop(a, a) [0.2]
+... <T>(a, b) -> edge(a, b)''')
+>>> start, first, *_ = core.fit_steps(grammar, [nx.DiGraph([(0, 1)])])
+>>> [round(count, 4) for count in start.counts]
+[0.25, 0.75, 0.0, 0.75]
+>>> [round(weight, 4) for weight in first.weights]
+[0.25, 0.75, 0.0, 1.0]
+"""
 
 from __future__ import annotations
 
@@ -50,13 +70,33 @@ Validation = Callable[[Parameters], tuple[float, int]]
 @checked
 @dataclass(frozen=True, kw_only=True)
 class EMOptions:
-    """How EM runs.
+    r"""How EM runs.
 
-    A run stops after ``iterations``, or when it gains less than ``tolerance`` (never, if that is 0).
-    ``restarts`` more runs follow it, from random weights. ``prior`` is added to the expected count of each
-    rule, and of each share of a ``sizes`` line: it is a symmetric Dirichlet prior with parameter 1 +
-    ``prior``. The ``frozen`` rules (indices from 0) keep the grammar's weights, and the others share what is
-    left.
+    Parameters
+    ----------
+    iterations : int
+        The most in one run.
+    tolerance : float
+        A run stops when an iteration gains less log-likelihood than this. With 0 it never stops early.
+    start : {"current", "uniform", "random"}
+        The first run's weights.
+    restarts : int
+        How many more runs follow, from random weights. The best run is kept.
+    prior : float
+        Added to the expected count of each rule, and of each share of a ``sizes`` line. That is a symmetric
+        Dirichlet prior with parameter 1 + ``prior``.
+    frozen : collection of int
+        The indices of rules that keep the grammar's weights. The others share what is left.
+    seed : int, optional
+        Makes random weights repeatable.
+
+    Examples
+    --------
+    >>> import core, networkx as nx
+    >>> paths = core.grammar_from_text("<S>(a) -> edge(a, b) <S>(b) [0.25]\n<S>(a) -> [0.75]")
+    >>> fit = core.fit(paths, [nx.path_graph(4, nx.DiGraph)], core.EMOptions(prior=2))
+    >>> fit.grammar.weights  # (3 + 2) / 8 and (1 + 2) / 8
+    (0.625, 0.375)
     """
 
     iterations: int = 100
@@ -77,11 +117,34 @@ class EMOptions:
 
 @dataclass(frozen=True)
 class EMStep:
-    """The weights after ``iteration`` updates, with the counts and likelihoods of those same weights.
+    r"""The weights after some iterations, with the counts and likelihoods of those same weights.
 
-    ``objective`` is what EM raises: the log-likelihood plus the log of the prior, up to a constant.
-    The validation figure is minus infinity if these weights have made ``validation_lost`` graphs impossible.
-    ``sizes`` and ``numbers`` are refitted along with the weights, if the grammar has them.
+    Attributes
+    ----------
+    restart, iteration : int
+        The run, and the number of updates in it. Both count from 0.
+    weights, counts : tuple of float
+        Each rule's probability, and its expected uses in all the graphs.
+    log_likelihood : float
+        The sum over the graphs in use.
+    objective : float
+        What EM raises: the log-likelihood plus the log of the prior, up to a constant.
+    validation_log_likelihood : float or None
+        None without validation graphs, and minus infinity if any is lost.
+    validation_lost : int
+        How many validation graphs these weights have made impossible.
+    state : {"running", "converged", "capped"}
+        A run is capped when it has used all its iterations.
+    sizes, numbers
+        The grammar's ``sizes`` and ``number`` lines, refitted along with the weights.
+
+    Examples
+    --------
+    >>> import core, networkx as nx
+    >>> paths = core.grammar_from_text("<S>(a) -> edge(a, b) <S>(b) [0.25]\n<S>(a) -> [0.75]")
+    >>> step = next(core.fit_steps(paths, [nx.path_graph(4, nx.DiGraph)]))
+    >>> step.weights, [round(count) for count in step.counts]
+    ((0.25, 0.75), [3, 1])
     """
 
     restart: int
@@ -102,7 +165,11 @@ class EMStep:
 
 
 class Maximiser:
-    """The M step: each nonterminal's free weight is shared in proportion to its rules' counts."""
+    """The M step: each nonterminal's free weight is shared in proportion to its rules' counts.
+
+    Every array is by rule. ``left`` numbers the rule's nonterminal, ``free`` says that it is not frozen, and
+    ``room`` is the weight that its nonterminal's free rules have between them.
+    """
 
     def __init__(self, grammar: Grammar, options: EMOptions) -> None:
         for index in options.frozen:

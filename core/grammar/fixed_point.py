@@ -22,7 +22,7 @@ from core.grammar.resolvent import Links, Resolvent, Vector
 CRITICAL = 1e-12
 """A growth rate this close to 1 is 1: decimal weights such as 0.1 + 0.4 are not exact in binary."""
 
-_MAX_STEPS = 1_200
+_MAX_STEPS = 1_200  # Near a double root a step gains one bit, and the smallest float is 2⁻¹⁰⁷⁴.
 
 
 class Monomial(NamedTuple):

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 Vector = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
-_DENSE_SIZE = 300
-_DENSE_SHARE = 0.05
+_DENSE_SIZE = 300  # Up to so many unknowns, a dense matrix is used.
+_DENSE_SHARE = 0.05  # So it is once this share of the entries is filled.
 
 
 class Links(NamedTuple):

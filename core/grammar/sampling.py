@@ -1,4 +1,10 @@
-"""Random derivations."""
+"""Random derivations: each nonterminal draws one of its rules (Oates, Doshi and Huang 2003, section 2).
+
+Under ``<S>(a) -> edge(a, b) <S>(b) [0.25]`` and ``<S>(a) -> [0.75]``, the rules (0, 0, 1) give a path of two
+edges, with chance 0.25² · 0.75. Two kinds of condition change the chances of the rules, so that no draw has
+to be rejected for them: ``termination`` gives those under which a derivation ends, and ``size_draws`` those
+under which it has a given number of nodes.
+"""
 
 from __future__ import annotations
 
@@ -29,9 +35,9 @@ SIZE_LIMIT = 10_000
 """The default size limit. A draw's size is the number of nodes, terminals and nonterminals that it makes."""
 
 _SIZE_PER_NODE = 100
-_PATIENCE = 2_000
-_PATIENCE_AT_ONE_SIZE = 200
-_LOOK_AHEAD = 20
+_ATTEMPTS = 2_000
+_ATTEMPTS_AT_ONE_SIZE = 200
+_LOOK_AHEAD = 20  # Larger sizes are counted too, so that an error can suggest the next possible one.
 
 _Choices = dict[str, tuple[list[int], list[float]]]
 _SizeChoices = tuple[list[int | None], list[float]]
@@ -39,15 +45,26 @@ _SizeChoices = tuple[list[int | None], list[float]]
 
 @checked
 class Sampler:
-    """Draws derivations from one seeded stream, exactly from those that end.
+    r"""Draws derivations from one seeded stream, exactly from those that end.
 
-    With ``nodes``, it draws from those whose graph has exactly that many nodes. A draw that passes
-    ``size_limit`` is drawn again, and counted in ``redrawn``. By default the limit is 10,000, or 100 for
-    each node that ``nodes`` or the ``sizes`` line asks for, if that is more.
+    Parameters
+    ----------
+    grammar : Grammar
+    seed : int, optional
+        Makes the draws repeatable.
+    size_limit : int, optional
+        A draw that makes more nodes, terminals and nonterminals is drawn again, and counted in ``redrawn``.
+        The default is 10,000, or 100 for each node that ``nodes`` or ``sizes`` asks for, if that is more.
+    nodes : int, optional
+        Draw only from the derivations whose graph has exactly this many nodes.
+    progress : callable
+        Called with (done, total) while the chance of each size is worked out.
 
+    Examples
+    --------
     >>> import core
-    >>> grammar = core.grammar_from_text("<S>(a) -> edge(a, b) <S>(b)\\n<S>(a) ->")
-    >>> core.Sampler(grammar, nodes=4, seed=1).draw().rules
+    >>> paths = core.grammar_from_text("<S>(a) -> edge(a, b) <S>(b) [0.25]\n<S>(a) -> [0.75]")
+    >>> core.Sampler(paths, nodes=4, seed=1).draw().rules
     (0, 0, 0, 1)
     """
 
@@ -79,9 +96,23 @@ class Sampler:
             yield self.draw()
 
     def draw(self) -> Derivation:
+        """Draw the next derivation.
+
+        Returns
+        -------
+        Derivation
+            A finished one.
+
+        Examples
+        --------
+        >>> import core
+        >>> grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
+        >>> len(core.Sampler(grammar, nodes=5, seed=1).draw().to_networkx())
+        5
+        """
         return self.derivation(self.draw_rules())
 
-    def draw_rules(self, attempts: int = _PATIENCE) -> list[int]:
+    def draw_rules(self, attempts: int = _ATTEMPTS) -> list[int]:
         """The rule indices of one finished derivation, in pre-order."""
         return self._expand([self.grammar.start], self.grammar.ranks[self.grammar.start], attempts)
 
@@ -90,9 +121,27 @@ class Sampler:
         return Derivation.from_rules(self.grammar, rules, self._seed_for_numbers())
 
     def step(self, derivation: Derivation, slot: int | None = None) -> Derivation:
-        """Replace ``slot``, or else the first open nonterminal, by a rule drawn by weight.
+        """Replace one nonterminal by a rule drawn by weight.
 
         Under ``sizes`` or ``nodes``, the rule is the one that ``finish`` would draw.
+
+        Parameters
+        ----------
+        derivation : Derivation
+        slot : int, optional
+            By default, the first open one.
+
+        Returns
+        -------
+        Derivation
+            One step further, unless it was finished.
+
+        Examples
+        --------
+        >>> import core
+        >>> grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
+        >>> len(core.Sampler(grammar, seed=1).step(core.Derivation(grammar)).rules)
+        1
         """
         if derivation.finished:
             return derivation
@@ -105,8 +154,28 @@ class Sampler:
             rule = self._choose(self._by_weight, chosen.nonterminal)
         return replace(derivation.apply(chosen.id, rule), seed=derivation.seed or self._seed_for_numbers())
 
-    def finish(self, derivation: Derivation, attempts: int = _PATIENCE) -> Derivation:
-        """Replace every open nonterminal at random. One that can reach none of the sizes ends plainly."""
+    def finish(self, derivation: Derivation, attempts: int = _ATTEMPTS) -> Derivation:
+        r"""Replace every open nonterminal at random.
+
+        Parameters
+        ----------
+        derivation : Derivation
+            If it can reach none of the sizes that were asked for, it may end at any size.
+        attempts : int
+            So many draws in a row past the size limit raise ``InputError``.
+
+        Returns
+        -------
+        Derivation
+            A finished one.
+
+        Examples
+        --------
+        >>> import core
+        >>> paths = core.grammar_from_text("<S>(a) -> edge(a, b) <S>(b) [0.25]\n<S>(a) -> [0.75]")
+        >>> core.Sampler(paths, nodes=3).finish(core.Derivation(paths).apply(0, 0)).rules
+        (0, 0, 1)
+        """
         if derivation.finished:
             return derivation
         open_slots = derivation.open_slots
@@ -177,7 +246,7 @@ class Sampler:
 
     def _expand(self, nonterminals: list[str], nodes: int, attempts: int) -> list[int]:
         """Finish these nonterminals, in a graph that has ``nodes`` nodes so far."""
-        attempts = attempts if self._plain_share else min(attempts, _PATIENCE_AT_ONE_SIZE)
+        attempts = attempts if self._plain_share else min(attempts, _ATTEMPTS_AT_ONE_SIZE)
         for _ in range(attempts):
             total = self._choose_size(nonterminals, nodes)
             drawn = (

@@ -1,4 +1,22 @@
-"""Isomorphism classes and symmetry counts of hypergraphs, from BLISS (Junttila and Kaski, 2007)."""
+"""Isomorphism classes and symmetry counts of hypergraphs, from BLISS (Junttila and Kaski, 2007).
+
+BLISS takes simple graphs with coloured vertices. So each labelled edge becomes a vertex, coloured by its
+label and its number of copies and joined to its nodes. An ordered edge becomes a path, with a vertex for each
+end. A *pinned* node gets a colour of its own, so that no symmetry moves it.
+
+The star 0→1, 0→2 is isomorphic to 2→0, 2→1. It has two symmetries, and one once a leaf is pinned:
+
+>>> from core.graphs.hypergraph import Edge
+>>> star = Hypergraph(3, (Edge("x", (0, 1)), Edge("x", (0, 2))), directed=True)
+>>> other = Hypergraph(3, (Edge("x", (2, 0)), Edge("x", (2, 1))), directed=True)
+>>> canonical_key(star) == canonical_key(other)
+True
+>>> [round(math.exp(log_automorphisms(star, pinned))) for pinned in ([], [1])]
+[2, 1]
+
+Equation 4 of Oates, Doshi and Huang (2003) sums over subgraphs in place, which meets each derivation once for
+each symmetry. A graph's probability is that sum divided by their number, |Aut|.
+"""
 
 from __future__ import annotations
 

@@ -148,10 +148,34 @@ def extract_folder(
 def extract_graphs(
     folder: PathLike, kind: str, *, classes: PathLike | None = None, corners: int = CORNERS, jobs: int = 1
 ) -> list[nx.Graph]:
-    """Turn silhouettes ("shock"), meshes ("skeleton") or photographs ("corners") into graphs.
+    """Turn a folder of images or meshes into graphs. A file that gives none raises ``InputError``.
 
-    ``classes`` is a CSV table, a regular expression on file names, or None for the names of subfolders.
-    A file that gives no graph raises ``InputError``.
+    Parameters
+    ----------
+    folder : path
+    kind : {"shock", "skeleton", "corners"}
+        For silhouettes, meshes and photographs, in that order.
+    classes : path or str, optional
+        A CSV table, or a regular expression on file names. By default, a class is a subfolder's name.
+    corners : int
+        For "corners": the most nodes in a graph.
+    jobs : int
+        How many processes, or -1 for all cores.
+
+    Returns
+    -------
+    list of NetworkX graphs
+
+    Examples
+    --------
+    >>> import core, pathlib
+    >>> from PIL import Image, ImageDraw
+    >>> picture = Image.new("L", (80, 40))
+    >>> ImageDraw.Draw(picture).rectangle((10, 10, 70, 30), fill=255)
+    >>> pathlib.Path("shapes/bar").mkdir(parents=True, exist_ok=True)
+    >>> picture.save("shapes/bar/first.png")
+    >>> [graph.graph["class"] for graph in core.extract_graphs("shapes", "shock")]
+    ['bar']
     """
     collection = extract_folder(folder, kind, classes=classes, corners=corners, jobs=jobs)
     if collection.problems:

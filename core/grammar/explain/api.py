@@ -17,7 +17,29 @@ from core.progress import Progress, silent
 
 
 def explain(grammar: Grammar, graph: nx.Graph, *, budget: int = DEFAULT_BUDGET) -> Explanation:
-    """Parse one graph: its probability, its derivations, and who made what."""
+    """Parse one graph, to see its derivations and which rule made which part.
+
+    Parameters
+    ----------
+    grammar : Grammar
+    graph : NetworkX graph
+    budget : int
+        The work allowed for parsing it, past which it is ``too_hard``.
+
+    Returns
+    -------
+    Explanation
+        It has the ``score``, ``derivation_count``, ``derivations()``, ``expected_counts``, ``edge_origins``,
+        the inside and outside probabilities of ``occurrences``, ``why_not()`` and ``with_weights(weights)``.
+
+    Examples
+    --------
+    >>> import core, networkx as nx
+    >>> grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
+    >>> found = core.explain(grammar, nx.path_graph(4, nx.DiGraph))
+    >>> found.derivation_count, found.expected_counts.round(4).tolist()
+    (2, [3.0, 2.0, 0.0])
+    """
     if not isinstance(graph, nx.Graph):
         raise InputError("this needs a single NetworkX graph")
     return Explanation(ParsedGraph(grammar, Hypergraph.from_networkx(graph), budget=budget))
@@ -33,14 +55,33 @@ def recurring_structures(
     budget: int = DEFAULT_BUDGET,
     progress: Progress = silent,
 ) -> dict[str, list[Structure]]:
-    """For each nonterminal, the ``top`` subgraphs that it derives in these graphs.
+    r"""Find the subgraphs that each nonterminal derives again and again.
 
-    They have at ``least`` so many labels and edges, and come ``by`` how much they have "explained", by their
-    "count" or by their "probability". Graphs that have no probability are left out, with a notice.
-    ``budget`` limits the work on each graph, and ``progress`` is called with (graphs parsed, graphs).
+    Parameters
+    ----------
+    grammar : Grammar
+    graphs : iterable of NetworkX graphs
+        Those that have no probability are left out, with a notice.
+    top : int
+        How many subgraphs for each nonterminal.
+    by : {"explained", "count", "probability"}
+        Their order. A subgraph *explains* the labels and edges of all its occurrences but one.
+    least : int
+        The fewest labels and edges in a subgraph.
+    budget : int
+        The work allowed for parsing one graph.
+    progress : callable
+        Called with (graphs parsed, graphs).
 
+    Returns
+    -------
+    dict of str to list of Structure
+        By nonterminal. Each has a ``graph``, a ``log_probability`` and an ``expected_count``.
+
+    Examples
+    --------
     >>> import core, networkx as nx
-    >>> paths = core.grammar_from_text("<S>(a) -> [0.75]\\n<S>(a) -> edge(a, b) <S>(b) [0.25]")
+    >>> paths = core.grammar_from_text("<S>(a) -> edge(a, b) <S>(b) [0.25]\n<S>(a) -> [0.75]")
     >>> found = core.recurring_structures(paths, [nx.path_graph(3, nx.DiGraph)], top=2, least=1)
     >>> [structure.graph.node_count for structure in found["S"]]
     [3, 2]
@@ -59,10 +100,21 @@ def merged_structures(
     budget: int = DEFAULT_BUDGET,
     progress: Progress = silent,
 ) -> list[Structure]:
-    """As ``recurring_structures``, but in one list. A subgraph is counted whichever nonterminal derives it.
+    r"""Find recurring subgraphs, counting each one whichever nonterminal derives it.
 
+    Parameters
+    ----------
+    grammar, graphs, top, by, least, budget, progress
+        As for ``recurring_structures``, but ``top`` is for the whole list.
+
+    Returns
+    -------
+    list of Structure
+
+    Examples
+    --------
     >>> import core, networkx as nx
-    >>> paths = core.grammar_from_text("<S>(a) -> [0.75]\\n<S>(a) -> edge(a, b) <S>(b) [0.25]")
+    >>> paths = core.grammar_from_text("<S>(a) -> edge(a, b) <S>(b) [0.25]\n<S>(a) -> [0.75]")
     >>> graphs = [nx.path_graph(size, nx.DiGraph) for size in (4, 5, 6)]
     >>> [(len(s.graph.edges), round(s.explained)) for s in core.merged_structures(paths, graphs, top=2)]
     [(3, 6), (4, 4)]

@@ -16,7 +16,7 @@ from core.graphs.hypergraph import Hypergraph
 _DRAWS = 300
 _PARSED = 25
 _BUDGET = 50_000
-_PLEASANT_STEPS = 11
+_IDEAL_STEPS = 11
 _SIZE_LIMIT = 2_000
 
 
@@ -30,19 +30,19 @@ def interesting_graph(grammar: Grammar, *, seed: int | None = 0) -> Hypergraph:
         draws.append(tuple(sampler.draw_rules()))
         spent += len(draws[-1])
 
-    def appeal(rules: tuple[int, ...]) -> float:
-        return min(len(set(rules)), 5) - abs(len(rules) - _PLEASANT_STEPS) / 2
+    def rule_score(rules: tuple[int, ...]) -> float:
+        return min(len(set(rules)), 5) - abs(len(rules) - _IDEAL_STEPS) / 2
 
-    shortlist = sorted(dict.fromkeys(draws), key=appeal, reverse=True)[:_PARSED]
+    shortlist = sorted(dict.fromkeys(draws), key=rule_score, reverse=True)[:_PARSED]
     graphs = [Derivation.from_rules(grammar, rules).hypergraph for rules in shortlist]
     ranking = Ranking(build_forest(grammar.rules_alone, graphs, budget=_BUDGET))
 
-    def merit(index: int) -> float:
+    def graph_score(index: int) -> float:
         best = [round(found.log_probability, 6) for found in islice(ranking.derivations(index), 6)]
-        roomy = min(graphs[index].node_count, 6)
-        return appeal(shortlist[index]) + len(best) + len(set(best)) + roomy if best else -math.inf
+        nodes = min(graphs[index].node_count, 6)
+        return rule_score(shortlist[index]) + len(best) + len(set(best)) + nodes if best else -math.inf
 
-    return graphs[max(range(len(graphs)), key=merit)]
+    return graphs[max(range(len(graphs)), key=graph_score)]
 
 
 def interesting_occurrence(explanation: Explanation) -> Occurrence | None:
@@ -52,11 +52,11 @@ def interesting_occurrence(explanation: Explanation) -> Occurrence | None:
         return None
     occurrences = [step.occurrence for step in lay_derivation(parsed.grammar, best.rules, parsed.graph)]
 
-    def dullness(occurrence: Occurrence) -> tuple[bool, float]:
+    def distance_from_ideal(occurrence: Occurrence) -> tuple[bool, float]:
         number = parsed.numbers.get(occurrence)
         doubtful = (
             number is not None and occurrence.size > 1 and explanation.occurrences.posteriors[number] < 0.999
         )
         return not doubtful, abs(occurrence.size - occurrences[0].size / 2)
 
-    return min(occurrences, key=dullness)
+    return min(occurrences, key=distance_from_ideal)

@@ -15,7 +15,8 @@ from core.grammar.forest import DEFAULT_BUDGET
 from core.grammar.forest.arrays import Values
 from core.grammar.forest.forest import Weights
 from core.grammar.forest.occurrences import Occurrence
-from core.grammar.forest.trace import EdgeOrigins, Weighed, trace_graph
+from core.grammar.forest.trace import Weighed
+from core.grammar.forest.tracing import EdgeOrigins, trace_graph
 from core.grammar.observations import DeclaredFactors, as_parsed, factors
 from core.grammar.parsing.bags import Memo
 from core.grammar.rules import Grammar
@@ -78,9 +79,22 @@ class Explanation:
         return self._ranking.count(0)
 
     def derivations(self) -> Iterator[RankedDerivation]:
-        """Best first, lazily. Together they add up to the graph's probability.
+        """List the derivations from the most probable down. There may be no end to them.
 
-        For a graph that is too hard, they are those that were found, and add up to ``score.at_least``.
+        Yields
+        ------
+        log_probability : float
+            Together they add up to the graph's probability under the rules. For a graph that is too hard,
+            they are those that were found, and add up to ``score.at_least``.
+        rules : tuple of int
+            In pre-order, as ``Derivation.from_rules`` takes them.
+
+        Examples
+        --------
+        >>> import core, networkx as nx
+        >>> grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
+        >>> sorted(rules for _, rules in core.explain(grammar, nx.path_graph(4, nx.DiGraph)).derivations())
+        [(1, 0, 1, 0, 0), (1, 1, 0, 0, 0)]
         """
         return self._ranking.derivations(0)
 
@@ -99,7 +113,20 @@ class Explanation:
         return self.parsed.trace.weigh(self.weights)
 
     def why_not(self) -> Impossible | TooHard | None:
-        """Why the graph has no probability, or None if it has one."""
+        """Say why the graph has no probability.
+
+        Returns
+        -------
+        Impossible, TooHard or None
+            None if it has one. The others give their reasons in ``sentences``.
+
+        Examples
+        --------
+        >>> import core
+        >>> grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
+        >>> print(core.explain(grammar, core.sentence_graph("hello")).why_not().sentences[0])
+        No rule makes edges labelled “hello”, and this graph has 1.
+        """
         if self.score.log_probability is not None:
             return None
         parsed = self.parsed
@@ -107,7 +134,25 @@ class Explanation:
         return why_not(forest, 0, parsed.graph)
 
     def with_weights(self, weights: Iterable[float]) -> Explanation:
-        """The same parse under other weights. Each nonterminal's are scaled to add up to 1."""
+        """Explain the same graph under other weights, without parsing it again.
+
+        Parameters
+        ----------
+        weights : iterable of float
+            In rule order. Each nonterminal's are scaled to add up to 1.
+
+        Returns
+        -------
+        Explanation
+
+        Examples
+        --------
+        >>> import core, networkx as nx
+        >>> grammar = core.read_grammar(core.example_path("series_parallel.grammar"))
+        >>> found = core.explain(grammar, nx.DiGraph([(0, 1)])).with_weights([2, 1, 1])
+        >>> round(found.score.log_probability, 4)  # log 0.5
+        -0.6931
+        """
         return Explanation(self.parsed, self.parsed.grammar.with_weights(weights).weights)
 
     @cached_property

@@ -1,4 +1,10 @@
-"""Inside and outside at one occurrence, term by term: equations 4 and 5 of Oates, Doshi and Huang (2003)."""
+"""Inside and outside at one occurrence, term by term: equations 4 and 5 of Oates, Doshi and Huang (2003).
+
+In a path of three edges under the series-parallel grammar, take the ``<S>`` that derives the middle edge. Its
+inside has one term, the edge rule's 0.6. Its outside has a term for each pair of edges that holds it: the
+pair's outside 0.12 × the series rule's 0.2 × the other edge's inside 0.6. Twice that is 0.0288, and the
+posterior is 0.0288 × 0.6 / 0.01728 = 1. ``core.grammar.forest`` has the formulas.
+"""
 
 from __future__ import annotations
 

@@ -19,9 +19,9 @@ from core.graphs.hypergraph import Hypergraph
 ANYWHERE = -1
 """In ``Occurrence.external``: a node that the piece does not touch, so that any other would do."""
 
-_WORK = 400_000
-_ROUNDS = 8
-_BEAM = 32
+_WORK = 400_000  # Candidates tried in one round.
+_ROUNDS = 8  # How often the search may go on from its frozen pieces.
+_BEAM = 32  # The pieces kept for one symbol on the same nodes, besides those that add something.
 
 _Symbol = tuple[str, int, bool]
 

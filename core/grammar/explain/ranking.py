@@ -1,4 +1,10 @@
-"""A graph's derivations: how many there are, and all of them from the most probable down."""
+"""A graph's derivations: how many there are, and all of them from the most probable down.
+
+The inside pass (Oates, Doshi and Huang 2003, equation 4) counts derivations if every weight is 1, and finds
+the best if the sum is a maximum (Viterbi). Any other derivation leaves the best choices somewhere, and loses
+a known amount each time. With the steps 0.5 and 0.3 for one item, and 0.4 and 0.1 for another, the best has
+0.5 · 0.4, the next loses a factor 0.3 / 0.5, the third 0.1 / 0.4, and the last both. A heap gives this order.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +22,7 @@ from core.grammar.forest.forest import Forest, Weights
 from core.grammar.forest.skeletons import Tree, resolve
 from core.grammar.parsing.productions import HIDDEN
 
-_ENDLESS = -1
+_ENDLESS = -1  # As a number of derivations: infinitely many.
 
 
 class RankedDerivation(NamedTuple):

@@ -1,4 +1,9 @@
-"""How a graph falls apart when a few nodes are removed (Lautemann, 1990)."""
+"""How a graph falls apart when a few nodes are removed.
+
+Its k-separability is the most components that removing k nodes can leave (Lautemann 1990, as used in section
+4 of Oates, Doshi and Huang 2003). For k = 1, a path has 2 and a star of n leaves has n. A parser may have to
+try every subset of those components, so a large value is what makes a graph hard.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +20,7 @@ from core.grammar.parsing.bounds import mask_of
 from core.graphs.canonical import canonical_key
 from core.graphs.hypergraph import Hypergraph
 
-_WORK = 400_000
+_WORK = 400_000  # The nodes and edges that the exact search may visit in all.
 
 
 @dataclass(frozen=True)

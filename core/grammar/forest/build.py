@@ -160,7 +160,7 @@ class _ForestBuilder:
     def _retry(self, index: int) -> None:
         """This time, subsets are tried unless a fan is sure to be cheaper."""
         budget = self.parser.budget
-        chart = Chart(self.parser.shaped, self.parser.policy._replace(venture=math.inf))
+        chart = Chart(self.parser.shaped, self.parser.policy._replace(subset_work=math.inf))
         try:
             root = chart.add(self._graphs[index], budget, budget)
         except OverBudget:

@@ -15,10 +15,10 @@ import numpy as np
 
 from core.grammar.forest.arrays import Indices, Values
 
-_LARGEST_BATCHED = 200
+_LARGEST_BATCHED = 200  # A cycle of more items is solved as a sparse system.
 _MOST_VISITS = 1e4
 """The subtraction in 1 − A loses as many digits as the visits have."""
-_NEWTON_STEPS = 60
+_NEWTON_STEPS = 60  # A step gains a bit at least, and a float has 53.
 
 Solver = Callable[[Values, bool], Values]
 """Multiplies logs, a row for each cycle, by the visits or by their transpose."""

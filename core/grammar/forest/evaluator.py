@@ -22,8 +22,8 @@ from core.grammar.forest.cycles import Cycles, Imprecise, Solver
 
 _LOG_RADIX = math.log(kernels.RADIX)
 _POWERS = np.array(kernels.POWERS)
-_UNREAD = np.zeros(1, dtype=np.uint32)
-_DIGITS = 60, 120, 240, 480, 960, 1920
+_UNREAD = np.zeros(1, dtype=np.uint32)  # Stands in for the arrays that ``single`` kernels do not read.
+_DIGITS = 60, 120, 240, 480, 960, 1920  # The precisions that ``DecimalInside`` tries in turn.
 
 Items = Indices | Numbers | slice
 

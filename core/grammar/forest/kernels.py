@@ -1,20 +1,41 @@
-"""The loops of the inside and outside passes. They allocate nothing, and read every array as a flat one.
+"""The loops of the inside and outside passes. ``plain`` has the same two formulas without the bookkeeping.
 
-Item ``i`` has a value for each nonterminal of its kind, from ``offsets[i]`` on. So that none underflows, they
-are all multiplied by ``RADIX ** scales[i]``, and a rule's weight by ``RADIX ** shape_scales[shape]``. With
-``single``, each item has one value and each shape one rule, so the offsets and the rules are not read.
+The loops allocate nothing, and read every array as a flat one. With I items, S steps, H shapes, R rules and V
+values (one for each item and each nonterminal of its kind):
 
-Children from ``horizon`` on lie in the cycle that is being solved, and are left to the caller.
+    first          (I + 1)  item i has the steps from first[i] to first[i + 1]
+    steps          (S, 3)   shape, left child, right child
+    offsets        (I + 1)  item i has the values from offsets[i] to offsets[i + 1]
+    shape_first    (H + 1)  shape h has the rules from shape_first[h] to shape_first[h + 1]
+    rules          (R, 4)   the rows of a ``RuleTable``
+    weights        (R)      a rule's weight is weights[r] · RADIX ** shape_scales[h]
+    shape_scales   (H)
+    powers         (10)     ``POWERS``
+    values         (V)      the inside probability β is values[v] · RADIX ** scales[i]
+    scales         (I)
+    outer          (V)      the outside probability α / P(graph) is outer[v] / RADIX ** scales[i]
+    counts         (R)      expected uses, by rule
+    masses         (S)      expected uses, by step
+
+With ``single``, each item has one value and each shape one rule, so offsets and rules are not read. Children
+from ``horizon`` on lie in the cycle that is being solved, and are left to the caller.
 """
 
-from core.grammar.forest.native import Flat, Kernel
+import numpy as np
+from numpy.typing import NDArray
+
+from core.grammar.forest.arrays import Numbers, Values
+from core.grammar.forest.native import Kernel
 
 RADIX = 2.0**100
+"""A power of 2, so that rescaling loses no digit. A long path's probability would underflow without it."""
 ZERO = -(2**28)
-"""The scale of an item or a shape that has no probability."""
+"""The scale of an item or a shape that has no probability. Three of them still add up within 32 bits."""
 LONGEST_SHIFT = 9
+"""A term so many scales below the largest is dropped. Floats end at about 2⁻¹⁰²², which is 10 scales."""
 POWERS = (*(RADIX**-shift for shift in range(LONGEST_SHIFT)), 0.0)
 _SMALLEST = RADIX**-2
+"""An item's largest value is kept between this and RADIX, so that a step's product stays in range."""
 
 
 @Kernel
@@ -23,20 +44,21 @@ def inside(
     stop: int,
     horizon: int,
     single: int,
-    first: Flat,
-    steps: Flat,
-    offsets: Flat,
-    shape_first: Flat,
-    rules: Flat,
-    weights: Flat,
-    shape_scales: Flat,
-    powers: Flat,
-    values: Flat,
-    scales: Flat,
+    first: Numbers,
+    steps: Numbers,
+    offsets: Numbers,
+    shape_first: Numbers,
+    rules: Numbers,
+    weights: Values,
+    shape_scales: NDArray[np.int32],
+    powers: Values,
+    values: Values,
+    scales: NDArray[np.int32],
 ) -> int:
     """Fill in ``values`` and ``scales`` for the items from ``start`` to ``stop``. Returns the rules tried."""
     tried = 0
     for item in range(start, stop):
+        # Adding 0 makes numba widen an unsigned 32-bit number to its usual signed integer.
         here, end = (item, item + 1) if single else (offsets[item] + 0, offsets[item + 1] + 0)
         for place in range(here, end):
             values[place] = 0.0
@@ -73,7 +95,7 @@ def inside(
         for place in range(here, end):
             if values[place] > largest:
                 largest = values[place]
-        while 0 < largest < _SMALLEST or RADIX < largest < RADIX**9:
+        while 0 < largest < _SMALLEST or RADIX < largest < RADIX**LONGEST_SHIFT:
             factor, scale = (RADIX, scale - 1) if largest < 1 else (1 / RADIX, scale + 1)
             largest *= factor
             for place in range(here, end):
@@ -88,20 +110,20 @@ def outside(
     stop: int,
     horizon: int,
     single: int,
-    first: Flat,
-    steps: Flat,
-    offsets: Flat,
-    shape_first: Flat,
-    rules: Flat,
-    weights: Flat,
-    shape_scales: Flat,
-    powers: Flat,
-    values: Flat,
-    scales: Flat,
+    first: Numbers,
+    steps: Numbers,
+    offsets: Numbers,
+    shape_first: Numbers,
+    rules: Numbers,
+    weights: Values,
+    shape_scales: NDArray[np.int32],
+    powers: Values,
+    values: Values,
+    scales: NDArray[np.int32],
     negligible: float,
-    outer: Flat,
-    counts: Flat,
-    masses: Flat,
+    outer: Values,
+    counts: Values,
+    masses: Values,
 ) -> int:
     """Push ``outer`` down, and add up the expected uses of each rule and of each step.
 

@@ -14,12 +14,9 @@ import numpy as np
 _WORTH_LOADING = 1_000_000
 """The interpreter does about this many steps in the time that it takes to load machine code."""
 
-Flat = Any
-"""An array within a kernel, with one dimension."""
-
 
 class Kernel:
-    """A function of numbers and contiguous arrays, which returns an integer."""
+    """A function of numbers and contiguous arrays, which returns an integer. It sees each array as flat."""
 
     work: ClassVar[float] = 0
     """The steps that this process has taken, or expects to take, without machine code."""

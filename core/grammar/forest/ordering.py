@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from core.grammar.forest.arrays import Numbers
-from core.grammar.forest.native import Flat, Kernel
+from core.grammar.forest.native import Kernel
 
-_PLACED = 2**32 - 1
+_PLACED = 2**32 - 1  # In ``visit``: the item is in ``order``.
 
 
 class Ordering(NamedTuple):
@@ -35,18 +35,24 @@ def order_items(first: Numbers, steps: Numbers) -> Ordering:
 @Kernel
 def _components(
     count: int,
-    first: Flat,
-    steps: Flat,
-    order: Flat,
-    sizes: Flat,
-    levels: Flat,
-    visit: Flat,
-    low: Flat,
-    cursor: Flat,
-    path: Flat,
-    stack: Flat,
+    first: Numbers,
+    steps: Numbers,
+    order: Numbers,
+    sizes: Numbers,
+    levels: Numbers,
+    visit: Numbers,
+    low: Numbers,
+    cursor: Numbers,
+    path: Numbers,
+    stack: Numbers,
 ) -> int:
-    """Tarjan's (1972) strongly connected components. ``cursor`` counts the children that have been seen."""
+    """Tarjan's (1972) strongly connected components, without recursion.
+
+    ``first`` and ``steps`` are a circuit's. Every other array has ``count`` entries, all 0 at first, and
+    the first three are those of ``Ordering``. By item, ``visit`` is the turn at which the search found it,
+    ``low`` the earliest turn that it leads back to, and ``cursor`` the number of its children seen so far.
+    ``path`` holds the items that the search is inside, and ``stack`` those that are not yet in ``order``.
+    """
     visit[0] = _PLACED
     visited, placed, depth, height = 0, 1, 0, 0
     for root in range(1, count):

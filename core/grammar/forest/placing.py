@@ -61,7 +61,7 @@ class Placer:
         split = SplitGrammar(parsed.grammar, (), only=used[used < len(parsed.grammar.rules)].tolist())
         self.shaped = ShapedGrammar(split)
         refiner = Refiner(self.shaped)
-        for policy in LISTING, LISTING._replace(venture=math.inf):
+        for policy in LISTING, LISTING._replace(subset_work=math.inf):
             self.chart = chart = Chart(self.shaped, policy, lazy=False)
             refined = refiner.refine(chart, np.array([chart.add(graph, budget, budget)]), budget)
             if not refined.unfinished:

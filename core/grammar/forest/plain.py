@@ -1,4 +1,4 @@
-"""The inside and outside passes as Oates, Doshi and Huang (2003) state them, in decimal arithmetic.
+"""The inside and outside passes in decimal arithmetic: equations 4 and 5 of Oates, Doshi and Huang (2003).
 
     β(item)  = Σ over its steps             w · β(left) · β(right)
     α(child) = Σ over the steps that use it  α(parent) · w · β(sibling)

@@ -29,10 +29,10 @@ Answer = TypeVar("Answer")
 
 _SHORT_WORK = 600_000
 """Up to this much work, about two seconds, one chart is best: it shares the most between graphs."""
-_TRIAL_WORK = 40_000
-_FEWEST_SHARDS, _MOST_SHARDS = 12, 256
+_TRIAL_WORK = 40_000  # The work that is allowed before the first graphs' pace is judged.
+_FEWEST_SHARDS, _MOST_SHARDS = 12, 256  # 12 shards divide evenly among 2, 3, 4 or 6 processes.
 _EDGES_A_SHARD = 100_000
-_BYTES_A_STEP = 40
+_BYTES_A_STEP = 40  # Roughly, with the arrays that EM adds.
 
 
 class _Batch(NamedTuple):

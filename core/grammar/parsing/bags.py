@@ -15,7 +15,7 @@ from core.grammar.parsing.splitting import Positions
 from core.graphs.canonical import edge_ends
 
 Bag = tuple[int, ...]
-SHIFT = 24
+SHIFT = 24  # The bits of a code that number its placement.
 PLACEMENT = (1 << SHIFT) - 1
 
 _Key = TypeVar("_Key", bound=Hashable)

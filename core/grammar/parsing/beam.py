@@ -19,9 +19,9 @@ from core.graphs.hypergraph import Hypergraph
 
 _FIRST_WORK = 1_500_000
 """The least work that the search for one derivation may take, however small the budget."""
-_WIDTHS = 64, 1_024, 16_384
-_WIDENING_SHARE = 64
-_NATS_A_TIER = 4
+_WIDTHS = 64, 1_024, 16_384  # The ways to share a bag that are tried, in each attempt.
+_WIDENING_SHARE = 64  # The exact parses get the budget divided by this.
+_NATS_A_TIER = 4  # Rules whose log weights lie in one tier of this width count as equally good.
 
 Goal = tuple[int, int]
 """A chart item, and the symbol that is to derive it."""

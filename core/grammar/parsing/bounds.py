@@ -17,9 +17,9 @@ from core.grammar.parsing.splitting import Positions
 
 ANYWHERE = frozenset({-1})
 """Stands for a family of attachments that is too large to list."""
-_LARGEST_FAMILY = 256
-MANY = 2
-_MOST_NEIGHBOURS = 7
+_LARGEST_FAMILY = 256  # A family of more masks becomes ANYWHERE.
+MANY = 2  # As a number of pieces: two or more.
+_MOST_NEIGHBOURS = 7  # A higher bound on a node's degree counts as no bound.
 
 _Fact = TypeVar("_Fact")
 

@@ -24,12 +24,12 @@ from core.graphs.hypergraph import Hypergraph
 
 _PRODUCTIONS_PER_UNIT = 16
 """How many productions the forest can try on one step, in the time that the chart takes to find it."""
-_CROWD = 6
-_PATIENCE = 5_000
-"""After this much work on bags of ``_CROWD`` pieces or more, a graph's pieces are judged one by one."""
+_WIDE_BAG = 6
+_WIDE_BAG_WORK = 5_000
+"""After this much work on bags of ``_WIDE_BAG`` pieces or more, a graph's pieces are judged one by one."""
 _FIRST_FORECAST = 256
 """The share of the budget after which the rest of the work is first estimated."""
-_LEAST_FORECAST = 20_000
+_LEAST_FORECAST = 20_000  # No estimate is made before this much work.
 
 _Entry = tuple[float, float, BagMatcher, int]
 """The fewest and the most pieces for a matcher, and the cost of each step that it finds."""
@@ -199,14 +199,14 @@ class Chart:
     def _explore(self, budget: int) -> None:
         bags, steps, ends, meter, match = self.bags, self.steps, self.ends, self.meter, self._match
         spent_after, viability = self._spent_after, self._viability
-        item, begun, crowded_work, before = len(ends), len(ends), 0, meter.spent
-        viability.active = crowded_work > _PATIENCE
+        item, begun, wide_work, before = len(ends), len(ends), 0, meter.spent
+        viability.active = wide_work > _WIDE_BAG_WORK
         alarm = min(meter.limit, before + max(_LEAST_FORECAST, budget // _FIRST_FORECAST))
         while item < len(bags):
             match(steps, item)
-            if len(bags[item]) >= _CROWD:
-                crowded_work += meter.spent - spent_after[-1]
-                viability.active = crowded_work > _PATIENCE
+            if len(bags[item]) >= _WIDE_BAG:
+                wide_work += meter.spent - spent_after[-1]
+                viability.active = wide_work > _WIDE_BAG_WORK
             ends.append(len(steps))
             spent_after.append(meter.spent)
             item += 1

@@ -25,9 +25,9 @@ from core.grammar.parsing.routes import Route
 from core.grammar.parsing.shapes import ProductionShape, ShapedGrammar
 from core.grammar.parsing.splitting import Positions
 
-_MOST_USES = 2_000
-_SMALL_FAN = 64
-_LARGEST_SIDE, _MOST_SIDE_SUBSETS = 40, 4_096
+_MOST_USES = 2_000  # A group that leads to more uses has no fans.
+_SMALL_FAN = 64  # Up to so many pieces, a fan with one move counts as free.
+_LARGEST_SIDE, _MOST_SIDE_SUBSETS = 40, 4_096  # A side with more pieces or subsets is not parsed apart.
 SKELETON_COST = 6
 """The units of work in one step of a skeleton."""
 
@@ -38,12 +38,12 @@ Use = tuple[int, Positions]
 class Policy(NamedTuple):
     """A bag with more than ``subsets`` subsets is a fan, if that is sure to be cheaper.
 
-    If its subsets would cost more than ``venture``, it is one anyway, in the hope that each piece has few
+    If its subsets would cost more than ``subset_work``, it is one anyway, since each piece may have few
     moves. With ``placed``, the forest notes where a fan's items lie.
     """
 
     subsets: float
-    venture: float
+    subset_work: float
     placed: bool = False
 
 
@@ -134,7 +134,7 @@ class Fans(dict[int, Fan]):
         if reach.mixers and (mixing := {code for code in counts if self._mixes[group, code]}):
             self._mixing[group] |= mixing
             return self._take_sides(steps, item, group, bag)
-        if not sure and (moves <= 1 or plain <= policy.venture):
+        if not sure and (moves <= 1 or plain <= policy.subset_work):
             return False
         self._keep(steps, item, Fan(group, counts, math.inf if sure else plain, self.owner), reach)
         return True
@@ -147,9 +147,9 @@ class Fans(dict[int, Fan]):
             steps += self.grammar.link, leaf, NOTHING
 
     def _take_sides(self, steps: list[int], item: int, group: int, bag: Bag) -> bool:
-        """Sides are a venture, and are not placed."""
+        """Sides are not sure to be cheaper, and are not placed."""
         policy = self.policy
-        if policy.placed or policy.venture == math.inf or group in self.grammar.mixing:
+        if policy.placed or policy.subset_work == math.inf or group in self.grammar.mixing:
             return False
         if not self._shares[group] or (reach := self._reach[group, True]) is None:
             return False

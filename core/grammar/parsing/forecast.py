@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from core.grammar.parsing.chart import Chart
 
-_SAMPLE = 24
-_OUTLIERS = 2
-_DIVES = 4
-_DEEPEST_DIVE = 8
+_SAMPLE = 24  # The items of the agenda whose cost is measured.
+_OUTLIERS = 2  # So many of the dearest are left out of the mean.
+_DIVES = 4  # The widest bags whose subsets are counted.
+_DEEPEST_DIVE = 8  # How many steps down from each the count looks.
 
 
 def hopeless(chart: Chart, begun: int, first: int, budget: int) -> bool:

@@ -16,7 +16,7 @@ from core.graphs.hypergraph import Edge, Hypergraph
 
 Nodes = tuple[int, ...]
 
-_LARGE = 128
+_LARGE = 128  # In a piece with so many nodes off its path, ``series`` checks where it can stop early.
 
 
 class Alphabet:

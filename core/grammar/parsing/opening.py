@@ -12,8 +12,8 @@ from core.grammar.parsing.budget import WorkMeter
 from core.grammar.parsing.pieces import UNDERIVABLE, Part, Piece, Pieces
 from core.grammar.parsing.shapes import ProductionShape
 
-_FEW_NODES, _MANY_NODES = 8, 32
-_MOST_OPENINGS = 50_000
+_FEW_NODES, _MANY_NODES = 8, 32  # Past so many candidates, the cheap and then the dear filters are used.
+_MOST_OPENINGS = 50_000  # Past this, the remembered openings are dropped.
 
 
 class _Clues(NamedTuple):

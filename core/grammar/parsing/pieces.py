@@ -22,10 +22,10 @@ from core.graphs.canonical import canonical_key
 UNDERIVABLE = -1
 """The class of a piece whose treewidth is more than the grammar's."""
 
-_MOST_TIES = 6
-_LARGEST_CUT_BOUNDARY = 3
-_DEEPEST = 60
-_ALL_KEYED = -1
+_MOST_TIES = 6  # With more equally good nodes to cut at, BLISS names the piece.
+_LARGEST_CUT_BOUNDARY = 3  # With a larger boundary too, unless it has just one inner neighbour.
+_DEEPEST = 60  # Naming recurses no deeper, and goes on from an explicit stack.
+_ALL_KEYED = -1  # In ``_by_outline``: all pieces with this outline have a canonical key.
 
 Part = tuple[int, Nodes, int]
 """A smaller piece's interior, boundary and placement."""

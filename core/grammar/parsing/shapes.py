@@ -16,7 +16,7 @@ from core.grammar.parsing.bounds import MANY, Bounds, Certain, Possible
 from core.grammar.parsing.productions import Production, SplitGrammar
 from core.grammar.parsing.splitting import Positions
 
-_LARGE_GROUP = 16
+_LARGE_GROUP = 16  # From so many symbols on, a group takes in others whose cuts it makes anyway.
 
 
 @dataclass(frozen=True)
@@ -127,12 +127,12 @@ def _outline(production: Production) -> Hashable:
 class _Grouping:
     """Congruence closure: where a group has two productions with one outline, their children are merged.
 
-    Children with other habits (the nodes they join, the pieces they take) stay apart, and keep their bounds.
+    Children that differ in the nodes they join or the pieces they take stay apart, and keep their bounds.
     """
 
     def __init__(self, split: SplitGrammar, bounds: Bounds, outlines: list[int]) -> None:
         kinds: Numbering[Hashable] = Numbering()
-        self._habits = {
+        self._attachments = {
             symbol: kinds[certain.adjacent, certain.bound, possible.bulky, possible.pieces]
             for symbol, possible in bounds.possible.items()
             for certain in [bounds.certain[symbol]]
@@ -142,7 +142,7 @@ class _Grouping:
         self._merges: list[tuple[int, int]] = []
         for production, outline in zip(split.productions, outlines, strict=True):
             children = [symbol for symbol, _ in production.children]
-            self._record(production.parent, (outline, *map(self._habits.get, children)), children)
+            self._record(production.parent, (outline, *map(self._attachments.get, children)), children)
         self._close()
         self._join_large_groups()
         self._close()
@@ -167,5 +167,8 @@ class _Grouping:
         large = [leader for leader in self._uses if len(self._group[leader]) >= _LARGE_GROUP]
         for leader, uses in self._uses.items():
             for host in large:
-                if self._habits[host] == self._habits[leader] and uses.keys() <= self._uses[host].keys():
+                if (
+                    self._attachments[host] == self._attachments[leader]
+                    and uses.keys() <= self._uses[host].keys()
+                ):
                     self._merges.append((host, leader))

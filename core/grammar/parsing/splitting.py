@@ -15,7 +15,7 @@ from core.graphs.canonical import edge_ends
 
 Positions = tuple[int, ...]
 
-_PAIRING_WINDOW = 12
+_PAIRING_WINDOW = 12  # The best pair is sought among so many of the smallest boxes.
 
 
 class Pattern(NamedTuple):

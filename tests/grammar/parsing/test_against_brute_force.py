@@ -10,7 +10,7 @@ import pytest
 from core.grammar.derivation import Derivation
 from core.grammar.explain.ranking import Ranking
 from core.grammar.forest import build_forest
-from core.grammar.forest.trace import EdgeOrigins, trace_graph
+from core.grammar.forest.tracing import EdgeOrigins, trace_graph
 from core.grammar.notation import grammar_from_text
 from core.grammar.parsing import host, opening, pieces, shapes
 from core.grammar.parsing.fans import Policy

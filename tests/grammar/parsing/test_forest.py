@@ -14,7 +14,7 @@ from core.formats.collection import read_graphs
 from core.formats.grammar_file import read_grammar
 from core.grammar.api import parse_graphs, score
 from core.grammar.forest import build, build_forest
-from core.grammar.forest.trace import EdgeOrigins, trace_graph
+from core.grammar.forest.tracing import EdgeOrigins, trace_graph
 from core.grammar.notation import grammar_from_text
 from core.grammar.parsing import chart, opening, pieces, shapes
 from core.grammar.sampling import Sampler
@@ -57,7 +57,7 @@ def test_reference_cases(case):
 
 @pytest.mark.parametrize("case", sorted(REFERENCE.glob("small/*/")), ids=lambda case: case.name)
 def test_the_ways_of_hard_graphs_and_large_collections_change_nothing(case, monkeypatch):
-    monkeypatch.setattr(chart, "_PATIENCE", -math.inf)
+    monkeypatch.setattr(chart, "_WIDE_BAG_WORK", -math.inf)
     monkeypatch.setattr(build, "_CHART_WORK", 300)
     monkeypatch.setattr(opening, "_FEW_NODES", 0)
     monkeypatch.setattr(opening, "_MANY_NODES", 0)
@@ -196,12 +196,14 @@ def test_the_hidden_root_may_join_a_large_group():
     assert np.exp(forest.log_probabilities()) == pytest.approx([1 / 20] * 20)
 
 
-def test_a_label_that_only_looks_the_same_is_pointed_out():
-    grammar = grammar_from_text('<S>() -> "Zo\u00eb"(a)')
+@pytest.mark.parametrize("in_data", ["Zo\u00eb", "Zoe\u0308"])
+@pytest.mark.parametrize("in_grammar", ["Zo\u00eb", "Zoe\u0308"])
+def test_accents_match_however_they_are_encoded(in_grammar, in_data):
+    text = "<S>() -> <@>(a)\n<Zo\u00eb>(a) -> @(a) [0.25]\n<@>(a) -> ?(a)\nnumber @.@ normal(0, 1)"
     graph = nx.DiGraph()
-    graph.add_node(0, label="Zoe\u0308")
-    [found] = score(grammar, [graph])
-    assert found.reason.endswith("(the grammar encodes its accents differently)")
+    graph.add_node(0, **{"label": in_data, in_data: 0})
+    [found] = score(grammar_from_text(text.replace("@", in_grammar)), [graph])
+    assert found.log_probability == pytest.approx(np.log(0.25 / np.sqrt(2 * np.pi)))
 
 
 def test_a_long_ladder_is_entered_only_at_its_ends():
