@@ -4,6 +4,6 @@ type Model<Fields> = Fields & {
   on(event: (keyof Fields & string) | "remove", callback: () => void): void;
   /** Calls back with what Python passes to `_send_msg`. */
   on<Message>(event: "msg:custom", callback: (message: Message) => void): void;
-  /** Goes to `_handle_msg` in Python. */
+  /** Goes to `handle` in Python. */
   send_msg(message: object): void;
 };

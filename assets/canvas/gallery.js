@@ -21,21 +21,21 @@ function makeCard(card) {
     card.note ? element("div", { class: "gw-remark" }, card.note) : null);
 }
 
-const shownBy = (model) => JSON.parse(model.shown);
-
 function makePager(root, model) {
   const pager = root.appendChild(element("div", { class: "gw-pager" }));
-  const pages = () => Math.ceil((shownBy(model).count ?? 0) / model.page_size);
-  const turn = (page) => (model.page = Math.max(0, Math.min(pages() - 1, page)));
-  const previous = makeButton(pager, "‹", "Previous page", () => turn(model.page - 1));
+  const pages = () => Math.ceil((model.shown.count ?? 0) / model.page_size);
+  const previous = makeButton(pager, "‹", "Previous page", () => model.send_msg({ turn: -1 }));
   const number = pager.appendChild(element("input"));
   const total = pager.appendChild(element("span"));
-  const next = makeButton(pager, "›", "Next page", () => turn(model.page + 1));
+  const next = makeButton(pager, "›", "Next page", () => model.send_msg({ turn: 1 }));
   number.inputMode = "numeric";
   number.setAttribute("aria-label", "Page");
-  number.addEventListener("change", () => (number.value = turn((parseInt(number.value, 10) || 1) - 1) + 1));
+  number.addEventListener("change", () => {
+    number.value = Math.max(1, Math.min(pages(), parseInt(number.value, 10) || 1));
+    model.send_msg({ page: number.value - 1 });
+  });
   return () => {
-    const page = Math.floor((shownBy(model).first ?? 0) / model.page_size);
+    const page = Math.floor((model.shown.first ?? 0) / model.page_size);
     pager.hidden = pages() <= 1;
     number.value = page + 1;
     total.textContent = `of ${pages().toLocaleString("en")}`;
@@ -72,7 +72,7 @@ export function render({ model }) {
   }
 
   function draw() {
-    const { first = 0, cards = [] } = shownBy(model);
+    const { first = 0, cards = [] } = model.shown;
     root.dataset.arrangement = model.arrangement;
     root.classList.toggle("gw-fills", /both|height/.test(model.sizing_mode ?? ""));
     root.style.setProperty("--card-width", `${model.card_width}px`);
@@ -97,7 +97,7 @@ export function render({ model }) {
 
   function choose(index, open) {
     passed = open ? [] : [...passed, cursor];
-    cursor = Math.max(0, Math.min(shownBy(model).count - 1, index));
+    cursor = Math.max(0, Math.min(model.shown.count - 1, index));
     markSelected();
     model.send_msg({ index: cursor, open });
   }

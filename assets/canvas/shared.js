@@ -2,6 +2,8 @@
 
 import { element } from "../widgets/dom.js";
 
+const HOVER_MS = 50; // Python hears where the pointer rests, not all that it crosses.
+
 export function makeButton(parent, text, title, action) {
   return parent.appendChild(element("button", { type: "button", title, "aria-label": title, onclick: action }, text));
 }
@@ -40,6 +42,7 @@ export function joinLinks(model, root) {
     [...linkMembers].filter((m) => m === member || (model.link_group && m.model.link_group === model.link_group));
   const paintGroup = () => group().forEach((m) => m.paint());
   let linked = [];
+  let reporting = 0;
 
   function paint() {
     const keys = new Set(group().flatMap((m) => [m.hovered, ...m.model.lit]));
@@ -52,7 +55,8 @@ export function joinLinks(model, root) {
     if (key === member.hovered) return;
     member.hovered = key;
     paintGroup();
-    if (model.report_hover) model.hovered = key;
+    clearTimeout(reporting);
+    if (model.report_hover) reporting = setTimeout(() => model.send_msg({ hover: key }), HOVER_MS);
   }
 
   root.addEventListener("pointerover", (event) => hover(event.target));

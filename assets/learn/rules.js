@@ -68,7 +68,7 @@ export function render({ model }) {
   let rows = [];
 
   const showFigures = () => {
-    const figures = JSON.parse(model.figures);
+    const figures = model.figures;
     rows.forEach(({ show }, place) => show(figures[place]));
   };
   follow(model, ["sheet"], () => {

@@ -1,5 +1,5 @@
 import { element, follow } from "../widgets/dom.js";
-import { mendMaterial } from "./material.js";
+import { repairMaterial } from "./repairs.js";
 
 const QUIET_MS = 150; // A run that is being stepped works in bursts, which should not flicker.
 const NOTICE_MS = 7000;
@@ -41,7 +41,7 @@ export function render({ model, view }) {
     }
     prune(shownToasts, model.messages.map((message) => message.id));
   });
-  if (view.model.document) mendMaterial(view.model.document);
+  if (view.model.document) repairMaterial(view.model.document);
   // Bokeh says this once. After a reconnection, its own `is_idle` stays false.
   view.model.document?.idle.connect(() => { document.documentElement.dataset.loaded = "true"; });
   const offline = element("div", { class: "toast toast-error", role: "alert" });

@@ -5,10 +5,9 @@ import { element, follow } from "./dom.js";
 
 const REMARK_MS = 8000;
 
-/** @param {{model: Model<{label: string, disabled: boolean, shown: string, help?: string, live?: boolean}>}} context */
+/** @typedef {{value: string, remark?: string, steps?: boolean}} Shown */
+/** @param {{model: Model<{label: string, disabled: boolean, shown: Shown, help?: string, live?: boolean}>}} context */
 export function render({ model }) {
-  /** @returns {{value: string, remark?: string, steps?: boolean}} */
-  const shown = () => JSON.parse(model.shown);
   let unsent = false;
   let timer = 0;
 
@@ -20,13 +19,13 @@ export function render({ model }) {
 
   /** @param {KeyboardEvent} event */
   function onKey(event) {
-    const steps = shown().steps && { ArrowUp: 1, ArrowDown: -1 }[event.key];
+    const steps = model.shown.steps && { ArrowUp: 1, ArrowDown: -1 }[event.key];
     if (event.isComposing) return;
     if (steps) send({ steps });
     else if (event.key === "Enter") send({ entered: true });
     else if (event.key === "Escape" && unsent) {
       unsent = false;
-      input.value = shown().value;
+      input.value = model.shown.value;
     } else return;
     event.preventDefault();
     event.stopPropagation();
@@ -64,7 +63,7 @@ export function render({ model }) {
   /** @type {(steps: number, text: string, title: string) => HTMLButtonElement} */
   const stepper = (steps, text, title) =>
     element("button", { class: "quiet", title, tabindex: -1, "aria-hidden": "true", onclick: () => send({ steps }) }, text);
-  const steppers = shown().steps ? [stepper(-1, "−", "Less"), stepper(1, "+", "More")] : [];
+  const steppers = model.shown.steps ? [stepper(-1, "−", "Less"), stepper(1, "+", "More")] : [];
 
   follow(model, ["label", "disabled"], () => {
     label.textContent = model.label;
@@ -73,8 +72,8 @@ export function render({ model }) {
   follow(model, ["shown"], () => {
     // An answer to earlier typing must not overwrite later typing.
     if (unsent || (model.live && input.matches(":focus"))) return;
-    if (input.value !== shown().value) input.value = shown().value;
-    say(shown().remark ?? "");
+    if (input.value !== model.shown.value) input.value = model.shown.value;
+    say(model.shown.remark ?? "");
   });
   return element("div", { "data-lm-suppress-shortcuts": "true" },
     element("div", { class: "field" }, label, input, ...steppers),

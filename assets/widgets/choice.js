@@ -3,7 +3,7 @@
 
 import { element, follow } from "./dom.js";
 
-/** @param {{model: Model<{label: string, disabled: boolean, shown: string}>}} context */
+/** @param {{model: Model<{label: string, disabled: boolean, shown: {value: string, options: string[]}}>}} context */
 export function render({ model }) {
   const group = element("div", { class: "choice", role: "group", "aria-label": model.label || null });
   /** @type {HTMLButtonElement[]} */
@@ -12,7 +12,7 @@ export function render({ model }) {
 
   follow(model, ["disabled", "shown"], () => {
     /** @type {{value: string | null, options: string[]}} */
-    const { value, options } = JSON.parse(model.shown);
+    const { value, options } = model.shown;
     if (listed !== JSON.stringify(options)) {
       buttons = options.map((text) => element("button", { onclick: () => model.send_msg({ text }) }, text));
       group.replaceChildren(...buttons);

@@ -3,7 +3,7 @@
 
 import { element, follow } from "./dom.js";
 
-/** @param {{model: Model<{label: string, disabled: boolean, shown: string}>}} context */
+/** @param {{model: Model<{label: string, disabled: boolean, shown: {value: string, options: string[]}}>}} context */
 export function render({ model }) {
   // On a closed menu, each arrow key would make a choice, and a choice may load other data.
   /** @param {KeyboardEvent} event */
@@ -20,7 +20,7 @@ export function render({ model }) {
 
   follow(model, ["label", "disabled", "shown"], () => {
     /** @type {{value: string | null, options: string[]}} */
-    const { value, options } = JSON.parse(model.shown);
+    const { value, options } = model.shown;
     if (listed !== JSON.stringify(options)) select.replaceChildren(...options.map((text) => new Option(text, text)));
     listed = JSON.stringify(options);
     select.value = select.title = value ?? "";

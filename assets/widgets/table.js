@@ -40,7 +40,7 @@ export function render({ model }) {
       colour && element("i", { style: `background: ${colour}` }), text);
 
   follow(model, ["sheet"], () => {
-    sheet = JSON.parse(model.sheet);
+    sheet = model.sheet;
     const { columns, rows, first, total, placeholder } = sheet;
     const focused = table.getRootNode().activeElement?.dataset.focus;
     head.replaceChildren(...columns.map(heading));

@@ -3,14 +3,14 @@
 
 import { element, follow } from "./dom.js";
 
-/** @param {{model: Model<{label: string, disabled: boolean, shown: string, role: string}>}} context */
+/** @param {{model: Model<{label: string, disabled: boolean, shown: {value: boolean}, role: string}>}} context */
 export function render({ model }) {
   /** @type {HTMLInputElement} */
   const input = element("input", { type: "checkbox", role: model.role, onchange: () => model.send_msg({ on: input.checked }) });
   const words = element("span");
 
   follow(model, ["label", "disabled", "shown"], () => {
-    input.checked = JSON.parse(model.shown).value;
+    input.checked = model.shown.value;
     input.disabled = model.disabled;
     words.textContent = model.label;
   });

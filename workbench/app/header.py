@@ -6,13 +6,13 @@ from typing import Any, ClassVar
 
 import param
 
-from workbench.component import Component
+from workbench.component import BrowserComponent
 from workbench.pages import page_classes
 from workbench.resources import asset
 from workbench.state.store import Store
 
 
-class Header(Component):
+class Header(BrowserComponent):
     tabs = param.List()
     page = param.String()
     model_name = param.String()
@@ -61,7 +61,7 @@ class Header(Component):
             data_name=store.dataset.name if store.dataset else "none yet",
         )
 
-    def _handle_msg(self, message: dict[str, str]) -> None:
+    def handle(self, message: dict[str, str]) -> None:
         if "menu" in message:
             self._on_menu(message["menu"])
         elif "copied" in message:

@@ -1,5 +1,6 @@
 """Serves the workbench over HTTP."""
 
+import gc
 import logging
 import secrets
 import warnings
@@ -20,12 +21,13 @@ from tornado.websocket import WebSocketClosedError
 from core import limits
 from workbench.app import addresses
 from workbench.app.session import Session, Shared, report_to_visitor
-from workbench.app.tuning import tune
 from workbench.pages import page_classes
+from workbench.repairs import repair_server
 from workbench.resources import ASSETS
 
 _MESSAGE_BYTES = 2 * limits.UPLOAD_BYTES  # Uploads travel as base64.
 _TOKEN_SECONDS = 7 * 24 * 3600  # A tab needs its token again each time it reconnects.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _LOGIN_FORGETS_PREFIX = Version(pn.__version__) < Version("1.11")  # It then returns to the root path alone.
 
 
@@ -63,7 +65,8 @@ def serve(shared: Shared, access: Access, *, open_browser: bool) -> None:
     warnings.filterwarnings("ignore", "reference already known")
     server = _listen(shared, access, addresses.free_port(access.host, access.port))
     page_classes()
-    tune()
+    repair_server()
+    _lighten()
     server.io_loop.run_in_executor(None, shared.scheduler.pool.warm_up)
     server.start()
     address = f"http://{addresses.public_name(access.host)}:{server.port}{server.prefix}/"
@@ -71,6 +74,14 @@ def serve(shared: Shared, access: Access, *, open_browser: bool) -> None:
     if open_browser:
         server.io_loop.run_in_executor(None, webbrowser.open, address)
     server.run_until_shutdown()
+
+
+def _lighten() -> None:
+    """Settings for a busy server. Call this once the pages are imported."""
+    settings.perform_error_diagnostics = False  # Panel probes for attributes, and Bokeh would suggest others.
+    settings.perform_document_validation = False
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.freeze()  # Bokeh collects garbage after each session, and need not search the libraries.
 
 
 def _is_not_a_closed_tab(record: logging.LogRecord) -> bool:

@@ -4,12 +4,12 @@ from typing import Any, ClassVar
 
 import param
 
-from workbench.component import Component
+from workbench.component import BrowserComponent
 from workbench.resources import asset
 from workbench.state.visitor import Visitor
 
 
-class StatusBar(Component):
+class StatusBar(BrowserComponent):
     hint = param.String("")
     activity = param.List(allow_refs=True)
     messages = param.List(allow_refs=True)
@@ -33,7 +33,7 @@ class StatusBar(Component):
         )
         self._visitor = visitor
 
-    def _handle_msg(self, message: dict[str, Any]) -> None:
+    def handle(self, message: dict[str, Any]) -> None:
         if "cancel" in message:
             self._visitor.runner.cancel(message["cancel"])
         else:

@@ -1,10 +1,10 @@
 """What the picture components share: their styles, and linked hover."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import param
 
-from workbench.component import Component
+from workbench.component import BrowserComponent
 from workbench.resources import asset
 
 SNUG: dict[str, Any] = {"sizing_mode": None, "align": "center", "styles": {"flex": "none"}}
@@ -16,13 +16,9 @@ def bundle(*names: str) -> str:
     return asset(*(f"canvas/{name}" for name in names))
 
 
-class Linked(Component):
+class Linked(BrowserComponent):
     """A component whose elements light up with those that share a link key, with no trip to Python."""
 
     link_group = param.String(default="", doc="Components with the same group light up together.")
     lit = param.List(default=[], item_type=str, doc="Link keys that Python lights, in the whole group.")
-    report_hover = param.Boolean(default=False, doc="Whether to keep `hovered` up to date.")
-    hovered = param.String(default="", doc="The link key under the pointer in this component, or ''.")
     empty_text = param.String(default="", doc="Plain text that shows while there is nothing to draw.")
-
-    set_by_browser: ClassVar[tuple[str, ...]] = ("hovered",)

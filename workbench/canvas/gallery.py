@@ -8,7 +8,6 @@ import param
 
 from core.drawing.palette import text_colour
 from workbench.canvas.base import Linked, bundle
-from workbench.component import JsonText
 
 
 @dataclass(frozen=True)
@@ -46,9 +45,8 @@ class Gallery(Linked):
     label = param.String(default="Gallery", doc="What a screen reader calls it.")
     selected = param.Integer(default=-1, doc="The chosen card's index, or -1. Setting it turns to its page.")
     page = param.Integer(default=0, doc="The visible page, from 0.")
-    shown: Any = JsonText(default={}, doc="The visible page as the browser gets it. Set by `show`.")
+    shown = param.Dict(default={}, doc="The visible page as the browser gets it. Set by `show`.")
 
-    set_by_browser = ("hovered", "page")
     _script = "canvas/gallery.js"
     _stylesheets: ClassVar = [bundle("shared.css", "gallery.css")]
 
@@ -95,9 +93,10 @@ class Gallery(Linked):
         if self.selected >= 0:
             self.page = self.selected // self.page_size
 
-    def _handle_msg(self, data: dict[str, Any]) -> None:
-        index = int(data["index"])
-        if 0 <= index < self.count:
+    def handle(self, message: dict[str, Any]) -> None:
+        if "index" not in message:
+            self.page = max(0, int(message.get("page", self.page)) + int(message.get("turn", 0)))
+        elif 0 <= (index := int(message["index"])) < self.count:
             self.selected = index
-            for callback in self._click_callbacks if data["open"] else ():
+            for callback in self._click_callbacks if message["open"] else ():
                 callback(index)

@@ -20,6 +20,8 @@ class Picture(Linked):
     svg = param.String(default="", doc="From `core.drawing.to_svg`, which escapes users' text.")
     animate = param.Boolean(default=True, doc="Whether elements glide to their places in the next SVG.")
     max_scale = param.Number(default=1.8, bounds=(0.1, None), doc="How far a small picture is enlarged.")
+    report_hover = param.Boolean(default=False, doc="Whether to keep `hovered` up to date.")
+    hovered = param.String(default="", doc="The link key under the pointer, or ''.")
 
     _script = "canvas/picture.js"
     _stylesheets: ClassVar = [bundle("shared.css", "picture.css")]
@@ -32,6 +34,9 @@ class Picture(Linked):
         """Call back with the click key of each element that is clicked, or chosen with Enter or Space."""
         self._click_callbacks.append(callback)
 
-    def _handle_msg(self, data: dict[str, Any]) -> None:
+    def handle(self, message: dict[str, Any]) -> None:
+        if "hover" in message:
+            self.hovered = str(message["hover"])
+            return
         for callback in self._click_callbacks:
-            callback(str(data["click"]))
+            callback(str(message["click"]))

@@ -9,7 +9,7 @@ from core.errors import InputError
 from core.grammar.analysis import Problem
 from core.grammar.rules import Grammar
 from workbench.canvas.base import bundle
-from workbench.component import Component
+from workbench.component import BrowserComponent
 from workbench.editor import drawing
 from workbench.editor.actions import Action
 from workbench.editor.document import Document
@@ -17,7 +17,7 @@ from workbench.editor.draft import Sketch
 from workbench.editor.views import editor_view
 
 
-class _Part(Component):
+class _Part(BrowserComponent):
     view = param.Dict({})
 
     _stylesheets: ClassVar = [bundle("shared.css", "picture.css", "editor/editor.css")]
@@ -28,7 +28,7 @@ class _Part(Component):
         self.done = 0
         """The serial number of the last action, so that the browser knows which ones a view includes."""
 
-    def _handle_msg(self, action: Action) -> None:
+    def handle(self, action: Action) -> None:
         self.done = action.get("serial", self.done)
         self._act(action)
 
@@ -68,13 +68,13 @@ class RuleEditor(_Part):
         state = {"done": self.done, "shown": self._drawings_shown, "made": made, "refusal": refusal}
         self.view = editor_view(self._document, sketch, self._problems, self.graph_for) | state
 
-    def _handle_msg(self, action: Action) -> None:
+    def handle(self, action: Action) -> None:
         if action["do"] == "preview":
             self.done = action["serial"]
             self._send(drawing.move(drawing.placed(self._document.sketch), action["key"], action["at"]))
             return
         try:
-            super()._handle_msg(action)
+            super().handle(action)
         except InputError as error:
             self._send(drawing.placed(self._document.sketch), refusal=error.sentence)
 

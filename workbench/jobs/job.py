@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from core.errors import InputError
-from workbench.jobs.pool import Worker
+from workbench.jobs.pool import JobWorker
 from workbench.jobs.scheduler import Scheduler
 from workbench.jobs.worker import Task
 
@@ -62,7 +62,7 @@ class Job:
         self.set_credit(0)
 
     def _supervise(self) -> None:
-        self._worker: Worker | None = None
+        self._worker: JobWorker | None = None
         reusable = False
         try:
             kind, value = self._exchange(self._task)
@@ -110,7 +110,7 @@ class Job:
             self._seconds_worked += time.monotonic() - started
             self._scheduler.end_turn(self._visitor)
 
-    def _enforce_limits(self, worker: Worker, seconds: float) -> None:
+    def _enforce_limits(self, worker: JobWorker, seconds: float) -> None:
         limits = self._scheduler.limits
         if self._cancelled.is_set():
             raise _Abandoned

@@ -18,7 +18,7 @@ _PRELOADED = ["igraph", *(f"workbench.tasks.{name}" for name in ("health", "prev
 """What every visitor's first jobs need. Workers share these imports, in time and in memory."""
 
 
-class Worker(workers.Worker):
+class JobWorker(workers.Worker):
     def __init__(self) -> None:
         for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # Idle threads spin, on shared cores.
             os.environ.setdefault(name, "1")
@@ -35,23 +35,23 @@ class Worker(workers.Worker):
 
 class Pool:
     def __init__(self) -> None:
-        self._spare: dict[Worker, object] = {}
+        self._spare: dict[JobWorker, object] = {}
         self._lock = threading.Lock()
 
     def warm_up(self) -> None:
         """Start a worker ahead of the first job."""
         self.give_back(self.take())
 
-    def take(self) -> Worker:
+    def take(self) -> JobWorker:
         with self._lock:
             while self._spare:
                 worker, _ = self._spare.popitem()
                 if worker.process.is_alive():
                     return worker
                 worker.stop()
-        return Worker()
+        return JobWorker()
 
-    def give_back(self, worker: Worker) -> None:
+    def give_back(self, worker: JobWorker) -> None:
         with self._lock:
             if (place := len(self._spare)) < len(_SPARE_SECONDS) and worker.megabytes < _SPARE_MEGABYTES:
                 self._spare[worker] = rest = object()
@@ -59,7 +59,7 @@ class Pool:
                 return
         worker.stop()
 
-    def _retire(self, worker: Worker, rest: object) -> None:
+    def _retire(self, worker: JobWorker, rest: object) -> None:
         """Stop a worker that has had no job since this rest began."""
         with self._lock:
             if self._spare.get(worker) is not rest:

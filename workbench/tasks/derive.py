@@ -18,7 +18,7 @@ _MOST_DRAWN_AFRESH = 300
 _reels: deque[tuple[object, Derivation, Reel]] = deque(maxlen=3)
 
 
-class Frame(NamedTuple):
+class DerivationFrame(NamedTuple):
     """``positions`` are None if they have not changed. If it is ``from_reel``, a step lights only itself."""
 
     graph: str
@@ -28,7 +28,7 @@ class Frame(NamedTuple):
     from_reel: bool
 
 
-def draw_frame(whole: Derivation, position: int, positions: Positions, placing: Placing) -> Frame:
+def draw_frame(whole: Derivation, position: int, positions: Positions, placing: Placing) -> DerivationFrame:
     """The stage after ``position`` steps."""
     given, reel = positions, _kept_reel(whole, positions) if placing == "keep" else None
     if reel:
@@ -44,7 +44,7 @@ def draw_frame(whole: Derivation, position: int, positions: Positions, placing: 
     graph = (
         reel[1].svg(position) if reel else to_svg(draw_form(stage, growth.at_stage(whole, positions, stage)))
     )
-    return Frame(
+    return DerivationFrame(
         graph,
         to_svg(draw_derivation_tree(stage)),
         len(tree_window(stage)) == len(stage.slots),

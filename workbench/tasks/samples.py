@@ -37,7 +37,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Batch:
+class SampleBatch:
     """``held_out`` holds further draws, for validation.
 
     ``log_condition`` is the log of the chance that a derivation has ``nodes`` nodes, or else that it ends.
@@ -58,7 +58,7 @@ class Batch:
     log_condition: float
 
 
-def draw_batch(request: Request) -> Batch:
+def draw_batch(request: Request) -> SampleBatch:
     sampler = _sampler(request)
     rules, seeds, graphs = _draw(sampler, request.count)
     redrawn = sampler.redrawn
@@ -67,7 +67,7 @@ def draw_batch(request: Request) -> Batch:
     sizes = [(graph.node_count, sum(len(edge.nodes) > 1 for edge in graph.edges)) for graph in graphs]
     nodes, edges = zip(*sizes, strict=True)
     numbers = ((".".join(number.key), number_histogram(number, graphs)) for number in request.grammar.numbers)
-    return Batch(
+    return SampleBatch(
         request,
         _dataset(request, graphs, "sample"),
         held_out,

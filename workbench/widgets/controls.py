@@ -5,14 +5,14 @@ from typing import Any, ClassVar
 
 import param
 
-from workbench.component import Component
+from workbench.component import BrowserComponent
 from workbench.resources import asset
 from workbench.widgets.inputs import Choice, NumberBox, Select, TextBox, Toggle
 
 _PLACED: dict[str, Any] = {"margin": 0, "align": ("start", "center")}
 
 
-class Button(Component):
+class Button(BrowserComponent):
     """Not Material's, which can stay disabled for good when a short job disables and enables it."""
 
     label = param.String()
@@ -33,7 +33,7 @@ class Button(Component):
     def save(self, filename: str, text: str) -> None:
         self._send_msg({"filename": filename, "text": text})
 
-    def _handle_msg(self, _: Any) -> None:
+    def handle(self, _: Any) -> None:
         if not self.disabled:
             self.clicks += 1
 

@@ -144,7 +144,7 @@ class Heatmap(Linked):
             matrix and 0 <= row < len(matrix.rows.labels) and 0 <= column < len(matrix.columns.labels)
         )
 
-    def _handle_msg(self, message: dict[str, Any]) -> None:
+    def handle(self, message: dict[str, Any]) -> None:
         row, column = int(message["row"]), int(message["column"])
         callback = self._on_other_pick if message["other"] else self._on_pick
         if callback and self._has(row, column):

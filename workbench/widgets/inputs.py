@@ -10,18 +10,18 @@ from typing import Any, ClassVar
 import param
 
 from core.errors import InputError
-from workbench.component import Component, JsonText
+from workbench.component import BrowserComponent
 from workbench.resources import asset
 from workbench.widgets.typed_numbers import typed_number
 
 
-class Input(Component):
+class InputWidget(BrowserComponent):
     __abstract = True
 
     value: Any = param.Parameter()
     label = param.String()
     disabled = param.Boolean(False)
-    shown: Any = JsonText({}, doc="The value as the browser gets it.")
+    shown = param.Dict({}, doc="The value as the browser gets it.")
 
     _rename: ClassVar[dict[str, None]] = {"value": None}
     _stylesheets: ClassVar[list[str]] = [asset("widgets/base.css", "widgets/inputs.css")]
@@ -41,7 +41,7 @@ class Input(Component):
     def _show(self, *_: Any) -> None:
         self.shown = self._describe() | {"heard": self._heard}
 
-    def _handle_msg(self, message: dict[str, Any]) -> None:
+    def handle(self, message: dict[str, Any]) -> None:
         self._heard += 1  # So that the browser redraws, even if the value stays.
         try:
             if not self.disabled:
@@ -50,7 +50,7 @@ class Input(Component):
             self._show()
 
 
-class NumberBox(Input):
+class NumberBox(InputWidget):
     """What is no number leaves the value as it was, and what is out of bounds gives the nearest bound."""
 
     start = param.Number(None)
@@ -85,7 +85,7 @@ class NumberBox(Input):
         self.value = value
 
 
-class TextBox(Input):
+class TextBox(InputWidget):
     help = param.String()
     live = param.Boolean(False, doc="Report each key, and not only Enter and leaving the box.")
 
@@ -101,7 +101,7 @@ class TextBox(Input):
             self._on_enter()
 
 
-class OneOf(Input):
+class OneOf(InputWidget):
     """``options`` lists values, or maps texts to values. A value that is not among them becomes the first."""
 
     __abstract = True
@@ -137,7 +137,7 @@ class Choice(OneOf):
     _script = "widgets/choice.js"
 
 
-class Toggle(Input):
+class Toggle(InputWidget):
     role = param.Selector(objects=["checkbox", "switch"])
 
     _script = "widgets/toggle.js"

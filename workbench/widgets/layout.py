@@ -26,25 +26,9 @@ _CARD = {
 }
 
 
-class PlainRow(pn.Row):
-    _linked_properties = ()  # The browser changes nothing here, and each link takes time to make.
-
-
-class PlainColumn(pn.Column):
-    _linked_properties = ()
-
-
-class Markup(pn.pane.HTML):
-    """HTML that we wrote. Panel's own pane sends its stylesheets again with each new text."""
-
-    priority = 0  # Never chosen for a bare string.
-    _linked_properties = ()
-
-    def __init__(self, **params: Any) -> None:
-        super().__init__(**{"margin": 0, "stylesheets": [_LABEL_CSS], "disable_math": True} | params)
-
-    def _update(self, ref: str, model: Any) -> None:
-        model.text = self._transform_object(self.object)["object"]
+def markup(**params: Any) -> pn.pane.HTML:
+    """A pane for HTML that we wrote."""
+    return pn.pane.HTML(**{"margin": 0, "stylesheets": [_LABEL_CSS], "disable_math": True} | params)
 
 
 class Label(pn.viewable.Viewer):
@@ -56,7 +40,7 @@ class Label(pn.viewable.Viewer):
     def __init__(self, text: str = "", tone: Tone = "plain", **layout: Any) -> None:
         super().__init__(text=text, tone=tone)
         sizing = {} if "width" in layout else {"sizing_mode": "stretch_width"}
-        self.pane = Markup(**sizing | layout)
+        self.pane = markup(**sizing | layout)
         self._draw()
 
     @param.depends("text", "tone", watch=True)
@@ -84,18 +68,18 @@ def _box(
 
 def row(*children: Any, grow: float = 1, **params: Any) -> pn.Row:
     """Side by side, filling the space. Siblings share it by ``grow``, unless given a width or height."""
-    return _box(PlainRow, children, {"gap": GAP}, grow, params)
+    return _box(pn.Row, children, {"gap": GAP}, grow, params)
 
 
 def column(*children: Any, grow: float = 1, **params: Any) -> pn.Column:
     """One above another, filling the space."""
-    return _box(PlainColumn, children, {"gap": GAP}, grow, params)
+    return _box(pn.Column, children, {"gap": GAP}, grow, params)
 
 
 def toolbar(*children: Any, **params: Any) -> pn.Row:
     """A line of controls, as tall as they are."""
     styles = {"gap": GAP, "align-items": "center", "flex": "none"}
-    return _box(PlainRow, children, styles, 0, {"sizing_mode": "stretch_width"} | params)
+    return _box(pn.Row, children, styles, 0, {"sizing_mode": "stretch_width"} | params)
 
 
 def card(
@@ -105,7 +89,7 @@ def card(
     heading = Label(title, "heading") if isinstance(title, str) else title
     heading.pane.align = "center"
     top = toolbar(heading, *actions, styles={"min-height": "30px"})
-    return _box(PlainColumn, (top, *children), _CARD, grow, params)
+    return _box(pn.Column, (top, *children), _CARD, grow, params)
 
 
 def side_panel(title: str, *children: Any, width: int = 300) -> Any:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import param
 
-from workbench.component import Component
+from workbench.component import BrowserComponent
 from workbench.resources import asset
 
 
@@ -42,7 +42,7 @@ class Menu:
         return self.value
 
 
-class ActionMenu(Component):
+class ActionMenu(BrowserComponent):
     label = param.String()
     variant = param.String("text", doc="As for a button.")
     disabled = param.Boolean(False)
@@ -55,7 +55,7 @@ class ActionMenu(Component):
         super().__init__(texts=list(entries), margin=0, align="center", **params)
         self._entries, self._action = dict(enumerate(entries.values())), action
 
-    def _handle_msg(self, message: dict[str, Any]) -> None:
+    def handle(self, message: dict[str, Any]) -> None:
         if not self.disabled and message["entry"] in self._entries:
             self._action(self._entries[message["entry"]])
 

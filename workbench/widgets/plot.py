@@ -14,7 +14,7 @@ from bokeh.plotting import figure
 
 from core.tables import csv_text
 from workbench.widgets.controls import download
-from workbench.widgets.layout import Markup, column
+from workbench.widgets.layout import column, markup
 
 TRAINING, VALIDATION, REFERENCE = "#2b8cc4", "#e08a00", "#8a949e"
 _POINT_BUDGET = 4000
@@ -83,9 +83,8 @@ def figure_pane(plot: Any) -> Any:
 
 def push(view: Any) -> None:
     """Send changes to a figure's Bokeh models. A server does this by itself; a notebook must be told."""
-    panes = [pane for pane in view.select(pn.pane.Bokeh) if pane._comms or pane._models]
-    if panes and not (pn.state.curdoc and pn.state.curdoc.session_context):
-        pn.io.push_notebook(*panes)
+    if not (pn.state.curdoc and pn.state.curdoc.session_context):
+        pn.io.push_notebook(*view.select(pn.pane.Bokeh))
 
 
 class LivePlot(pn.viewable.Viewer):
@@ -124,7 +123,7 @@ class LivePlot(pn.viewable.Viewer):
             hover.on_change("tags", lambda _, old, new: on_hover(new[0]))
         if on_seek:
             plot.on_event("tap", lambda event: on_seek(round(event.x)))
-        self._legend = Markup()
+        self._legend = markup()
         self.view = column(self._legend, figure_pane(plot), styles={"gap": "0"})
 
     def __panel__(self) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from workbench.component import Component
+from workbench.component import BrowserComponent
 from workbench.jobs.scoped import ScopedJobs
 from workbench.jobs.worker import Task
 from workbench.state.dataset import Dataset
@@ -20,7 +20,7 @@ _FORMATS = {
 }
 
 
-class Saver(Component):
+class Saver(BrowserComponent):
     """Takes no room. It writes a file in a job, and then has the browser save it."""
 
     _script = "data/saver.js"

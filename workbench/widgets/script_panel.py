@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import param
 
 from core.errors import InputError
-from workbench.component import Component
+from workbench.component import BrowserComponent
 from workbench.library.files import filename
 from workbench.library.scripts import Script, script_for
 from workbench.resources import asset
@@ -18,7 +18,7 @@ from workbench.widgets.layout import Label, column, toolbar
 from workbench.widgets.saver import Saver
 
 
-class CopyButton(Component):
+class CopyButton(BrowserComponent):
     """Holds its text, since browsers open the clipboard only during a click."""
 
     label = param.String()

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import param
 
 from core.tables import csv_text
-from workbench.component import Component, JsonText
+from workbench.component import BrowserComponent
 from workbench.resources import asset
 
 _PAGE_ROWS = 50
@@ -32,10 +32,10 @@ class Column:
         }
 
 
-class Table(Component):
+class Table(BrowserComponent):
     """Rows are known by their index in the columns, however they are sorted. Cells are plain text."""
 
-    sheet: Any = JsonText(doc="The visible rows.")
+    sheet = param.Dict({}, doc="The visible rows.")
     selected = param.Integer(-1, doc="The chosen row, or -1.")
     description = param.String("")
 
@@ -94,7 +94,7 @@ class Table(Component):
         }
         self.sheet = sheet
 
-    def _handle_msg(self, message: dict[str, int]) -> None:
+    def handle(self, message: dict[str, int]) -> None:
         if "pick" in message:
             if 0 <= message["pick"] < len(self._order):
                 self.selected = message["pick"]

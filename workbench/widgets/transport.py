@@ -5,12 +5,12 @@ from typing import Any, ClassVar
 
 import param
 
-from workbench.component import Component
+from workbench.component import BrowserComponent
 from workbench.resources import asset
 from workbench.runs.run import CHANGES, Run
 
 
-class Transport(Component):
+class Transport(BrowserComponent):
     """Calls the target's ``reset``, ``back``, ``step``, ``run``, ``pause`` and ``seek(position)``."""
 
     count = param.Integer(0, doc="How many positions there are.")
@@ -28,7 +28,7 @@ class Transport(Component):
         super().__init__(**{"sizing_mode": "stretch_width", "margin": 0, "min_width": 480} | params)
         self._target = target
 
-    def _handle_msg(self, message: dict[str, Any]) -> None:
+    def handle(self, message: dict[str, Any]) -> None:
         if message["action"] == "seek":
             self._target.seek(int(message["position"]))
         elif message["action"] in ("reset", "back", "step", "run", "pause"):

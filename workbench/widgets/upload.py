@@ -8,11 +8,11 @@ import param
 
 from core import limits
 from core.errors import InputError
-from workbench.component import Component
+from workbench.component import BrowserComponent
 from workbench.resources import asset
 
 
-class Upload(Component):
+class Upload(BrowserComponent):
     """``receive`` gets the files' content by name. The files of a dropped folder are named by their paths."""
 
     label = param.String()
@@ -29,7 +29,7 @@ class Upload(Component):
         super().__init__(label=label, **{"margin": 0, "align": ("start", "center")} | params)
         self._receive = receive
 
-    def _handle_msg(self, message: dict[str, Any]) -> None:
+    def handle(self, message: dict[str, Any]) -> None:
         if "too_large" in message:
             raise InputError(f"this is larger than the upload limit of {self.max_bytes // 2**20} MB")
         if "unreadable" in message:

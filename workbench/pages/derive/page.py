@@ -25,7 +25,7 @@ from workbench.state.items import GrammarVersion
 from workbench.state.pages import DeriveState
 from workbench.state.readings import carried_steps, current_derivation
 from workbench.state.results import Inputs
-from workbench.tasks.derive import Frame, Placing, draw_frame
+from workbench.tasks.derive import DerivationFrame, Placing, draw_frame
 from workbench.widgets.controls import button
 from workbench.widgets.layout import Label, card, column, row, toolbar
 from workbench.widgets.rule_pictures import rule_card, times
@@ -226,7 +226,7 @@ class DerivePage(Page[DeriveState]):
         else:
             self._drawer.ask(task, partial(self._show_frame, whole))
 
-    def _show_frame(self, whole: Derivation, frame: Frame) -> None:
+    def _show_frame(self, whole: Derivation, frame: DerivationFrame) -> None:
         if self.player and self.player.whole is whole:
             self._tree.param.update(animate=not frame.from_reel, report_hover=frame.from_reel)
             self._graph.svg, self._tree.svg = frame.graph, frame.tree

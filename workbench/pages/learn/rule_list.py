@@ -8,18 +8,18 @@ import param
 from core.drawing.palette import text_colour
 from core.errors import InputError
 from core.grammar.rules import Grammar
-from workbench.component import Component, JsonText
+from workbench.component import BrowserComponent
 from workbench.resources import asset
 from workbench.widgets.rule_pictures import rule_card
 
 PAGE_RULES = 60
 
 
-class RuleList(Component):
+class RuleList(BrowserComponent):
     """Only one page of rules is drawn and sent, and pictures are sent apart from the changing figures."""
 
     sheet = param.Dict({}, doc="The listed rules' pictures, the page, and the nonterminals to filter by.")
-    figures: Any = JsonText([], doc="For each listed rule, what `wording.rule_figures` gives.")
+    figures = param.List([], doc="For each listed rule, what `wording.rule_figures` gives.")
     lit = param.Integer(-1)
     listed = param.List([], doc="The indices of the rules on the visible page.")
 
@@ -72,7 +72,7 @@ class RuleList(Component):
         sheet = {"rules": rules, "first": first, "total": len(matching), "names": names, "only": self._only}
         self.param.update(sheet=sheet, listed=listed)
 
-    def _handle_msg(self, message: dict[str, Any]) -> None:
+    def handle(self, message: dict[str, Any]) -> None:
         rule = message.get("rule", -1)
         if "hover" in message:
             self._on_hover(str(message["hover"]))

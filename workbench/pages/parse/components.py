@@ -19,7 +19,7 @@ class _ParseComponent(Linked):
         super().__init__(**FILLING)
         self._act = act
 
-    def _handle_msg(self, message: dict[str, Any]) -> None:
+    def handle(self, message: dict[str, Any]) -> None:
         self._act(**message)
 
 

@@ -23,7 +23,7 @@ from workbench.state.items import GrammarVersion
 from workbench.state.pages import SamplesState
 from workbench.state.results import Inputs
 from workbench.state.sources import sampled_origin
-from workbench.tasks.samples import Batch, Request, draw_batch, exact_scores
+from workbench.tasks.samples import Request, SampleBatch, draw_batch, exact_scores
 from workbench.widgets.controls import button, choice, download, integer, select, switch
 from workbench.widgets.layout import Label, card, column, drawer, row, toolbar
 from workbench.widgets.saver import Saver
@@ -42,7 +42,7 @@ class SamplesPage(Page[SamplesState]):
     summary = "Random graphs from the grammar. Click one to replay its derivation."
 
     def build(self) -> Any:
-        self.batch: Batch | None = None
+        self.batch: SampleBatch | None = None
         self._version = self.store.version
         self._sampler = LatestJob(
             self.jobs,
@@ -152,12 +152,12 @@ class SamplesPage(Page[SamplesState]):
         self._distinct_title.text, self._note.text = "Distinct graphs", ""
         self._send.disabled = self._save.disabled = True
 
-    def _drawn(self) -> Batch:
+    def _drawn(self) -> SampleBatch:
         if self.batch is None:
             raise InputError("there are no samples yet")
         return self.batch
 
-    def _show(self, version: GrammarVersion, inputs: Inputs, batch: Batch) -> None:
+    def _show(self, version: GrammarVersion, inputs: Inputs, batch: SampleBatch) -> None:
         self.batch, self._scores, self._version = batch, [], version
         self.result.show(inputs)
         self._send.disabled = self._save.disabled = False
@@ -199,7 +199,7 @@ class SamplesPage(Page[SamplesState]):
         self._scores += [score for chunk in chunks for score in chunk]
         self._distinct.gallery.refresh()
 
-    def _class_card(self, batch: Batch, place: int) -> Card:
+    def _class_card(self, batch: SampleBatch, place: int) -> Card:
         seen, exact = len(batch.classes[place]), "…"
         if place < len(self._scores):
             score = self._scores[place]
@@ -233,16 +233,16 @@ class SamplesPage(Page[SamplesState]):
         self.visitor.open("learn", fresh=True)
 
 
-def _size(batch: Batch, index: int) -> str:
+def _size(batch: SampleBatch, index: int) -> str:
     nodes, edges = batch.sizes[index]
     return f"{plural(nodes, 'node')}, {plural(edges, 'edge')}"
 
 
-def _sample_card(batch: Batch, index: int) -> Card:
+def _sample_card(batch: SampleBatch, index: int) -> Card:
     return Card("", _size(batch, index), tooltip=f"sample {index + 1}")
 
 
-def _remarks(batch: Batch) -> str:
+def _remarks(batch: SampleBatch) -> str:
     remarks = []
     if (nodes := batch.request.nodes) is not None:
         chance = format_log_probability(batch.log_condition)
