@@ -1,0 +1,1 @@
+"""Outliers under a grammar."""
