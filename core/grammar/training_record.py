@@ -20,7 +20,7 @@ from core.graphs.hypergraph import Hypergraph
 
 _GRAPHS, _COUNTS = "# Training graphs, for `outliers`: ", "# Training counts, for `outliers`: "
 _HASH = rf"[\w-]{{{LENGTH}}}"
-_UNUSED, _PLENTY = 0.01, 200
+_UNUSED, PLENTY = 0.01, 200
 """Between these counts, one graph can move a rule's weight by half a percent or more."""
 
 
@@ -45,19 +45,15 @@ def with_training_record(
         return with_record(grammar, None)
     names = names or [graph.name for graph in graphs]
     fingerprints = [fingerprint(graph, name) for graph, name in zip(graphs, names, strict=True)]
-    return with_record(grammar, TrainingRecord(fingerprints, counts, count_values(grammar, graphs)))
+    labels = Counter(
+        edge.label for graph in graphs if grammar.numbers for edge in as_parsed(grammar, graph).edges
+    )
+    values = [labels[number.label] for number in grammar.numbers]
+    return with_record(grammar, TrainingRecord(fingerprints, counts, values))
 
 
 def is_worth_keeping(counts: Iterable[float]) -> bool:
-    return any(_UNUSED < count < _PLENTY for count in counts)
-
-
-def count_values(grammar: Grammar, graphs: Iterable[Hypergraph]) -> list[int]:
-    """By ``number`` line."""
-    if not grammar.numbers:
-        return []
-    labels = Counter(edge.label for graph in graphs for edge in as_parsed(grammar, graph).edges)
-    return [labels[number.label] for number in grammar.numbers]
+    return any(_UNUSED < count < PLENTY for count in counts)
 
 
 def with_record(grammar: Grammar, record: TrainingRecord | None) -> Grammar:

@@ -65,8 +65,11 @@ class GrammarTests:
     ) -> None:
         self.forest, self.grammar, self.scores = forest, forest.grammar, forest.scores()
         self.weights, self.logs = np.array(self.grammar.weights), forest.log_probabilities()
-        self._counts = counts or TrainingCounts([False] * len(forest), (), [0] * len(self.grammar.numbers))
+        self._counts = counts or TrainingCounts(
+            [False] * len(forest), [0] * len(self.weights), [0] * len(self.grammar.numbers)
+        )
         self._rule_counts = RuleCounts(self.grammar, self.weights, np.array(self._counts.rules, float))
+        self._flattered = (np.array(self._counts.own, bool) & self._rule_counts.matter_for(forest)).tolist()
         sizes = {
             seen.node_count
             for seen, score in zip(forest.observations, self.scores, strict=True)
@@ -82,7 +85,7 @@ class GrammarTests:
 
     def reweighted(self, graph: int) -> Reweighted:
         """Without the graph's own counts, if it has any."""
-        if self._counts.own[graph]:
+        if self._flattered[graph]:
             return self._rule_counts.without(only(self.forest, graph))
         return Reweighted(self.weights, float(self.logs[graph]), np.empty(0, np.intp))
 
@@ -117,11 +120,11 @@ class GrammarTests:
 
     def _structure(self, graph: int, nodes: int) -> tuple[float, float]:
         """The log of the p-value, and the nats by which the graph is less probable than the mean sample."""
-        key = int(self.forest.roots[graph]), self._counts.own[graph]  # Isomorphic graphs share a root.
+        key = int(self.forest.roots[graph]), self._flattered[graph]  # Isomorphic graphs share a root.
         if key not in self._structures:
             null, uses, log_chance, _ = self.reference.by_size[nodes]
             weights, log, _ = self.reweighted(graph)
-            if self._counts.own[graph]:
+            if self._flattered[graph]:
                 shifts = uses @ (np.log(weights + 1e-300) - np.log(self.weights + 1e-300))
                 log_p = null.shifted_log_p(log, float(self.logs[graph]), shifts)
             else:

@@ -16,6 +16,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import stdtr
 
 from core.grammar.distributions import Number
@@ -23,12 +24,14 @@ from core.grammar.forest import Forest
 from core.grammar.forest.arrays import Indices, Values, ranges
 from core.grammar.forest.circuit import arrange
 from core.grammar.rules import Grammar
+from core.grammar.training_record import PLENTY
 from core.outliers.p_values import two_sided
 
 _NOTHING_LEFT = 0.2
 """Other derivations take a little of a graph's counts. A rest below this share of them is its own too."""
 _LAST_RESORT = 0.5
 """Of one use, as under Jeffreys' prior."""
+_NEGLIGIBLE = 0.001
 _MOST_BACK_OFFS = 6
 _FEWEST_VALUES = 3
 
@@ -47,6 +50,11 @@ class RuleCounts:
     def __init__(self, grammar: Grammar, weights: Values, counts: Values) -> None:
         self.weights, self._counts = weights, counts
         self._lefts = np.unique([rule.left for rule in grammar.rules], return_inverse=True)[1]
+
+    def matter_for(self, forest: Forest) -> NDArray[np.bool_]:
+        """By graph: whether it leans on a rule that was seldom used. If not, its counts change nothing."""
+        common = np.where((self._counts > 0) & (self._counts < PLENTY), 0, self.weights)
+        return forest.log_probabilities(common) < forest.log_probabilities(self.weights) - _NEGLIGIBLE
 
     def without(self, forest: Forest) -> Reweighted:
         """``forest`` has the one graph, which is possible."""
