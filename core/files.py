@@ -86,19 +86,18 @@ def is_stream(path: PathLike) -> bool:
 
 
 @contextmanager
-def atomic_file(path: PathLike, *, binary: bool = False) -> Iterator[IO[Any]]:
+def atomic_file(path: PathLike) -> Iterator[IO[str]]:
     """Open a file whose content replaces ``path`` only when the block ends without an error."""
     given = Path(path)
-    mode, encoding, newline = ("wb", None, None) if binary else ("w", "utf-8", "")
     target = given.resolve()
     draft = target.parent / f".{target.name[:100]}.{os.urandom(4).hex()}.tmp"
     try:
         if is_stream(given):  # It must not be replaced, and may lead to a log that must not be emptied.
-            with given.open(mode.replace("w", "a"), encoding=encoding, newline=newline) as file:
+            with given.open("a", encoding="utf-8", newline="") as file:
                 yield file
             return
         try:
-            with draft.open(mode, encoding=encoding, newline=newline) as file:
+            with draft.open("w", encoding="utf-8", newline="") as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())

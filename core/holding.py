@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Generic, Protocol, TypeVar
 
 from core.cluster import HeldOnCluster
-from core.parallel import Crew, Jobs, resolve_jobs
+from core.parallel import Jobs, WorkerGroup, resolve_jobs
 
 Task = TypeVar("Task")
 Value = TypeVar("Value")
@@ -59,12 +59,12 @@ class _HeldInProcesses(Generic[Value]):
         jobs: int,
         finished: Callable[[Task], None],
     ) -> None:
-        self._crew, self._count = Crew(), len(tasks)
-        for number in self._crew.map(partial(_keep, make), enumerate(tasks), jobs):
+        self._workers, self._count = WorkerGroup(), len(tasks)
+        for number in self._workers.map(partial(_keep, make), enumerate(tasks), jobs):
             finished(tasks[number])
 
     def ask(self, question: Callable[[Value], Answer]) -> list[Answer]:
-        answers = dict(pair for part in self._crew.each(partial(_answer, question)) for pair in part)
+        answers = dict(pair for part in self._workers.each(partial(_answer, question)) for pair in part)
         if len(answers) < self._count:
             raise RuntimeError("some values were lost when an earlier question was cut short")
         return [answers[number] for number in range(self._count)]

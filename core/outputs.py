@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import InputError
-from core.files import PathLike
+from core.files import PathLike, is_stream
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Output:
     def require(self, path: PathLike) -> None:
         """Refuse a name with any other ending. A device or a pipe, such as /dev/stdout, needs none."""
         given = Path(path)
-        stream = not given.suffix and (given.parts[:2] == ("/", "dev") or given.is_fifo())
+        stream = not given.suffix and is_stream(given) and not given.is_dir()
         if not stream and given.suffix.lower() not in self.endings:
             raise InputError(f"{self.noun} is written to a file that ends in {self.listed}", source=str(path))
 

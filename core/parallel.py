@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 Jobs: TypeAlias = "int | Client"
 """Where work runs: in so many processes of this machine, or on the cluster of a Dask client."""
 
-_kept_crew: ContextVar[Crew | None] = ContextVar("kept_crew", default=None)
+_kept_workers: ContextVar[WorkerGroup | None] = ContextVar("kept_workers", default=None)
 _function: Callable[[Any], Any]
 """In a worker, what is being mapped. It is sent once, and may keep what it learns from task to task."""
 
@@ -68,23 +68,23 @@ def ordered_map(
     elif jobs == 1:
         yield from map(function, tasks)
     else:
-        kept = _kept_crew.get()
-        with nullcontext(kept) if kept else closing(Crew()) as crew:
-            yield from crew.map(function, tasks, jobs)
+        kept = _kept_workers.get()
+        with nullcontext(kept) if kept else closing(WorkerGroup()) as group:
+            yield from group.map(function, tasks, jobs)
 
 
 @contextmanager
 def processes_kept(jobs: Jobs) -> Iterator[None]:
     """Maps inside this block share their processes, which start when they are first needed."""
-    with closing(Crew()) as crew:
-        token = _kept_crew.set(None if jobs == 1 else crew)
+    with closing(WorkerGroup()) as group:
+        token = _kept_workers.set(None if jobs == 1 else group)
         try:
             yield
         finally:
-            _kept_crew.reset(token)
+            _kept_workers.reset(token)
 
 
-class Crew:
+class WorkerGroup:
     """Workers that last from one call to the next. Those that a call leaves in mid-task are stopped."""
 
     def __init__(self) -> None:

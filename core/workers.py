@@ -35,7 +35,7 @@ class Worker:
         context: Any = multiprocessing.get_context(start_method)
         self.connection, far_end = context.Pipe()
         self.process = context.Process(target=_serve, args=(far_end, prepare), daemon=True)
-        with _deaf(STOP_SIGNALS if start_method == "spawn" else ()):
+        with _signals_ignored(STOP_SIGNALS if start_method == "spawn" else ()):
             self.process.start()
         far_end.close()
         self.stop = Finalize(self, _stop, (self.process, self.connection), exitpriority=0)
@@ -48,7 +48,7 @@ def _stop(process: Any, connection: Connection) -> None:
 
 
 @contextmanager
-def _deaf(signals: tuple[int, ...]) -> Iterator[None]:
+def _signals_ignored(signals: tuple[int, ...]) -> Iterator[None]:
     """A process that is spawned in here ignores these signals, even as it imports."""
     with ExitStack() as stack:
         with suppress(ValueError):  # Only the main thread may change a handler.

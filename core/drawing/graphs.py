@@ -9,8 +9,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from core.drawing.diagram import Diagram, Link, Node, Positions
-from core.drawing.dressing import dressed
 from core.drawing.images import OVERLAY, image_places, over_image
+from core.drawing.label_looks import with_looks
 from core.drawing.looks import Look, Looks
 from core.drawing.palette import MUTED
 from core.drawing.render import draw_diagram
@@ -91,7 +91,7 @@ def graph_diagram(
     ``node_styles`` and ``external`` name nodes as the graph does. ``edge_styles`` is keyed by the index
     in ``Hypergraph.edges``, which counts node labels too, or by a pair of nodes.
     """
-    return dressed(_undressed(graph, node_styles, edge_styles, external))
+    return with_looks(_undressed(graph, node_styles, edge_styles, external))
 
 
 def _undressed(
@@ -148,7 +148,7 @@ def form_diagram(
     for key, (name, nodes) in boxes.items():
         style = filled((box_styles or {}).get(key, PLAIN), colours[name])
         links.append(Link(f"b{key}", name, tuple(f"n{node}" for node in nodes), True, style))
-    return dressed(replace(diagram, links=tuple(links)), looks)
+    return with_looks(replace(diagram, links=tuple(links)), looks)
 
 
 def filled(style: Style, colour: str) -> Style:

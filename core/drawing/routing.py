@@ -131,7 +131,7 @@ def _parabola(body: PlacedBody, bend: complex, heading: complex) -> Route:
     return start, (start + 2 * control) / 3, (2 * control + bend) / 3, bend
 
 
-def petals(body: PlacedBody, count: int, taken: Sequence[complex]) -> list[Route]:
+def loop_routes(body: PlacedBody, count: int, taken: Sequence[complex]) -> list[Route]:
     """Loops, fanned out in the widest gap between the directions in which the node's other wires leave."""
     angles = sorted(map(cmath.phase, taken)) or [math.pi / 2]
     start, end = max(pairwise([*angles, angles[0] + math.tau]), key=lambda pair: round(pair[1] - pair[0], 6))

@@ -8,8 +8,8 @@ from functools import lru_cache
 from weakref import finalize
 
 from core.drawing.diagram import Diagram, Link, Node
-from core.drawing.dressing import dressed
 from core.drawing.graphs import Styles, draw_note, filled
+from core.drawing.label_looks import with_looks
 from core.drawing.looks import Looks, looks_for
 from core.drawing.palette import MUTED, nonterminal_colours
 from core.drawing.placement import layout
@@ -96,7 +96,7 @@ def rule_diagram(
         style = filled(style, colours[atom.label]) if atom.nonterminal else style
         ends = tuple(f"n:{name}" for name in atom.nodes)
         links.append(Link(f"a{index}", atom.label, ends, atom.nonterminal, style))
-    return dressed(Diagram(tuple(nodes), tuple(links), directed), looks or Looks(), whole=False)
+    return with_looks(Diagram(tuple(nodes), tuple(links), directed), looks or Looks(), whole=False)
 
 
 def draw_left_side(name: str, rank: int, style: Style) -> Scene:

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.drawing.contacts import Lines, Rectangles, Route, crossings, overlaps, touches
 from core.drawing.diagram import Diagram, Points, Wire
-from core.drawing.routing import PlacedBody, direction, doubles_back, petals, point_on, route_through
+from core.drawing.routing import PlacedBody, direction, doubles_back, loop_routes, point_on, route_through
 
 MOST_CHECKED = 1500
 """With more bodies than this, or twice as many wires, nothing looks for collisions."""
@@ -123,7 +123,9 @@ class Wiring:
                     for wire, route in zip(self.wires, self.routes, strict=True)
                     if (wire.tail == key) != (wire.head == key)
                 ]
-                for index, petal in zip(bundle, petals(self.bodies[key], len(bundle), taken), strict=True):
+                for index, petal in zip(
+                    bundle, loop_routes(self.bodies[key], len(bundle), taken), strict=True
+                ):
                     self.routes[index], self.bends[index] = petal, ()
 
     def _detour(self, index: int) -> None:

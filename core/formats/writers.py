@@ -110,6 +110,4 @@ def write_graphs(graphs: Iterable[nx.Graph], path: PathLike, *, skip_invalid: bo
     ...     core.write_graphs([nx.path_graph(3)], f"{folder}/paths.graphml").count
     1
     """
-    if isinstance(graphs, nx.Graph):
-        raise InputError("this needs a list of graphs; put a single graph in one: [graph]")
     return write_records(map(graph_to_record, graphs), path, skip_invalid=skip_invalid)

@@ -6,13 +6,14 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Literal
 
-from core.errors import InputError
+from core.grammar.distributions import ROUNDING
 from core.grammar.notation import declaration_to_text, rule_to_text
 from core.grammar.reweighting import rule_structure
 from core.grammar.rules import Grammar, Rule
+from core.graphs.canonical import canonical_key
+from core.graphs.hypergraph import Edge, Hypergraph
 
 Change = Literal["same", "reweighted", "removed", "added"]
-_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class RulePair:
     def change(self) -> Change:
         if self.first_weight is None or self.second_weight is None:
             return "added" if self.first is None else "removed"
-        return "same" if abs(self.first_weight - self.second_weight) <= _ROUNDING else "reweighted"
+        return "same" if abs(self.first_weight - self.second_weight) <= ROUNDING else "reweighted"
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,6 @@ def compare_grammars(first: Grammar, second: Grammar) -> GrammarComparison:
     >>> [pair.change for pair in core.compare_grammars(first, second).rules]
     ['reweighted', 'same', 'added']
     """
-    if not (isinstance(first, Grammar) and isinstance(second, Grammar)):
-        raise InputError("this compares two grammars; read a file with read_grammar first")
     directed = first.directed or second.directed
     places = matching_rules(first, second, lambda rule: _isomorphism_class(rule, directed))
     pairs = [
@@ -99,22 +98,14 @@ def compare_grammars(first: Grammar, second: Grammar) -> GrammarComparison:
 
 
 def _isomorphism_class(rule: Rule, directed: bool) -> Hashable:
-    """The rule as a coloured graph, with a vertex for each node, term and attachment, in canonical order."""
-    import igraph
-
-    place = {name: at for at, name in enumerate(rule.nodes)}
-    colours = [repr(rule.external.index(name) if name in rule.external else None) for name in rule.nodes]
-    links = []
+    """A nonterminal on two nodes repeats one, so that they keep their order in an undirected grammar."""
+    edges = []
     for atom in rule.atoms:
-        ordered, term = directed or atom.nonterminal or len(atom.nodes) != 2, len(colours)
-        colours.append(repr((atom.label, atom.nonterminal, atom.unknown)))
-        for end, name in enumerate(atom.nodes):
-            links += [(term, len(colours)), (len(colours), place[name])]
-            colours.append(f"end {end * ordered}")
-    number = {colour: at for at, colour in enumerate(sorted(set(colours)))}
-    graph = igraph.Graph(len(colours), links, vertex_attrs={"colour": colours})
-    canonical = graph.permute_vertices(graph.canonical_permutation(color=[number[own] for own in colours]))
-    return rule.left, tuple(canonical.vs["colour"]), tuple(sorted(canonical.get_edgelist()))
+        names = (*atom.nodes, atom.nodes[-1]) if atom.nonterminal and len(atom.nodes) == 2 else atom.nodes
+        label = repr((atom.label, atom.nonterminal, atom.unknown, len(atom.nodes)))
+        edges.append(Edge(label, tuple(map(rule.nodes.index, names))))
+    right_side = Hypergraph(len(rule.nodes), tuple(edges), directed)
+    return rule.left, canonical_key(right_side, range(len(rule.external)))
 
 
 def _other_differences(first: Grammar, second: Grammar) -> list[str]:

@@ -40,8 +40,6 @@ def explain(grammar: Grammar, graph: nx.Graph, *, budget: int = DEFAULT_BUDGET) 
     >>> found.derivation_count, found.expected_counts.round(4).tolist()
     (2, [3.0, 2.0, 0.0])
     """
-    if not isinstance(graph, nx.Graph):
-        raise InputError("this needs a single NetworkX graph")
     return Explanation(ParsedGraph(grammar, Hypergraph.from_networkx(graph), budget=budget))
 
 

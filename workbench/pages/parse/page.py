@@ -26,7 +26,7 @@ from workbench.state.items import GrammarVersion, Origin
 from workbench.state.pages import Occurrence as KeptOccurrence
 from workbench.state.pages import ParseState
 from workbench.state.results import Inputs, fingerprint
-from workbench.tasks.parse.opening import Opened, Record, Seen, open_example, open_graph, open_sample
+from workbench.tasks.parse.opening import GraphPreview, Opened, Record, open_example, open_graph, open_sample
 from workbench.tasks.parse.screen import Choices, Screen, describe
 from workbench.widgets.controls import button
 from workbench.widgets.layout import card, column
@@ -51,7 +51,7 @@ class ParsePage(Page[ParseState]):
     summary = "A graph’s probability is the sum over all its derivations. Move a weight and watch it change."
 
     def build(self) -> Any:
-        self._seen: Seen | None = None
+        self._seen: GraphPreview | None = None
         self._opened: Opened | None = None
         self._held: tuple[int | None, tuple[float, ...]] = None, ()
         self._call_off_waiting: Callable[[], None] = lambda: None
@@ -219,7 +219,7 @@ class ParsePage(Page[ParseState]):
             self.open(state.graph, state.origin, place=self._place)
 
     def _start(
-        self, task: "partial[Iterator[Seen | Opened]]", origin: str, place: Place | None = None
+        self, task: "partial[Iterator[GraphPreview | Opened]]", origin: str, place: Place | None = None
     ) -> None:
         self._opened = None
         self._screens.drop()
@@ -243,15 +243,17 @@ class ParsePage(Page[ParseState]):
         )
         self._call_off_waiting = self.visitor.later(_PATIENCE_SECONDS, lambda: self._stop("Parsing…", ""))
 
-    def _take(self, origin: str, place: Place, version: GrammarVersion, items: list[Seen | Opened]) -> None:
+    def _take(
+        self, origin: str, place: Place, version: GrammarVersion, items: list[GraphPreview | Opened]
+    ) -> None:
         for item in items:
-            if isinstance(item, Seen):
+            if isinstance(item, GraphPreview):
                 self._take_graph(item, origin, place)
             else:
                 self._mark(version)
                 self._take_parse(item)
 
-    def _take_graph(self, seen: Seen, origin: str, place: Place) -> None:
+    def _take_graph(self, seen: GraphPreview, origin: str, place: Place) -> None:
         if seen.record != self.state.graph:
             self.change(graph=seen.record, occurrence=None, rank=0, listed=ParseState.listed)
         self.change(origin=origin, **_NO_PLACE | place)

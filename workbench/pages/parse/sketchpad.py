@@ -13,7 +13,7 @@ from workbench.editor.document import Document
 from workbench.editor.draft import Sketch
 from workbench.editor.drawing import node_id, placed
 from workbench.state.store import Store
-from workbench.tasks.parse.opening import Record, Seen
+from workbench.tasks.parse.opening import GraphPreview, Record
 
 _MOST_EDITED = 120
 """A graph with more nodes and edges than this is not put on the canvas."""
@@ -25,7 +25,9 @@ _BLANK = Rule("S", ())
 class Sketchpad:
     """Starts from the graph that is ``seen``, and calls ``changed`` with the drawn one after each change."""
 
-    def __init__(self, grammar: Grammar, seen: Seen | None, changed: Callable[[Record], None]) -> None:
+    def __init__(
+        self, grammar: Grammar, seen: GraphPreview | None, changed: Callable[[Record], None]
+    ) -> None:
         self._changed = changed
         self._scratch = Store()
         self._document = Document(self._scratch)
@@ -63,7 +65,7 @@ class Sketchpad:
         return graph_to_record(graph)
 
 
-def _sketch(seen: Seen) -> Sketch:
+def _sketch(seen: GraphPreview) -> Sketch:
     graph = Hypergraph.from_networkx(graph_from_record(seen.record))
     names = [f"v{node}" for node in range(graph.node_count)]
     atoms = tuple(Atom(label, tuple(names[node] for node in nodes)) for label, nodes in graph.edges)

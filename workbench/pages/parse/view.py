@@ -11,7 +11,7 @@ from workbench.canvas.base import SNUG
 from workbench.pages.parse.components import FILLING, Formula, WeightSliders
 from workbench.pages.parse.panels import DerivationList, OccurrenceList, OriginMap, Reasons
 from workbench.tasks.parse.diagnosis import Diagnosis
-from workbench.tasks.parse.opening import Seen
+from workbench.tasks.parse.opening import GraphPreview
 from workbench.tasks.parse.pictures import MOST_RULES
 from workbench.tasks.parse.screen import Screen
 from workbench.widgets.controls import button, choice
@@ -115,7 +115,7 @@ class ParseView:
             self._middle, *([self._canvas, self._graph_card] if self._canvas else [self._graph_card, *below])
         )
 
-    def show_graph(self, name: str, seen: Seen) -> None:
+    def show_graph(self, name: str, seen: GraphPreview) -> None:
         """What is on show about the last graph stays for a moment, but can no longer be clicked."""
         self.title.text, self.graph.svg = name + seen.caption, seen.svg
         if self.screen:

@@ -9,7 +9,7 @@ from core.grammar.explain.formulas import Factor, InsideOutside, Summand, inside
 from core.grammar.explain.why_not import describe_part
 from core.grammar.forest.occurrences import Occurrence
 from core.numbers import format_log_probability, format_probability, plural
-from workbench.tasks.parse.pictures import INSIDE, OUTSIDE, Board, occurrence_key, rule_badge
+from workbench.tasks.parse.pictures import INSIDE, OUTSIDE, GraphLayout, occurrence_key, rule_badge
 
 Json = dict[str, Any]
 
@@ -18,7 +18,7 @@ _RULES_ALONE = " Sizes and numbers cancel out, so P(graph) is here that of the r
 
 
 def formula_sheet(
-    explanation: Explanation, board: Board, occurrence: Occurrence
+    explanation: Explanation, layout: GraphLayout, occurrence: Occurrence
 ) -> tuple[Json, dict[str, Occurrence]]:
     """What the formula component shows, and the occurrences that its numbers lead to."""
     name = f"<{occurrence.nonterminal}>"
@@ -34,17 +34,17 @@ def formula_sheet(
     ]
     grammar, content = (
         explanation.parsed.grammar,
-        describe_part(board.graph, len(occurrence.nodes), occurrence.edges),
+        describe_part(layout.graph, len(occurrence.nodes), occurrence.edges),
     )
     sheet = {
         "heading": f"{name} derives the orange part: {content}",
         "outside": {
-            "svg": board.folded_svg(grammar, [(occurrence, Style())], board.everything(OUTSIDE)),
+            "svg": layout.folded_svg(grammar, [(occurrence, Style())], layout.everything(OUTSIDE)),
             "value": format_log_probability(found.log_outside),
             "words": f"The chance that the start symbol derives the blue part, and leaves {name} in the gap.",
         },
         "inside": {
-            "svg": board.part_svg(occurrence, INSIDE),
+            "svg": layout.part_svg(occurrence, INSIDE),
             "value": format_log_probability(found.log_inside),
             "words": f"The chance that {name} goes on to derive the orange part.",
         },

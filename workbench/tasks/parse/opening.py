@@ -21,7 +21,7 @@ from core.graphs.hypergraph import Hypergraph
 from core.numbers import plural
 from workbench.jobs.worker import stage
 from workbench.tasks.parse.diagnosis import Diagnosis, impossible, too_hard
-from workbench.tasks.parse.pictures import Board, rule_rows
+from workbench.tasks.parse.pictures import GraphLayout, rule_rows
 
 Record = dict[str, Any]
 
@@ -31,7 +31,7 @@ _SAMPLE_SIZE = 150
 
 
 @dataclass(frozen=True)
-class Seen:
+class GraphPreview:
     """The graph, as soon as it is drawn. ``size`` counts its nodes and edges."""
 
     record: Record
@@ -65,32 +65,34 @@ def unpack(packed: bytes) -> Any:
 
 def open_graph(
     text: str, record: Record, budget: int, wanted: Structure | None = None
-) -> Iterator[Seen | Opened]:
+) -> Iterator[GraphPreview | Opened]:
     grammar = grammar_from_text(text)
     stage("drawing")
     graph = graph_from_record(record)
-    board = Board(graph)
+    layout = GraphLayout(graph)
     amounts = f"{plural(len(graph), 'node')}, {plural(graph.number_of_edges(), 'edge')}"
     caption = f" ({graph.name}): {amounts}" if graph.name else f": {amounts}"
-    yield Seen(record, board.svg(), board.positions, len(graph) + len(board.graph.edges), caption)
+    yield GraphPreview(record, layout.svg(), layout.positions, len(graph) + len(layout.graph.edges), caption)
     stage("finding every derivation")
-    parsed = ParsedGraph(grammar, board.graph, budget=budget)
+    parsed = ParsedGraph(grammar, layout.graph, budget=budget)
     if parsed.forest.failures:
         stage("finding out why not")
-        reason = why_not(parsed.forest, 0, board.graph)
+        reason = why_not(parsed.forest, 0, layout.graph)
         diagnosis = (
-            impossible(grammar, board, reason) if isinstance(reason, Impossible) else too_hard(board, reason)
+            impossible(grammar, layout, reason)
+            if isinstance(reason, Impossible)
+            else too_hard(layout, reason)
         )
-        packed = pickle.dumps((parsed, board)) if parsed.forest.found[0] else b""
+        packed = pickle.dumps((parsed, layout)) if parsed.forest.found[0] else b""
         shown = parsed.rules if packed else range(len(grammar.rules))
         yield Opened(packed, budget, rule_rows(grammar, shown), diagnosis=diagnosis)
         return
-    packed, rules = pickle.dumps((parsed, board)), rule_rows(grammar, parsed.rules)
+    packed, rules = pickle.dumps((parsed, layout)), rule_rows(grammar, parsed.rules)
     found = find_structure(parsed, wanted) if wanted else None
     yield Opened(packed, budget, rules, interesting_occurrence(Explanation(parsed)), found)
 
 
-def open_example(text: str, earlier: Record | None, budget: int) -> Iterator[Seen | Opened]:
+def open_example(text: str, earlier: Record | None, budget: int) -> Iterator[GraphPreview | Opened]:
     """The earlier graph while the grammar still derives it, or else one that shows the grammar off."""
     if earlier:
         try:
@@ -105,7 +107,7 @@ def open_example(text: str, earlier: Record | None, budget: int) -> Iterator[See
     yield from open_graph(text, _record(interesting_graph(grammar_from_text(text))), budget)
 
 
-def open_sample(text: str, budget: int) -> Iterator[Seen | Opened]:
+def open_sample(text: str, budget: int) -> Iterator[GraphPreview | Opened]:
     stage("sampling")
     yield from open_graph(text, _record(_sample(grammar_from_text(text))), budget)
 

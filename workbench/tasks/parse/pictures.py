@@ -81,7 +81,7 @@ def shades_of(occurrence: Occurrence, colour: str) -> dict[str, str]:
     )
 
 
-class Board:
+class GraphLayout:
     """A graph, laid out once so that it holds still while its colours change."""
 
     def __init__(self, graph: nx.Graph) -> None:

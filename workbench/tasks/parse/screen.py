@@ -23,7 +23,7 @@ from workbench.tasks.parse.opening import unpack
 from workbench.tasks.parse.pictures import (
     INSIDE,
     OUTSIDE,
-    Board,
+    GraphLayout,
     edge_key,
     made_by_key,
     occurrence_key,
@@ -92,7 +92,7 @@ class Screen:
 
 
 def describe(packed: bytes, choices: Choices) -> Screen:
-    parsed, board = unpack(packed)
+    parsed, layout = unpack(packed)
     explanation = Explanation(parsed, choices.weights)
     found = list(islice(explanation.derivations(), choices.listed + 1))
     score, bounded = explanation.score, bool(parsed.forest.failures)
@@ -108,17 +108,17 @@ def describe(packed: bytes, choices: Choices) -> Screen:
         has_more=len(found) > choices.listed,
     )
     if not found:
-        screen.svg = board.svg()
+        screen.svg = layout.svg()
         return screen
     screen.rank = min(choices.rank, len(screen.derivations) - 1)
-    steps = lay_derivation(parsed.grammar, found[screen.rank].rules, board.graph)
+    steps = lay_derivation(parsed.grammar, found[screen.rank].rules, layout.graph)
     if bounded:
-        screen.svg = _graph(board, steps, {}, None, None, named=False)
+        screen.svg = _graph(layout, steps, {}, None, None, named=False)
         screen.tree = _tree(explanation, steps, None)
         return screen
     occurrence = screen.occurrence = _chosen(parsed, choices, steps) if choices.tab == "inside" else None
     if occurrence:
-        screen.formula, screen.clickable = formula_sheet(explanation, board, occurrence)
+        screen.formula, screen.clickable = formula_sheet(explanation, layout, occurrence)
     linked = screen.clickable | (
         {occurrence_key(step.occurrence): step.occurrence for step in steps}
         if len(steps) <= _MOST_LINKED
@@ -127,10 +127,10 @@ def describe(packed: bytes, choices: Choices) -> Screen:
     screen.clickable |= {occurrence_key(step.occurrence): step.occurrence for step in steps}
     if choices.tab == "origins" and parsed.origins.complete:
         rules = [rule for rule in parsed.rules if parsed.grammar.rules[rule].terminals]
-        names = [board.edge_name(edge) for edge in range(len(board.graph.edges))]
+        names = [layout.edge_name(edge) for edge in range(len(layout.graph.edges))]
         screen.origins = Origins(names, rules, explanation.edge_origins[rules].T)
     screen.svg = _graph(
-        board,
+        layout,
         steps,
         linked,
         occurrence,
@@ -139,7 +139,7 @@ def describe(packed: bytes, choices: Choices) -> Screen:
     )
     screen.tree = _tree(explanation, steps, occurrence)
     if choices.list_occurrences:
-        screen.occurrences = _occurrences(explanation, board)
+        screen.occurrences = _occurrences(explanation, layout)
         screen.all_occurrences = parsed.trace.complete and len(parsed.trace.occurrences) <= _MOST_OCCURRENCES
     return screen
 
@@ -166,7 +166,7 @@ def _chosen(parsed: ParsedGraph, choices: Choices, steps: list[LaidStep]) -> Occ
 
 
 def _graph(
-    board: Board,
+    layout: GraphLayout,
     steps: list[LaidStep],
     linked: dict[str, Occurrence],
     occurrence: Occurrence | None,
@@ -187,23 +187,23 @@ def _graph(
             makers = _makers(origins, edge) if origins else {step.rule: "in this derivation"}
             colour: str | None = rule_colour(next(iter(makers)))
             if occurrence:
-                is_label = len(board.graph.edges[edge].nodes) == 1
+                is_label = len(layout.graph.edges[edge].nodes) == 1
                 colour = (INSIDE if occurrence.edge_mask >> edge & 1 else OUTSIDE) if is_label else None
             made = "; ".join(f"rule {rule + 1} {chance}" for rule, chance in makers.items())
             edges[edge] = Style(
                 stroke=colour,
                 size=1 if occurrence else 1.5,
-                tooltip=f"{board.edge_name(edge)}: made by {made}",
+                tooltip=f"{layout.edge_name(edge)}: made by {made}",
                 link=(edge_key(edge), *map(made_by_key, makers), *edge_keys[edge]),
                 click=occurrence_key(step.occurrence),
             )
     nodes = {
         node: Style(link=(f"node:{node}", *node_keys[node]), tooltip=f"node {name}")
-        for node, name in enumerate(board.names)
+        for node, name in enumerate(layout.names)
     }
-    shades = board.everything(OUTSIDE) | shades_of(occurrence, INSIDE) if occurrence else None
+    shades = layout.everything(OUTSIDE) | shades_of(occurrence, INSIDE) if occurrence else None
     external = () if origins else (occurrence or steps[0].occurrence).external
-    return board.svg(node_styles=nodes, edge_styles=edges, external=external, shades=shades, named=named)
+    return layout.svg(node_styles=nodes, edge_styles=edges, external=external, shades=shades, named=named)
 
 
 def _makers(origins: Origins, edge: int) -> dict[int, str]:
@@ -232,7 +232,7 @@ def _tree(explanation: Explanation, steps: list[LaidStep], occurrence: Occurrenc
     return to_svg(draw_tree(explanation.parsed.grammar, nodes))
 
 
-def _occurrences(explanation: Explanation, board: Board) -> list[OccurrenceRow]:
+def _occurrences(explanation: Explanation, layout: GraphLayout) -> list[OccurrenceRow]:
     weighed, rows = explanation.occurrences, []
     likeliest = np.argsort(-weighed.posteriors, kind="stable")[:_MOST_OCCURRENCES]
     for number in np.sort(likeliest).tolist():
@@ -242,9 +242,9 @@ def _occurrences(explanation: Explanation, board: Board) -> list[OccurrenceRow]:
         )
         if not math.isnan(posterior):
             where = (
-                f"<{occurrence.nonterminal}>({', '.join(board.names[node] for node in occurrence.external)})"
+                f"<{occurrence.nonterminal}>({', '.join(layout.names[node] for node in occurrence.external)})"
             )
-            content = describe_part(board.graph, len(occurrence.nodes), occurrence.edges)
+            content = describe_part(layout.graph, len(occurrence.nodes), occurrence.edges)
             values = float(weighed.log_outside[number]), float(weighed.log_inside[number])
             rows.append(OccurrenceRow(occurrence, where, content, *values, posterior))
     return rows

@@ -11,7 +11,7 @@ _BOND_ORDERS = {"single": 1.0, "double": 2.0, "triple": 3.0, "aromatic": 1.5}
 _UNKNOWN_ORDER = 9.0
 
 
-def dressed(diagram: Diagram, looks: Looks | None = None, *, whole: bool = True) -> Diagram:
+def with_looks(diagram: Diagram, looks: Looks | None = None, *, whole: bool = True) -> Diagram:
     """The diagram in these looks, or else in the current style.
 
     A ``whole`` molecule is a skeletal formula: carbon is a bare corner, and other atoms show the hydrogens
