@@ -10,9 +10,6 @@ from weakref import WeakSet
 
 import networkx as nx
 import panel as pn
-import panel_material_ui as pmui
-from bokeh.models import UIElement
-from panel.io.notebook import patch_inline_stylesheets
 from tornado.ioloop import IOLoop
 
 from core.errors import InputError
@@ -27,6 +24,7 @@ from workbench.app.theme import css_variables, material_theme
 from workbench.jobs.scheduler import Scheduler
 from workbench.pages import page_classes
 from workbench.pages.base import Page
+from workbench.repairs import OfflineColumn
 from workbench.state.dataset import Dataset
 from workbench.state.items import MixtureFile
 from workbench.state.readings import shown_derivation
@@ -37,14 +35,6 @@ from workbench.widgets.layout import column
 
 _LEAST_WIDTH = 1180
 _benches: WeakSet["Workbench"] = WeakSet()
-
-
-class OfflineColumn(pmui.Column):
-    def _preprocess(self, root: Any, changed: Any = None, old_models: Any = None) -> None:
-        """Panel's design adds stylesheets from its CDN to whatever appears after the first drawing."""
-        super()._preprocess(root, changed, old_models)
-        for model in root.select({"type": UIElement}):
-            patch_inline_stylesheets(model)
 
 
 class Workbench:
