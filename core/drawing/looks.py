@@ -23,6 +23,7 @@ from typing import Any, NamedTuple, TypeAlias
 from core.drawing.atoms import ChemicalAtom, read_atom
 from core.errors import InputError
 from core.files import PathLike, parse_json, read_text
+from core.graphs.hypergraph import composed
 
 LabelStyle: TypeAlias = str | Mapping[str, Any]
 
@@ -213,13 +214,18 @@ def _parsed(text: str) -> dict[str, Any]:
     return json.loads(text)
 
 
+@lru_cache(maxsize=128)
+def _entries(text: str, part: str) -> dict[str, Any]:
+    return {composed(label): look for label, look in _parsed(text).get(part, {}).items()}
+
+
 @lru_cache(maxsize=4096)
 def _entry(text: str, part: str, label: str) -> tuple[str, dict[str, Any]]:
     """The label that this one borrows from, or itself, and what the style says of that label."""
-    entries = _parsed(text).get(part, {})
-    if isinstance(entries.get(label), str):
-        label = entries[label]
-    own = entries.get(label)
+    entries = _entries(text, part)
+    if isinstance(borrowed := entries.get(composed(label)), str):
+        label = borrowed
+    own = entries.get(composed(label))
     own = own if isinstance(own, dict) else {}
     return label, {key: COLOURS.get(v, v) if key in ("colour", "fill") else v for key, v in own.items()}
 

@@ -25,11 +25,11 @@ from core.progress import Progress, silent
 
 START = 0
 
-_MOST_WORK = 20_000_000_000
-_MOST_CELLS = 20_000_000
-_MOST_LINKS = 4_000_000
-_MOST_LINKED = 10_000
-_COLUMNS_AT_ONCE = 500
+_MOST_WORK = 20_000_000_000  # Products in all the convolutions.
+_MOST_CELLS = 20_000_000  # Symbols × sizes in the table.
+_MOST_LINKS = 4_000_000  # Entries in the solved linear system.
+_MOST_LINKED = 10_000  # Its unknowns.
+_COLUMNS_AT_ONCE = 500  # Bounds the memory while it is solved.
 _TOO_LARGE = "this grammar is too large to count its graphs by size"
 
 

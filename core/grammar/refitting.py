@@ -29,11 +29,11 @@ from core.grammar.observations import Observation, log_size_factors
 from core.grammar.rules import Grammar
 from core.grammar.termination import Termination
 
-_CLIMBING_STEPS = 15
+_CLIMBING_STEPS = 15  # L-BFGS iterations in one M step.
 _LONGEST_MOVE = 8.0
 """How far a log weight may go in one M step."""
-_FLAT = 1e-7
-_ROUNDING = 1e-13
+_FLAT = 1e-7  # A gradient this small counts as 0.
+_ROUNDING = 1e-13  # For each count, a change in Q this small is rounding.
 
 
 class Refitter:

@@ -1,6 +1,9 @@
-"""Random derivations that make a given number of nodes.
+"""Random derivations that make a given number of nodes, by the recursive method.
 
-Each choice is weighted by its chance of ending at that size, so no draw is rejected for its node count.
+Each choice is weighted by its chance of ending at that size, so no draw is rejected for its node count. Under
+``<T> -> [0.6]`` and ``<T> -> c <T> <T> [0.4]``, let t(n) be the chance of n nodes (``node_counts``). A draw
+of 3 nodes takes the second rule, which makes one. Its first child then gets k of the other two in proportion
+to t(k) · t(2 − k), which is 2 : 1 : 2 for k = 0, 1 and 2 (Flajolet, Zimmermann and Van Cutsem, 1994).
 """
 
 from __future__ import annotations
@@ -15,7 +18,7 @@ import numpy as np
 from core.grammar.node_counts import NodeCounts
 from core.grammar.resolvent import Vector
 
-_REMEMBERED = 20_000
+_REMEMBERED = 20_000  # The pairs of a symbol and a size whose bounds are cached.
 
 
 def cumulative(logs: Vector) -> list[float]:

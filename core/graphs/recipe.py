@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from core.errors import InputError
 from core.graphs import conversions, roles
 from core.graphs.conversions import Record
+from core.graphs.hypergraph import composed
 from core.notices import notice
 from core.numbers import plural
 
@@ -94,13 +95,14 @@ class Recipe(Changes):
         mask = sizes >= self.least_nodes
         if self.most_nodes is not None:
             mask &= sizes <= self.most_nodes
-        if self.classes:
-            mask &= catalogue.where("graph", "class", self.classes.__contains__)
-        if wanted := self.name.casefold():
-            mask &= catalogue.where("graph", "name", lambda name: wanted in name.casefold())
-        if self.label:
+        if classes := set(map(composed, self.classes)):
+            mask &= catalogue.where("graph", "class", lambda name: composed(name) in classes)
+        if wanted := composed(self.name).casefold():
+            mask &= catalogue.where("graph", "name", lambda name: wanted in composed(name).casefold())
+        if label := composed(self.label):
             owners = ("node", "edge", "hyperedge")
-            nodes, edges, extra = (catalogue.where(owner, "label", self.label.__eq__) for owner in owners)
+            found = (catalogue.where(owner, "label", lambda own: composed(own) == label) for owner in owners)
+            nodes, edges, extra = found
             mask &= nodes | edges | extra
         return list(mask.nonzero()[0].tolist())
 

@@ -188,3 +188,10 @@ def test_an_extracted_graph_lies_over_its_image():
     assert scene.elements[0].shapes == (image,) and centres == [0.25 + 0.5j, 1]
     graph.graph["places"] = "Paris"
     assert not shapes(draw_graph(graph, image="AAAA"), Image)
+
+
+@pytest.mark.parametrize("in_data", ["caf\u00e9", "cafe\u0301"])
+@pytest.mark.parametrize("in_style", ["caf\u00e9", "cafe\u0301"])
+def test_a_style_finds_a_label_however_its_accent_is_encoded(in_style, in_data):
+    with core.using_style({"edges": {in_style: {"text": "styled"}}}):
+        assert ">styled<" in to_svg(draw_graph(nx.DiGraph([(0, 1, {"label": in_data})])))

@@ -57,3 +57,11 @@ def test_summary(records):
         "w": (-0.5, 2),
     }
     assert summary.values("graph", "class") == {"7": 1}
+
+
+@pytest.mark.parametrize("option", ["classes", "name", "label"])
+def test_a_filter_finds_an_accent_however_it_is_encoded(option):
+    texts = ["caf\u00e9", "cafe\u0301", "tea"]
+    graphs = [nx.Graph([(0, 1, {"label": text})], name=text, **{"class": text}) for text in texts]
+    catalogue = catalogue_of(map(graph_to_record, graphs))
+    assert [Recipe(**{option: text}).passing(catalogue) for text in texts] == [[0, 1], [0, 1], [2]]
