@@ -2,11 +2,10 @@
 
     python -m benchmarks.loading DATA [--only language|molecules|rebuilding|page]
 
-DATA holds nci_5k.smi, moses.tar.xz and language.tar.xz. docs/formats.md has the results.
+docs/benchmarks.md describes DATA. docs/speed.md and docs/formats.md have the results.
 """
 
 import sys
-import tarfile
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -72,10 +71,8 @@ def rebuilding(data: Path, scratch: Path) -> bool:
     """Each molecule is built again from nothing but its labels and structure."""
     from rdkit import Chem
 
-    with tarfile.open(data / "moses.tar.xz") as archive:
-        archive.extractall(scratch / "moses", filter="data")
     met = True
-    for path in (data / "nci_5k.smi", *sorted((scratch / "moses").rglob("*.smi"))):
+    for path in (data / "nci_5k.smi", *sorted((data / "moses").glob("*.smi"))):
         graphs, rebuilt = read_collection(path).graphs, 0
         for record in map(graph_to_record, graphs):
             nodes = [{"id": node["id"], "label": node["label"]} for node in record["nodes"]]
@@ -103,10 +100,8 @@ def _conllu_counts(path: Path) -> Iterator[Counts]:
 
 def language(data: Path, scratch: Path) -> bool:
     """Counts are compared graph by graph."""
-    with tarfile.open(data / "language.tar.xz") as archive:
-        archive.extractall(scratch, filter="data")
-    banks = [(path, _penman_counts) for path in scratch.rglob("amr-bank*.txt")]
-    banks += [(path, _conllu_counts) for path in sorted(scratch.rglob("*.conllu"))]
+    banks = [(path, _penman_counts) for path in data.glob("amr_little_prince/*.txt")]
+    banks += [(path, _conllu_counts) for path in sorted(data.glob("ud_english_atis/*.conllu"))]
     met = bool(banks)
     for path, library in banks:
         collection = read_collection(path)

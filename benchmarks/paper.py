@@ -1,4 +1,4 @@
-"""The three experiments of Oates, Doshi and Huang (2003), with our figures beside theirs."""
+"""The three experiments of Oates, Doshi and Huang (2003), with Graftwork's figures beside the paper's."""
 
 import argparse
 import statistics
@@ -13,8 +13,7 @@ from core import Derivation, EMOptions, Sampler, example_path, fit, read_grammar
 GRAMMAR = read_grammar(example_path("series_parallel.grammar"))
 EDGE, SERIES, PARALLEL = range(3)
 
-# Two of the paper's weights for one graph are missing from the copy that we read.
-PAPER_TABLE_1 = {1: "?, 0.2857, ?", 5: "0.6206, 0.2168, 0.1626", 10: "0.6486, 0.2973, 0.0541"}
+PAPER_TABLE_1 = {5: "0.6206, 0.2168, 0.1626", 10: "0.6486, 0.2973, 0.0541"}
 PAPER_ESTIMATE = 0.7368, 0.1579, 0.1053
 
 # The paper gives this sample's rule frequencies, but not its graphs. These ten have those frequencies.
@@ -108,7 +107,7 @@ def _likelihoods(trials: list[Trial]) -> str:
 
 
 def report(repeats: int, seed: int) -> str:
-    trials = {size: sampled_trials(size, repeats, seed) for size in (1, 5, 10, 100)}
+    trials = {size: sampled_trials(size, repeats, seed) for size in (5, 10, 100)}
     return "\n\n".join([_table_1(trials, repeats), _table_2(), _likelihoods(trials[5])])
 
 

@@ -22,7 +22,7 @@ _WORDS, _SENTENCES = 122, 10
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
-    """For a benchmark that reads public data. The folder is ``arguments.data``, and is never written to."""
+    """For a benchmark that reads public data. The folder is ``arguments.data``."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", metavar="DATA", type=_folder, help="the public sets: see docs/benchmarks.md")
     return parser
