@@ -90,8 +90,8 @@ def _table_2() -> str:
         ("", "The paper", "Graftwork"),
         ("Counted weights", "0.75, 0.15, 0.10", _listed(trial.counted)),
         ("Fitted weights", _listed(PAPER_ESTIMATE), _listed(trial.fitted)),
-        ("KL(true ‖ counted), nats", "0.8985", f"{entropy(GRAMMAR.weights, trial.counted):.4f}"),
-        ("KL(fitted ‖ counted), nats", "0.007", f"{entropy(trial.fitted, trial.counted):z.4f}"),
+        ("KL(true ‖ counted), bits", "0.8985", f"{entropy(GRAMMAR.weights, trial.counted, base=2):.5f}"),
+        ("KL(fitted ‖ counted), bits", "0.007", f"{entropy(trial.fitted, trial.counted, base=2):z.5f}"),
     )
 
 
