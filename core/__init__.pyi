@@ -47,6 +47,8 @@ from .mixture.learning.running import learn_mixtures as learn_mixtures
 from .mixture.learning.running import learn_steps as learn_steps
 from .mixture.model import MixtureModel as MixtureModel
 from .notices import GraftworkWarning as GraftworkWarning
+from .outliers.api import find_outliers as find_outliers
+from .outliers.results import Judgement as Judgement
 from .samples import example_path as example_path
 from .scores import Score as Score
 from .shapes.extraction import extract_graphs as extract_graphs

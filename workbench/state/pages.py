@@ -168,7 +168,8 @@ class MixtureState(RunState):
 class CheckState(PageState):
     """``model`` is None for the one that came last. ``count`` and ``scored`` are 0 for their defaults.
 
-    ``difference`` is the statistic that is chosen.
+    ``difference`` is the statistic that is chosen. Among the outliers, ``graph`` is a fingerprint of data and
+    an index there, and ``class_key`` is the class to judge by, as text, or None for all.
     """
 
     key = "check"
@@ -177,6 +178,9 @@ class CheckState(PageState):
     scored: int = 0
     seed: int = 0
     difference: str = ""
+    view: Literal["differences", "outliers"] = "differences"
+    graph: tuple[str, int] = ("", 0)
+    class_key: str | None = None
 
 
 @dataclass(frozen=True)
