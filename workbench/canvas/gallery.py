@@ -38,7 +38,7 @@ class Gallery(Linked):
     gallery.on_click(lambda index: ...)
     """
 
-    arrangement = param.Selector(default="grid", objects=["grid", "column", "strip"])
+    arrangement: param.Selector[str] = param.Selector(default="grid", objects=["grid", "column", "strip"])
     page_size = param.Integer(default=24, bounds=(1, 500))
     card_width = param.Integer(default=170, doc="The least width of a card in a grid or strip, in pixels.")
     card_height = param.Integer(default=110, doc="The height of a card's picture. A strip fills its pane.")

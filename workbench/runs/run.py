@@ -35,9 +35,9 @@ class Run(param.Parameterized):
     title: ClassVar[str]
     paced: ClassVar[bool] = True
 
-    status: Status = param.String("empty")
-    count: int = param.Integer(0)
-    position: int = param.Integer(0, doc="The index of the step on show.")
+    status: param.Parameter[Status] = param.Parameter("empty")
+    count = param.Integer(0)
+    position = param.Integer(0, doc="The index of the step on show.")
     restarted = param.Event(doc="Fires when this is another run than before.")
 
     def __init__(self, visitor: Visitor, on_error: Callable[[InputError], None] | None = None) -> None:

@@ -1,7 +1,7 @@
 """What the status bar has to tell one visitor."""
 
 from itertools import count
-from typing import Any, Literal
+from typing import Literal
 
 import param
 
@@ -16,7 +16,7 @@ class Messages(param.Parameterized):
     One with no page is about the whole workbench, and stays until it is dismissed or withdrawn.
     """
 
-    all: list[dict[str, Any]] = param.List(doc="Each has an id, a kind, a text and a page.")
+    all = param.List(item_type=dict, doc="Each has an id, a kind, a text and a page.")
 
     def __init__(self) -> None:
         super().__init__()

@@ -14,7 +14,7 @@ from workbench.state.dataset import Dataset
 from workbench.state.items import GrammarVersion, MixtureFile, Origin, RunLog, Source, digest
 from workbench.state.library import Library
 from workbench.state.pages import STATES, state_from
-from workbench.state.store import Store
+from workbench.state.store import VIEW, Store
 from workbench.state.workspace import Workspace, sections_of, workspace_of
 from workbench.tasks.mixture_learning import parts_at
 from workbench.tasks.mixture_models import parts_of
@@ -92,7 +92,7 @@ class _Migration:
             raise ValueError(key)
 
     def _view(self) -> None:
-        self.store.param.update({n: self._old[n] for n in ("page", "dark", "projector") if n in self._old})
+        self.store.param.update({name: self._old[name] for name in VIEW if name in self._old})
 
     def _undo_steps(self) -> None:
         for text, readable, positions, _, name in self._old.get("drawing", {}).get("undo", ()):

@@ -18,7 +18,7 @@ def fingerprint(dataset: Dataset | None) -> str | None:
 class Result(param.Parameterized):
     """What a page shows was ``made_from`` these inputs: None if it shows nothing, {} if they are unknown."""
 
-    mark: str = param.String("", doc="Says that the result is out of date, or is empty.")
+    mark = param.String("", doc="Says that the result is out of date, or is empty.")
 
     def __init__(self, current: Callable[[], Inputs]) -> None:
         super().__init__()

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import param
 
+from core.drawing.looks import LabelStyle
 from core.errors import InputError
 from core.grammar.notation import grammar_to_text
 from core.grammar.rules import Grammar
@@ -30,21 +31,21 @@ class Store(param.Parameterized):
     Values are never changed in place, since saving reads them from another thread.
     """
 
-    version: GrammarVersion = param.ClassSelector(class_=GrammarVersion)
-    grammar: Grammar | None = param.ClassSelector(class_=Grammar, doc="None while the text has a mistake.")
-    dataset: Dataset | None = param.ClassSelector(class_=Dataset)
-    validation: Dataset | None = param.ClassSelector(class_=Dataset, doc="Held-out graphs.")
-    mixture: MixtureFile | None = param.ClassSelector(class_=MixtureFile)
+    version = param.ClassSelector(class_=GrammarVersion, default=GrammarVersion("untitled", ""))
+    grammar = param.ClassSelector(class_=Grammar, doc="None while the text has a mistake.")
+    dataset = param.ClassSelector(class_=Dataset)
+    validation = param.ClassSelector(class_=Dataset, doc="Held-out graphs.")
+    mixture = param.ClassSelector(class_=MixtureFile)
     library_changed = param.Event()
 
-    page: str = param.String("grammar")
-    dark: bool = param.Boolean(False)
-    projector: bool = param.Boolean(False)
-    style: Any = param.Parameter("auto", doc="How labels look in pictures.")
+    page = param.String("grammar")
+    dark = param.Boolean(False)
+    projector = param.Boolean(False)
+    style: param.Parameter[LabelStyle] = param.Parameter("auto", doc="How labels look in pictures.")
 
     def __init__(self, library: Library | None = None, *, host: Store | None = None) -> None:
         """A lesson's bench has a ``host``, whose library it shares."""
-        super().__init__(version=GrammarVersion("untitled", ""))
+        super().__init__()
         self.library: Library = host.library if host else library or Library()
         self._host = host
         self.used: dict[str, None] = {}

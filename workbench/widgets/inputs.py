@@ -138,7 +138,7 @@ class Choice(OneOf):
 
 
 class Toggle(InputWidget):
-    role = param.Selector(objects=["checkbox", "switch"])
+    role: param.Selector[str] = param.Selector(objects=["checkbox", "switch"])
 
     _script = "widgets/toggle.js"
 
