@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from core.errors import InputError
 from core.grammar.induction.contest import Contest
+from core.grammar.induction.inputs import search_inputs
 from core.grammar.induction.options import InductionOptions
 from core.grammar.induction.results import Induced, InductionStep
 from core.grammar.rules import Grammar
@@ -34,18 +35,34 @@ def induce(
 ) -> Induced:
     """Learn a grammar's rules and weights from graphs, or refine the grammar ``start``.
 
-    ``validation`` graphs are only followed, and ``jobs`` processes do not change the result. The result has
-    the ``grammar``, its ``log_likelihood``, and whether the search ``converged``.
+    Parameters
+    ----------
+    graphs
+        The data, all directed or all undirected. One graph is enough.
+    options
+        The limits of the search, its seed, and how much a rule costs.
+    start
+        A grammar whose rules are refitted, deleted and split.
+    validation
+        Other graphs, whose log-likelihood is followed. They affect only whether there is a fallback.
+    jobs
+        How many processes to use, or a Dask client. The result does not depend on it.
 
+    Returns
+    -------
+    Induced
+        The ``grammar``, its ``log_likelihood``, and whether the search ``converged``.
+
+    Examples
+    --------
     >>> import core, networkx as nx
     >>> paths = [nx.path_graph(size, nx.DiGraph) for size in (2, 2, 2, 2, 3, 3, 4, 5) * 10]
     >>> found = core.induce(paths, core.InductionOptions(patience=1, seed=1))
     >>> found.converged, core.score(found.grammar, [nx.path_graph(9, nx.DiGraph)])[0].status
     (True, 'exact')
     """
-    best = deque(induce_steps(graphs, options, start=start, validation=validation, jobs=jobs), maxlen=1)[
-        0
-    ].best
+    steps = induce_steps(graphs, options, start=start, validation=validation, jobs=jobs)
+    best = deque(steps, maxlen=1).pop().best
     notice_unused(best)
     return best
 
@@ -72,15 +89,31 @@ def induce_steps(
 ) -> Iterator[InductionStep]:
     """As ``induce``, but each move is made when it is asked for.
 
-    ``clock`` gives the time in seconds, and ``progress`` follows the counting that comes before the first
-    step.
+    Parameters
+    ----------
+    graphs, options, start, validation, jobs
+        As for ``induce``.
+    clock
+        Gives the time in seconds.
+    progress
+        Is told how far the counting has got, which comes before the first step.
+
+    Yields
+    ------
+    InductionStep
+        Each move, with its ``text`` and the ``best`` grammar so far. The last has the ``action`` "finish".
+
+    Examples
+    --------
+    >>> import core, networkx as nx
+    >>> steps = core.induce_steps([nx.cycle_graph(size) for size in (3, 4, 5)], core.InductionOptions(work=0))
+    >>> [(step.action, step.best.method) for step in steps]
+    [('count', 'counting'), ('finish', 'counting')]
     """
     began = clock()
-    training, held_out = _hypergraphs(graphs), _hypergraphs(validation)
     options = options or InductionOptions()
-    return Contest(
-        training, held_out, start, options, lambda: clock() - began, resolve_jobs(jobs), progress
-    ).steps()
+    inputs = search_inputs(_hypergraphs(graphs), _hypergraphs(validation), start, options.numbers)
+    return Contest(inputs, options, lambda: clock() - began, resolve_jobs(jobs), progress).steps()
 
 
 def _hypergraphs(graphs: Iterable[nx.Graph]) -> list[Hypergraph]:

@@ -14,7 +14,7 @@ Positions = tuple[int, ...]
 _LONGEST_NAME = 30
 
 
-class Piece(NamedTuple):
+class NumberedAtom(NamedTuple):
     """An atom whose nodes are numbers."""
 
     label: str
@@ -22,7 +22,7 @@ class Piece(NamedTuple):
     nonterminal: bool
 
 
-class Body(NamedTuple):
+class RuleBody(NamedTuple):
     """A right side. Its nodes are numbered from 0, the external ones first.
 
     ``uses`` counts it in the training graphs. A ``fallback`` rule is there only for new graphs.
@@ -30,36 +30,37 @@ class Body(NamedTuple):
 
     rank: int
     node_count: int
-    pieces: tuple[Piece, ...]
+    atoms: tuple[NumberedAtom, ...]
     weight: float
     uses: float
     fallback: bool = False
 
-    def replaced(self, place: int, inner: Body) -> Body:
+    def replaced(self, place: int, inner: RuleBody) -> RuleBody:
         """With ``inner`` glued in for the nonterminal at that place."""
         node_count = self.node_count + inner.node_count - inner.rank
-        glued = [*self.pieces[place].nodes, *range(self.node_count, node_count)]
+        glued = [*self.atoms[place].nodes, *range(self.node_count, node_count)]
         middle = (
-            Piece(label, tuple(glued[node] for node in nodes), flag) for label, nodes, flag in inner.pieces
+            NumberedAtom(label, tuple(glued[node] for node in nodes), flag)
+            for label, nodes, flag in inner.atoms
         )
-        pieces = (*self.pieces[:place], *middle, *self.pieces[place + 1 :])
+        atoms = (*self.atoms[:place], *middle, *self.atoms[place + 1 :])
         weight, uses = self.weight * inner.weight, self.uses * inner.weight
-        return Body(self.rank, node_count, pieces, weight, uses, self.fallback or inner.fallback)
+        return RuleBody(self.rank, node_count, atoms, weight, uses, self.fallback or inner.fallback)
 
     def as_rule(self, left: str) -> Rule:
         """External nodes are a, b, …, and new ones m, n, …, in order of appearance."""
-        attached = dict.fromkeys(node for piece in self.pieces for node in piece.nodes)
+        attached = dict.fromkeys(node for atom in self.atoms for node in atom.nodes)
         order = dict.fromkeys((*range(self.rank), *attached, *range(self.node_count)))
         names = {node: _node_name(place, self.rank) for place, node in enumerate(order)}
         atoms = tuple(
             Atom(label, tuple(names[node] for node in nodes), flag, not flag and label == UNKNOWN)
-            for label, nodes, flag in self.pieces
+            for label, nodes, flag in self.atoms
         )
         loose = tuple(name for node, name in names.items() if node >= self.rank and node not in attached)
         return Rule(left, tuple(names[node] for node in range(self.rank)), atoms, loose, self.weight)
 
 
-Bodies = dict[str, list[Body]]
+Bodies = dict[str, list[RuleBody]]
 """Each nonterminal's right sides. The first nonterminal is the start symbol."""
 
 

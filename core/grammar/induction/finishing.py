@@ -1,154 +1,209 @@
-"""What surrounds the rules: ``?`` for rare labels, ``sizes`` and ``number`` lines, and the parser's word."""
+"""Turns a learner's rules into a result: a readable grammar, with its fallback and its log-likelihood.
+
+While the search goes on, a result is a *draft*, whose figures are the learner's own. The winner is
+*confirmed*: the ordinary parser reads the graphs with it, and its weights are refitted.
+"""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from functools import partial
-from itertools import product
-from typing import NamedTuple
+import math
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, cached_property, partial
 
 import numpy as np
 
-from core.errors import InputError
-from core.grammar.declaring import numbers_like
-from core.grammar.distributions import MOST_NODES, Number, Sizes
-from core.grammar.forest import Forest
-from core.grammar.forest.arrays import Values
-from core.grammar.forest.build import Parser, without_copies
-from core.grammar.node_counts import NodeCounts, Symbols
-from core.grammar.observations import as_parsed
-from core.grammar.rules import UNKNOWN, Grammar
-from core.graphs.hypergraph import Edge, Hypergraph
-from core.notices import notice
-from core.parallel import Jobs, ordered_map
+from core.grammar.distributions import Number
+from core.grammar.em import EMOptions, EStep, ExpectedCounts, Vector, em_steps
+from core.grammar.induction.bodies import Bodies
+from core.grammar.induction.counting.blocks import Blocks
+from core.grammar.induction.counting.learner import Counted, counted
+from core.grammar.induction.declarations import chosen_numbers, helpful_sizes
+from core.grammar.induction.inputs import SearchInputs
+from core.grammar.induction.judging import TOLERATED_MISSES, graph_sizes
+from core.grammar.induction.options import InductionOptions, Meter, Stopped
+from core.grammar.induction.presenting import (
+    HEADING,
+    is_fallback,
+    named_by_labels,
+    presented,
+    with_ending,
+    with_fallback,
+)
+from core.grammar.induction.results import Compact, Induced
+from core.grammar.induction.shards import ParsedShards, parsed
+from core.grammar.induction.tidying import tidied
+from core.grammar.observations import factors, observe
+from core.grammar.rules import Grammar
+from core.grammar.training_record import with_training_record
+from core.graphs.hypergraph import Hypergraph
+from core.numbers import plural
+from core.parallel import Jobs
 
-_MANY_LABELS = 100
-_SIZES_WORK, _SIZES_REACH = 3e8, 1.25
-_BANDWIDTHS, _ANY_SHARES = (1e-3, 0.02, 0.05, 0.1, 0.2, 0.4), (0.01, 0.03, 0.1, 0.3, 0.6)
-_SIZES_NATS, _SIZES_NATS_EACH, _FEW_GRAPHS = 10, 0.03, 5
-_PARTS = 10_000
-_SHARDS = 4
-
-
-def with_unknown_labels(graphs: Sequence[Hypergraph], training_count: int) -> list[Hypergraph]:
-    """The structure alone, with ``?`` for the labels that the training graphs lack.
-
-    Among many labels, those that occur once stand for all that are yet to be seen, and become ``?`` too.
-    """
-    uses = Counter((label, len(nodes)) for graph in graphs[:training_count] for label, nodes in graph.edges)
-    totals: Counter[int] = Counter()
-    for (_, arity), count in uses.items():
-        totals[arity] += count
-    known = {key for key, count in uses.items() if count > 1 or totals[key[1]] < _MANY_LABELS}
-
-    def edges(graph: Hypergraph) -> tuple[Edge, ...]:
-        return tuple(e if (e.label, len(e.nodes)) in known else Edge(UNKNOWN, e.nodes) for e in graph.edges)
-
-    return [Hypergraph(graph.node_count, edges(graph), graph.directed) for graph in graphs]
-
-
-def chosen_numbers(
-    grammar: Grammar, graphs: Sequence[Hypergraph], names: Collection[str]
-) -> tuple[Number, ...]:
-    """A line for each label that always has one of these attributes."""
-    found = [number for number in numbers_like(grammar, graphs) if number.attribute in names] if names else []
-    for name in names:
-        having = {
-            as_parsed(grammar, graph).edges[edge].label
-            for graph in graphs
-            for edge in [at for at, attribute, _ in graph.attributes if attribute == name][:1]
-        }
-        if not having:
-            others = sorted({attribute for graph in graphs for _, attribute, _ in graph.attributes})
-            hint = f" They have: {', '.join(others[:12])}" if others else ""
-            raise InputError(f"no labelled node and no edge has the attribute “{name}”.{hint}".rstrip("."))
-        cause = "is missing somewhere, is not always a number, or is always the same"
-        if not (covered := {number.label for number in found if number.attribute == name}):
-            raise InputError(f"“{name}” can have no number line: for each label, it {cause}")
-        if skipped := sorted(having - covered):
-            notice(f"“{name}” gets no number line for {', '.join(skipped[:8])}, where it {cause}.")
-    return tuple(found)
+_FALLBACK_SHARES = 0.01, 0.25
+"""The least and the most of the start symbol's weight that a fallback gets."""
+_COMPACT_BUDGET, _COUNTED_BUDGET, _VALIDATION_BUDGET = 1_000_000, 200_000, 500_000
+"""The parser's budgets, each for all the graphs."""
+_MOST_CONFIRMED = 2e6
+"""A counted grammar is confirmed only if its rules times the data's labels and edges are no more."""
+_REFIT = EMOptions(iterations=10, tolerance=0.01, prior=0.01)
+_UNFINISHED = "before it had finished"
 
 
-def helpful_sizes(grammar: Grammar, node_counts: Sequence[int]) -> Sizes | None:
-    """A smoothed histogram, if it predicts each graph's size from the others' better than the rules do."""
-    symbols = Symbols(grammar)
-    affordable = int((_SIZES_WORK / (len(symbols.firsts) + 50)) ** 0.5)
-    largest = min(int(_SIZES_REACH * max(node_counts)) + 1, affordable, MOST_NODES)
-    if min(node_counts) > largest:
-        return None
-    plain = np.exp(NodeCounts(symbols, largest).log_probabilities)
-    counts = np.bincount([nodes for nodes in node_counts if nodes <= largest], minlength=largest + 1)
-    seen, beyond = np.flatnonzero(counts * plain), len(node_counts) - counts.sum()
-    if not len(seen):
-        return None
-    best, most = None, _SIZES_NATS + _SIZES_NATS_EACH * len(node_counts)
-    for bandwidth, share in product(_BANDWIDTHS, _ANY_SHARES):
-        distances = (np.arange(largest + 1) - seen[:, None]) / (bandwidth * np.maximum(seen, 1)[:, None])
-        bumps = np.exp(-(distances**2) / 2) * (plain > 0)
-        bumps /= bumps.sum(axis=1, keepdims=True)
-        heights = counts[seen] @ bumps
-        if len(node_counts) < _FEW_GRAPHS:  # Too few to test on: samples are to have the data's sizes.
-            return _rounded(heights, share)
-        others = (heights[seen] - bumps[range(len(seen)), seen]).clip(0) / max(counts.sum() - 1, 1)
-        gain = counts[seen] @ np.logaddexp(
-            np.log((1 - share) * others + 1e-300) - np.log(plain[seen]), np.log(share)
+class Finisher:
+    """``left_out`` has the reason for each graph that no learner can use."""
+
+    def __init__(
+        self,
+        inputs: SearchInputs,
+        left_out: Mapping[int, str],
+        options: InductionOptions,
+        seed: int,
+        meter: Meter,
+        jobs: Jobs,
+    ) -> None:
+        self._inputs, self._left_out, self._fallback = inputs, left_out, options.fallback
+        self._seed, self._meter, self._jobs = seed, meter, jobs
+        self._used = [graph for index, graph in enumerate(inputs.originals) if index not in left_out]
+        self._heading = f"{HEADING} {plural(len(self._used), 'graph')}"
+        self._numbers: tuple[Number, ...] = ()
+
+    def counted_draft(self, found: Counted, description_length: float) -> Induced:
+        """It comes first, and settles the ``number`` lines for all later drafts."""
+        inputs, heading = self._inputs, f"{self._heading}, by counting."
+        grammar, places = presented(
+            found.bodies, inputs.directed, heading, found.notes, found.derivations.values()
         )
-        if (gain := gain + beyond * np.log(share)) > most:
-            best, most = _rounded(heights, share), gain
-    return best
+        self._numbers = chosen_numbers(grammar, self._used, inputs.numbers)
+        counts = np.bincount(places, found.counts, len(places)).tolist()
+        grammar = with_training_record(self._declared(grammar), self._used, counts)
+        return Induced(
+            log_likelihood=self._total(grammar, found.log_probabilities()),
+            graphs_scored=len(self._used),
+            exact=False,
+            description_length=description_length,
+            method="counting",
+            left_out=self._left_out,
+            _source=cache(partial(with_ending, grammar, _UNFINISHED)),
+            derivations={index: [places[rule] for rule in own] for index, own in found.derivations.items()},
+        )
+
+    def compact_draft(self, compact: Compact, description_length: float) -> Induced:
+        """Its grammar is written out only if it is asked for."""
+        share = self._share(compact, missed=False)
+        logs = [log + math.log1p(-share) for log in compact.log_probabilities.values() if log > -math.inf]
+        return Induced(
+            log_likelihood=math.fsum(logs),
+            graphs_scored=len(logs),
+            exact=False,
+            description_length=description_length,
+            method=compact.method,
+            left_out=self._left_out,
+            _source=cache(lambda: with_ending(self._written(compact, share), _UNFINISHED)),
+        )
+
+    def confirmed(self, draft: Induced, compact: Compact | None) -> Induced:
+        """``compact`` is what the draft was made of, unless it was counted. Raises ``Stopped``."""
+        self._watch()
+        graphs = self._inputs.graphs
+        if compact:
+            return self._with_logs(draft, *self._confirmed_compact(compact))
+        if len(draft.grammar.rules) * sum(len(graph.edges) for graph in graphs) > _MOST_CONFIRMED:
+            return draft
+        logs = self._parsed(draft.grammar, graphs, _COUNTED_BUDGET).log_probabilities()
+        return self._with_logs(draft, draft.grammar, logs) if len(logs) == len(graphs) else draft
+
+    def validation_log_likelihood(self, grammar: Grammar) -> float | None:
+        """Scaled up from the graphs that there is work for, by their sizes."""
+        if graphs := self._inputs.validation:
+            with suppress(Stopped):
+                logs = self._parsed(grammar, graphs, _VALIDATION_BUDGET).log_probabilities()
+                if logs := _possible(logs):
+                    sizes = graph_sizes(graphs)
+                    return math.fsum(logs.values()) * float(sizes.sum() / sizes[list(logs)].sum())
+        return None
+
+    def _confirmed_compact(self, compact: Compact) -> tuple[Grammar, dict[int, float]]:
+        """The parser may find a graph that the learner did not look at, and that needs a fallback."""
+        count, everything = len(self._inputs.graphs), [*self._inputs.graphs, *self._inputs.validation]
+        share = self._share(compact, missed=False)
+        while True:
+            grammar = self._written(compact, share)
+            found = self._parsed(grammar, everything, _COMPACT_BUDGET)
+            logs = found.log_probabilities()
+            needed = self._share(compact, missed=-math.inf in logs.values())
+            if share >= needed:
+                break
+            share = needed
+        expect = _e_step(found, count)
+        if not share and len(logs) == len(everything):  # EM would take a fallback's weight away.
+            *_, last = em_steps(grammar.rules_alone, expect, _REFIT)
+            grammar = grammar.with_weights(last.weights)
+        logs = {at: log for at, log in found.log_probabilities(grammar.weights).items() if at < count}
+        counts = expect(np.array(grammar.weights)).counts * len(self._used) / max(len(logs), 1)
+        counts[list(map(is_fallback, grammar.rules))] = 0
+        declared = grammar if compact.keep else self._declared(grammar)
+        return with_training_record(declared, self._used, counts.tolist()), logs
+
+    def _share(self, compact: Compact, missed: bool) -> float:
+        """The fallback's."""
+        wanted = self._fallback
+        if wanted is None:
+            missed |= bool(compact.beyond) or -math.inf in compact.log_probabilities.values()
+            wanted = missed or compact.missed > TOLERATED_MISSES
+        return round(float(np.clip(compact.missed, *_FALLBACK_SHARES)), 3) if wanted else 0
+
+    def _written(self, compact: Compact, share: float) -> Grammar:
+        directed = self._inputs.directed
+        bodies = named_by_labels(tidied(compact.bodies(), directed, compact.keep), compact.keep)
+        if share:
+            bodies = with_fallback(bodies, self._small_rules, share)
+        grammar, _ = presented(bodies, directed, f"{self._heading}, by {compact.method}.")
+        made = {label for label, _ in grammar.terminals}
+        return replace(grammar, numbers=tuple(number for number in self._numbers if number.label in made))
+
+    @cached_property
+    def _small_rules(self) -> Bodies:
+        found = counted(Blocks(self._inputs.graphs, whole=False), seed=self._seed)
+        return tidied(found.bodies, self._inputs.directed, movable_start=False)
+
+    def _declared(self, grammar: Grammar) -> Grammar:
+        sizes = helpful_sizes(grammar, [graph.node_count for graph in self._inputs.graphs])
+        return replace(grammar, sizes=sizes, numbers=grammar.numbers or self._numbers)
+
+    def _total(self, grammar: Grammar, logs: Mapping[int, float]) -> float:
+        """Of training graphs, from their log-probabilities under the rules alone."""
+        _, seen = observe(grammar, [self._inputs.originals[index] for index in logs])
+        return math.fsum(logs.values()) + math.fsum(map(sum, factors(grammar, seen)))
+
+    def _with_logs(self, draft: Induced, grammar: Grammar, logs: Mapping[int, float]) -> Induced:
+        logs = _possible(logs)
+        total = self._total(grammar, logs)
+        return replace(draft, log_likelihood=total, graphs_scored=len(logs), exact=True, _source=grammar)
+
+    def _parsed(self, grammar: Grammar, graphs: Sequence[Hypergraph], budget: int) -> ParsedShards:
+        return parsed(grammar, graphs, budget, self._jobs, self._watch)
+
+    def _watch(self) -> None:
+        if self._meter.seconds_left < 0:
+            raise Stopped("time limit")
 
 
-def _rounded(heights: Values, plain: float) -> Sizes:
-    parts = (heights / heights.sum() * (1 - plain) * _PARTS).astype(int)
-    shares = {nodes: part / _PARTS for nodes, part in enumerate(parts.tolist()) if part}
-    return Sizes(shares, (_PARTS - int(parts.sum())) / _PARTS)
+def _possible(logs: Mapping[int, float]) -> dict[int, float]:
+    return {index: log for index, log in logs.items() if log > -math.inf}
 
 
-class Parsed(NamedTuple):
-    """The ``forests`` hold the first graphs of each shard, and ``graphs`` are their indices, in turn."""
+def _e_step(found: ParsedShards, training_count: int) -> EStep:
+    """Over the training graphs, which come first."""
+    e_steps, done = [], 0
+    for forest in found.forests:
+        own = np.array(found.graphs[done : done + len(forest)]) < training_count
+        e_steps.append(forest.e_step(graphs=np.flatnonzero(own)))
+        done += len(forest)
 
-    forests: list[Forest]
-    graphs: list[int]
+    def expect(weights: Vector) -> ExpectedCounts:
+        totals, counts, lost = zip(*(step(weights) for step in e_steps), strict=True)
+        return ExpectedCounts(sum(totals), np.sum(counts, axis=0), sum(lost))
 
-    def log_probabilities(self, weights: Sequence[float] | Values | None = None) -> dict[int, float]:
-        """Minus infinity for an impossible graph. Those that are too hard are left out."""
-        logs = [log for forest in self.forests for log in forest.log_probabilities(weights).tolist()]
-        hard = [
-            at in forest.failures and forest.failures[at].status == "too_hard"
-            for forest in self.forests
-            for at in range(len(forest))
-        ]
-        return {index: log for index, log, skip in zip(self.graphs, logs, hard, strict=True) if not skip}
-
-
-def parsed(
-    grammar: Grammar,
-    graphs: Sequence[Hypergraph],
-    work: int,
-    jobs: Jobs = 1,
-    watch: Callable[[], None] | None = None,
-) -> Parsed:
-    """Parse the smallest graphs first, until the ``work`` is spent. ``watch`` may raise, to stop it."""
-    distinct, copies = without_copies([as_parsed(grammar, graph) for graph in graphs])
-    order = sorted(range(len(distinct)), key=lambda at: len(distinct[at].edges))
-    count = _SHARDS if len(grammar.rules) < 100 and len(order) > 50 * _SHARDS else 1
-    shards = [order[first::count] for first in range(count)]
-    task = partial(_parse, grammar.rules_alone, work // count, watch if jobs == 1 or count == 1 else None)
-    forests, indices = [], []
-    results = ordered_map(
-        task, [[distinct[at] for at in shard] for shard in shards], jobs if count > 1 else 1
-    )
-    for shard, forest in zip(shards, results, strict=True):
-        place = {at: turn for turn, at in enumerate(shard[: len(forest)])}
-        own = [index for index, at in enumerate(copies.tolist()) if at in place]
-        forests.append(forest.select(np.array([place[copies[index]] for index in own], dtype=np.intp)))
-        indices += own
-    return Parsed(forests, indices)
-
-
-def _parse(grammar: Grammar, work: int, watch: Callable[[], None] | None, graphs: list[Hypergraph]) -> Forest:
-    """The budget for one graph is never reached, so none is searched by a beam."""
-    parser = Parser(grammar, graphs, 2 * work)
-    return parser.parse(graphs, lambda *_: watch() if watch else None, [work] * len(graphs))
+    return expect

@@ -14,12 +14,25 @@ NANOSECONDS = 1e9
 class InductionOptions:
     """How ``induce`` searches.
 
-    ``work`` limits the search. It is counted and not timed, in units of about a second, so a ``seed`` gives
-    the same grammar on any machine. ``seconds`` is a cap on top of it. The search ends sooner after
-    ``patience`` tries in a row that do not help. ``simplicity`` multiplies the cost of the rules: more gives
-    fewer rules, and less a closer fit. ``fallback`` None adds fallback rules only if new graphs are likely to
-    need them. ``numbers`` names the attributes that get ``number`` lines.
+    Parameters
+    ----------
+    work
+        Limits the search for a compact grammar. It is counted and not timed, in units of a second or two.
+    seconds
+        A cap on the time. A search that it cuts short cannot be repeated.
+    simplicity
+        Multiplies the cost of the rules. More gives fewer rules, and less a closer fit.
+    patience
+        The search ends after so many tries in a row that do not help, or after 5 once the grammar fits.
+    fallback
+        Whether to add small rules for new graphs. None adds them only if they are likely to be needed.
+    numbers
+        The attributes that get ``number`` lines.
+    seed
+        Gives the same grammar again, however busy the machine is.
 
+    Examples
+    --------
     >>> InductionOptions(work=10, numbers=["amount"]).numbers
     ('amount',)
     """

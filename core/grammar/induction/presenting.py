@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from core.grammar.induction.bodies import Bodies, Body, Names, Piece
+from core.grammar.induction.bodies import Bodies, Names, NumberedAtom, RuleBody
 from core.grammar.induction.tidying import is_called
 from core.grammar.notation import rule_to_text
 from core.grammar.rules import Grammar, Rule
@@ -19,9 +19,10 @@ HEADING = "# Induced from"
 FALLBACK = "# fallback"
 """The comment on each rule that is there only for new graphs."""
 
+_CUT_SHORT = "# The search was cut short"
 _FALLBACK_HEADING = "# Fallback rules. They give a small chance to graphs that the rules above cannot make."
 _DRAWS, _LONGEST_DRAW = 200, 300
-_LOOKED_AT, _MOST_PIECES, _EXAMPLES, _EXAMPLES_WIDTH = 400, 24, 3, 90
+_LOOKED_AT, _MOST_ATOMS, _EXAMPLES, _EXAMPLES_WIDTH = 400, 24, 3, 90
 _COMMON = 0.12
 """A result must have this share to be called typical."""
 
@@ -32,6 +33,14 @@ def is_induced(grammar: Grammar) -> bool:
 
 def is_fallback(rule: Rule) -> bool:
     return rule.comment == FALLBACK
+
+
+def with_ending(grammar: Grammar, cut_short: str | None) -> Grammar:
+    """With a line under the heading that says how the search was cut short, or without one."""
+    first, *others = grammar.rules
+    heading, *lines = (line for line in first.lines_above if not line.startswith(_CUT_SHORT))
+    note = [f"{_CUT_SHORT} {cut_short}, so a better grammar may exist."] if cut_short else []
+    return replace(grammar, rules=(replace(first, lines_above=(heading, *note, *lines)), *others))
 
 
 def without_fallback(grammar: Grammar) -> Grammar:
@@ -53,17 +62,17 @@ def with_fallback(main: Bodies, fallback: Bodies, share: float) -> Bodies:
     if (rank := options[0].rank) or is_called(main, start):
         start, options = (
             supply.fresh("Start"),
-            [Body(0, rank, (Piece(start, tuple(range(rank)), True),), 1, 0)],
+            [RuleBody(0, rank, (NumberedAtom(start, tuple(range(rank)), True),), 1, 0)],
         )
-    call = Body(0, 0, (Piece(next(iter(spare)), (), True),), share, 0, True)
+    call = RuleBody(0, 0, (NumberedAtom(next(iter(spare)), (), True),), share, 0, True)
     options = [*(body._replace(weight=body.weight * (1 - share)) for body in options), call]
     return {start: options} | {name: own for name, own in main.items() if name != start} | spare
 
 
 def _renamed(bodies: Bodies, names: Mapping[str, str]) -> Bodies:
-    def changed(body: Body) -> Body:
-        pieces = (p._replace(label=names[p.label]) if p.nonterminal else p for p in body.pieces)
-        return body._replace(pieces=tuple(pieces))
+    def changed(body: RuleBody) -> RuleBody:
+        atoms = (p._replace(label=names[p.label]) if p.nonterminal else p for p in body.atoms)
+        return body._replace(atoms=tuple(atoms))
 
     return {names[name]: list(map(changed, options)) for name, options in bodies.items()}
 
@@ -76,12 +85,12 @@ def named_by_labels(bodies: Bodies, keep: Collection[str]) -> Bodies:
     made = {name: Counter[str]() for name in bodies}
     for name, options in bodies.items():
         for body in options:
-            for label, _, nonterminal in body.pieces:
+            for label, _, nonterminal in body.atoms:
                 below = bodies[label] if nonterminal else ()
                 made[name].update({} if nonterminal else {label: body.weight})
                 for inner in below:
                     made[name].update(
-                        {p.label: body.weight * inner.weight / 3 for p in inner.pieces if not p[2]}
+                        {p.label: body.weight * inner.weight / 3 for p in inner.atoms if not p[2]}
                     )
     everywhere, supply, names = sum(made.values(), Counter[str]()), Names(), {}
     for name, stem in stems.items():
@@ -138,7 +147,7 @@ def _draws(bodies: Bodies) -> Iterable[list[int]]:
             name = pending.pop()
             (chosen,) = draw.choices(range(len(bodies[name])), shares[name])
             rules.append(firsts[name] + chosen)
-            pending += [piece.label for piece in reversed(bodies[name][chosen].pieces) if piece.nonterminal]
+            pending += [atom.label for atom in reversed(bodies[name][chosen].atoms) if atom.nonterminal]
         if not pending:
             yield rules
 
@@ -146,23 +155,23 @@ def _draws(bodies: Bodies) -> Iterable[list[int]]:
 class _Typical:
     """What each nonterminal derives in some derivations: its commonest results, or else their sizes."""
 
-    def __init__(self, flat: list[tuple[str, Body]], derivations: Iterable[Sequence[int]]) -> None:
+    def __init__(self, flat: list[tuple[str, RuleBody]], derivations: Iterable[Sequence[int]]) -> None:
         self._flat = flat
         self._sizes: dict[str, list[int]] = defaultdict(list)
         self._small: dict[str, list[tuple[int, tuple[int, ...]]]] = defaultdict(list)
-        children = [sum(piece.nonterminal for piece in body.pieces) for _, body in flat]
+        children = [sum(atom.nonterminal for atom in body.atoms) for _, body in flat]
         for rules in derivations:
             below: list[tuple[int, int, int]] = []
             for at in reversed(range(len(rules))):
                 name, body = flat[rule := rules[at]]
-                length, nodes, pieces = 1, body.node_count - body.rank, len(body.pieces) - children[rule]
+                length, nodes, atoms = 1, body.node_count - body.rank, len(body.atoms) - children[rule]
                 for _ in range(children[rule]):
                     more = below.pop()
-                    length, nodes, pieces = length + more[0], nodes + more[1], pieces + more[2]
-                below.append((length, nodes, pieces))
+                    length, nodes, atoms = length + more[0], nodes + more[1], atoms + more[2]
+                below.append((length, nodes, atoms))
                 if len(self._sizes[name]) < _LOOKED_AT:
                     self._sizes[name].append(nodes + body.rank)
-                    if pieces <= _MOST_PIECES:
+                    if atoms <= _MOST_ATOMS:
                         self._small[name].append((nodes + body.rank, tuple(rules[at : at + length])))
 
     def text(self, name: str) -> str:
@@ -184,6 +193,6 @@ class _Typical:
     def _written(self, rules: Sequence[int]) -> str:
         body = self._flat[rules[0]][1]
         for rule in rules[1:]:
-            place = next(at for at, piece in enumerate(body.pieces) if piece.nonterminal)
+            place = next(at for at, atom in enumerate(body.atoms) if atom.nonterminal)
             body = body.replaced(place, self._flat[rule][1])
         return rule_to_text(body._replace(weight=1).as_rule("X")).partition("->")[2].strip() or "nothing"

@@ -42,7 +42,7 @@ class Compact(NamedTuple):
     beyond: Sequence[int] = ()
 
 
-class Report(NamedTuple):
+class LearnerMove(NamedTuple):
     """A learner's move. Its figures are those of the working grammar, over the graphs of ``best``."""
 
     action: Action

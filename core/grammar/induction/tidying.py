@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Collection, Hashable
 from itertools import permutations
 
-from core.grammar.induction.bodies import Bodies, Body, Piece
+from core.grammar.induction.bodies import Bodies, NumberedAtom, RuleBody
 from core.graphs.canonical import edge_ends
 
 _MOST_RENAMED = 4
-_MOST_PIECES = 24
+_MOST_ATOMS = 24
 """Inlining makes no rule longer than this."""
 
 
@@ -38,29 +38,29 @@ def tidied(
     return bodies
 
 
-def _points_backwards(options: list[Body]) -> bool:
+def _points_backwards(options: list[RuleBody]) -> bool:
     """Whether edges mostly leave the second external node and enter the first."""
     flow = sum(
         body.weight * ((nodes[0] == 0) + (nodes[1] == 1) - (nodes[0] == 1) - (nodes[1] == 0))
         for body in options
-        for _, nodes, nonterminal in body.pieces
+        for _, nodes, nonterminal in body.atoms
         if body.rank == len(nodes) == 2 and not nonterminal
     )
     return flow < 0
 
 
-def _turned(body: Body, owner: str, name: str) -> Body:
+def _turned(body: RuleBody, owner: str, name: str) -> RuleBody:
     """A right side of ``owner``, after the two external nodes of ``name`` have changed places."""
     swap = {0: 1, 1: 0} if owner == name else {}
-    pieces = []
-    for label, nodes, nonterminal in body.pieces:
+    atoms = []
+    for label, nodes, nonterminal in body.atoms:
         order = nodes[::-1] if nonterminal and label == name else nodes
-        pieces.append(Piece(label, tuple(swap.get(node, node) for node in order), nonterminal))
-    return body._replace(pieces=tuple(reversed(pieces) if swap else pieces))
+        atoms.append(NumberedAtom(label, tuple(swap.get(node, node) for node in order), nonterminal))
+    return body._replace(atoms=tuple(reversed(atoms) if swap else atoms))
 
 
-def _calls(body: Body, name: str) -> list[int]:
-    return [place for place, piece in enumerate(body.pieces) if piece.nonterminal and piece.label == name]
+def _calls(body: RuleBody, name: str) -> list[int]:
+    return [place for place, atom in enumerate(body.atoms) if atom.nonterminal and atom.label == name]
 
 
 def is_called(bodies: Bodies, name: str) -> bool:
@@ -68,7 +68,7 @@ def is_called(bodies: Bodies, name: str) -> bool:
 
 
 def _inline(bodies: Bodies, name: str) -> None:
-    inner, longest = bodies[name], max(len(body.pieces) for body in bodies[name])
+    inner, longest = bodies[name], max(len(body.atoms) for body in bodies[name])
     callers = [
         (caller, body, places)
         for caller, options in bodies.items()
@@ -78,7 +78,7 @@ def _inline(bodies: Bodies, name: str) -> None:
     if len(inner) > 1 and sum(len(places) for _, _, places in callers) > 1:
         return
     for caller, body, places in callers:
-        if caller == name or (longest > 1 and len(body.pieces) + (longest - 1) * len(places) > _MOST_PIECES):
+        if caller == name or (longest > 1 and len(body.atoms) + (longest - 1) * len(places) > _MOST_ATOMS):
             return
     for caller, body, places in callers:
         results = [body]
@@ -92,8 +92,8 @@ def _inline(bodies: Bodies, name: str) -> None:
 def _without_idle_start(bodies: Bodies) -> Bodies:
     """A start symbol that only calls another nonterminal on all its nodes gives way to that one."""
     start, options = next(iter(bodies.items()))
-    if len(options) == 1 and len(options[0].pieces) == 1:
-        label, nodes, nonterminal = options[0].pieces[0]
+    if len(options) == 1 and len(options[0].atoms) == 1:
+        label, nodes, nonterminal = options[0].atoms[0]
         if nonterminal and len(nodes) == options[0].node_count and not is_called(bodies, start):
             return {label: bodies[label]} | {name: bodies[name] for name in bodies if name != start}
     return bodies
@@ -103,20 +103,20 @@ def _reachable(bodies: Bodies) -> Bodies:
     found = dict.fromkeys(list(bodies)[:1])
     pending = list(found)
     for name in pending:
-        called = (piece.label for body in bodies[name] for piece in body.pieces if piece.nonterminal)
+        called = (atom.label for body in bodies[name] for atom in body.atoms if atom.nonterminal)
         fresh = dict.fromkeys(label for label in called if label not in found)
         pending += fresh
         found |= fresh
     return {name: list(options) for name, options in bodies.items() if name in found}
 
 
-def _key(body: Body, directed: bool) -> Hashable:
+def _key(body: RuleBody, directed: bool) -> Hashable:
     """Right sides that share it differ only in their order and in the names of their new nodes."""
 
     def renamed(names: tuple[int, ...]) -> list[tuple[str, tuple[int, ...], bool]]:
         return sorted(
             (label, edge_ends((names[node] for node in nodes), directed or nonterminal), nonterminal)
-            for label, nodes, nonterminal in body.pieces
+            for label, nodes, nonterminal in body.atoms
         )
 
     external, new = tuple(range(body.rank)), tuple(range(body.rank, body.node_count))
@@ -124,10 +124,10 @@ def _key(body: Body, directed: bool) -> Hashable:
     return body.node_count, tuple(min(renamed(external + order) for order in orders))
 
 
-def _pooled(options: list[Body], directed: bool) -> list[Body]:
-    outlines = [tuple(sorted(piece.label for piece in body.pieces)) for body in options]
+def _pooled(options: list[RuleBody], directed: bool) -> list[RuleBody]:
+    outlines = [tuple(sorted(atom.label for atom in body.atoms)) for body in options]
     copies = Counter(outlines)
-    pooled: dict[Hashable, Body] = {}
+    pooled: dict[Hashable, RuleBody] = {}
     for body, outline in zip(options, outlines, strict=True):
         key = _key(body, directed) if copies[outline] > 1 else outline
         same = pooled.get(key)

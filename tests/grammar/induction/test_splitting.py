@@ -17,7 +17,7 @@ from core.grammar.induction.splitting.model import Model
 from core.grammar.induction.splitting.packing import Packer
 from core.grammar.induction.splitting.starts import plain_model
 from core.grammar.induction.splitting.terms import HYPEREDGE, TOO_LARGE, TREEWIDTH, LeftOut, Terms
-from core.grammar.induction.splitting.views import Corpus
+from core.grammar.induction.splitting.views import Examples
 from core.grammar.induction.splitting.writing import bodies_of
 from core.grammar.induction.tidying import tidied
 from core.grammar.notation import grammar_from_text, grammar_to_text
@@ -49,8 +49,8 @@ def random_graphs(seed, directed, count, most_edges=5):
 
 
 def views_of(graphs):
-    corpus = Corpus(graphs, len(graphs))
-    return corpus, corpus.peeled(np.random.default_rng(0), never), corpus.halved(never)
+    examples = Examples(graphs, len(graphs))
+    return examples, examples.peeled(np.random.default_rng(0), never), examples.halved(never)
 
 
 def noisy_model(view, seed):
@@ -138,8 +138,8 @@ def test_a_size_alone_has_the_probability_of_all_graphs_of_that_size():
 
 def test_a_long_path_does_not_underflow():
     grammar = grammar_from_text("<P>(a) -> [0.99]\n<P>(a) -> edge(a, b) <P>(b) [0.01]")
-    corpus, *_ = views_of([Hypergraph.from_networkx(nx.path_graph(401, nx.DiGraph))])
-    view = given_view(grammar, corpus, never)
+    examples, *_ = views_of([Hypergraph.from_networkx(nx.path_graph(401, nx.DiGraph))])
+    view = given_view(grammar, examples, never)
     fitted = Fitter(1).expect(view.given.layout, view.given.weights, view.training)
     assert fitted.log_likelihood == pytest.approx(400 * math.log(0.01) + math.log(0.99))
     assert sorted(fitted.model.counts) == pytest.approx([1, 1, 400])

@@ -5,8 +5,9 @@ import pytest
 from core.formats.grammar_file import read_grammar
 from core.grammar.api import score
 from core.grammar.induction.bodies import as_grammar
+from core.grammar.induction.judging import Frequencies
 from core.grammar.induction.options import InductionOptions, Meter
-from core.grammar.induction.substituting.fragments import Cutter, subgraph
+from core.grammar.induction.substituting.fragments import Fragmenter, subgraph
 from core.grammar.induction.substituting.learner import substitutions
 from core.grammar.induction.tidying import tidied
 from core.grammar.notation import grammar_from_text, grammar_to_text
@@ -29,7 +30,7 @@ def samples(grammar, count, seed, size_limit):
 
 def substituted(graphs):
     graphs, meter = list(map(Hypergraph.from_networkx, graphs)), Meter(InductionOptions(), lambda: 0)
-    *_, last = substitutions(graphs, {}, 1, meter, 1)
+    *_, last = substitutions(graphs, Frequencies(graphs), 1, meter, 1)
     return as_grammar(tidied(last.best.bodies(), True), True)
 
 
@@ -44,7 +45,7 @@ def test_fragments_and_contexts_are_equal_exactly_when_they_are_isomorphic():
         ("P", (2,)),
     ]
     graph, pairs = Hypergraph(5, tuple(Edge(*edge) for edge in edges), True), set()
-    for found in Cutter().occurrences(graph, 2):
+    for found in Fragmenter().embeddings(graph, 2):
         rest = set(range(len(edges))) - found.edges
         for name, part in ((found.fragment, found.edges), (found.context, rest)):
             pairs.add((name, canonical_key(subgraph(graph, found.boundary, sorted(part)), (0, 1))))

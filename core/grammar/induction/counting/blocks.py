@@ -59,7 +59,7 @@ class Signature:
 
 
 @dataclass(eq=False)
-class Skeleton:
+class BlockSkeleton:
     """Without ``symmetries`` it is too large for one rule. Otherwise equal skeletons are one object."""
 
     size: int
@@ -89,7 +89,7 @@ class Block:
     A root has neither. A block that is not ``whole`` is made by small rules only.
     """
 
-    skeleton: Skeleton
+    skeleton: BlockSkeleton
     signatures: list[Signature]
     branches: list[list[tuple[End, Block]]]
     whole: bool
@@ -136,8 +136,8 @@ class Blocks:
         self.signatures: dict[Hashable, Signature] = {}
         self.trees: dict[int, Tree] = {}
         self.left_out: dict[int, str] = {}
-        self._skeletons: dict[Hashable, Skeleton] = {}
-        self._laid: dict[Hashable, tuple[Skeleton, list[int]]] = {}
+        self._skeletons: dict[Hashable, BlockSkeleton] = {}
+        self._laid: dict[Hashable, tuple[BlockSkeleton, list[int]]] = {}
         signed = [self._signed(graph) for graph in graphs]
         if whole:
             self._find_contexts()
@@ -234,19 +234,19 @@ class Blocks:
                 block.skeleton.parts(block.entry)
         return Tree(list(roots), reached, sorted(label for label, nodes in graph.edges if not nodes))
 
-    def _skeleton(self, nodes: list[int], edges: list[Edge]) -> tuple[Skeleton, list[int]]:
+    def _skeleton(self, nodes: list[int], edges: list[Edge]) -> tuple[BlockSkeleton, list[int]]:
         """The skeleton, and the graph's node at each of its places."""
         if len(nodes) > MOST_BLOCK_NODES:
             raise TooWide
         written = self._renumbered(edges, nodes)
         if len(nodes) > _WHOLE_NODES or len(edges) > _WHOLE_EDGES:
-            return Skeleton(len(nodes), written, self.directed, None), nodes
+            return BlockSkeleton(len(nodes), written, self.directed, None), nodes
         if written not in self._laid:
             order = canonical_order(Hypergraph(len(nodes), written, self.directed))
             key = self._renumbered(written, order)
             if key not in self._skeletons:
                 symmetries = automorphisms(Hypergraph(len(nodes), key, self.directed), _WHOLE_SYMMETRIES)
-                self._skeletons[key] = Skeleton(len(nodes), key, self.directed, symmetries)
+                self._skeletons[key] = BlockSkeleton(len(nodes), key, self.directed, symmetries)
             self._laid[written] = self._skeletons[key], order
         skeleton, order = self._laid[written]
         return skeleton, [nodes[at] for at in order]

@@ -12,10 +12,11 @@ import numpy as np
 from core import limits
 from core.grammar.fixed_point import Monomial, solve_chances
 from core.grammar.forest.arrays import Values
-from core.grammar.induction.bodies import Bodies, Body, Piece
+from core.grammar.induction.bodies import Bodies, NumberedAtom, RuleBody
 from core.grammar.induction.counting.blocks import Blocks, Tree
-from core.grammar.induction.counting.levels import GRAPH, LEVELS, Key, Symbol, first_call, rank_of
+from core.grammar.induction.counting.levels import LEVELS, first_call, rank_of
 from core.grammar.induction.counting.naming import named
+from core.grammar.induction.counting.right_sides import GRAPH, Key, Symbol
 from core.grammar.induction.counting.smoothing import UNSEEN, smoothed
 from core.grammar.induction.counting.tally import Tally
 from core.progress import Progress, silent
@@ -30,13 +31,15 @@ class Counted:
     """``derivations`` has one for each graph that was counted: rules in pre-order, numbered as in ``bodies``.
 
     By graph, ``held_out`` estimates the log-probability that its derivation would have if the graph had not
-    been counted. ``notes`` tells what each nonterminal is for.
+    been counted. ``notes`` tells what each nonterminal is for. By rule, ``counts`` has the uses that its
+    weight was made from, or 0 if it takes what the others leave.
     """
 
     bodies: Bodies
     notes: dict[str, str]
     derivations: dict[int, list[int]]
     held_out: dict[int, float]
+    counts: list[float]
 
     def log_probabilities(self) -> dict[int, float]:
         """By graph, that of its one derivation. The graph itself is at least as probable."""
@@ -83,15 +86,17 @@ def counted(
     names |= {symbol: names[target] for symbol, target in alias.items() if target in names}
     numbers: dict[tuple[Symbol, Key], int] = {}
     bodies: Bodies = {}
+    counts: list[float] = []
     for symbol, own in weights.items():
         options = bodies[names[symbol]] = []
         for key, weight in own.items():
             numbers[symbol, key] = len(numbers)
             node_count, terminals, calls = key
-            pieces = [Piece(label, nodes, False) for label, nodes in terminals]
-            pieces += [Piece(names[called], nodes, True) for called, nodes in calls]
+            atoms = [NumberedAtom(label, nodes, False) for label, nodes in terminals]
+            atoms += [NumberedAtom(names[called], nodes, True) for called, nodes in calls]
+            counts.append(_count(tally, symbol, key))
             used = uses[symbol, key]
-            options.append(Body(rank_of(symbol), node_count, tuple(pieces), weight, used, not used))
+            options.append(RuleBody(rank_of(symbol), node_count, tuple(atoms), weight, used, not used))
     return Counted(
         bodies,
         notes,
@@ -100,7 +105,15 @@ def counted(
             for index, derivation in zip(graphs, derivations, strict=True)
         },
         {index: float(smooth.held_out[own].sum()) for index, own in zip(graphs, tally.uses, strict=True)},
+        counts,
     )
+
+
+def _count(tally: Tally, symbol: Symbol, key: Key) -> float:
+    entry = tally.entries.get(symbol, {}).get(key)
+    if entry is None or key == tally.back_offs.get(symbol):
+        return 0
+    return tally.counts[entry] + (0 if LEVELS[symbol[0]].back_off else UNSEEN)
 
 
 def _weights(tally: Tally, by_entry: Values) -> _Weights:

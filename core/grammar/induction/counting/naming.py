@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from core.grammar.induction.bodies import Names
 from core.grammar.induction.counting.blocks import Blocks, End, Signature
-from core.grammar.induction.counting.levels import Symbol
+from core.grammar.induction.counting.right_sides import Symbol
 from core.grammar.notation import label_to_text
 from core.numbers import plural
 

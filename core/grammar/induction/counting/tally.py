@@ -11,16 +11,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from core.grammar.induction.counting.blocks import Blocks, Tree
-from core.grammar.induction.counting.levels import (
-    LEVELS,
-    Call,
-    Key,
-    Symbol,
-    calls_of,
-    part_calls,
-    unseen_rules,
-)
+from core.grammar.induction.counting.levels import LEVELS, calls_of, part_calls
 from core.grammar.induction.counting.parts import TooWide
+from core.grammar.induction.counting.right_sides import Call, Key, Symbol
+from core.grammar.induction.counting.small_rules import unseen_rules
 
 
 class Tally:

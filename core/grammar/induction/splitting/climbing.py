@@ -9,10 +9,10 @@ import numpy as np
 
 from core.grammar.induction.splitting.fitting import Fitted, Fitter
 from core.grammar.induction.splitting.model import Model
-from core.grammar.induction.splitting.moves import Move, Mover, Moves
+from core.grammar.induction.splitting.moves import Mover, Moves, SearchMove
 from core.grammar.induction.splitting.packing import PackedForest
 from core.grammar.induction.splitting.starts import random_model
-from core.grammar.induction.splitting.views import View
+from core.grammar.induction.splitting.views import DataView
 
 GAIN = 0.5
 """A description must be this many nats shorter to count as progress."""
@@ -27,7 +27,7 @@ _PROMISING = 15
 class Climber:
     """``best`` is the shortest description so far of the view's training graphs."""
 
-    def __init__(self, view: View, fitter: Fitter, random: np.random.Generator) -> None:
+    def __init__(self, view: DataView, fitter: Fitter, random: np.random.Generator) -> None:
         self.view, self._fitter, self._random = view, fitter, random
         self._mover = Mover(fitter, random)
         self.best: Fitted | None = None
@@ -38,7 +38,7 @@ class Climber:
         self._with_extras = cache(view.with_extras)
         self._current = view
 
-    def attempt(self, most_work: float) -> Iterator[Move]:
+    def attempt(self, most_work: float) -> Iterator[SearchMove]:
         """One try. If the last was cut short while it led, this one goes on with it."""
         length, began = self._fitter.length, self._fitter.work
         self._limit = began + most_work
@@ -49,7 +49,7 @@ class Climber:
         view = self._current
         if self._best_small and (self._unfinished or extras is _GO_ON):
             fitted = self._best_small
-            yield Move("start", fitted.model, fitted)
+            yield SearchMove("start", fitted.model, fitted)
         else:
             fitted = yield from (self._from_given(view.given) if view.given else self._fresh())
         fitted = yield from self._climb(fitted, view.small)
@@ -66,7 +66,7 @@ class Climber:
         forest = self.view.training
         fitted = self._fitter.fit(given, forest.unfloored, 30)
         fitted = self._fitter.fit(fitted.model, forest, 1)
-        yield Move("start", given, fitted)
+        yield SearchMove("start", given, fitted)
         yield from self._offer(fitted)
         fitted = self._conclude((yield from self._mover.simplify(fitted)), forest)
         yield from self._offer(fitted)
@@ -79,7 +79,7 @@ class Climber:
         doublings = int(random.integers(1, 3))
         model = random_model(view.small, view.vocabulary, doublings, random)
         fitted = mover.settle(model, forest)
-        yield Move("start", model, fitted)
+        yield SearchMove("start", model, fitted)
         hasty = self.tries == 1 and len(forest.steps) > _LARGE_FOREST  # Have something to show soon.
         for _ in range(1 if hasty else 4 - doublings):
             fitted = yield from mover.split(fitted.model, forest, 1)
@@ -89,10 +89,10 @@ class Climber:
         yield from self._offer(fitted)
         return fitted
 
-    def _grow(self, model: Model) -> Iterator[Move]:
+    def _grow(self, model: Model) -> Iterator[SearchMove]:
         forest = self._current.training
         fitted = self._fitter.fit(model, forest, 3)
-        yield Move("grow", model, fitted)
+        yield SearchMove("grow", model, fitted)
         if (fitted.log_probabilities < forest.floors).any():
             fitted = yield from self._mover.add(fitted.model, forest)
         fitted = self._conclude((yield from self._mover.simplify(fitted)), forest)
@@ -111,7 +111,7 @@ class Climber:
                 fitted = trial
                 yield from self._offer(fitted)
             else:
-                yield Move("undo", trial.model, fitted)
+                yield SearchMove("undo", trial.model, fitted)
         return fitted
 
     def _round(self, model: Model, forest: PackedForest) -> Moves:
@@ -128,9 +128,9 @@ class Climber:
         fitted = self._fitter.fit(fitted.model, fitted.forest, 10)
         return self._fitter.fit(fitted.model.renumbered(), forest, 2)
 
-    def _offer(self, fitted: Fitted) -> Iterator[Move]:
+    def _offer(self, fitted: Fitted) -> Iterator[SearchMove]:
         length = self._fitter.length
         complete = fitted.forest is self._current.training
         if complete and (self.best is None or length(fitted) < length(self.best)):
             self.best = fitted
-        yield Move("keep", fitted.model, fitted)
+        yield SearchMove("keep", fitted.model, fitted)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
-from core.grammar.induction.splitting.shapes import NOTHING, ROOT, Kind, Shape, Vocabulary
+from core.grammar.induction.splitting.shapes import NOTHING, ROOT, Shape, SymbolKind, Vocabulary
 from core.grammar.induction.splitting.terms import Terms
 
 Cut = tuple[int, int, int]
@@ -16,13 +16,13 @@ Cut = tuple[int, int, int]
 
 GRAPH, NODE, LABEL, FAN, ARM, LINK, FANS = range(2, 9)
 _KINDS = (
-    Kind("Graph", 0),
-    Kind("Node", 1),
-    Kind("Label", 1),
-    Kind("Fan", 1),
-    Kind("Arm", 2),
-    Kind("Link", 2),
-    Kind("Fans", 1),
+    SymbolKind("Graph", 0),
+    SymbolKind("Node", 1),
+    SymbolKind("Label", 1),
+    SymbolKind("Fan", 1),
+    SymbolKind("Arm", 2),
+    SymbolKind("Link", 2),
+    SymbolKind("Fans", 1),
 )
 _KIND_OF = {"root": ROOT, "graph": GRAPH, "node": NODE, "label": LABEL, "fan": FAN, "arm": ARM, "fans": FANS}
 _MOST_HALVES = 200

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.grammar.forest.evaluator import Inside, RuleTable, Weighting, inside
 from core.grammar.induction.options import Meter
-from core.grammar.induction.splitting.model import Layout, Model
+from core.grammar.induction.splitting.model import Model, RuleLayout
 from core.grammar.induction.splitting.packing import Numbers, PackedForest
 
 _UNUSED = 1e-3
@@ -54,14 +54,14 @@ class Fitter:
     def log_probabilities(self, model: Model, forest: PackedForest) -> Numbers:
         return self._inside(model.layout, model.weights, forest)[0]
 
-    def log_likelihood(self, layout: Layout, weights: Numbers, forest: PackedForest) -> float:
+    def log_likelihood(self, layout: RuleLayout, weights: Numbers, forest: PackedForest) -> float:
         return float(np.logaddexp(self._inside(layout, weights, forest)[0], forest.floors).sum())
 
     def weigh(self, model: Model, forest: PackedForest) -> Fitted:
         """The model as it is, with no step of EM."""
         return replace(self.expect(model.layout, model.weights, forest), model=model)
 
-    def expect(self, layout: Layout, weights: Numbers, forest: PackedForest) -> Fitted:
+    def expect(self, layout: RuleLayout, weights: Numbers, forest: PackedForest) -> Fitted:
         """The E step. The result's counts give the next weights, which fit at least as well as it says."""
         logs, weighed = self._inside(layout, weights, forest, passes=3)
         floored = np.logaddexp(logs, forest.floors)
@@ -75,11 +75,11 @@ class Fitter:
         iterations: int,
         *,
         tolerance: float = 0.05,
-        thrift: float = 0,
+        sparsity: float = 0,
     ) -> Fitted:
         """Over-relaxed EM (Salakhutdinov and Roweis 2003), dropping the rules that fall out of use.
 
-        ``thrift`` starves rules that have fewer uses than that, unless some graph needs them.
+        ``sparsity`` starves rules that have fewer uses than that, unless some graph needs them.
         """
         layout, weights, previous = model.layout, model.weights, -np.inf
         for iteration in range(iterations):
@@ -91,15 +91,15 @@ class Fitter:
             if abs(gain) < tolerance:
                 break
             layout, counts = model.layout, model.counts
-            if thrift:
-                counts = counts * (counts / (counts + thrift))
+            if sparsity:
+                counts = counts * (counts / (counts + sparsity))
             elif gain > 0 and 0 < iteration < iterations - 2:
                 counts = counts * np.clip(model.weights / np.maximum(weights, 1e-300), 0.2, 5) ** _STRIDE
             weights = layout.normalised(counts)
         return Fitted(model, forest, fitted.log_probabilities, fitted.log_likelihood, fitted.masses)
 
     def _inside(
-        self, layout: Layout, weights: Numbers, forest: PackedForest, passes: int = 1
+        self, layout: RuleLayout, weights: Numbers, forest: PackedForest, passes: int = 1
     ) -> tuple[Numbers, Inside]:
         weighed = inside(forest, Weighting(weights, RuleTable(layout.widths, *layout.compiled)))
         self.spend(passes * (40_000 + 10 * len(forest.steps) + weighed.work))

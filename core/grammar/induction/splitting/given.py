@@ -10,8 +10,8 @@ import numpy as np
 from core.grammar.forest import Forest, build_forest
 from core.grammar.induction.splitting.model import Model
 from core.grammar.induction.splitting.packing import UNDERIVED, Packer
-from core.grammar.induction.splitting.shapes import NOTHING, ROOT, Kind, Shape, Vocabulary
-from core.grammar.induction.splitting.views import Corpus, Spend, View, split_view
+from core.grammar.induction.splitting.shapes import NOTHING, ROOT, Shape, SymbolKind, Vocabulary
+from core.grammar.induction.splitting.views import DataView, Examples, Spend, split_view
 from core.grammar.rules import Grammar, Rule
 
 _BUDGET, _PARSING_WORK = 500_000, 100_000
@@ -25,7 +25,7 @@ class _Shapes:
     def __init__(self, grammar: Grammar) -> None:
         self.vocabulary = Vocabulary()
         self.kinds = {
-            name: self.vocabulary.add_kind(Kind(name, rank)) for name, rank in grammar.ranks.items()
+            name: self.vocabulary.add_kind(SymbolKind(name, rank)) for name, rank in grammar.ranks.items()
         }
         rank = grammar.ranks[grammar.start]
         self.top = self.vocabulary.number(
@@ -53,7 +53,7 @@ class _Shapes:
         return Model.of(self.vocabulary, kinds, np.array(table), np.maximum(weights, 1e-9))
 
 
-class _Parsed:
+class _ParserCutter:
     """A term is a batch of graphs with a graph's place, an item, or a rung and the items below it."""
 
     def __init__(self, shapes: _Shapes) -> None:
@@ -87,19 +87,19 @@ class _Parsed:
         return self._shapes.ladders[rule][rung], below[0], below[1]
 
 
-def given_view(grammar: Grammar, corpus: Corpus, spend: Spend) -> View | None:
+def given_view(grammar: Grammar, examples: Examples, spend: Spend) -> DataView | None:
     """Parse the graphs that were read, while there is room. None if the grammar derives no training graph."""
-    order = corpus.read
+    order = examples.read
     shapes = _Shapes(grammar)
-    parsed = _Parsed(shapes)
+    parsed = _ParserCutter(shapes)
     packer, size = Packer(parsed), _FIRST_BATCH
     items: dict[int, int] = {}
     while order and not (items and packer.size > _STEPS):
         batch, order, size = order[:size], order[size:], min(2 * size, _LARGEST_BATCH)
         parsed.batches.append(
-            build_forest(grammar, [corpus.graphs[index] for index in batch], budget=_BUDGET)
+            build_forest(grammar, [examples.graphs[index] for index in batch], budget=_BUDGET)
         )
-        spend(_PARSING_WORK * sum(corpus.sizes[batch].tolist()))
+        spend(_PARSING_WORK * sum(examples.sizes[batch].tolist()))
         for place, (index, score) in enumerate(zip(batch, parsed.batches[-1].scores(), strict=True)):
             if score.status == "impossible":
                 items[index] = UNDERIVED
@@ -107,10 +107,10 @@ def given_view(grammar: Grammar, corpus: Corpus, spend: Spend) -> View | None:
                 item := packer.add(("graph", len(parsed.batches) - 1, place), _STEPS_EACH)
             ):
                 items[index] = item
-    if all(item == UNDERIVED or index >= corpus.training_count for index, item in items.items()):
+    if all(item == UNDERIVED or index >= examples.training_count for index, item in items.items()):
         return None
     items = {
-        index: item for index, item in items.items() if item != UNDERIVED or index not in corpus.left_out
+        index: item for index, item in items.items() if item != UNDERIVED or index not in examples.left_out
     }
-    view = split_view("the given grammar", shapes.vocabulary, packer.pack(items), corpus.training_count)
+    view = split_view("the given grammar", shapes.vocabulary, packer.pack(items), examples.training_count)
     return replace(view, given=shapes.model(), given_names=tuple(grammar.ranks))

@@ -14,7 +14,7 @@ SHAPE, LEFT, RIGHT, PARENT = range(4)
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class RuleLayout:
     """Rules without weights. ``kinds`` is by nonterminal and ascending; ``table`` has a sorted row a rule."""
 
     vocabulary: Vocabulary
@@ -70,7 +70,7 @@ class Layout:
 class Model:
     """``counts`` are the rules' expected uses. The weights are in proportion to them."""
 
-    layout: Layout
+    layout: RuleLayout
     counts: Numbers
 
     @classmethod
@@ -78,7 +78,7 @@ class Model:
         """Sort the rules, and pool those that are the same."""
         keys = np.ravel_multi_index(tuple(table.T), (len(vocabulary.shapes), *[len(kinds)] * 3))
         _, first, same = np.unique(keys, return_index=True, return_inverse=True)
-        return cls(Layout(vocabulary, kinds, table[first].astype(np.int64)), np.bincount(same, counts))
+        return cls(RuleLayout(vocabulary, kinds, table[first].astype(np.int64)), np.bincount(same, counts))
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -105,7 +105,7 @@ class Model:
 
     def only(self, kept: Numbers) -> Model:
         layout = self.layout
-        return Model(Layout(layout.vocabulary, layout.kinds, layout.table[kept]), self.counts[kept])
+        return Model(RuleLayout(layout.vocabulary, layout.kinds, layout.table[kept]), self.counts[kept])
 
     def merged(self, kept: int, gone: int) -> Model:
         table = self.layout.table.copy()

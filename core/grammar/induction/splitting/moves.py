@@ -28,7 +28,7 @@ _RECOVERABLE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
-class Move:
+class SearchMove:
     """A pair is a nonterminal and its new twin in ``after``, or one and what it absorbed in ``before``."""
 
     action: Action
@@ -37,7 +37,7 @@ class Move:
     pairs: tuple[tuple[int, int], ...] = ()
 
 
-Moves = Generator[Move, None, Fitted]
+Moves = Generator[SearchMove, None, Fitted]
 
 
 def _covers_most(fitted: Fitted) -> bool:
@@ -55,14 +55,16 @@ class Mover:
         fitted = fitter.fit(model, forest.unfloored, opening, tolerance=0)
         fitted = fitter.fit(fitted.model, replace(fitted.focus(), floors=forest.floors), 16, tolerance=0.002)
         fitted = fitter.fit(fitted.model, fitted.focus(), 16)
-        return fitter.fit(fitted.model, fitted.focus(), 12, thrift=0.5)
+        return fitter.fit(fitted.model, fitted.focus(), 12, sparsity=0.5)
 
     def split(self, model: Model, forest: PackedForest, share: float) -> Moves:
         """Split about that share of the nonterminals."""
         chosen = self._neighbourhood(model, share)
         richer, numbers, twins = model.split(chosen, _NOISE, self._random)
         fitted = self.settle(richer, forest)
-        yield Move("split", model, fitted, tuple(zip(numbers[chosen].tolist(), twins.tolist(), strict=True)))
+        yield SearchMove(
+            "split", model, fitted, tuple(zip(numbers[chosen].tolist(), twins.tolist(), strict=True))
+        )
         return fitted
 
     def _neighbourhood(self, model: Model, share: float) -> Numbers:
@@ -88,7 +90,7 @@ class Mover:
         shapes = np.flatnonzero(np.bincount(forest.steps[:, SHAPE]))
         richer = model.renumbered().loosened(shapes, tries, self._random.choice([0.03, 0.3]), self._random)
         fitted = self.settle(richer, forest, opening=2)
-        yield Move("add", model.renumbered(), fitted)
+        yield SearchMove("add", model.renumbered(), fitted)
         return fitted
 
     def simplify(self, fitted: Fitted) -> Moves:
@@ -100,7 +102,7 @@ class Mover:
             fitted = self._delete_singly(self._starve(fitted))
             if len(fitted.model) == len(before):
                 return fitted
-            yield Move("delete", before, fitted)
+            yield SearchMove("delete", before, fitted)
         return (yield from self._merge(fitted))
 
     def _attempt(self, fitted: Fitted, model: Model, iterations: int) -> Fitted | None:
@@ -136,7 +138,7 @@ class Mover:
             if not touched:
                 break
         if merged:
-            yield Move("merge", before, fitted, tuple(merged))
+            yield SearchMove("merge", before, fitted, tuple(merged))
         return fitted
 
     def _merge_candidates(self, model: Model) -> list[list[int]]:
@@ -157,8 +159,10 @@ class Mover:
     def _starve(self, fitted: Fitted) -> Fitted:
         """Delete many rules at once, by making rarely used ones pay."""
         fitter = self._fitter
-        for thrift in (2, 8):
-            trial = fitter.fit(fitted.model, fitted.forest, 8, tolerance=0, thrift=thrift * fitter.simplicity)
+        for sparsity in (2, 8):
+            trial = fitter.fit(
+                fitted.model, fitted.forest, 8, tolerance=0, sparsity=sparsity * fitter.simplicity
+            )
             trial = fitter.fit(trial.model, fitted.forest, 5)
             if fitter.length(trial) >= fitter.length(fitted) or not _covers_most(trial):
                 break

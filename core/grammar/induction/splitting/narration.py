@@ -1,11 +1,11 @@
 """Each move in words."""
 
-from core.grammar.induction.splitting.moves import Move
+from core.grammar.induction.splitting.moves import SearchMove
 from core.grammar.induction.splitting.writing import nonterminal_names
 from core.numbers import plural
 
 
-def narrate(move: Move, view: str) -> str:
+def narrate(move: SearchMove, view: str) -> str:
     before, after = move.before, move.after.model
     rules = plural(len(after), "working rule")
     match move.action:

@@ -9,16 +9,16 @@ from functools import partial
 import numpy as np
 
 from core.grammar.induction.options import InductionOptions, Meter
-from core.grammar.induction.results import Report
+from core.grammar.induction.results import LearnerMove
 from core.grammar.induction.splitting.climbing import GAIN, Climber
 from core.grammar.induction.splitting.fitting import Fitted, Fitter
 from core.grammar.induction.splitting.given import given_view
-from core.grammar.induction.splitting.moves import Move
+from core.grammar.induction.splitting.moves import SearchMove
 from core.grammar.induction.splitting.narration import narrate
 from core.grammar.induction.splitting.packing import UNDERIVED
 from core.grammar.induction.splitting.standings import Standings
 from core.grammar.induction.splitting.starts import plain_model
-from core.grammar.induction.splitting.views import Corpus, View
+from core.grammar.induction.splitting.views import DataView, Examples
 from core.grammar.induction.splitting.writing import only_in
 from core.grammar.rules import Grammar
 from core.graphs.hypergraph import Hypergraph
@@ -46,10 +46,10 @@ class Splitter:
         random: np.random.Generator,
     ) -> None:
         self._options, self._random = options, random
-        self._corpus = corpus = Corpus([*graphs, *validation], len(graphs))
+        self._examples = examples = Examples([*graphs, *validation], len(graphs))
         self._fitter = fitter = Fitter(options.simplicity, meter)
-        peeled = corpus.peeled(random, meter.spend)
-        floors = -_NATS_PER_PART * corpus.sizes
+        peeled = examples.peeled(random, meter.spend)
+        floors = -_NATS_PER_PART * examples.sizes
         plain = (
             fitter.fit(plain_model(peeled.training, peeled.vocabulary), peeled.training, 20)
             if peeled
@@ -60,30 +60,30 @@ class Splitter:
                 logs = Fitter(0).log_probabilities(plain.model, forest)
                 floors[forest.graphs] = np.where(logs > -np.inf, logs, floors[forest.graphs])
         floors -= _MISS * max(1, options.simplicity)
-        given = start and given_view(start, corpus, meter.spend)
+        given = start and given_view(start, examples, meter.spend)
         self.stays_with_start = bool(given and self._derives_all(given) and own)
         if self.stays_with_start:
             peeled = None
-        halved = peeled and corpus.halved(meter.spend)
+        halved = peeled and examples.halved(meter.spend)
         self._views = [view.with_floors(floors) for view in (given, peeled, halved) if view]
         if self._views:
             first = self._first(self._views[0], plain)
-            self._standings = Standings(corpus, self._views, first, options.simplicity)
+            self._standings = Standings(examples, self._views, first, options.simplicity)
 
-    def _first(self, view: View, plain: Fitted | None) -> Fitted:
+    def _first(self, view: DataView, plain: Fitted | None) -> Fitted:
         if view.given:
             fitted = self._fitter.fit(view.given, view.training.unfloored, 1)
             return self._fitter.fit(fitted.model, view.training, 1)
         assert plain
         return self._fitter.weigh(plain.model, view.training)
 
-    def _derives_all(self, given: View) -> bool:
+    def _derives_all(self, given: DataView) -> bool:
         derived = given.training.graphs[given.training.roots != UNDERIVED].tolist()
         for index in derived:
-            self._corpus.left_out.pop(index, None)
+            self._examples.left_out.pop(index, None)
         return len(derived) == len(given.training.graphs)
 
-    def tries(self) -> Iterator[Iterator[Report]]:
+    def tries(self) -> Iterator[Iterator[LearnerMove]]:
         """Each view has two tries. After that the one that leads has most of the work."""
         climbers = [Climber(view, self._fitter, self._random) for view in self._views]
         done, idle, shortest = 0, 0, math.inf
@@ -97,11 +97,11 @@ class Splitter:
             idle = 0 if length < shortest - 2 * GAIN else idle + 1
             shortest = min(length, shortest)
 
-    def _try(self, climber: Climber, first: bool) -> Iterator[Report]:
+    def _try(self, climber: Climber, first: bool) -> Iterator[LearnerMove]:
         standings, view = self._standings, climber.view
         if first and view.given:
             champion = standings.champion
-            yield self._report(view, Move("start", champion.model, champion), "Read the given grammar.")
+            yield self._report(view, SearchMove("start", champion.model, champion), "Read the given grammar.")
         for move in climber.attempt(max(_FIRST_WORK, climber.work / 2)):
             if move.action == "keep" and move.after is climber.best:
                 standings.offer(view, move.after)
@@ -116,9 +116,9 @@ class Splitter:
         behind = standings.description_length(climber.best) / max(standings.shortest, 1) - 1
         return 1.5 + min(10, 100 * max(behind, 0))
 
-    def _report(self, view: View, move: Move, text: str) -> Report:
+    def _report(self, view: DataView, move: SearchMove, text: str) -> LearnerMove:
         standings, model = self._standings, move.after.model
-        return Report(
+        return LearnerMove(
             move.action,
             text,
             len(model),

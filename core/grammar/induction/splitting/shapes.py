@@ -14,7 +14,7 @@ ROOT = 1
 """The kind of the start symbol, and the start symbol itself."""
 
 
-class Kind(NamedTuple):
+class SymbolKind(NamedTuple):
     name: str
     rank: int
 
@@ -31,13 +31,13 @@ class Shape(NamedTuple):
 class Vocabulary:
     """Numbers kinds and shapes as they are met."""
 
-    def __init__(self, *kinds: Kind) -> None:
-        self.kinds = [Kind("", 0), Kind("Start", 0), *kinds]
+    def __init__(self, *kinds: SymbolKind) -> None:
+        self.kinds = [SymbolKind("", 0), SymbolKind("Start", 0), *kinds]
         self.shapes: list[Shape] = []
         self._numbers: dict[Shape, int] = {}
         self._ladders: dict[Shape, list[int]] = {}
 
-    def add_kind(self, kind: Kind) -> int:
+    def add_kind(self, kind: SymbolKind) -> int:
         self.kinds.append(kind)
         return len(self.kinds) - 1
 
@@ -54,7 +54,7 @@ class Vocabulary:
         if shape not in self._ladders:
             first, *rest = shape.children
             shared = tuple(dict.fromkeys(node for _, nodes in rest for node in nodes))
-            kind = self.add_kind(Kind(helper, len(shared)))
+            kind = self.add_kind(SymbolKind(helper, len(shared)))
             below = tuple((child, tuple(map(shared.index, nodes))) for child, nodes in rest)
             top = self.number(shape._replace(children=(first, (kind, shared))))
             self._ladders[shape] = [top, *self.ladder(Shape(kind, len(shared), (), below), helper)]

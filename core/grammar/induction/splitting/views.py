@@ -34,7 +34,7 @@ _DISTINCT_STEPS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class DataView:
     """The search explores on ``small``, which may be all of ``training``. ``given`` is the user's grammar.
 
     ``distinct`` has one copy of each small graph, so that a start need not be led by the commonest.
@@ -51,12 +51,12 @@ class View:
     given: Model | None = None
     given_names: tuple[str, ...] = ()
 
-    def with_floors(self, floors: Numbers) -> View:
+    def with_floors(self, floors: Numbers) -> DataView:
         """``floors`` is by graph."""
         changed = self._changed(lambda forest: forest.with_floors(floors))
         return replace(changed, validation=self.validation.with_floors(floors))
 
-    def with_extras(self, groups: Collection[int]) -> View:
+    def with_extras(self, groups: Collection[int]) -> DataView:
         """Without the shapes of the other groups."""
         unused = [
             shape for group, shapes in enumerate(self.extras) if group not in groups for shape in shapes
@@ -65,18 +65,22 @@ class View:
             return self
         return self._changed(lambda forest: forest.of_steps(~np.isin(forest.steps[:, SHAPE], unused)))
 
-    def _changed(self, change: Callable[[PackedForest], PackedForest]) -> View:
+    def _changed(self, change: Callable[[PackedForest], PackedForest]) -> DataView:
         training = change(self.training)
         small = training if self.small is self.training else change(self.small)
         return replace(self, training=training, small=small, distinct=self.distinct and change(self.distinct))
 
 
-def split_view(description: str, vocabulary: Vocabulary, forest: PackedForest, training_count: int) -> View:
+def split_view(
+    description: str, vocabulary: Vocabulary, forest: PackedForest, training_count: int
+) -> DataView:
     training = forest.of_roots(forest.graphs < training_count)
-    return View(description, vocabulary, training, training, forest.of_roots(forest.graphs >= training_count))
+    return DataView(
+        description, vocabulary, training, training, forest.of_roots(forest.graphs >= training_count)
+    )
 
 
-class Corpus:
+class Examples:
     """The training graphs, then the validation graphs. Those that are not ``read`` did not fit in."""
 
     def __init__(self, graphs: Sequence[Hypergraph], training_count: int) -> None:
@@ -87,7 +91,7 @@ class Corpus:
         self._terms, self._vocabulary = Terms(), standard_vocabulary()
         self._roots: dict[int, int] = {}
 
-    def peeled(self, random: np.random.Generator, spend: Spend) -> View | None:
+    def peeled(self, random: np.random.Generator, spend: Spend) -> DataView | None:
         """Read as many graphs as there is room for. None if no training graph can be used."""
         packer, items = Packer(Peeler(self._terms, self._vocabulary)), {}
         known: dict[Hashable, int] = {}
@@ -126,7 +130,7 @@ class Corpus:
         giants = order[giant][np.argsort(sizes[order[giant]], kind="stable")]
         return [*order[~giant].tolist(), *giants[np.cumsum(sizes[giants] ** 2) <= _GIANT_WORK].tolist()]
 
-    def halved(self, spend: Spend) -> View | None:
+    def halved(self, spend: Spend) -> DataView | None:
         """All cuts of the smaller graphs. None if too few graphs are small.
 
         A graph that is not in a forest still counts there by its number of edges. Otherwise the search would
@@ -171,7 +175,7 @@ class Corpus:
         firsts = firsts[training.whole[firsts]]
         early = training.first[training.roots[firsts]] <= max(_DISTINCT_STEPS, len(explored.steps))
         distinct = training.of_roots(firsts[early]) if early.any() else None
-        return View(
+        return DataView(
             "any two parts",
             self._vocabulary,
             training,

@@ -7,12 +7,12 @@ from itertools import count
 
 import numpy as np
 
-from core.grammar.induction.bodies import Bodies, Body, Piece
+from core.grammar.induction.bodies import Bodies, NumberedAtom, RuleBody
 from core.grammar.induction.splitting.model import PARENT, Model
 from core.grammar.induction.splitting.shapes import ROOT
 from core.grammar.rules import Rule
 
-_MOST_DRAWN_PIECES = 8
+_MOST_DRAWN_ATOMS = 8
 
 
 def nonterminal_names(model: Model) -> list[str]:
@@ -35,16 +35,19 @@ def _numbered(name: str) -> Iterator[str]:
     yield from (f"{name}{'_' * name[-1:].isdigit()}{number}" for number in count(2))
 
 
-def body_of(model: Model, rule: int, names: list[str]) -> Body:
+def body_of(model: Model, rule: int, names: list[str]) -> RuleBody:
     vocabulary = model.layout.vocabulary
     number, *children, _ = model.layout.table[rule].tolist()
     shape = vocabulary.shapes[number]
-    pieces = [Piece(label, nodes, False) for label, nodes in shape.terminals]
-    pieces += [
-        Piece(names[child], nodes, True) for child, (_, nodes) in zip(children, shape.children, strict=False)
+    atoms = [NumberedAtom(label, nodes, False) for label, nodes in shape.terminals]
+    atoms += [
+        NumberedAtom(names[child], nodes, True)
+        for child, (_, nodes) in zip(children, shape.children, strict=False)
     ]
     rank = vocabulary.kinds[shape.kind].rank
-    return Body(rank, shape.node_count, tuple(pieces), float(model.weights[rule]), float(model.counts[rule]))
+    return RuleBody(
+        rank, shape.node_count, tuple(atoms), float(model.weights[rule]), float(model.counts[rule])
+    )
 
 
 def bodies_of(model: Model) -> Bodies:
@@ -79,10 +82,10 @@ def only_in(model: Model, other: Model, most: int) -> list[Rule]:
     rules = []
     for rule in changed[:most]:
         body, place = body_of(model, rule, names), 0
-        for _ in range(4 * _MOST_DRAWN_PIECES):
-            if place == len(body.pieces) or len(body.pieces) >= _MOST_DRAWN_PIECES:
+        for _ in range(4 * _MOST_DRAWN_ATOMS):
+            if place == len(body.atoms) or len(body.atoms) >= _MOST_DRAWN_ATOMS:
                 break
-            label, _, nonterminal = body.pieces[place]
+            label, _, nonterminal = body.atoms[place]
             if nonterminal and label in helpers:
                 body = body.replaced(place, body_of(model, helpers[label], names))
             else:

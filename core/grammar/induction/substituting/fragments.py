@@ -24,7 +24,7 @@ _MOST_PIECES, _MOST_CHOSEN = 8, 3
 """Of more pieces than the first, only so many at a time make a fragment."""
 
 
-class Occurrence(NamedTuple):
+class Embedding(NamedTuple):
     """``edges`` indexes those of the graph."""
 
     boundary: tuple[int, ...]
@@ -33,7 +33,7 @@ class Occurrence(NamedTuple):
     edges: frozenset[int]
 
 
-class Cutter:
+class Fragmenter:
     """``work`` counts what it has done, in about nanoseconds."""
 
     def __init__(self) -> None:
@@ -45,7 +45,7 @@ class Cutter:
         self.work += 300_000
         return self._classes.setdefault(canonical_key(piece, range(rank)), len(self._classes))
 
-    def occurrences(self, graph: Hypergraph, rank: int, fixed: int | None = None) -> Iterator[Occurrence]:
+    def embeddings(self, graph: Hypergraph, rank: int, fixed: int | None = None) -> Iterator[Embedding]:
         """The fragments that touch all their boundary, and hold none of its labels.
 
         With ``fixed``, only those that could be bases and hold none of so many first nodes. They come without
@@ -72,7 +72,7 @@ class Cutter:
                 for chosen, edges in choices:
                     inside = sorted(classes[piece] for piece in chosen)
                     outside = sorted(number for piece, number in enumerate(classes) if piece not in chosen)
-                    yield Occurrence(boundary, (rank, *inside), (rank, *outside), edges)
+                    yield Embedding(boundary, (rank, *inside), (rank, *outside), edges)
 
 
 def _pieces(
@@ -121,12 +121,12 @@ class Substitutes:
     base has in all the data.
     """
 
-    def __init__(self, cutter: Cutter) -> None:
-        self._cutter = cutter
+    def __init__(self, fragmenter: Fragmenter) -> None:
+        self._fragmenter = fragmenter
         self.graphs: list[Hypergraph] = []
         self.copies: list[int] = []
         self._fillers: dict[Pieces, dict[int, dict[Pieces, bool]]] = defaultdict(dict)
-        self._examples: dict[Pieces, tuple[int, Occurrence]] = {}
+        self._examples: dict[Pieces, tuple[int, Embedding]] = {}
         self.explained: dict[Pieces, dict[Pieces, dict[int, int]]] = {}
         self.places: Counter[Pieces] = Counter()
 
@@ -135,14 +135,14 @@ class Substitutes:
         index = len(self.graphs)
         self.graphs.append(graph)
         self.copies.append(copies)
-        for found in (found for rank in ranks for found in self._cutter.occurrences(graph, rank)):
+        for found in (found for rank in ranks for found in self._fragmenter.embeddings(graph, rank)):
             fillers = self._fillers[found.context]
             if found.fragment not in fillers.setdefault(index, {}):
                 for commoner, bases in islice(fillers.items(), 2):
                     for base in compress(bases, bases.values()) if commoner != index else ():
                         graphs = self.explained.setdefault(base, {}).setdefault(found.fragment, {})
                         graphs[index] = graphs.get(index, 0) + self.copies[commoner]
-                    self._cutter.work += 200 * len(bases)
+                    self._fragmenter.work += 200 * len(bases)
                 fillers[index][found.fragment] = len(found.edges) <= LARGEST_BASE
                 self.places[found.fragment] += copies
                 self._examples.setdefault(found.fragment, (index, found))

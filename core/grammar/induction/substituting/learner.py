@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -12,23 +12,22 @@ import numpy as np
 
 from core.grammar.forest.arrays import Values
 from core.grammar.forest.build import Parser
-from core.grammar.induction.bodies import Bodies, Body, as_grammar
+from core.grammar.induction.bodies import Bodies, RuleBody, as_grammar
+from core.grammar.induction.judging import Frequencies
 from core.grammar.induction.options import Meter
-from core.grammar.induction.results import Compact, Report, expected_misses
-from core.grammar.induction.substituting.fragments import Cutter, Substitutes
+from core.grammar.induction.results import Compact, LearnerMove, expected_misses
+from core.grammar.induction.substituting.fragments import Fragmenter, Substitutes
 from core.grammar.induction.substituting.proposals import ATOM_NATS, RULE_NATS, Bases, Proposer
 from core.grammar.parsing.fans import Policy
 from core.grammar.rules import Rule
-from core.graphs.canonical import canonical_key
 from core.graphs.hypergraph import Hypergraph
 from core.numbers import plural
 from core.parallel import Jobs, ordered_map, processes_kept
 
-_LARGEST, _MOST_GRAPHS, _MOST_LOOKED_AT = 45, 80, 2_000
+_LARGEST, _MOST_GRAPHS = 45, 80
 _REPEATED = 0.25
 """Fragments share contexts only where small graphs recur, so this share of the data must be repeats."""
 _CUTTING_WORK = 4e9, 1.5e9
-_COMMON, _MISFIT = 5, 0.1
 _FEW_STARTS = 2
 _RANKS = (1, 2), (3,)
 _MOST_WORK = 16
@@ -52,32 +51,22 @@ class _Trial(NamedTuple):
 
 
 def substitutions(
-    graphs: Sequence[Hypergraph], known: Mapping[int, float], simplicity: float, meter: Meter, jobs: Jobs
-) -> Iterator[Report]:
-    """A report for each base that is added or exchanged.
-
-    There is none if the ``known`` log-probabilities, by graph, already fit the commonest graphs' frequencies.
-    """
-    classes: dict[Hashable, list[int]] = {}
-    for index, graph in enumerate(graphs[:_MOST_LOOKED_AT]):
-        attached = {node for _, nodes in graph.edges for node in nodes}
-        if 0 < len(graph.edges) <= _LARGEST and len(attached) == graph.node_count:
-            classes.setdefault(canonical_key(graph), []).append(index)
-    groups = sorted(classes.values(), key=lambda group: (-len(group), len(graphs[group[0]].edges)))
-    repeats = sum(len(group) - 1 for group in groups)
-    meter.spend(200_000 * (repeats + len(groups)))
-    total = min(len(graphs), _MOST_LOOKED_AT)
-    common = [
-        (len(group), next((known[at] for at in group if at in known), -math.inf))
-        for group in groups[:_COMMON]
+    graphs: Sequence[Hypergraph], frequencies: Frequencies, simplicity: float, meter: Meter, jobs: Jobs
+) -> Iterator[LearnerMove]:
+    """A move for each base that is added or exchanged. There is none if too few graphs recur."""
+    groups = [
+        group
+        for group in frequencies.classes
+        if 0 < len((graph := graphs[group[0]]).edges) <= _LARGEST
+        and len({node for _, nodes in graph.edges for node in nodes}) == graph.node_count
     ]
-    misfit = sum(copies * (math.log(copies / total) - log) for copies, log in common if copies >= _COMMON)
-    if len(groups) > 1 and repeats >= _REPEATED * total and not (known and misfit < _MISFIT * total):
+    meter.spend(200_000 * frequencies.total)
+    if len(groups) > 1 and sum(len(group) - 1 for group in groups) >= _REPEATED * frequencies.total:
         with processes_kept(jobs):
-            yield from _Search(graphs, groups[:_MOST_GRAPHS], simplicity, meter, jobs).reports()
+            yield from _BeamSearch(graphs, groups[:_MOST_GRAPHS], simplicity, meter, jobs).moves()
 
 
-class _Search:
+class _BeamSearch:
     def __init__(
         self,
         graphs: Sequence[Hypergraph],
@@ -89,16 +78,16 @@ class _Search:
         self._groups, self._meter, self._jobs = groups, meter, jobs
         self._graphs, self._copies = [graphs[group[0]] for group in groups], list(map(len, groups))
         self._judge = partial(_tried, self._graphs, np.array(self._copies), simplicity)
-        self._cutter, self._last_start = Cutter(), meter.spent + _MOST_WORK
+        self._fragmenter, self._last_start = Fragmenter(), meter.spent + _MOST_WORK
         self._trials: dict[frozenset[Hashable], _Trial] = {}
         self._best: tuple[_Trial, Compact] | None = None
 
     def _charge(self) -> int:
-        work, self._cutter.work = self._cutter.work, 0
+        work, self._fragmenter.work = self._fragmenter.work, 0
         self._meter.spend(work)
         return work
 
-    def reports(self) -> Iterator[Report]:
+    def moves(self) -> Iterator[LearnerMove]:
         """Wider bases are tried only if the narrower leave graphs unexplained."""
         for ranks, work in zip(_RANKS, _CUTTING_WORK, strict=True):
             proposer = self._proposer(ranks, work)
@@ -107,7 +96,7 @@ class _Search:
             while len(beam[0]) < _MOST_BASES and (beam := self._additions(proposer, beam)[:_BEAM]):
                 if (trial := self._trials[frozenset(beam[0])]).length < shortest - 1:
                     bases, shortest = beam[0], trial.length
-                    yield self._report(f"Found nonterminal {len(bases)}", trial)
+                    yield self._move(f"Found nonterminal {len(bases)}", trial)
                 elif len(beam[0]) > len(bases) + 1 or self._is_complete():
                     break
             while len(bases) > 1:
@@ -117,7 +106,7 @@ class _Search:
                     break
                 move = "Exchanged" if len(best) == len(bases) else "Dropped"
                 bases, shortest = best, trial.length
-                yield self._report(f"{move} a nonterminal", trial)
+                yield self._move(f"{move} a nonterminal", trial)
             if self._is_complete() or self._meter.spent > self._last_start:
                 return
 
@@ -130,13 +119,13 @@ class _Search:
 
     def _proposer(self, ranks: Sequence[int], work: float) -> Proposer:
         self._trials.clear()
-        substitutes, spent = Substitutes(self._cutter), 0
+        substitutes, spent = Substitutes(self._fragmenter), 0
         for graph, copies in zip(self._graphs, self._copies, strict=True):
             if spent + 100_000 * math.perm(graph.node_count, max(ranks)) > work:
                 break
             substitutes.add(graph, copies, ranks)
             spent += self._charge()
-        return Proposer(self._cutter, substitutes)
+        return Proposer(self._fragmenter, substitutes)
 
     def _additions(self, proposer: Proposer, beam: list[Bases]) -> list[Bases]:
         """Ways to add a base to each, the best first. Half promise most alone, and half with the others."""
@@ -157,7 +146,7 @@ class _Search:
             self._meter.spend(trial.work)
         return [distinct[key] for key in sorted(distinct, key=lambda key: self._trials[key].length)]
 
-    def _report(self, move: str, trial: _Trial) -> Report:
+    def _move(self, move: str, trial: _Trial) -> LearnerMove:
         before = self._best[0].bodies if self._best else {}
         if not self._best or trial.length < self._best[0].length:
             logs = {
@@ -172,14 +161,14 @@ class _Search:
         rules = sum(map(len, trial.bodies.values()))
         text = f"{move}, among fragments that stand in for each other. That leaves {plural(rules, 'rule')}."
         changes = partial(_only_in, before, trial.bodies), partial(_only_in, trial.bodies, before)
-        return Report(
+        return LearnerMove(
             "substitute", text, rules, trial.cost, trial.log_likelihood, None, self._best[1], *changes
         )
 
 
 def _only_in(bodies: Bodies, others: Bodies, most: int) -> list[Rule]:
-    known = {(name, body.pieces) for name, options in others.items() for body in options}
-    found = [(name, body) for name, own in bodies.items() for body in own if (name, body.pieces) not in known]
+    known = {(name, body.atoms) for name, options in others.items() for body in options}
+    found = [(name, body) for name, own in bodies.items() for body in own if (name, body.atoms) not in known]
     return [body.as_rule(name) for name, body in sorted(found, key=lambda rule: -rule[1].uses)[:most]]
 
 
@@ -200,7 +189,7 @@ class _Selection:
         self._copies, self._simplicity = copies, simplicity
         self._rules = [(name, body) for name, options in bodies.items() for body in options]
         self._lefts = np.arange(len(bodies)).repeat(list(map(len, bodies.values())))
-        self._costs = np.array([RULE_NATS + ATOM_NATS * len(body.pieces) for _, body in self._rules])
+        self._costs = np.array([RULE_NATS + ATOM_NATS * len(body.atoms) for _, body in self._rules])
         self._floors = np.array([-_MISSED_NATS - ATOM_NATS * len(graph.edges) for graph in graphs])
         parser = Parser(as_grammar(bodies, graphs[0].directed), graphs, 2 * _TRIAL_BUDGET, _PLAINLY)
         self._forest = parser.parse(graphs, pace=[_TRIAL_BUDGET] * len(graphs))
@@ -213,11 +202,13 @@ class _Selection:
     def _shared(self, counts: Values) -> Values:
         return counts / np.maximum(np.bincount(self._lefts, counts), 1e-300)[self._lefts]
 
-    def _fit(self, counts: Values, iterations: int, thrift: float = 0) -> tuple[Values, Values]:
-        """EM's counts and log-probabilities. ``thrift`` starves the rules that are used less than that."""
+    def _fit(self, counts: Values, iterations: int, sparsity: float = 0) -> tuple[Values, Values]:
+        """EM's counts and log-probabilities. ``sparsity`` starves the rules that are used less than that."""
         forest = self._forest
         for _ in range(iterations):
-            weighed = forest.weigh(self._shared(counts * counts / (counts + thrift) if thrift else counts))
+            weighed = forest.weigh(
+                self._shared(counts * counts / (counts + sparsity) if sparsity else counts)
+            )
             logs = np.where(self._roots > 0, weighed.logs(self._roots), -np.inf)
             amounts = self._copies * np.exp(logs - np.logaddexp(logs, self._floors - 100))
             uses = weighed.outside(self._roots, amounts).counts
@@ -239,14 +230,14 @@ class _Selection:
             yield self._fit(others + uses * (np.arange(len(uses)) == uses.argmax()), 4)
 
     def trial(self) -> _Trial:
-        counts, logs = self._fit(self._fit(self._fit(1 / self._costs, 10)[0], 15, thrift=2)[0], 3)
+        counts, logs = self._fit(self._fit(self._fit(1 / self._costs, 10)[0], 15, sparsity=2)[0], 3)
         for rule in np.argsort(counts, kind="stable").tolist():
             if counts[rule]:
                 others = counts * (np.arange(len(counts)) != rule)
                 options = [(counts, logs), self._fit(others, 4), *self._replaced(rule, others)]
                 counts, logs = min(options, key=lambda option: self._length(*option))
         counts, logs = self._fit(counts, 5)
-        kept: dict[str, list[Body]] = {}
+        kept: dict[str, list[RuleBody]] = {}
         for (name, body), weight, uses in zip(self._rules, self._shared(counts), counts, strict=True):
             if uses:
                 kept.setdefault(name, []).append(body._replace(weight=float(weight), uses=float(uses)))

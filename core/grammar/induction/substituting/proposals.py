@@ -14,8 +14,8 @@ from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
-from core.grammar.induction.bodies import Bodies, Body, Piece
-from core.grammar.induction.substituting.fragments import Cutter, Occurrence, Pieces, Substitutes
+from core.grammar.induction.bodies import Bodies, NumberedAtom, RuleBody
+from core.grammar.induction.substituting.fragments import Embedding, Fragmenter, Pieces, Substitutes
 from core.graphs.canonical import canonical_key
 from core.graphs.hypergraph import Edge, Hypergraph
 
@@ -27,7 +27,7 @@ ATOM_NATS, RULE_NATS = 3.0, 3.0
 _FEWEST_USES = 3
 _CANDIDATES = 150
 _EXPANSIONS, _RARE, _WHOLE_GRAPHS = 14, 3, 4
-_MOST_CHILDREN, _MOST_SITES, _VARIANTS = 4, 12, 16
+_MOST_CHILDREN, _MOST_EMBEDDINGS, _VARIANTS = 4, 12, 16
 _STEMS = {1: "Fan", 2: "Link"}
 
 
@@ -42,9 +42,9 @@ class _Expansion(NamedTuple):
 
 
 class Proposer:
-    def __init__(self, cutter: Cutter, substitutes: Substitutes) -> None:
-        self._cutter, self._substitutes = cutter, substitutes
-        self._sites, self._written = cache(self._find_sites), cache(self._write)
+    def __init__(self, fragmenter: Fragmenter, substitutes: Substitutes) -> None:
+        self._fragmenter, self._substitutes = fragmenter, substitutes
+        self._embeddings, self._written = cache(self._find_embeddings), cache(self._write)
         self._expansions, self._explaining = cache(self._ranked_expansions), cache(self._by_graph)
         small = sorted(substitutes.explained, key=lambda base: -self.promise((base,)))
         distinct: dict[Hashable, Pieces] = {}
@@ -70,14 +70,14 @@ class Proposer:
                 }
                 cost = ATOM_NATS * max(1, known.size(other) - known.size(base)) + RULE_NATS
                 found.append(_Expansion(sum(savings.values()) - cost, base, other, cost, savings))
-        self._cutter.work += 5_000 * len(known.explained[base])
+        self._fragmenter.work += 5_000 * len(known.explained[base])
         return sorted(found, key=lambda expansion: -expansion.gain)[: 3 * _EXPANSIONS]
 
     def _cover(self, bases: Bases) -> tuple[list[_Expansion], dict[int, float], float]:
         """Expansions that each save more than they cost, what is saved on each graph, and the gain in all."""
         chosen, saved, total = list[_Expansion](), dict[int, float](), 0.0
         ranked = sorted((each for base in bases for each in self._expansions(base)), key=lambda e: -e.gain)
-        self._cutter.work += 5_000 * len(ranked)
+        self._fragmenter.work += 5_000 * len(ranked)
         for expansion in ranked:
             better = {at: nats for at, nats in expansion.savings.items() if nats > saved.get(at, 0)}
             gain = sum(nats - saved.get(at, 0) for at, nats in better.items()) - expansion.cost
@@ -130,53 +130,55 @@ class Proposer:
                 found.setdefault(graph, []).append(other)
         return found
 
-    def _find_sites(self, graph: Hypergraph, fixed: int, rank: int) -> list[Occurrence]:
+    def _find_embeddings(self, graph: Hypergraph, fixed: int, rank: int) -> list[Embedding]:
         wanted = set(self.candidates)
-        return [found for found in self._cutter.occurrences(graph, rank, fixed) if found.fragment in wanted]
+        return [
+            found for found in self._fragmenter.embeddings(graph, rank, fixed) if found.fragment in wanted
+        ]
 
-    def _variants(self, graph: Hypergraph, rank: int, names: dict[Pieces, str]) -> list[Body]:
+    def _variants(self, graph: Hypergraph, rank: int, names: dict[Pieces, str]) -> list[RuleBody]:
         """The ways to replace bases in it, those that replace most first."""
-        sites = [
+        embeddings = [
             found
             for size in sorted({base[0] for base in names})
-            for found in self._sites(graph, rank, size)
+            for found in self._embeddings(graph, rank, size)
             if found.fragment in names and (not rank or len(found.edges) < len(graph.edges))
         ]
-        sites = sorted(sites, key=lambda found: -len(found.edges))[:_MOST_SITES]
-        return self._written(graph, rank, tuple((names[found.fragment], found) for found in sites))
+        embeddings = sorted(embeddings, key=lambda found: -len(found.edges))[:_MOST_EMBEDDINGS]
+        return self._written(graph, rank, tuple((names[found.fragment], found) for found in embeddings))
 
-    def _write(self, graph: Hypergraph, rank: int, named: tuple[tuple[str, Occurrence], ...]) -> list[Body]:
-        names, sites = {found.fragment: name for name, found in named}, [found for _, found in named]
+    def _write(
+        self, graph: Hypergraph, rank: int, named: tuple[tuple[str, Embedding], ...]
+    ) -> list[RuleBody]:
+        names, embeddings = {found.fragment: name for name, found in named}, [found for _, found in named]
         choices = []
         for count in range(_MOST_CHILDREN + 1):
-            for chosen in combinations(sites, count):
+            for chosen in combinations(embeddings, count):
                 taken = frozenset[int]().union(*(found.edges for found in chosen))
                 if len(taken) == sum(len(found.edges) for found in chosen):
                     choices.append((chosen, taken))
         choices.sort(key=lambda choice: -len(choice[1]))
-        distinct: dict[Hashable, Body] = {}
+        distinct: dict[Hashable, RuleBody] = {}
         for chosen, taken in choices:
-            pieces = [Piece(*edge, False) for at, edge in enumerate(graph.edges) if at not in taken]
-            pieces += [Piece(names[found.fragment], found.boundary, True) for found in chosen]
-            body = _body(rank, pieces)
-            self._cutter.work += 400_000
+            atoms = [NumberedAtom(*edge, False) for at, edge in enumerate(graph.edges) if at not in taken]
+            atoms += [NumberedAtom(names[found.fragment], found.boundary, True) for found in chosen]
+            body = _body(rank, atoms)
+            self._fragmenter.work += 400_000
             distinct.setdefault(_body_key(body, graph.directed), body)
             if len(distinct) == _VARIANTS:
                 break
         return list(distinct.values())
 
 
-def _body(rank: int, pieces: list[Piece]) -> Body:
+def _body(rank: int, atoms: list[NumberedAtom]) -> RuleBody:
     number = {node: node for node in range(rank)}
-    pieces = [
-        p._replace(nodes=tuple(number.setdefault(node, len(number)) for node in p.nodes)) for p in pieces
-    ]
-    return Body(rank, len(number), tuple(pieces), 1, 0)
+    atoms = [p._replace(nodes=tuple(number.setdefault(node, len(number)) for node in p.nodes)) for p in atoms]
+    return RuleBody(rank, len(number), tuple(atoms), 1, 0)
 
 
-def _body_key(body: Body, directed: bool) -> Hashable:
+def _body_key(body: RuleBody, directed: bool) -> Hashable:
     """A nonterminal's first node is repeated, so that its nodes keep their order in an undirected graph."""
-    edges = [Edge(f"{flag}{label}", nodes + nodes[:1] * flag) for label, nodes, flag in body.pieces]
+    edges = [Edge(f"{flag}{label}", nodes + nodes[:1] * flag) for label, nodes, flag in body.atoms]
     return canonical_key(Hypergraph(body.node_count, tuple(edges), directed), range(body.rank))
 
 
