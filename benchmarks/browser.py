@@ -61,10 +61,9 @@ _COUNT_FRAMES = """() => {
 
 
 class Row(NamedTuple):
-    """``target`` and ``times`` are in milliseconds."""
+    """``times`` are in milliseconds."""
 
     name: str
-    target: int | None
     times: list[float]
 
 
@@ -116,7 +115,7 @@ def first_page(browser: Browser, url: str) -> Iterator[Row]:
             page = context.new_page()
             page.goto(url)
             times.append(awaited(page, "usable"))
-    yield Row("the first page, with an empty browser cache", 3000, times)
+    yield Row("the first page, with an empty browser cache", times)
 
 
 def drawing(page: Page) -> Iterator[Row]:
@@ -126,21 +125,21 @@ def drawing(page: Page) -> Iterator[Row]:
         spots = [canvas.pixel((40 + 30 * number, 60 if number % 2 else -60)) for number in range(REPEATS)]
         return delays(page, canvas.stage, lambda number: page.mouse.click(*spots[number]))
 
-    yield Row("adding a node to a rule", 150, add_nodes())
+    yield Row("adding a node to a rule", add_nodes())
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "large.grammar")
         lines = (f"<S>(a, b) -> x{number}(a, m) <S>(m, b)\n" for number in range(499))
         path.write_text("<S>(a, b) -> edge(a, b) [0.5]\n" + "".join(lines))
         upload(page, "Open", path)
         wait_for(page, "Expected size: 3.0 nodes, 2.0 edges")
-    yield Row("the same, among 500 rules", 150, add_nodes())
+    yield Row("the same, among 500 rules", add_nodes())
 
 
 def deriving(page: Page) -> Iterator[Row]:
     graph = go_to(page, "Derive").locator(".gw-picture .gw-stage").first
     rules = page.get_by_role("listbox", name="Rules to apply").get_by_role("option")
     expect(rules).to_have_count(3)
-    yield Row("a derivation step", 150, delays(page, graph, lambda n: rules.nth((1, 2, 0)[n % 3]).click()))
+    yield Row("a derivation step", delays(page, graph, lambda n: rules.nth((1, 2, 0)[n % 3]).click()))
 
     go_to(page, "Samples")
     enter(page.get_by_label("How many"), 1)
@@ -151,7 +150,7 @@ def deriving(page: Page) -> Iterator[Row]:
     press(page, "Finish")
     expect(graph.locator(".gw-node")).to_have_count(500)
     graph.focus()
-    yield Row("a step in a graph of 500 nodes", 150, delays(page, graph, lambda _: press(page, "Back")))
+    yield Row("a step in a graph of 500 nodes", delays(page, graph, lambda _: press(page, "Back")))
 
     box = graph.bounding_box()
     assert box
@@ -160,7 +159,7 @@ def deriving(page: Page) -> Iterator[Row]:
     with frame_gaps(page) as gaps:
         page.mouse.move(box["x"] + 200, box["y"] + 100, steps=40)
     page.mouse.up()
-    yield Row("a frame, while that graph is dragged", None, gaps)
+    yield Row("a frame, while that graph is dragged", gaps)
 
 
 def learning(page: Page) -> Iterator[Row]:
@@ -170,7 +169,7 @@ def learning(page: Page) -> Iterator[Row]:
     wait_for(page, "Log-likelihood −40051.91")
     field = page.get_by_label("Weight of rule 1", exact=True)
     times = delays(page, page.get_by_text("Log-likelihood −"), lambda n: enter(field, (30 + n) / 100))
-    yield Row("a weight edit on Learn, to the likelihood of 851 molecules", 300, times)
+    yield Row("a weight edit on Learn, to the likelihood of 851 molecules", times)
 
     press(page, "Advanced")
     enter(page.get_by_label("Most iterations"), 1000)
@@ -181,14 +180,14 @@ def learning(page: Page) -> Iterator[Row]:
     with frame_gaps(page) as gaps:
         press(page, "Run")
         expect(status).to_contain_text("iteration 1,000", timeout=10 * TIMEOUT_MS)
-    yield Row("a frame, during 1,000 EM iterations on them", None, gaps)
-    yield Row("a step back through that run", None, delays(page, status, lambda _: press(page, "Back")))
+    yield Row("a frame, during 1,000 EM iterations on them", gaps)
+    yield Row("a step back through that run", delays(page, status, lambda _: press(page, "Back")))
 
     go_to(page, "Grammar")
     likelihood = wait_for(page, "molecules: log-likelihood")
     field = page.get_by_label("Weight", exact=True)
     times = delays(page, likelihood, lambda n: enter(field, (30 + n) / 100))
-    yield Row("a weight edit on Grammar, to the same likelihood", 300, times)
+    yield Row("a weight edit on Grammar, to the same likelihood", times)
 
 
 ON_A_PAGE = {"drawing": drawing, "deriving": deriving, "learning": learning}
@@ -211,10 +210,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=names, default=names, help="the parts to measure")
     parts = parser.parse_args().only
-    print("| What | Target, ms | Median, ms | Longest, ms |\n|---|--:|--:|--:|")
-    for name, target, times in measure(parts):
-        aim = f"{target:,}" if target else ""
-        print(f"| {name} | {aim} | {statistics.median(times):,.0f} | {max(times):,.0f} |", flush=True)
+    print("| What | Median, ms | Longest, ms |\n|---|--:|--:|")
+    for name, times in measure(parts):
+        print(f"| {name} | {statistics.median(times):,.0f} | {max(times):,.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.drawing import grammar_text
-from tests.browser.harness import Server, open_tab, wait_until_loaded
+from tests.browser.harness import TIMEOUT_MS, Server, open_tab, wait_until_loaded
 from tests.browser.relay import Relay
 
 
@@ -94,7 +94,7 @@ def test_a_job_outlasts_a_lost_connection_but_not_its_visitor(context):
 
         running = workers(server)
         page.close()
-        gone, deadline = [], time.monotonic() + 60
+        gone, deadline = [], time.monotonic() + TIMEOUT_MS / 1000
         while not gone and time.monotonic() < deadline:
             gone, _ = psutil.wait_procs(running, timeout=0.5)
         assert gone

@@ -66,7 +66,7 @@ def test_a_string_grammar_is_imported(page, pump):
 
 
 def test_the_likelihood_of_the_data_follows_weights_and_rules(page, pump):
-    line = page.checkup.likelihood.label
+    line = page.health.likelihood.label
     graphs = [nx.path_graph(2, nx.DiGraph), nx.path_graph(3, nx.DiGraph), nx.cycle_graph(3, nx.DiGraph)]
     page.store.set_data(Dataset.from_graphs("mine", graphs))
     pump(lambda: "likelihood" in line.text)
@@ -93,14 +93,14 @@ def test_the_likelihood_of_the_data_follows_weights_and_rules(page, pump):
 )
 def test_health_and_samples_cope_with_runaway_grammars(page, pump, text, verdict, has_samples):
     page.load(text, "runaway")
-    pump(lambda: verdict in page.checkup.verdict.text)
-    assert (page.checkup.strip.count > 0) == has_samples
-    assert has_samples or page.checkup.strip.empty_text
+    pump(lambda: verdict in page.health.verdict.text)
+    assert (page.health.strip.count > 0) == has_samples
+    assert has_samples or page.health.strip.empty_text
 
 
 def test_problems_show_beside_their_rule_with_a_cure(page, pump):
     page.load("<S>() -> a\n<S>() -> <T>(a)\n<U>() ->", "flawed")
-    pump(lambda: page.checkup.problems)
+    pump(lambda: page.health.problems)
     assert [card["note"] for card in page.rules.gallery.shown["cards"]] == [
         "",
         "<T> has no rules",
@@ -114,7 +114,7 @@ def test_problems_show_beside_their_rule_with_a_cure(page, pump):
 def test_a_large_grammar_is_paged_and_checked_in_a_worker(page, pump):
     page.load("".join(f"<S>(a) -> L{number}(a) x(a, b)\n" for number in range(500)), "large")
     pump(lambda: "grammar.health" in page.jobs)
-    pump(lambda: page.checkup.size.text == "Expected size: 2.0 nodes, 1.0 edges.")
+    pump(lambda: page.health.size.text == "Expected size: 2.0 nodes, 1.0 edges.")
     page.act({"do": "show", "place": 499})
     assert [card["badge"] for card in page.rules.gallery.shown["cards"]] == [str(n) for n in range(493, 501)]
     page.rules.search.value = "377"
@@ -132,7 +132,7 @@ def test_a_large_grammar_is_paged_and_checked_in_a_worker(page, pump):
 )
 def test_health_names_faults_that_the_chance_of_ending_would_hide(page, pump, text, verdict):
     page.store.set_grammar(text)
-    pump(lambda: verdict in page.checkup.verdict.text)
+    pump(lambda: verdict in page.health.verdict.text)
 
 
 def test_a_quoted_question_mark_stays_quoted_in_the_editor(page):

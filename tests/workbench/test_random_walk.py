@@ -69,8 +69,8 @@ class Walk:
     def settle(self):
         def still():
             runs = (page.run for page in self.stage.pages.values() if page.run)
-            checkup = getattr(self.stage.pages[self.store.page], "checkup", None)
-            checking = checkup and checkup._result.mark
+            health = getattr(self.stage.pages[self.store.page], "health", None)
+            checking = health and health._result.mark
             return not (
                 self.visitor.jobs.busy or checking or any(r.status in ("preparing", "running") for r in runs)
             )
@@ -171,7 +171,7 @@ class Walk:
 
     def check_grammar(self, page):
         assert page.text.text == self.store.grammar_text
-        assert self.store.grammar or not page.checkup.strip.count
+        assert self.store.grammar or not page.health.strip.count
 
     def check_derive(self, page):
         if page._probability.text:

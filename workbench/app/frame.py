@@ -39,7 +39,7 @@ class Frame:
             self.view.busy = False  # It follows the whole server, so each click would redraw every tab.
         self.view.param.watch(self._remember_theme, "dark_theme")
 
-    def seat(self, visitor: Visitor) -> None:
+    def show(self, visitor: Visitor) -> None:
         """Show this visitor's work."""
         self.visitor, store = visitor, visitor.store
         self._menus: dict[str, _Menu] = {}

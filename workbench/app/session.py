@@ -68,7 +68,7 @@ class Session:
         store.page = _argument("page") or store.page
         if theme := _argument("theme"):
             store.dark = theme == "dark"
-        self._seat(store, workspace, damaged)
+        self._open_store(store, workspace, damaged)
         if _argument("share"):
             self._autosave.mark("view")  # The address is about to lose the link.
         for trouble in troubles:
@@ -146,10 +146,10 @@ class Session:
 
     def _switch(self, store: Store, damaged: list[str], workspace: str | None = None) -> None:
         self._leave()
-        self._seat(store, workspace, damaged)
+        self._open_store(store, workspace, damaged)
         self._autosave.mark("view")
 
-    def _seat(self, store: Store, workspace: str | None, damaged: list[str]) -> None:
+    def _open_store(self, store: Store, workspace: str | None, damaged: list[str]) -> None:
         self.visitor = visitor = Visitor(store, self._shared.scheduler, self._dispatch, self._owner)
         self.style_text = style_text(store.style)
         header, warnings = self.frame.header, list[int]()
@@ -166,7 +166,7 @@ class Session:
             on_trouble=lambda trouble: visitor.soon(partial(warn, trouble)),
         )
         header.work = self._autosave.workspace
-        self.frame.seat(visitor)
+        self.frame.show(visitor)
         for sentence in _left_out(damaged):
             visitor.messages.post(sentence, "error")
 

@@ -17,8 +17,8 @@ from workbench.editor.actions import Action, perform
 from workbench.editor.components import GrammarText, NonterminalList, RuleEditor
 from workbench.editor.document import EMPTY_GRAMMAR, Document
 from workbench.pages.base import MODEL, Page
-from workbench.pages.grammar.checkup import Checkup
 from workbench.pages.grammar.declarations import Declarations
+from workbench.pages.grammar.health import HealthPanel
 from workbench.pages.grammar.rule_gallery import RuleGallery
 from workbench.state.items import OPENED, Origin
 from workbench.state.pages import GrammarState
@@ -53,13 +53,13 @@ class GrammarPage(Page[GrammarState]):
         self.text = GrammarText(self._act_on_text, sizing_mode="stretch_both")
         self.rules = RuleGallery(self.document, lambda place: self.act({"do": "show", "place": place}))
         self.direction = choice({"Directed": True, "Undirected": False}, value=self.document.draft.directed)
-        self.checkup = Checkup(self.visitor, self.result, self._show_rules)
+        self.health = HealthPanel(self.visitor, self.result, self._show_rules)
         self.declarations = Declarations(self.visitor, self.document, self.act)
         self._publish()
         self.direction.param.watch(self._choose_direction, "value")
         self.follow(self._take_outside_change, "version")
-        self.follow(self.checkup.likelihood.follow, "grammar", "dataset")
-        self.checkup.likelihood.follow()
+        self.follow(self.health.likelihood.follow, "grammar", "dataset")
+        self.health.likelihood.follow()
         return self._layout()
 
     def inputs(self) -> Inputs:
@@ -83,15 +83,15 @@ class GrammarPage(Page[GrammarState]):
             self._file_buttons(),
             card("Text", self.text, actions=(wider, self.direction)),
             card("Nonterminals", self.nonterminals, actions=(add_nonterminal,), sizing_mode="stretch_width"),
-            card("Health", self.checkup.findings, actions=(self.declarations.view,), height=_STRIP_HEIGHT),
+            card("Health", self.health.findings, actions=(self.declarations.view,), height=_STRIP_HEIGHT),
             sizing_mode="stretch_height",
             styles=_text_width(0),
         )
         samples = card(
             "Samples",
             self.stale_bar,
-            self.checkup.strip,
-            actions=self.checkup.strip_actions,
+            self.health.strip,
+            actions=self.health.strip_actions,
             height=_STRIP_HEIGHT,
         )
         return row(column(row(left, self.editor), samples), right)
@@ -178,8 +178,8 @@ class GrammarPage(Page[GrammarState]):
         self.direction.value = document.draft.directed
         self.declarations.show()
         self.change(place=document.place)
-        self.checkup.follow(None if document.error else document.draft)
+        self.health.follow(None if document.error else document.draft)
 
     def _show_rules(self, made: str | None = None, afresh: bool = False) -> None:
-        self.editor.show(self.checkup.problems, made=made, afresh=afresh)
-        self.rules.show(self.checkup.problems)
+        self.editor.show(self.health.problems, made=made, afresh=afresh)
+        self.rules.show(self.health.problems)

@@ -23,7 +23,7 @@ _RULES_WITHOUT_WORKER = 30
 _SHOWN_NOTES = 4
 
 
-class Checkup:
+class HealthPanel:
     """``on_problems`` is called whenever ``problems`` has changed."""
 
     def __init__(self, visitor: Visitor, result: Result, on_problems: Callable[[], None]) -> None:
