@@ -22,6 +22,8 @@ Vector = NDArray[np.float64]
 
 EXACT_TIE = 1e-6
 """Log-probabilities that are this close differ only by rounding."""
+_NO_WEIGHT = 0.01
+"""A sample with less than this of the greatest weight is one that a changed model hardly makes."""
 _TAIL_SHARE = 0.05
 """The lowest so many of the samples say how fast the tail falls off beyond them."""
 
@@ -42,7 +44,8 @@ class NullDistribution:
         >>> round(math.exp(shapes.log_p(math.log(0.28))), 2)
         0.3
         """
-        return self._log_p(float(self._sorted.searchsorted(value + self.tie, "right")), value)
+        below = self._sorted.searchsorted(value + self.tie, "right")
+        return self._log_p(float(below), float(self._sorted[0]) - value)
 
     def shifted_log_p(self, value: float, before: float, shifts: Vector | None = None) -> float:
         """Under a changed model, in which the graph's log-probability is ``value`` and no longer ``before``.
@@ -53,12 +56,16 @@ class NullDistribution:
         tied = abs(self.values - before) <= self.tie
         shifts = np.where(tied, value - before, 0.0 if shifts is None else shifts)
         weights = np.exp(shifts - shifts.max())
-        below = self.values + shifts <= value + self.tie
-        return self._log_p(float(weights @ below / weights.mean()), value)
+        margins = self.values + shifts - value
+        below = len(weights) * (1 - float(weights @ (margins > self.tie) / weights.sum()))
+        return self._log_p(below, float(margins[weights > _NO_WEIGHT].min()))
 
-    def _log_p(self, below: float, value: float) -> float:
-        """Below every sample, the tail is taken to fall off exponentially."""
-        beyond = max(float(self._sorted[0]) - value - self.tie, 0) / self._tail_scale
+    def _log_p(self, below: float, margin: float) -> float:
+        """``margin`` is how far the graph lies below the lowest sample.
+
+        The tail falls off exponentially there.
+        """
+        beyond = max(margin - self.tie, 0) / self._tail_scale
         return min(math.log((1 + below) / (1 + len(self.values))) - beyond, 0.0)
 
     @cached_property
