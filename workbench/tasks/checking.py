@@ -23,9 +23,9 @@ from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
 from workbench.tasks.mixture_models import Parts, load_samplers, model_of
 
-_MARKED_NODE, _MARKED_EDGE = Style(stroke=DANGER, size=1.15), Style(stroke=DANGER, size=2)
-_FAINT = Style(opacity=0.4)
-_MOST_LABELLED_EDGES = 60
+MARKED_NODE, MARKED_EDGE = Style(stroke=DANGER, size=1.15), Style(stroke=DANGER, size=2)
+FAINT = Style(opacity=0.4)
+MOST_LABELLED_EDGES = 60
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,13 @@ class Report:
     derivations: Sequence[tuple[Sequence[object], int]]
 
 
-def _opened(model: Grammar | Parts) -> Model:
+def opened(model: Grammar | Parts) -> Model:
     return model if isinstance(model, Grammar) else model_of(model)
 
 
 def compare(model: Grammar | Parts, data: Dataset, count: int | None, seed: int) -> Report:
     graphs = data.graphs(stage("reading"))
-    check = check_model(_opened(model), graphs, count=count, scored=0, seed=seed, stage=stage)
+    check = check_model(opened(model), graphs, count=count, scored=0, seed=seed, stage=stage)
     samples = Dataset.from_graphs("samples", check.each_sample())
     derivations = [(each.makers, each.seed) for each in check.specimens if isinstance(model, Grammar)]
     return Report(replace(check, specimens=()), check.basis, samples, derivations)
@@ -53,28 +53,28 @@ def compare(model: Grammar | Parts, data: Dataset, count: int | None, seed: int)
 def cover(model: Grammar | Parts, graphs: Dataset, held_out: bool, scored: int | None, seed: int) -> Coverage:
     if not isinstance(model, Grammar):
         load_samplers()
-    opened = graphs.graphs(stage("reading"))
+    chosen = graphs.graphs(stage("reading"))
     return coverage(
-        _opened(model), opened, held_out=held_out, scored=scored, seed=seed, progress=stage("scoring")
+        opened(model), chosen, held_out=held_out, scored=scored, seed=seed, progress=stage("scoring")
     )
 
 
 def marked_graphs(model: Grammar | Parts, scope: Scope, motif: Motif | None, graphs: Dataset) -> list[str]:
     """Each graph's picture, in which the motif stands out."""
-    return [_marked(_opened(model), scope, motif, graph) for graph in graphs.graphs()]
+    return [_marked(opened(model), scope, motif, graph) for graph in graphs.graphs()]
 
 
 def _marked(model: Model, scope: Scope, motif: Motif | None, graph: nx.Graph) -> str:
-    draw = partial(draw_graph, graph, edge_labels=graph.number_of_edges() <= _MOST_LABELLED_EDGES)
+    draw = partial(draw_graph, graph, edge_labels=graph.number_of_edges() <= MOST_LABELLED_EDGES)
     if motif is None:
         return to_svg(draw())
     seen = specimen(model, graph)
     places = Anatomy(seen, scope).places(motif)
     nodes = {node for own, _ in places for node in own}
     ends = {seen.graph.edges[at].nodes for _, own in places for at in own}
-    node_styles = {name: _MARKED_NODE if at in nodes else _FAINT for at, name in enumerate(graph)}
+    node_styles = {name: MARKED_NODE if at in nodes else FAINT for at, name in enumerate(graph)}
     edge_styles = {
-        at: _MARKED_EDGE if edge.nodes in ends else _FAINT
+        at: MARKED_EDGE if edge.nodes in ends else FAINT
         for at, edge in enumerate(Hypergraph.from_networkx(graph).edges)
         if len(edge.nodes) > 1
     }

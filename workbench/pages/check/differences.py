@@ -11,7 +11,7 @@ from core.numbers import format_amount
 from core.tables import csv_text
 from workbench.jobs.latest import LatestJob
 from workbench.pages.check.evidence import Evidence
-from workbench.pages.check.subject import Subject
+from workbench.pages.check.subject import WRAPPED, Subject
 from workbench.state.pages import CheckState
 from workbench.state.visitor import Visitor
 from workbench.tasks.checking import Report, compare, cover
@@ -19,7 +19,6 @@ from workbench.widgets.controls import download
 from workbench.widgets.layout import Label, card, column, row
 from workbench.widgets.table import Column, Table
 
-_WRAPPED = "td { white-space: normal !important; overflow-wrap: anywhere; } td.number { min-width: 3em; }"
 _UNITS = {"share": "", "count": ", in a graph", "rate": ", per 100 nodes", "mean": ", on average"}
 _GAP_HELP = "How many times larger the gap is than the usual gap between two halves of the data."
 _FIELDS = ("statistic", "model", "data", "unit", "aspect", "ratio", "p_value")
@@ -53,7 +52,7 @@ class DifferencesView:
             Figure("Means in samples / in the data", 2),
         )
         self._title = Label("", "heading")
-        self.table = Table("Differences", on_pick=self._pick, stylesheets=[_WRAPPED])
+        self.table = Table("Differences", on_pick=self._pick, stylesheets=[WRAPPED])
         self.evidence = Evidence(visitor)
         self._csv = download("CSV", lambda: ("differences.csv", self._as_csv()))
         self._figures = (self._coverage, self._novelty, self._validity, self._means)

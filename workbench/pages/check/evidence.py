@@ -1,6 +1,5 @@
 """One difference: the samples and the data that have it, and the rules or model nodes that made it."""
 
-import json
 from collections.abc import Sequence
 from functools import partial
 
@@ -105,12 +104,7 @@ class Evidence:
             )
 
     def _explain(self, index: int) -> None:
-        data = self._subject.data
-        if version := self._subject.version:
-            graph, grammar = json.loads(data.lines[index]), self._visitor.store.source(version).id
-            self._visitor.open("parse", graph=graph, title=data.title(index), grammar=grammar)
-        else:
-            self._visitor.open("correspondences", graph=index, graphs="training")
+        self._subject.explain(self._visitor, index)
 
 
 def _titled(graphs: Dataset, indices: Sequence[int], place: int) -> Card:
