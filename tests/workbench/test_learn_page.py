@@ -4,6 +4,7 @@ from dataclasses import replace
 import networkx as nx
 import pytest
 
+import core
 from core.errors import InputError
 from core.formats.grammar_file import read_grammar
 from core.grammar.api import fit
@@ -141,14 +142,30 @@ def test_a_change_elsewhere_marks_the_run_out_of_date(learn, settle):
     assert page.run.plan.truth == [*SHORTCUTS.weights, 0]
 
 
-def test_skipped_graphs_are_listed_with_the_reason(learn):
+def test_skipped_graphs_are_listed_with_the_reason(learn, pump):
     graphs = [nx.DiGraph([(0, 1)]), nx.DiGraph([(0, 1, {"label": "odd"})], name="=1+1")]
     page = learn(data=Dataset.from_graphs("two", graphs))
     assert page._note.text == "over 1 of 2 graphs"
     assert page._graphs._name.text == "=1+1"  # The worst fit comes first.
+    pump(lambda: page._graphs.has_p_values)
     page._graphs._only.value = "Skipped"
     (_, row) = page._graphs.csv().splitlines()
-    assert row == '\'=1+1,2,,-inf,impossible,"no rule makes an edge labelled ""odd"""'
+    assert row == '\'=1+1,2,,0.0,impossible,"no rule makes an edge labelled ""odd"""'
+
+
+def test_the_worst_fit_is_the_odd_graph_and_not_the_largest(learn, pump, settle):
+    paths = core.grammar_from_text("<S>(a) -> edge(a, b) <S>(b)\n<S>(a) -> odd(a, b) <S>(b)\n<S>(a) ->")
+    graphs = [nx.path_graph(size, nx.DiGraph) for size in (2, 3, 4, 30) * 5]
+    graphs.append(nx.DiGraph([(0, 1, {"label": "odd"})], name="small and odd"))
+    page = learn(paths, data=Dataset.from_graphs("paths", graphs))
+    page.stepper.run()
+    settle(page)
+    pump(lambda: page._graphs.has_p_values)
+    first, second = (row.split(",") for row in page._graphs.csv().splitlines()[1:3])
+    assert (first[0], page._graphs._name.text) == ("small and odd", "small and odd")
+    assert float(first[3]) < 0.02 and float(second[3]) == pytest.approx(1)
+    page.run.adopt()
+    assert all(own.in_training for own in core.find_outliers(page.store.grammar, graphs, samples=100))
 
 
 def test_data_that_do_not_suit_the_grammar_offer_a_way_out(learn, settle):

@@ -15,17 +15,26 @@ from core.errors import InputError
 from core.grammar.distributions import Number, Sizes
 from core.grammar.em import EMOptions, EMStep, Parameters
 from core.grammar.forest import Forest, build_forest
+from core.grammar.forest.shards import ShardedForest
 from core.grammar.graph_counts import counts_by_graph
 from core.grammar.notation import declaration_from_text, declaration_to_text
 from core.grammar.rules import Grammar
+from core.grammar.supervised import SupervisedForest, supervised
 from core.grammar.training import HeldOut, Training
+from core.grammar.training_record import TrainingRecord, is_worth_keeping, with_record
+from core.graphs.fingerprints import fingerprint
 from core.graphs.hypergraph import Hypergraph
+from core.outliers.grammars.assessing import GrammarTests, TrainingCounts
+from core.outliers.grammars.reference import Effort
+from core.outliers.results import p_value
+from core.progress import silent
 from core.scores import Score
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
 from workbench.tasks.replay import steps_after
 
 _MAY_BE_INFINITE = ("objective", "validation_log_likelihood")
+_QUICK = Effort(samples=300, nodes=40_000, work=50_000, fewest=50)
 
 
 class Forests(NamedTuple):
@@ -33,15 +42,17 @@ class Forests(NamedTuple):
 
     training: bytes
     validation: bytes | None
+    classes: Sequence[object]
+    validation_classes: Sequence[object]
 
 
 class Parsed(NamedTuple):
-    """By graph. A size counts nodes, edges and labels."""
+    """By graph, but for the ``record``. That is of the graphs that parse, and lacks the rules' counts."""
 
     forests: Forests
     titles: list[str]
     nodes: list[int]
-    sizes: list[int]
+    record: TrainingRecord
 
 
 class GraphFigures(NamedTuple):
@@ -54,20 +65,38 @@ class GraphFigures(NamedTuple):
 
 
 def parse_data(grammar: Grammar, data: Dataset, validation: Dataset | None, budget: int) -> Parsed:
-    graphs, training = _parse(grammar, data, budget, "")
-    try:
-        held_out = _parse(grammar, validation, budget, " the validation graphs")[1] if validation else None
-    except InputError as error:
-        raise error.within("the validation data") from None
+    graphs, classes, forest = _parse(grammar, data, budget, "")
+    forests = Forests(pickle.dumps(forest), None, classes, ())
+    if validation:
+        try:
+            _, classes, held_out = _parse(grammar, validation, budget, " the validation graphs")
+        except InputError as error:
+            raise error.within("the validation data") from None
+        forests = forests._replace(validation=pickle.dumps(held_out), validation_classes=classes)
+    used = np.flatnonzero(forest.roots).tolist()
+    record = TrainingRecord(
+        [fingerprint(graphs[at], graphs[at].name) for at in used], (), _value_counts(forest, used)
+    )
     titles = [data.title(index) for index in range(len(data))]
-    sizes = [graph.node_count + len(graph.edges) for graph in graphs]
-    return Parsed(Forests(training, held_out), titles, [graph.node_count for graph in graphs], sizes)
+    return Parsed(forests, titles, [graph.node_count for graph in graphs], record)
 
 
-def _parse(grammar: Grammar, data: Dataset, budget: int, which: str) -> tuple[list[Hypergraph], bytes]:
-    graphs = list(map(Hypergraph.from_networkx, data.graphs(stage(f"reading{which}"))))
+def _parse(
+    grammar: Grammar, data: Dataset, budget: int, which: str
+) -> tuple[list[Hypergraph], list[object], Forest]:
+    """The graphs, their classes and their forest."""
+    opened = data.graphs(stage(f"reading{which}"))
+    graphs = list(map(Hypergraph.from_networkx, opened))
     forest = build_forest(grammar, graphs, budget=budget, progress=stage(f"parsing{which}"))
-    return graphs, pickle.dumps(forest)
+    return graphs, [graph.graph.get("class") for graph in opened], forest
+
+
+def _value_counts(forest: Forest, graphs: Sequence[int]) -> list[int]:
+    """By ``number`` line."""
+    return [
+        sum(len(forest.observations[graph].values.get(number.key, ())) for graph in graphs)
+        for number in forest.grammar.numbers
+    ]
 
 
 def begin(
@@ -113,15 +142,34 @@ def graph_figures(packed: bytes, stored: Mapping[str, Any], rules: Sequence[int]
     return GraphFigures([score.log_probability for score in scores], failures, rules, counts)
 
 
-def _training(forests: Forests, grammar: Grammar, options: EMOptions) -> tuple[Training, Forest, int]:
+def graph_p_values(packed: bytes, stored: Mapping[str, Any], options: EMOptions) -> list[float | None]:
+    """As ``outliers`` gives them under a stored step, from fewer samples."""
+    forest: Forest = pickle.loads(packed)
+    forest, counts = replace(forest, grammar=step_from_json(stored).fitted(forest.grammar)), None
+    if rule_counts := _rule_counts(stored, options):
+        used = np.flatnonzero(forest.roots).tolist()
+        counts = TrainingCounts((forest.roots > 0).tolist(), rule_counts, _value_counts(forest, used))
+    tests = GrammarTests(forest, counts, _QUICK, options.seed, lambda name: silent)
+    return [p_value(own.whole) for own in tests.assessments]
+
+
+def _rule_counts(stored: Mapping[str, Any], options: EMOptions) -> list[float]:
+    """What a step's weights were made from. Empty if no one graph matters, as before the first M step."""
+    counts = [0 if at in options.frozen else own + options.prior for at, own in enumerate(stored["counts"])]
+    return counts if stored["iteration"] and is_worth_keeping(counts) else []
+
+
+def _training(
+    forests: Forests, grammar: Grammar, options: EMOptions
+) -> tuple[Training, Forest | ShardedForest | SupervisedForest, int]:
     """Also returns the training forest, and how many validation graphs have a probability."""
-    forest = replace(pickle.loads(forests.training), grammar=grammar)
+    forest = supervised(replace(pickle.loads(forests.training), grammar=grammar), forests.classes)
     training = Training(forest, options)
     if forests.validation is None:
         return training, forest, 0
     held_out = pickle.loads(forests.validation)
     try:
-        training.validate_on(held_out)
+        training.validate_on(supervised(held_out, forests.validation_classes))
     except InputError:  # None has a probability. The page says so, and the run goes on without them.
         return training, forest, 0
     return training, forest, len(held_out) - len(training.skipped_validation)
@@ -156,3 +204,11 @@ def step_from_json(stored: Mapping[str, Any]) -> EMStep:
 def fitted_grammar(grammar: Grammar, stored: Mapping[str, Any]) -> Grammar:
     """The grammar with the weights, sizes and numbers of a stored step."""
     return step_from_json(stored).fitted(grammar)
+
+
+def remembering(fitted: Grammar, stored: Mapping[str, Any], options: EMOptions, parsed: Parsed) -> Grammar:
+    """A ``fitted_grammar`` with the training record that ``fit`` would give it."""
+    if not stored["iteration"]:
+        return fitted
+    counts = _rule_counts(stored, options)
+    return with_record(fitted, parsed.record._replace(rule_counts=counts) if counts else None)
