@@ -12,7 +12,7 @@ from core.teaching.checks import Check, read_check
 from core.teaching.fields import Fields, parse_toml
 
 FORMAT = "graftwork-lesson"
-PAGES = ("grammar", "derive", "samples", "parse", "learn", "mixture", "correspondences", "debug")
+PAGES = ("grammar", "derive", "samples", "parse", "learn", "check", "mixture", "correspondences", "debug")
 _SETUP = ("grammar", "graph", "graphs", "data", "mixture")
 _STEP = ("page", "task", "hint", "explanation", "check", *_SETUP)
 

@@ -158,10 +158,28 @@ def summing_over_correspondences(page):
     finish(page)
 
 
+def likely_but_odd(page):
+    begin(page, "Why a likely graph")
+    answer(page, "0.01")
+    advance(page, 2)
+    page.get_by_role("radio", name="The ferry").click()
+    press(page, "Check")
+    advance(page, 3)
+    answer(page, "4%")
+    advance(page, 4)
+    press(page, "Outliers")
+    shows(page, "Rule 2 for <Trip> makes the edge “ferry”")
+    answer(page, "2")
+    advance(page, 5)
+    row = page.get_by_role("table", name="Outliers").get_by_role("row").filter(has_text="graph 1")
+    answer(page, row.get_by_role("cell").nth(3).inner_text())
+    finish(page)
+
+
 def test_the_lessons_are_taken_in_turn_and_leave_the_visitors_grammar_alone(visit):
     page = visit("lessons")
     lessons = gluing, ambiguity, inside_and_outside, em_and_local_optima, summing_over_correspondences
-    for done, take in enumerate(lessons, 1):
+    for done, take in enumerate((*lessons, likely_but_odd), 1):
         take(page)
         expect(cards(page).filter(has_text="✓ done")).to_have_count(done)
     go_to(page, "Grammar")

@@ -23,6 +23,22 @@ def test_the_optima_that_the_em_lesson_quotes_are_the_ones_that_em_finds():
     assert len(ends) == 3 and all(end in steps[1].explanation for end in ends)
 
 
+def test_the_answers_of_the_lesson_on_outliers_are_the_ones_that_its_pages_show():
+    text = (SAMPLE_DATA / "lessons/6-likely-but-odd.toml").read_text(encoding="utf-8")
+    steps = open_unit(text).lesson.steps
+    grammar = core.grammar_from_text(steps[0].setup.grammar_text)
+    ferry, roads, road = (
+        math.exp(core.score(grammar, [step.setup.graph.to_networkx()])[0].log_probability)
+        for step in steps[:3]
+    )
+    assert (ferry, ferry / (ferry + road)) == pytest.approx((steps[0].check.goal, steps[2].check.goal))
+    assert round(ferry / roads) == 7
+    trips = [graph.to_networkx() for graph in steps[3].setup.graphs]
+    found = core.find_outliers(grammar, trips)
+    assert (found[3].rank, len(trips[3]), found[3].oddities[0].rule) == (1, steps[3].check.goal, 1)
+    assert found[0].p_value == pytest.approx(steps[4].check.goal, abs=steps[4].check.tolerance)
+
+
 @pytest.mark.parametrize(
     ("typed", "number"),
     [("0,25", 0.25), (" 1/4 ", 0.25), ("25%", 0.25), ("−2", -2), ("1/0", None), ("", None)],
