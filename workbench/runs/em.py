@@ -26,7 +26,7 @@ from workbench.state.pages import LearnState
 from workbench.state.results import Inputs, fingerprint
 from workbench.state.sources import sampling
 from workbench.state.visitor import Visitor
-from workbench.tasks.learn import Parsed, begin, fitted_grammar, later_steps, parse_data
+from workbench.tasks.learn import Parsed, begin, fitted_grammar, later_steps, parse_data, remembering
 
 MILLION = 1_000_000
 DEFAULTS: dict[str, Any] = {
@@ -183,7 +183,10 @@ class EMRun(Run):
 
     def fitted(self, name: str, grammar: Grammar) -> GrammarVersion:
         """The grammar with the weights on show, as an item."""
-        version = self.store.version_of(fitted_grammar(grammar, self.current), name)
+        fitted = fitted_grammar(grammar, self.current)
+        if self.plan and self.parsed:
+            fitted = remembering(fitted, self.current, self.plan.options, self.parsed.parsed)
+        version = self.store.version_of(fitted, name)
         return self.store.add(version, Origin("fitted", {"run": self.source()}, {"step": self.position}))
 
     def adopt(self) -> None:
