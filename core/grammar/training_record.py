@@ -74,6 +74,11 @@ def with_record(grammar: Grammar, record: TrainingRecord | None) -> Grammar:
     return replace(grammar, rules=rules, lines_below=lines)
 
 
+def without_record_lines(text: str) -> str:
+    """A grammar's text as it is, but for the record. For passing it on."""
+    return "".join(line for line in text.splitlines(keepends=True) if not line.startswith((_GRAPHS, _COUNTS)))
+
+
 def training_record(grammar: Grammar) -> TrainingRecord | None:
     """None for a grammar that was not learned, or whose record was deleted."""
     lines = [*(line for rule in grammar.rules for line in rule.lines_above), *grammar.lines_below]

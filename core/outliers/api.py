@@ -15,6 +15,7 @@ from core.grammar.rules import Grammar
 from core.notices import notice
 from core.numbers import plural
 from core.outliers.results import ODD, Assessment, Judgement, has_rare_size, judgements
+from core.outliers.wording import listed
 from core.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -104,11 +105,10 @@ def within_class(grammar: Grammar, name: str | int) -> Grammar:
 def _warnings(assessments: Sequence[Assessment]) -> Iterable[str]:
     if hard := sum(own.status == "too_hard" for own in assessments):
         yield f"The structure of {plural(hard, 'graph')} was too hard to test. Each one's reason says why."
-    if rare := sum(map(has_rare_size, assessments)):
-        yield (
-            f"The model hardly ever makes the size of {plural(rare, 'graph')}. "
-            "A p-value compares graphs of one size, so it does not show that."
-        )
+    rare = [index for index, own in enumerate(assessments) if has_rare_size(own)]
+    if any((assessments[index].size_p_value or 0) < ODD / len(assessments) for index in rare):
+        which = f"graph{'s' * (len(rare) > 1)} {listed([index + 1 for index in rare])}"
+        yield f"The model hardly ever makes the size of {which}. A p-value does not show that."
     tested = [own.whole for own in assessments if own.whole is not None]
     odd = sum(log < math.log(ODD) for log in tested)
     if odd > _MISFIT_SHARE * len(tested) and odd > 5 and bdtrc(odd - 1, len(tested), ODD) < _MISFIT_CHANCE:

@@ -9,7 +9,7 @@ from scipy.stats import kstest, spearmanr
 
 import core
 from core.grammar.api import parse_graphs
-from core.grammar.training_record import training_record, with_record
+from core.grammar.training_record import training_record, with_record, without_record_lines
 from core.notices import collected
 from core.outliers.grammars.own_counts import RuleCounts, judged_values, only
 from core.outliers.grammars.reference import Effort, GrammarReference
@@ -192,6 +192,6 @@ def test_a_record_outlives_edits_and_damage():
     edited = core.grammar_from_text(core.grammar_to_text(fitted) + "<S>(a) -> tram(a, b)\n")
     assert training_record(edited).rule_counts == [1, 1, 1, 0]
     refitted = core.grammar_to_text(core.fit(edited, [trip("tram")]).grammar)
-    assert refitted.count("# Training graphs") == 1
+    assert refitted.count("# Training graphs") == 1 and "#" not in without_record_lines(refitted)
     damaged = replace(fitted, lines_below=tuple(line[:-3] + ":x 1e999" for line in fitted.lines_below))
     assert core.find_outliers(damaged, [trip("road", "ferry", name="one")], samples=100)[0].p_value > 0

@@ -122,9 +122,7 @@ class GrammarReasons:
             return sentence(f"no other training graph uses {title}, which makes {part}")
         if count > 1:
             mean = f"{format_amount(usual.mean(), 2)} on average" if usual.any() else "hardly ever"
-            return sentence(
-                f"{title} is used {count} times, and in graphs of this size {mean}. It makes {part}"
-            )
+            return sentence(f"{title} is used {count} times, against {mean} at this size. It makes {part}")
         often = f"only {how_often(float((usual > 0).mean()))}" if usual.any() else "hardly ever"
         return sentence(f"{title} makes {part}. Graphs of this size use that rule {often}")
 

@@ -96,9 +96,8 @@ class MixtureReasons:
             chance, names = presence[m] ** len(external), listed([self._nodes[h][0] for h in external])
             edges = np.flatnonzero(np.isin(self._placed.ends, external).any(1)).tolist()
             text = f"no model node explains {'the nodes' if external[1:] else 'the node'} {names}"
-            often = _gives(
-                presence[m] if presence[m] <= IMPOSSIBLE else max(chance, 2 * IMPOSSIBLE), "adds so many"
-            )
+            adds = f"adds {plural(len(external), 'external node')}"
+            often = _gives(max(chance, 2 * IMPOSSIBLE) if presence[m] > IMPOSSIBLE else 0, adds)
             cost = chance * float(self._component.edge_presence[m, m]) ** (len(edges) / 2)
             yield cost, self._at(sentence(f"{text}. The model {often}"), external, edges)
         for i in range(m):
