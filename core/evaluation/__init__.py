@@ -1,1 +1,4 @@
-"""Mixtures against nearest neighbours and nearest prototypes. docs/evaluation.md describes the protocol."""
+"""Mixtures and grammars against a graph kernel, nearest neighbours and nearest prototypes.
+
+docs/evaluation.md describes the protocol.
+"""

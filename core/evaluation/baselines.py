@@ -19,7 +19,7 @@ Block = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
+class NeighbourRule:
     """A class is as far from a graph as its ``neighbours`` nearest ``references`` are on average."""
 
     metric: Metric
@@ -71,11 +71,11 @@ class Tuning:
         within = [(self.training[members],) * 2 for members in self.members]
         return [(self.training[self.queries], self.training), *within]
 
-    def best_rules(self, tables: Sequence[MatchTable]) -> dict[str, Rule]:
+    def best_rules(self, tables: Sequence[MatchTable]) -> dict[str, NeighbourRule]:
         """The best "nn" and "np" rule. Of equals, the one earliest in ``METRICS`` wins."""
         started = time.process_time()
         matches = [[table.between(*block) for block in self.blocks] for table in tables]
-        best: dict[str, Rule] = {}
+        best: dict[str, NeighbourRule] = {}
         for metric in METRICS:
             for kind, rule in self._candidates(metric, matches[metric.aim]):
                 if kind not in best or rule.merit > best[kind].merit:
@@ -91,12 +91,12 @@ class Tuning:
         seconds = np.concatenate([block.seconds.ravel() for block in matches])
         return float(seconds[np.unique(keys, return_index=True)[1]].sum())
 
-    def _candidates(self, metric: Metric, matches: Sequence[Matches]) -> Iterator[tuple[str, Rule]]:
+    def _candidates(self, metric: Metric, matches: Sequence[Matches]) -> Iterator[tuple[str, NeighbourRule]]:
         across, *within = (block.distances(metric) for block in matches)
         rows, truth = np.arange(len(self.queries)), self.labels[self.queries]
         across[rows, self.queries] = np.inf
         for count, found in zip(NEIGHBOURS, class_distances(across, self.labels, NEIGHBOURS), strict=True):
-            yield "nn", Rule(metric, count, self.training, merit(found, truth))
+            yield "nn", NeighbourRule(metric, count, self.training, merit(found, truth))
 
         prototypes, stand_ins = [], []
         for members, distances in zip(self.members, within, strict=True):
@@ -105,7 +105,7 @@ class Tuning:
             stand_ins.append(members[without])
         found = across[:, prototypes]
         found[rows, truth] = across[rows, np.concatenate(stand_ins)[self.queries]]
-        yield "np", Rule(metric, 1, self.training[prototypes], merit(found, truth))
+        yield "np", NeighbourRule(metric, 1, self.training[prototypes], merit(found, truth))
 
 
 def set_medians(distances: np.ndarray) -> tuple[int, np.ndarray]:
@@ -116,7 +116,7 @@ def set_medians(distances: np.ndarray) -> tuple[int, np.ndarray]:
     return int(totals.argmin()), without.argmin(1)
 
 
-def apply_rule(rule: Rule, table: MatchTable, trial: Trial, labels: np.ndarray) -> Decision:
+def apply_rule(rule: NeighbourRule, table: MatchTable, trial: Trial, labels: np.ndarray) -> Decision:
     matches, classes = table.between(trial.test, rule.references), labels[rule.references]
     distances = matches.distances(rule.metric)
     (costs,) = class_distances(distances, classes, [rule.neighbours])

@@ -40,7 +40,7 @@ _RRWM_ITERATIONS = {"max_iter": 20, "sk_iter": 10}
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class MatchingProblem:
     """Pairs of graphs, and the gain of matching each node to each node and each edge to each edge."""
 
     first: Stack
@@ -62,7 +62,7 @@ class Problem:
         return matrix
 
 
-def _rrwm(problem: Problem) -> np.ndarray:
+def _rrwm(problem: MatchingProblem) -> np.ndarray:
     """Reweighted random walks (Cho, Lee and Lee, 2010)."""
     import pygmtools
 
@@ -70,7 +70,7 @@ def _rrwm(problem: Problem) -> np.ndarray:
     return pygmtools.rrwm(problem.affinities(), n1max=n, n2max=m, backend="numpy", **_RRWM_ITERATIONS)
 
 
-def _ipfp(problem: Problem) -> np.ndarray:
+def _ipfp(problem: MatchingProblem) -> np.ndarray:
     """Integer projected fixed point (Leordeanu, Hebert and Sukthankar, 2009)."""
     import pygmtools
 
@@ -79,7 +79,7 @@ def _ipfp(problem: Problem) -> np.ndarray:
         return pygmtools.ipfp(problem.affinities(), n1max=n, n2max=m, max_iter=10, backend="numpy")
 
 
-def _bipartite(problem: Problem) -> np.ndarray:
+def _bipartite(problem: MatchingProblem) -> np.ndarray:
     """One assignment of nodes together with the edges around them (Riesen and Bunke, 2009).
 
     The gain of two nodes' edges is bounded by giving each edge its best partner, from either side. The
@@ -106,7 +106,7 @@ def _bipartite(problem: Problem) -> np.ndarray:
 class Matcher:
     """``solve`` rates each pair of nodes, and the best assignment under those ratings is the matching."""
 
-    solve: Callable[[Problem], np.ndarray]
+    solve: Callable[[MatchingProblem], np.ndarray]
     most_nodes: int
     most_edges: int
     library: str | None = None
@@ -134,7 +134,9 @@ def match(name: str, aim: Aim, pairs: Sequence[tuple[Encoded, Encoded]]) -> tupl
     node_gaps = gaps(first.nodes, second.nodes)
     real = first.real[:, :, None] & second.real[:, None]
     edge_gaps = np.where(real, gaps(first.edges, second.edges), np.inf)
-    problem = Problem(first, second, aim.likeness(node_gaps), aim.edge_weight * aim.likeness(edge_gaps))
+    problem = MatchingProblem(
+        first, second, aim.likeness(node_gaps), aim.edge_weight * aim.likeness(edge_gaps)
+    )
     ratings = np.nan_to_num(MATCHERS[name].solve(problem))
     images = np.array([linear_sum_assignment(rating, maximize=True)[1] for rating in ratings])
     seconds = time.process_time() - started

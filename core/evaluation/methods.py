@@ -1,13 +1,24 @@
 """The names of the methods. This module imports nothing heavy."""
 
+MODEL_TITLES = {"mixture": "Mixture", "grammar": "Grammars", "kernel": "Weisfeiler–Lehman kernel"}
+"""The methods that need no matcher."""
 MATCHER_TITLES = {"rrwm": "RRWM", "ipfp": "IPFP", "bipartite": "bipartite"}
 RULE_TITLES = {"nn": "Nearest neighbour", "np": "Nearest prototype"}
+
+_COLOURS = {
+    "mixture": "#d55e00",
+    "grammar": "#e69f00",
+    "kernel": "#56b4e9",
+    "rrwm": "#0072b2",
+    "ipfp": "#009e73",
+    "bipartite": "#cc79a7",
+}
 
 
 def method_title(name: str, *, short: bool = False) -> str:
     rule, _, matcher = name.partition("-")
     if not matcher:
-        return "mixture" if short else "Mixture"
+        return name if short else MODEL_TITLES.get(name, name)
     if short:
         return f"{MATCHER_TITLES[matcher]} {RULE_TITLES[rule].split()[-1]}"
     return f"{RULE_TITLES[rule]}, {MATCHER_TITLES[matcher]}"
@@ -24,6 +35,4 @@ def format_seconds(seconds: float) -> str:
 
 def method_colour(name: str) -> str:
     """Both rules of a matcher share one of Okabe and Ito's colours."""
-    return {"": "#d55e00", "rrwm": "#0072b2", "ipfp": "#009e73", "bipartite": "#cc79a7"}[
-        name.partition("-")[2]
-    ]
+    return _COLOURS.get(name.rpartition("-")[2], _COLOURS["mixture"])

@@ -18,7 +18,8 @@ class Decision:
     """``costs`` is [test graph, class], and the least wins. Seconds are CPU time.
 
     A baseline also gives the graphs that it compares with, each test graph's ``nearest`` of those in the
-    winning class, and in the first split the ``distances`` as [test graph, reference].
+    winning class, and in the first split the ``distances`` as [test graph, reference]. ``guessed``
+    counts the test graphs that a grammar could not parse, and that got the priors.
     """
 
     costs: np.ndarray
@@ -28,6 +29,7 @@ class Decision:
     nearest: np.ndarray | None = None
     references: np.ndarray | None = None
     distances: np.ndarray | None = None
+    guessed: int = 0
 
     @property
     def predicted(self) -> np.ndarray:
@@ -75,6 +77,16 @@ class Evaluation:
         """The numbers of training graphs in a class, from the least."""
         return sorted({trial.size for trial in self.trials})
 
+    @property
+    def majority(self) -> float:
+        """The accuracy of always naming the training graphs' commonest class, as a mean over the splits."""
+        rates = [
+            (self.labels[trial.test] == np.bincount(self.labels[trial.training]).argmax()).mean()
+            for trial in self.trials
+            if trial.size == self.sizes[-1]
+        ]
+        return float(np.mean(rates))
+
     def runs(self, method: str, size: int) -> list[tuple[Trial, Decision]]:
         """One for each split."""
         pairs = zip(self.trials, self.decisions[method], strict=True)
@@ -93,18 +105,52 @@ class Evaluation:
             "accuracies": [found["accuracy"] for found in measured],
             "seconds": float(np.mean([d.training_seconds + d.test_seconds for _, d in runs])),
             "seconds_per_graph": float(np.mean([d.test_seconds / len(trial.test) for trial, d in runs])),
+            "guessed": sum(decision.guessed for _, decision in runs),
             "settings": [decision.setting for _, decision in runs],
         }
 
     def confusion(self, method: str) -> np.ndarray:
-        """[true class, predicted class], at the largest size and summed over the splits."""
+        """Count one method's decisions, at the largest size and summed over the splits.
+
+        Parameters
+        ----------
+        method : str
+            A ``name`` from ``summary()``.
+
+        Returns
+        -------
+        array
+            [true class, predicted class], in the order of ``classes``.
+
+        Examples
+        --------
+        >>> import core, networkx as nx
+        >>> graphs = [nx.Graph(nx.path_graph(size), **{"class": size}) for size in (2, 6) * 3]
+        >>> core.evaluate(graphs, folds=3, methods=["kernel"], matchers=[]).confusion("kernel").tolist()
+        [[3, 0], [0, 3]]
+        """
         counts = np.zeros((len(self.classes),) * 2, int)
         for trial, decision in self.runs(method, self.sizes[-1]):
             np.add.at(counts, (self.labels[trial.test], decision.predicted), 1)
         return counts
 
     def summary(self) -> list[dict[str, Any]]:
-        """For each method, as JSON: its figures at the largest size, its ``curve`` and its ``confusion``."""
+        """Give each method's figures, as ``evaluate --json`` does.
+
+        Returns
+        -------
+        list of dict
+            Each has the method's ``name``, its figures at the largest size (``accuracy``,
+            ``average_precision``, ``seconds`` and more), its ``curve`` over the sizes and its ``confusion``.
+
+        Examples
+        --------
+        >>> import core, networkx as nx
+        >>> graphs = [nx.Graph(nx.path_graph(size), **{"class": size}) for size in (2, 6) * 3]
+        >>> (kernel,) = core.evaluate(graphs, folds=3, methods=["kernel"], matchers=[]).summary()
+        >>> kernel["name"], kernel["accuracies"]
+        ('kernel', [1.0, 1.0, 1.0])
+        """
         curves = {name: [self.figures(name, size) for size in self.sizes] for name in self.decisions}
         return [
             {"name": name, **curve[-1], "curve": curve, "confusion": self.confusion(name).tolist()}

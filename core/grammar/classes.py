@@ -82,11 +82,15 @@ def class_positions(classes: Sequence[ClassName], names: Sequence[object]) -> ND
     return np.array([-1 if name is None else places.get(_key(name), -1) for name in names], np.intp)
 
 
+def class_place(classes: Sequence[ClassName], name: ClassName) -> int:
+    if (place := int(class_positions(classes, [name])[0])) < 0:
+        raise InputError(f"there is no class “{name}”; the classes are {', '.join(map(str, classes))}")
+    return place
+
+
 def class_grammar(grammar: Grammar, name: ClassName) -> Grammar:
     """One class's own grammar: the rules that it can reach, with the ``sizes`` and ``number`` lines."""
-    classes = require_classes(grammar)
-    if (place := class_positions(classes, [name])[0]) < 0:
-        raise InputError(f"there is no class “{name}”; the classes are {', '.join(map(str, classes))}")
+    place = class_place(require_classes(grammar), name)
     grammar.require_defined()
     choice = replace(grammar.rules[grammar.alternatives[grammar.start][place]], weight=1.0, lines_above=())
     reached, pending = {choice.children[0].label}, [choice.children[0].label]

@@ -25,8 +25,8 @@ def test_graphs_without_classes_have_no_accuracy(command_json):
     assert "accuracy" not in command_json("classify", MODEL, FOLDER / "planted.jsonl")
 
 
-def test_a_grammar_is_refused(run_command):
-    model, cause = SAMPLE_DATA / "trees.grammar", "not a grammar"
+def test_a_grammar_without_classes_is_refused(run_command):
+    model, cause = SAMPLE_DATA / "trees.grammar", "induce --by-class"
     result = run_command("classify", model, TEST)
     assert result.exit_code == 2 and cause in result.stderr and model.name in result.stderr
 

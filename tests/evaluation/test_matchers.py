@@ -7,7 +7,7 @@ import pytest
 from core.evaluation import distances as distances_module
 from core.evaluation.distances import METRICS, MatchTable
 from core.evaluation.encoding import encode_graph, gaps, stack
-from core.evaluation.matchers import AIMS, LIKENESSES, MATCHERS, Aim, Problem, match
+from core.evaluation.matchers import AIMS, LIKENESSES, MATCHERS, Aim, MatchingProblem, match
 from core.mixture.learning.attribute_choice import choose_attributes
 
 AIM = Aim(LIKENESSES[2], 0.5)
@@ -51,7 +51,7 @@ def test_the_affinity_matrix_gives_every_matching_its_score(pairs):
         first, second = stack([a]), stack([b])
         real = first.real[:, :, None] & second.real[:, None]
         edge_gains = real * AIM.edge_weight * AIM.likeness(gaps(first.edges, second.edges))
-        (matrix,) = Problem(
+        (matrix,) = MatchingProblem(
             first, second, AIM.likeness(gaps(first.nodes, second.nodes)), edge_gains
         ).affinities()
         for image in permutations(range(5), 4):

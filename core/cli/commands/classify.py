@@ -9,26 +9,32 @@ import click
 
 from core.cli.collector import rare_collections
 from core.cli.options import INPUT, json_option, part_option, seed_option, workers_options
+from core.errors import InputError
 from core.formats.parts import TEST
 from core.notices import notice
 from core.numbers import format_probability, plural
 from core.parallel import Jobs
 
 if TYPE_CHECKING:
+    from core.classifying.classification import GrammarClassification
     from core.mixture.classification import Classification
     from core.mixture.model import Mixture
 
 
 @click.command("classify")
-@click.argument("model_path", metavar="MODEL.json", type=INPUT)
+@click.argument("model_path", metavar="MODEL", type=INPUT)
 @click.argument("graphs_path", metavar="GRAPHS", type=INPUT)
 @click.option(
     "--samples",
     type=click.IntRange(1, 4096),
-    default=32,
-    show_default=True,
-    help="Correspondences kept for each graph and component.",
+    help="For a mixture: correspondences kept for each graph and component.  [default: 32]",
 )
+@click.option(
+    "--budget",
+    type=click.IntRange(min=1),
+    help="For a grammar: the work allowed for one parse of one graph.  [default: 1000000]",
+)
+@click.option("--exact", is_flag=True, help="For a large grammar: always parse with all its rules. Slow.")
 @part_option(TEST)
 @seed_option
 @workers_options
@@ -38,37 +44,53 @@ def command(
     model_path: Path,
     graphs_path: Path,
     part: str | None,
-    samples: int,
     seed: int | None,
     jobs: Jobs,
     as_json: bool,
+    **options: Any,
 ) -> None:
-    """Give each graph its most probable class and component. A model without classes gives clusters."""
-    from core.cli.console import report
-    from core.cli.inputs import blaming, load_graphs
-    from core.cli.mixtures import compiled_work, load_mixture
-    from core.mixture.classification import classify_graphs
+    """Give each graph its most probable class, under a model from `learn` or `induce --by-class`.
 
-    model = load_mixture(model_path)
-    graphs = load_graphs(graphs_path, part=part, role=TEST, labels_only=False)
-    with blaming(graphs_path), compiled_work("Classifying", "graphs", jobs) as progress:
-        result = classify_graphs(model, graphs, samples=samples, seed=seed or 0, jobs=jobs, progress=progress)
-    shares = [result.responsibilities(k) for k in range(len(result.classes))]
+    A mixture also gives each graph's component, and one without classes gives clusters.
+    """
+    from core.classifying.api import classify_graphs
+    from core.cli.console import progress_bar, report
+    from core.cli.inputs import blaming, is_mixture_file, load_grammar, load_graphs
+    from core.cli.mixtures import compiled_work, load_mixture
+    from core.grammar.classes import require_classes
+    from core.mixture.classification import Classification
+    from core.mixture.model import MixtureModel
+
+    model = load_mixture(model_path) if is_mixture_file(model_path) else load_grammar(model_path)
+    mixture = model if isinstance(model, MixtureModel) else None
+    with blaming(model_path):
+        for name in ("budget", "exact") if mixture else ("samples",):
+            if options[name]:
+                kinds = ("grammars", "mixture") if mixture else ("mixtures", "grammar")
+                raise InputError(f"--{name} is for {kinds[0]}, but this is a {kinds[1]}")
+        if not isinstance(model, MixtureModel):
+            require_classes(model)
+    graphs = load_graphs(graphs_path, part=part, role=TEST, labels_only=not mixture)
+    work = compiled_work("Classifying", "graphs", jobs) if mixture else progress_bar("Classifying", "graphs")
+    with blaming(graphs_path), work as progress:
+        result = classify_graphs(model, graphs, seed=seed or 0, jobs=jobs, progress=progress, **options)
+    names = [str(name) for name in result.classes if name is not None]
+    details = (
+        _mixture_details(result, names) if isinstance(result, Classification) else _parse_details(result)
+    )
     rows = [
         {
             "name": str(graph.graph.get("name", g + 1)),
             "class": result.predicted[g],
             "actual": result.actual[g],
-            "posteriors": dict(zip(map(str, model.classes), result.posteriors[g].tolist(), strict=False)),
-            "standard_errors": dict(zip(map(str, model.classes), result.errors[g].tolist(), strict=False)),
+            "posteriors": dict(zip(names, result.posteriors[g].tolist(), strict=False)),
             "uncertain": bool(result.uncertain[g]),
-            "component": result.components[g],
-            "component_posterior": float(shares[k][g].max()),
         }
-        for g, (graph, k) in enumerate(zip(graphs, result.posteriors.argmax(1), strict=True))
+        | details[g]
+        for g, graph in enumerate(graphs)
     ]
     fields: dict[str, Any] = {"graphs": rows}
-    lines = _class_lines(rows, result) if model.classes else _cluster_lines(rows, model.mixtures[0])
+    lines = _cluster_lines(rows, mixture.mixtures[0]) if mixture and not names else _class_lines(rows, result)
     if result.accuracy is not None:
         fields["accuracy"] = result.accuracy
         if result.accuracy < 1:
@@ -77,15 +99,36 @@ def command(
     report(as_json, fields, "\n".join(lines))
 
 
-def _class_lines(rows: list[dict[str, Any]], result: "Classification") -> list[str]:
+def _mixture_details(result: "Classification", names: list[str]) -> list[dict[str, Any]]:
+    shares = [result.responsibilities(k) for k in range(len(result.classes))]
+    return [
+        {
+            "standard_errors": dict(zip(names, result.errors[g].tolist(), strict=False)),
+            "component": result.components[g],
+            "component_posterior": float(shares[k][g].max()),
+        }
+        for g, k in enumerate(result.posteriors.argmax(1))
+    ]
+
+
+def _parse_details(result: "GrammarClassification") -> list[dict[str, Any]]:
+    """A graph that was not classified has no posteriors."""
+    return [
+        {"status": status, "reason": reason} | ({} if classified else {"posteriors": {}})
+        for status, reason, classified in zip(result.statuses, result.reasons, result.classified, strict=True)
+    ]
+
+
+def _class_lines(rows: list[dict[str, Any]], result: "Classification | GrammarClassification") -> list[str]:
     if unknown := [name for name in result.confusion.actual[len(result.classes) :] if name is not None]:
         notice(f"The model has no class {', '.join(map(str, unknown))}, so those graphs count as errors.")
     if count := int(result.uncertain.sum()):
-        notice(
-            f"For {plural(count, 'graph')}, the best classes are closer than the error of their estimates."
-        )
+        notice(f"For {plural(count, 'graph')}, the best classes are too close to be told apart.")
     lines = []
     for row, wrong in zip(rows, result.actual_columns != result.posteriors.argmax(1), strict=True):
+        if row["class"] is None:
+            lines.append(f"{row['name']}: no class ({row['status']}: {row['reason']})")
+            continue
         remark = f"  but it is {row['actual']}" if row["actual"] is not None and wrong else ""
         remark += "  (uncertain)" * row["uncertain"]
         lines.append(

@@ -6,19 +6,24 @@ from typing import Any
 import click
 
 from core.cli.console import notice, progress_bar, report
-from core.cli.options import INPUT, json_option, part_option, seed_option, workers_options
+from core.cli.options import INPUT, NonNegative, json_option, part_option, seed_option, workers_options
 from core.errors import InputError
-from core.evaluation.methods import MATCHER_TITLES, format_seconds, format_share, method_title
+from core.evaluation.methods import MATCHER_TITLES, MODEL_TITLES, format_seconds, format_share, method_title
 from core.formats.collection import Collection
 from core.formats.parts import ALL, TEST, TRAIN, VALIDATION
 from core.numbers import plural
 from core.progress import Progress
+
+_NONE = "none"
 
 
 @click.command()
 @click.argument("graphs_path", metavar="GRAPHS", type=INPUT)
 @click.option("--test", metavar="GRAPHS", type=INPUT, help="Test on these, not on a third of each class.")
 @click.option("--splits", type=click.IntRange(1, 100), help="Random splits.  [default: 5, or 1 with --test]")
+@click.option(
+    "--folds", type=click.IntRange(2, 100), help="Cross-validate in so many folds, in place of splits."
+)
 @click.option(
     "--sizes",
     type=click.IntRange(1, 12),
@@ -28,19 +33,33 @@ from core.progress import Progress
 )
 @click.option("--per-class", type=click.IntRange(min=2), help="Use at most this many graphs of each class.")
 @click.option(
+    "--method",
+    "methods",
+    type=click.Choice(list(MODEL_TITLES), case_sensitive=False),
+    multiple=True,
+    help="A method that needs no matcher. Repeatable.  [default: all that suit the graphs]",
+)
+@click.option(
     "--matcher",
     "matchers",
-    type=click.Choice(list(MATCHER_TITLES), case_sensitive=False),
+    type=click.Choice([*MATCHER_TITLES, _NONE], case_sensitive=False),
     multiple=True,
     help="A matcher for the baselines. Repeatable.  [default: all]",
 )
 @click.option(
-    "--attribute", "attributes", metavar="NAME=KIND", multiple=True, help="As for `learn`, for every method."
+    "--attribute",
+    "attributes",
+    metavar="NAME=KIND",
+    multiple=True,
+    help="As for `learn`, and for the matchers.",
 )
 @click.option(
     "--tune-mixture/--no-tune-mixture",
     default=True,
     help="Test the model that `learn` gives, or that of `learn --ensemble none`.",
+)
+@click.option(
+    "--work", type=NonNegative(), default=0, show_default=True, help="The grammars' search, as for `induce`."
 )
 @part_option("each in its role")
 @seed_option
@@ -50,20 +69,21 @@ def command(
     graphs_path: Path,
     test: Path | None,
     part: str | None,
+    methods: tuple[str, ...],
     matchers: tuple[str, ...],
     attributes: tuple[str, ...],
     seed: int | None,
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Compare the mixture with nearest neighbour and nearest prototype, on graphs with classes."""
+    """Compare mixtures and grammars with a graph kernel and nearest neighbours, on graphs with classes."""
     from core.cli.inputs import blaming, load_graphs
     from core.evaluation.comparison import evaluate
     from core.mixture.data.batch import require_usable
 
     graphs = load_graphs(graphs_path, part=part, role=TRAIN if test else ALL, labels_only=False)
     held_out = load_graphs(test, role=TEST, labels_only=False) if test else []
-    if not (test or part) and (parts := Collection(graphs).by_part()):
+    if not (test or part or options["folds"]) and (parts := Collection(graphs).by_part()):
         if TRAIN not in parts:
             raise InputError(f"it has no {TRAIN} part; name one with --part", source=str(graphs_path))
         tested = TEST if TEST in parts else VALIDATION
@@ -81,27 +101,31 @@ def command(
         result = evaluate(
             graphs,
             test=held_out,
-            matchers=matchers or None,
+            methods=methods or None,
+            matchers=[name for name in matchers if name != _NONE] if matchers else None,
             attributes=kinds,
             seed=seed or 0,
             stage=stage,
             **options,
         )
-    methods, last = result.summary(), result.trials[-1]
+    figures, last = result.summary(), result.trials[-1]
     fields = {
-        "methods": methods,
+        "methods": figures,
+        "majority": result.majority,
         "classes": result.classes,
         "attributes": result.attributes,
         "splits": last.split + 1,
         "training": len(last.training),
         "test": len(last.test),
     }
+    count = plural(last.split + 1, "fold" if options["folds"] else "split")
     heading = (
-        f"{plural(last.split + 1, 'split')} of {len(last.training):,} training and {len(last.test):,} test "
+        f"{count} of {len(last.training):,} training and {len(last.test):,} test "
         f"graphs in {len(result.classes)} classes. Attributes: {', '.join(result.attributes) or 'none'}."
     )
-    tables = [_figures(methods), *([_curves(methods)] if len(result.sizes) > 1 else [])]
-    report(as_json, fields, "\n\n".join([heading, *tables]))
+    majority = f"Always naming the commonest class would get {result.majority:.1%}."
+    tables = [_figures(figures), *([_curves(figures)] if len(result.sizes) > 1 else [])]
+    report(as_json, fields, "\n\n".join([heading, *tables, majority]))
 
 
 def _figures(methods: Sequence[dict[str, Any]]) -> str:

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
     from core.checking.results import Check
+    from core.classifying.learning import ClassLearner
     from core.grammar.induction.results import InductionStep
     from core.grammar.rules import Grammar
 
@@ -90,6 +91,7 @@ _COLUMNS = (
     "By default, only if they seem needed.",
 )
 @click.option("--numbers", metavar="NAME,…", default="", help="Model these numeric attributes too.")
+@click.option("--by-class", is_flag=True, help="Learn a grammar for each class, as one model for `classify`.")
 @click.option("--validate", type=INPUT, help="Also follow the log-likelihood of these graphs.")
 @trace_option("Save every move of the search.")
 @part_option(TRAIN)
@@ -106,6 +108,7 @@ def command(
     output: Path,
     as_json: bool,
     numbers: str,
+    by_class: bool,
     jobs: int,
     **settings: Any,
 ) -> None:
@@ -125,6 +128,7 @@ def command(
     held_out = load_graphs(validate, role=VALIDATION) if validate else []
     left = max(0, options.seconds - (time.monotonic() - began) - _OUTSIDE_SECONDS)
     with blaming(graphs), progress_bar("Counting", "graphs") as counting:
+        learner = _class_learner(data, options) if by_class else None
         steps = induce_steps(
             data,
             replace(options, seconds=left),
@@ -135,17 +139,20 @@ def command(
         )
         first = next(steps)
     with blaming(graphs):
-        last, rows = _follow(first, steps, options.work, output)
-    best, interrupted = last.best, last.action != "finish"
-    write_grammar(best.grammar, output)
+        last, rows = _follow(first, steps, options.work, output, learner)
+        best, interrupted = last.best, last.action != "finish"
+        with progress_bar("Weighing the classes", "graphs") as progress:
+            classes = learner.weigh(best, progress) if learner else None
+    model = classes.grammar if classes else best.grammar
+    write_grammar(model, output)
     if trace:
         write_text(trace, csv_text(_COLUMNS, rows))
     notice_unused(best)
     if interrupted:
         notice(f"Interrupted. {output} holds the best grammar so far.")
     fields: dict[str, Any] = {
-        "rules": len(best.grammar.rules),
-        "fallback_rules": best.fallback_rules,
+        "rules": len(model.rules),
+        "fallback_rules": best.fallback_rules * (len(classes.classes) if classes else 1),
         "log_likelihood": best.log_likelihood,
         "log_likelihood_is_exact": best.exact,
         "graphs_scored": best.graphs_scored,
@@ -158,9 +165,18 @@ def command(
     }
     if not interrupted and last.validation_log_likelihood is not None:
         fields["validation_log_likelihood"] = last.validation_log_likelihood
-    lines = [_summary(last, output)]
+    if classes:
+        fields |= {
+            "classes": [
+                {"class": name, "prior": prior}
+                for name, prior in zip(classes.classes, classes.priors, strict=True)
+            ],
+            "shared_rules": len(best.grammar.rules),
+            "weighting": classes.weighting,
+        }
+    lines = [_summary(last), *([classes.summary] if classes else []), f"Wrote {output}."]
     in_time = time.monotonic() - began < options.seconds
-    if in_time and not interrupted and (found := _checked(best.grammar, data, options.seed)):
+    if in_time and not interrupted and (found := _checked(model, data, options.seed)):
         fields["differences"] = [difference.as_json() for difference in found.differences[:_DIFFERENCES]]
         lines += [
             f"Largest differences, in {found.basis}:",
@@ -169,6 +185,12 @@ def command(
     report(as_json, fields, "\n".join(lines))
     if interrupted:
         raise click.exceptions.Exit(INTERRUPTED)
+
+
+def _class_learner(data: list[nx.Graph], options: InductionOptions) -> ClassLearner:
+    from core.classifying.learning import ClassLearner
+
+    return ClassLearner(data, options)
 
 
 def _checked(grammar: Grammar, data: list[nx.Graph], seed: int | None) -> Check | None:
@@ -182,22 +204,29 @@ def _checked(grammar: Grammar, data: list[nx.Graph], seed: int | None) -> Check 
 
 
 def _follow(
-    first: InductionStep, steps: Iterator[InductionStep], work: float, output: Path
+    first: InductionStep,
+    steps: Iterator[InductionStep],
+    work: float,
+    output: Path,
+    learner: ClassLearner | None,
 ) -> tuple[InductionStep, list[list[Any]]]:
-    """The last step, and a row for each. The file is kept up to date, in case the process is killed."""
+    """The last step, and a row for each. The file is kept up to date, in case the process is killed.
+
+    Classes can be weighed quickly only for a counted grammar, so the others wait for the end.
+    """
     step, saved, saved_at, rows = first, None, 0.0, []
     with suppress(KeyboardInterrupt), progress_bar("Searching", "units of work") as progress:
         for step in chain([first], steps):
             rows.append([getattr(step, column) for column in _COLUMNS])
             progress(int(min(step.work, work)), int(min(work, _MOST_SHOWN_WORK)))
             due = saved is None or (step.best is not saved and step.seconds > saved_at + _SAVE_SECONDS)
-            if due and not is_stream(output):
+            if due and not is_stream(output) and (step.best.derivations or not learner):
                 saved, saved_at = step.best, step.seconds
-                write_grammar(saved.grammar, output)
+                write_grammar((learner.weigh(saved) if learner else saved).grammar, output)
     return step, rows
 
 
-def _summary(last: InductionStep, output: Path) -> str:
+def _summary(last: InductionStep) -> str:
     best = last.best
     bound = "" if best.exact else "at least "
     lines = [last.text] if last.action == "finish" else []
@@ -207,4 +236,4 @@ def _summary(last: InductionStep, output: Path) -> str:
     lines.append(f"Log-likelihood of {graphs}: {bound}{format_number(best.log_likelihood)}")
     if last.action == "finish" and last.validation_log_likelihood is not None:
         lines.append(f"Validation log-likelihood: about {format_number(last.validation_log_likelihood)}")
-    return "\n".join([*lines, f"Wrote {output}."])
+    return "\n".join(lines)
