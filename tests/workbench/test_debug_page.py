@@ -37,17 +37,17 @@ def page(visitor, settle):
 def test_every_cell_of_the_confusion_matrix_lists_its_graphs_worst_first(page):
     expected = classify_graphs(MODEL, page.store.validation.graphs())
     assert page.heatmap.matrix.values.tolist() == expected.confusion.counts.tolist()
-    assert len(page.listed) == round(120 * (1 - expected.accuracy)) > 0
+    assert len(page.list.graphs) == round(120 * (1 - expected.accuracy)) > 0
     for row, column in np.argwhere(expected.confusion.counts).tolist():
         page._pick_cell(row, column)
-        assert sorted(page.listed) == list(expected.confusion.members[row][column])
-        assert (np.diff(expected.misfit[page.listed]) <= 0).all()
+        assert sorted(page.list.graphs) == list(expected.confusion.members[row][column])
+        assert (np.diff(expected.misfit[page.list.graphs]) <= 0).all()
     rows = list(csv.DictReader(page._list_csv().splitlines()))
     assert {(row["class"], row["predicted"]) for row in rows} == {("flag", "flag")}
 
 
 def test_a_mistake_is_split_under_the_true_and_the_predicted_class(page):
-    graph = page.store.validation.graph(page.listed[0])
+    graph = page.store.validation.graph(page.list.graphs[0])
     true, predicted = page.explanation.accounts
     assert true.title == f"{graph.graph['class']} (true)" and predicted.title.endswith("(predicted)")
     for account in (true, predicted):
@@ -75,7 +75,7 @@ def test_two_models_are_compared_graph_by_graph(page, settle):
     errors = page.verdicts.found.errors[np.arange(len(gains)), page.verdicts.found.actual_columns]
     changed = {page.verdicts.found.actual[g] for g in np.flatnonzero(abs(gains) > 3 * errors)}
     assert changed == {"kite"} and gains.sum() > 0
-    assert page.listed[0] == abs(gains).argmax()
+    assert page.list.graphs[0] == abs(gains).argmax()
     assert [account.title for account in page.explanation.accounts] == [
         "kite, current model",
         "kite, other model",

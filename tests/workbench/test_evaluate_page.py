@@ -6,7 +6,7 @@ from core.mixture.examples import line_drawings
 from core.samples import examples
 from workbench.pages.evaluate import PAGE
 from workbench.pages.evaluate.page import EXAMPLE
-from workbench.pages.evaluate.report import Report
+from workbench.pages.evaluate.report import EvaluationReport
 from workbench.state.dataset import Dataset
 from workbench.state.pages import EvaluateState
 from workbench.tasks.data import read_example
@@ -29,7 +29,7 @@ def result():
 
 @pytest.mark.parametrize("method", ["mixture", "nn-bipartite", "np-bipartite"])
 def test_every_cell_leads_to_graphs_of_its_classes(result, method):
-    report = Report(json.loads(json.dumps(result[0], allow_nan=False)), result[1], method)
+    report = EvaluationReport(json.loads(json.dumps(result[0], allow_nan=False)), result[1], method)
 
     def classes(listing):
         return [report.graphs.graph(graph).graph["class"] for graph, *_ in listing.entries]
@@ -65,7 +65,7 @@ def test_a_result_outlives_its_inputs_and_is_marked(visitor, pump, reload):
 
 def test_held_out_graphs_are_numbered_after_the_training_graphs():
     training, test = (Dataset.from_graphs("d", line_drawings(3, seed=seed)[:6]) for seed in (0, 1))
-    report = Report(*evaluate_data(training, test, OPTIONS))
+    report = EvaluationReport(*evaluate_data(training, test, OPTIONS))
     assert [report.graphs.lines[g] for g in report.level["tests"][0]] == list(test.lines)
 
 

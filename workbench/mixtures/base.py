@@ -22,7 +22,7 @@ _NO_DATA = Dataset("no data", ())
 
 
 class MixtureBasePage(Page[S]):
-    """While such a page is shown, there is a current model and there are current data."""
+    """While such a page is about a mixture, there is a current model and there are current data."""
 
     shows_mixture = True
 
@@ -61,6 +61,8 @@ class MixtureBasePage(Page[S]):
 
     def _fill_store(self) -> None:
         store = self.store
+        if not self.is_about_mixture(store):
+            return
         if not store.mixture:
             example = model_for_data(store)
             open_example(store, example.file if example else FIRST_MODEL, with_data=not store.dataset)
@@ -70,6 +72,11 @@ class MixtureBasePage(Page[S]):
 
     def _take_store(self) -> None:
         store = self.store
+        if not self.is_about_mixture(store):
+            self._check.drop()
+            self._checked, self._banner.visible = (), False
+            self.refresh()
+            return
         new_data, self._data = self._data is not store.dataset, store.dataset
         wanted = model_for_data(store)
         if new_data and wanted and example_of(store, store.mixture) not in (None, wanted):

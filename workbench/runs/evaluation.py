@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from core.errors import InputError
+from core.evaluation.methods import MODEL_TITLES
 from workbench.jobs.worker import Task
 from workbench.runs.run import Run
 from workbench.state.dataset import Dataset
@@ -12,15 +13,22 @@ from workbench.state.pages import EvaluateState
 from workbench.state.results import Inputs, fingerprint
 from workbench.tasks.evaluation import evaluation_steps
 
-QUICK, ALL = "quick", "all"
-_MATCHER_SETS = {QUICK: ["ipfp", "bipartite"], ALL: None}
+QUICK, ALL, NONE = "quick", "all", "none"
+_MATCHER_SETS = {QUICK: ["ipfp", "bipartite"], ALL: None, NONE: []}
+_METHOD_SETS = {"all": list(MODEL_TITLES), "mixture": ["mixture"]}
 _SETTINGS = ("matcher", "per_class", "splits", "sizes", "seed")
+_RARE_SETTINGS = ("cross_validate", "methods")
+"""An origin has these only where they differ from the defaults."""
 
 
 def arguments_of(origin: Origin) -> dict[str, Any]:
     """Those of ``evaluate``."""
     options = dict(origin.options)
     matcher = options.pop("matcher")
+    if options.pop("cross_validate", False):
+        options["folds"] = options.pop("splits")
+    if "methods" in options:
+        options["methods"] = _METHOD_SETS[options["methods"]]
     return options | {"matchers": _MATCHER_SETS.get(matcher, [matcher])}
 
 
@@ -42,10 +50,13 @@ class EvaluationRun(Run):
         return {"data": data, "test graphs": test, "settings": origin.options}
 
     def settings_of(self, origin: Origin) -> dict[str, Any]:
-        return origin.options | {"on_held_out": "validation" in origin.inputs}
+        defaults = {name: getattr(EvaluateState, name) for name in _RARE_SETTINGS}
+        return defaults | origin.options | {"on_held_out": "validation" in origin.inputs}
 
     def _settings(self) -> dict[str, Any]:
-        return {name: getattr(self.store.state(EvaluateState), name) for name in _SETTINGS}
+        state = self.store.state(EvaluateState)
+        changed = [name for name in _RARE_SETTINGS if getattr(state, name) != getattr(EvaluateState, name)]
+        return {name: getattr(state, name) for name in (*_SETTINGS, *changed)}
 
     def start(self) -> None:
         store, on_held_out = self.store, self.store.state(EvaluateState).on_held_out

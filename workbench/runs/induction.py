@@ -1,7 +1,8 @@
 """The Induce page's run. Its steps are described in ``workbench.tasks.induce``.
 
-The options of its origin are the ``settings`` of ``InductionOptions``. A search that carries another on
-has higher limits and the same seed, so it starts with that one's steps.
+The options of its origin are the ``settings`` of ``InductionOptions``, with ``by_class`` among them if it is
+true. A search that carries another on has higher limits and the same seed, so it starts with that one's
+steps.
 """
 
 from functools import partial
@@ -39,6 +40,10 @@ class InductionRun(Run):
         return best_text(self.steps[: self.position + 1])
 
     @property
+    def by_class(self) -> bool:
+        return bool(self.origin and settings_in(self.origin).get("by_class"))
+
+    @property
     def can_carry_on(self) -> bool:
         """Whether nothing has changed but that the search may now take longer."""
         if not (self.origin and self.steps and self.result.changes == ["settings"]):
@@ -73,6 +78,7 @@ class InductionRun(Run):
         fallback = next(name for name, value in _FALLBACK.items() if value is settings["fallback"])
         return settings | {
             "fallback": fallback,
+            "by_class": bool(settings.get("by_class")),
             "refine": "grammar" in origin.inputs,
             "numbers": ", ".join(settings["numbers"]),
         }
@@ -80,12 +86,16 @@ class InductionRun(Run):
     def _settings(self) -> dict[str, Any]:
         state = self.store.state(InduceState)
         limits = {name: getattr(state, name) or default for name, default in DEFAULTS.items()}
-        return limits | {
-            "seed": state.seed,
-            "simplicity": state.simplicity,
-            "fallback": _FALLBACK[state.fallback],
-            "numbers": [name.strip() for name in state.numbers.split(",") if name.strip()],
-        }
+        return (
+            limits
+            | ({"by_class": True} if state.by_class else {})
+            | {
+                "seed": state.seed,
+                "simplicity": state.simplicity,
+                "fallback": _FALLBACK[state.fallback],
+                "numbers": [name.strip() for name in state.numbers.split(",") if name.strip()],
+            }
+        )
 
     def start(self) -> None:
         store, options = self.store, {"settings": self._settings()}

@@ -33,6 +33,7 @@ def evaluation_steps(
     lines = dataset.lines + (test.lines if test else ())
     report = {
         "name": dataset.name,
+        "folds": "folds" in options,
         "total": len(lines),
         "first_held_out": int(used.searchsorted(len(dataset))),
         "classes": list(map(str, result.classes)),
@@ -68,7 +69,7 @@ def _at_size(result: Evaluation, size: int, used: np.ndarray) -> dict[str, Any]:
 
 
 def _matrix(trial: Trial, decision: Decision) -> tuple[np.ndarray, np.ndarray | None, list[list[float]]]:
-    """Test graphs against a baseline's references, or against the classes for the mixture."""
+    """Test graphs against a baseline's references, or against the classes for a model."""
     rows, values, references = _thinned(len(trial.test)), decision.costs, None
     if decision.references is not None and decision.distances is not None:
         columns = _thinned(len(decision.references))

@@ -45,9 +45,16 @@ def _records(
     counting = stage("counting rules")
     from core.grammar.induction.api import induce_steps
 
+    training = [graphs[index] for index in numbers]
+    options = InductionOptions(**{name: settings[name] for name in settings.keys() - {"by_class"}})
+    learner = None
+    if settings.get("by_class"):
+        from core.classifying.learning import ClassLearner
+
+        learner = ClassLearner(training, options)
     steps = induce_steps(
-        [graphs[index] for index in numbers],
-        replace(InductionOptions(**settings), seconds=math.inf),
+        training,
+        replace(options, seconds=math.inf),
         start=grammar_from_text(start) if start else None,
         validation=held_out,
         progress=counting,
@@ -68,8 +75,11 @@ def _records(
             "removed": _texts(step.removed_rules(_CHANGED_RULES)),
             "added": _texts(step.added_rules(_CHANGED_RULES)),
         }
-        if fresh:
+        if fresh and not learner:
             record["grammar"] = grammar_to_text(step.best.grammar)
+        elif learner and count > known and (count == 1 or step.action == "finish"):  # Weighing takes a while.
+            weighed = learner.weigh(step.best, stage("weighing the classes"))
+            record |= {"grammar": grammar_to_text(weighed.grammar), "text": f"{step.text} {weighed.summary}"}
         if count == 1:
             record["left_out"] = [[numbers[index], why] for index, why in step.best.left_out.items()]
             record |= {"held_out": len(held), "directed": step.best.grammar.directed}

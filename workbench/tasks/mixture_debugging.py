@@ -38,7 +38,7 @@ def classify(parts: Parts, dataset: Dataset) -> Verdicts:
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class Rivalry:
     """How the current model differs from a ``rival``. Likelihoods compare only if ``commensurate``."""
 
     rival: Verdicts
@@ -46,7 +46,7 @@ class Contest:
     commensurate: bool
 
 
-def contest(current: Verdicts, rival: Parts | Setup) -> Contest:
+def contest(current: Verdicts, rival: Parts | Setup) -> Rivalry:
     """A rival that is given as a setup is learned first."""
     verdicts = classify(learned_parts(rival) if isinstance(rival, Setup) else rival, current.dataset)
     first, second = (
@@ -56,7 +56,7 @@ def contest(current: Verdicts, rival: Parts | Setup) -> Contest:
         }
         for v in (current, verdicts)
     )
-    return Contest(verdicts, compare(verdicts.found, current.found), first == second)
+    return Rivalry(verdicts, compare(verdicts.found, current.found), first == second)
 
 
 @dataclass(frozen=True)

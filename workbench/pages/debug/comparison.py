@@ -15,7 +15,7 @@ from workbench.pages.base import Page
 from workbench.runs.mixture import steps_of_model
 from workbench.state.items import OPENED, MixtureFile
 from workbench.state.pages import DebugState
-from workbench.tasks.mixture_debugging import Contest, Verdicts, contest
+from workbench.tasks.mixture_debugging import Rivalry, Verdicts, contest
 from workbench.tasks.mixture_learning import Setup, parts_at
 from workbench.tasks.mixture_models import Parts
 from workbench.widgets.controls import select
@@ -42,7 +42,7 @@ class ComparisonPane:
         self._page, self._store, self._done, self._open_graph = page, page.store, done, open_graph
         self._job = LatestJob(page.jobs, "debug.compare", "Comparing", self._fail)
         self._current: Verdicts | None = None
-        self.result: Contest | None = None
+        self.result: Rivalry | None = None
         self._menu = Menu(select("Other model", [], sizing_mode="stretch_width"), self._choose)
         self.summary, self.plot = Label(), StillPlot(page.visitor)
         opener = Upload(
@@ -100,7 +100,7 @@ class ComparisonPane:
     def _opened(self, model: MixtureFile) -> None:
         self._choose(self._store.source(self._store.add(model, OPENED)).id)
 
-    def _show(self, result: Contest) -> None:
+    def _show(self, result: Rivalry) -> None:
         if self._current:
             self.result, self.summary.text = result, _summary(self._current, result)
             self.plot.show(partial(_plot, self._current, result), on_pick=self._open_graph)
@@ -125,7 +125,7 @@ class ComparisonPane:
         return csv_text(header, zip(self._current.titles, both[0].actual, *columns, strict=True))
 
 
-def _summary(current: Verdicts, result: Contest) -> str:
+def _summary(current: Verdicts, result: Rivalry) -> str:
     ours, theirs, change = current.found, result.rival.found, result.change
     means = [format_number(float(found.own_log_likelihoods.mean())) for found in (ours, theirs)]
     lines = [f"Mean log P: {means[0]} with the current model, {means[1]} with the other."]
@@ -138,7 +138,7 @@ def _summary(current: Verdicts, result: Contest) -> str:
     return "\n".join(lines)
 
 
-def _plot(current: Verdicts, result: Contest, hv: Any) -> Any:
+def _plot(current: Verdicts, result: Rivalry, hv: Any) -> Any:
     xs, ys = result.rival.found.own_log_likelihoods, current.found.own_log_likelihoods
     fixed, broken = list(result.change.fixed), list(result.change.broken)
     groups: list[tuple[str, Any, dict[str, Any]]] = [

@@ -35,7 +35,7 @@ class _Panel:
         self.caption.text = "" if account.total is None else account.worst
 
 
-class Explanation:
+class CostPanel:
     """``inspect`` gets the account whose correspondences the user wants to see."""
 
     def __init__(self, visitor: Visitor, inspect: Callable[[Account], None], finder: Any) -> None:

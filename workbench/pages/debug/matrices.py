@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.drawing import draw_graph, to_svg
+from core.mixture.classification import Confusion
 from core.numbers import format_number
 from workbench.canvas import Card
 from workbench.tasks.mixture_debugging import Verdicts
-from workbench.tasks.mixture_models import class_title
 from workbench.tasks.mixture_views import thumbnail
 from workbench.widgets.heatmap import Axis, Matrix
 
@@ -35,23 +35,22 @@ def worst_first(verdicts: Verdicts, graphs: Sequence[int]) -> list[int]:
     return [g for g in verdicts.found.worst_first if g in wanted]
 
 
-def true_names(verdicts: Verdicts) -> list[str]:
-    return ["no class" if name is None else str(name) for name in verdicts.found.confusion.actual]
+def true_names(confusion: Confusion) -> list[str]:
+    return ["no class" if name is None else str(name) for name in confusion.actual]
 
 
-def confusion_matrix(verdicts: Verdicts) -> Matrix:
+def confusion_matrix(confusion: Confusion) -> Matrix:
     """Mistakes are framed, since one among many right answers would be too pale to see."""
-    confusion = verdicts.found.confusion
     counts = confusion.counts
     mistakes = (
         (row, column)
         for row, column in np.argwhere(counts).tolist()
-        if row != column and confusion.actual[row] is not None
+        if confusion.actual[row] not in (None, confusion.predicted[column])
     )
     return Matrix(
         counts,
-        Axis("true class", true_names(verdicts)),
-        Axis("predicted class", list(map(class_title, confusion.predicted))),
+        Axis("true class", true_names(confusion)),
+        Axis("predicted class", ["none" if name is None else str(name) for name in confusion.predicted]),
         "graphs",
         "count",
         marks=dict.fromkeys(mistakes, "wrong"),

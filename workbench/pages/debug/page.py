@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from core.errors import InputError
+from core.grammar.classes import classes_of
 from core.numbers import plural
 from core.tables import csv_text
-from workbench.canvas import Card, Gallery
 from workbench.jobs.latest import LatestJob
 from workbench.mixtures.base import TRAINING, VALIDATION, MixtureBasePage
 from workbench.mixtures.finder import graph_finder
@@ -17,9 +17,12 @@ from workbench.mixtures.models import ModelPicker
 from workbench.pages.base import USE_MIXTURE
 from workbench.pages.debug import matrices, sides
 from workbench.pages.debug.comparison import ComparisonPane
-from workbench.pages.debug.explanation import Explanation
+from workbench.pages.debug.explanation import CostPanel
+from workbench.pages.debug.grammar_view import GrammarView
+from workbench.pages.debug.graph_list import ALL, WRONG, GraphList
 from workbench.state.pages import DebugState
 from workbench.state.results import Inputs
+from workbench.state.store import Store
 from workbench.tasks.mixture_debugging import Account, Verdicts, classify, explain
 from workbench.tasks.mixture_models import class_title
 from workbench.widgets.controls import choice, download, select
@@ -29,16 +32,22 @@ from workbench.widgets.layout import Label, card, column, row, toolbar
 from workbench.widgets.menu import Menu
 
 CONFUSION, RESPONSIBILITIES, COMPARE = "Confusion", "Responsibilities", "Compare"
-_ALL, _WRONG, _UNCERTAIN = "all", "misclassified", "uncertain"
+_UNCERTAIN = "uncertain"
 
 
 class DebugPage(MixtureBasePage[DebugState]):
     State, title, group, order = DebugState, "Debug", USE_MIXTURE, 2
-    summary = "Click a cell to list its graphs, and a graph to see what each of its nodes and edges costs."
+    summary = "Click a cell to list its graphs, and a graph to see which of its parts decided its class."
+
+    @classmethod
+    def is_about_mixture(cls, store: Store) -> bool:
+        """Until the user chooses, it is about the grammar if that has classes."""
+        if chosen := store.state(DebugState).model:
+            return chosen == "mixture"
+        return not (store.grammar and classes_of(store.grammar))
 
     def arrange(self) -> tuple[Any, Any]:
         self.verdicts: Verdicts | None = None
-        self.listed: Sequence[int] = ()
         self._members: list[int] = []
         self._asked: tuple[Any, ...] = ()
         self._job = LatestJob(self.jobs, "debug", "Classifying", self._fail)
@@ -51,7 +60,7 @@ class DebugPage(MixtureBasePage[DebugState]):
         self.heatmap = Heatmap("Matrix of graphs", link_group="debug", on_pick=self._pick_cell)
         self.comparison = ComparisonPane(self, self._list_changes, self.open_graph)
         finder = graph_finder(self.visitor, lambda: self.graphs(self._set.value), self.open_graph, width=170)
-        self.explanation = Explanation(self.visitor, self._inspect, finder)
+        self.explanation = CostPanel(self.visitor, self._inspect, finder)
         self._overview = column(self.heatmap)
         save = download("CSV", self._overview_csv, description="Save this view's data")
         overview = card(
@@ -60,52 +69,61 @@ class DebugPage(MixtureBasePage[DebugState]):
             actions=(self._view.widget, Label(), self._class.widget, save),
             styles={"padding-top": "9px"},
         )
+        self.list = GraphList(self._list_kind, self.open_graph, self._list_csv)
+        self._mixture_view = row(column(overview, self.list.view), self.explanation.view)
+        self.grammar_view: GrammarView | None = None
+        self._body, self._mixtures = column(self._mixture_view), ModelPicker(self.visitor).view
+        self._kind = Menu(choice([]), self._choose_kind)
+        self.follow(self._take_store, "grammar")
         controls = toolbar(
+            self._kind.widget,
             DataPicker(self.visitor, width=185),
             DataPicker(self.visitor, "validation", label="Validation", width=160),
-            ModelPicker(self.visitor),
+            self._mixtures,
             self._set.widget,
             self.score,
         )
-        return controls, row(column(overview, self._list_card()), self.explanation.view)
-
-    def _list_card(self) -> Any:
-        self.gallery = Gallery(
-            arrangement="strip",
-            page_size=4,
-            card_width=100,
-            card_height=50,
-            label="Graphs",
-            link_group="debug",
-            sizing_mode="stretch_both",
-            margin=0,
-            empty_text="There are no such graphs.",
-        )
-        self.gallery.param.watch(self._card_chosen, "selected")
-        self.list_title = Label("Graphs", "heading")
-        self._filter = Menu(select("Show", [], width=175), self._list_kind)
-        save = download("CSV", lambda: ("graphs.csv", self._list_csv()), description="Save this list")
-        return card(
-            self.list_title,
-            self.gallery,
-            actions=(self._filter.widget, save),
-            height=205,
-            styles={"padding-top": "9px"},
-        )
+        return controls, self._body
 
     def inputs(self) -> Inputs:
-        return {"model": self.parts, "data": self.graphs(self.state.graphs or VALIDATION).fingerprint}
+        model = self.parts if self.is_about_mixture(self.store) else self.store.version.fingerprint
+        return {"model": model, "data": self.graphs(self.state.graphs or VALIDATION).fingerprint}
+
+    def receive(self, **request: Any) -> None:
+        if "model" in request:
+            self._choose_kind(request["model"])
+
+    def _choose_kind(self, kind: str) -> None:
+        self.change(model=kind)
+        self._take_store()
 
     def refresh(self) -> None:
         sets = (VALIDATION, TRAINING) if self.store.validation else (TRAINING,)
         asked = self.parts, self.graphs(self._set.offer({name: name for name in sets}, self.state.graphs))
         self._set.widget.visible = len(sets) > 1
+        self._mixtures.visible = mixture = self.is_about_mixture(self.store)
+        self._kind.offer({"Grammar": "grammar", "Mixture": "mixture"}, "mixture" if mixture else "grammar")
+        if not mixture:
+            self._show_grammar()
+            return
+        if self.grammar_view and self._body.objects != [self._mixture_view]:
+            self.grammar_view.clear("")
+            self._body.objects = [self._mixture_view]
         if asked != self._asked:
             self._asked = asked
             self._blank("Classifying…")
             self._job.ask(partial(classify, *asked), self._classified)
         elif self.verdicts:
             self._show_view(self.verdicts)
+
+    def _show_grammar(self) -> None:
+        self.grammar_view = self.grammar_view or GrammarView(
+            self, lambda: self.graphs(self._set.value), partial(setattr, self.score, "text")
+        )
+        if self._body.objects != [self.grammar_view.view]:
+            self._job.drop()
+            self._asked, self.verdicts, self._body.objects = (), None, [self.grammar_view.view]
+        self.grammar_view.refresh()
 
     def _choose(self, name: str, value: Any) -> None:
         self.change(**{name: value})
@@ -116,8 +134,7 @@ class DebugPage(MixtureBasePage[DebugState]):
         self.result.show(None)
         self.heatmap.show(None)
         self._overview.objects = [self.heatmap]
-        self.gallery.empty_text = ""
-        self.gallery.show(0, lambda _: Card(""))
+        self.list.clear()
         self.explanation.clear("Once the graphs are classified, the one that you choose is explained here.")
 
     def _fail(self, error: InputError) -> None:
@@ -131,7 +148,6 @@ class DebugPage(MixtureBasePage[DebugState]):
         self.score.text = count if accuracy is None else f"{accuracy:.1%} right, {wrong:,} wrong"
         if uncertain := len(matrices.uncertain_graphs(verdicts)):
             self.score.text += f", {uncertain:,} uncertain"
-        self.gallery.empty_text = "There are no such graphs."
         self._show_view(verdicts)
         if data == verdicts.dataset.fingerprint:
             self.open_graph(index)
@@ -143,7 +159,7 @@ class DebugPage(MixtureBasePage[DebugState]):
         self._overview.objects = [self.comparison.view if view == COMPARE else self.heatmap]
         self.heatmap.selected = []
         if view == CONFUSION:
-            self.heatmap.show(matrices.confusion_matrix(verdicts))
+            self.heatmap.show(matrices.confusion_matrix(verdicts.found.confusion))
         elif view == RESPONSIBILITIES:
             counts = list(map(len, verdicts.component_ids))
             classes = {class_title(name): k for k, name in enumerate(verdicts.found.classes)}
@@ -159,7 +175,7 @@ class DebugPage(MixtureBasePage[DebugState]):
             self.comparison.compare(verdicts)
             if self.comparison.result:
                 return self._list_changes()
-        return self._list_kind(_WRONG if matrices.wrong_graphs(verdicts) else _ALL)
+        return self._list_kind(WRONG if matrices.wrong_graphs(verdicts) else ALL)
 
     def _pick_cell(self, row: int, column: int) -> None:
         if not (verdicts := self.verdicts):
@@ -167,7 +183,7 @@ class DebugPage(MixtureBasePage[DebugState]):
         if self._view.value == CONFUSION:
             confusion = verdicts.found.confusion
             self._list(
-                f"{matrices.true_names(verdicts)[row]} → {confusion.predicted[column]}",
+                f"{matrices.true_names(confusion)[row]} → {confusion.predicted[column]}",
                 confusion.members[row][column],
             )
             return
@@ -182,8 +198,8 @@ class DebugPage(MixtureBasePage[DebugState]):
     def _list_kind(self, kind: str) -> None:
         if verdicts := self.verdicts:
             kinds = {
-                _ALL: list(range(len(verdicts.titles))),
-                _WRONG: matrices.wrong_graphs(verdicts),
+                ALL: list(range(len(verdicts.titles))),
+                WRONG: matrices.wrong_graphs(verdicts),
                 _UNCERTAIN: matrices.uncertain_graphs(verdicts),
             }
             if kind in kinds:
@@ -206,33 +222,22 @@ class DebugPage(MixtureBasePage[DebugState]):
     def _fill_list(
         self, verdicts: Verdicts, kind: str, title: str, graphs: Sequence[int], figures: np.ndarray
     ) -> None:
-        kinds = [_ALL, *[_WRONG] * (verdicts.found.accuracy is not None)]
+        kinds = [ALL, *[WRONG] * (verdicts.found.accuracy is not None)]
         kinds += [*[_UNCERTAIN] * bool(verdicts.found.uncertain.any()), kind]
-        self._filter.offer({name: name for name in kinds}, kind)
-        self.listed, self.list_title.text = graphs, title
-        self.gallery.show(
-            len(graphs),
-            lambda at: matrices.graph_card(
-                verdicts, graphs[at], figures[graphs[at]], self._image(graphs[at])
-            ),
+        self.list.show(
+            title, kinds, kind, graphs, lambda g: matrices.graph_card(verdicts, g, figures[g], self._image(g))
         )
-        if graphs:
-            self.open_graph(graphs[0])
 
     def _image(self, g: int) -> str | None:
         """From the store's data: a worker is not sent the pictures, so its verdicts have none."""
         return self.graphs(self._set.value).pictures.get(self.verdicts.titles[g]) if self.verdicts else None
-
-    def _card_chosen(self, event: Any) -> None:
-        if event.new >= 0 and self.listed[event.new] != self.state.graph[1]:
-            self.open_graph(self.listed[event.new])
 
     def open_graph(self, g: int, component: int | None = None) -> None:
         """Explain a graph. ``component`` is a position in the class on show."""
         if not (verdicts := self.verdicts):
             return
         self.change(graph=(verdicts.dataset.fingerprint, g))
-        self.gallery.selected = self.listed.index(g) if g in self.listed else -1
+        self.list.mark(g)
         if self._view.value == COMPARE and self.comparison.result:
             offer = sides.models(verdicts, self.comparison.result.rival, g)
         elif self._view.value == RESPONSIBILITIES and len(verdicts.component_ids[self._class.value]) > 1:
@@ -254,7 +259,7 @@ class DebugPage(MixtureBasePage[DebugState]):
         name = f"{(self._view.value or 'empty').lower().replace(' ', '_')}.csv"
         return name, self.comparison.csv() if self._view.value == COMPARE else self.heatmap.csv()
 
-    def _list_csv(self) -> str:
+    def _list_csv(self, graphs: Sequence[int]) -> str:
         header = ["number", "graph", "class", "predicted", "log P in its class", "misfit", "uncertain"]
         if not self.verdicts:
             return csv_text(header, ())
@@ -267,4 +272,4 @@ class DebugPage(MixtureBasePage[DebugState]):
             found.misfit.tolist(),
             found.uncertain.tolist(),
         )
-        return csv_text(header, ([g + 1, *(values[g] for values in columns)] for g in self.listed))
+        return csv_text(header, ([g + 1, *(values[g] for values in columns)] for g in graphs))

@@ -1,4 +1,4 @@
-"""The Evaluate page: the mixture against nearest neighbour and nearest prototype."""
+"""The Evaluate page: mixtures and grammars against a graph kernel and nearest neighbours."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,9 +6,9 @@ from typing import Any
 from core.evaluation.methods import MATCHER_TITLES
 from core.samples import examples
 from workbench.pages.base import USE_MIXTURE, Page
-from workbench.pages.evaluate.report import Report
+from workbench.pages.evaluate.report import EvaluationReport
 from workbench.pages.evaluate.results import Results
-from workbench.runs.evaluation import ALL, QUICK, EvaluationRun
+from workbench.runs.evaluation import ALL, NONE, QUICK, EvaluationRun
 from workbench.runs.run import CHANGES
 from workbench.state.dataset import Dataset
 from workbench.state.pages import EvaluateState
@@ -19,14 +19,17 @@ from workbench.widgets.layout import Label, column, drawer, toolbar
 from workbench.widgets.mismatch import Mismatch
 
 EXAMPLE = "mixtures/drawings_train.jsonl"
-_TEST_ON = {"a third of each class": False, "the held-out graphs": True}
+_THIRD, _FOLDS, _HELD_OUT = _TEST_ON = "a third of each class", "each fold in turn", "the held-out graphs"
+_METHODS = {
+    "all that suit the graphs": "suitable",
+    "mixture, grammars and kernel": "all",
+    "only the mixture": "mixture",
+}
 
 
 class EvaluatePage(Page[EvaluateState]):
     State, title, group, order = EvaluateState, "Evaluate", USE_MIXTURE, 3
-    summary = (
-        "The mixture against nearest neighbour and prototype. Click a method, a curve, a cell or a graph."
-    )
+    summary = "Our models against the usual baselines. Click a method, a curve, a cell or a graph."
     live = False
     run: EvaluationRun
 
@@ -39,20 +42,26 @@ class EvaluatePage(Page[EvaluateState]):
         self._step: Any = None
         self.status = Label(tone="muted", align="center")
         self.start = button("Evaluate", self._evaluate_or_stop, primary=True, width=100)
-        self.test_on = self.bound("on_held_out", select("Test on", _TEST_ON, width=185), self.mismatch.clear)
+        self.test_on = self.tied(
+            select("Test on", list(_TEST_ON), width=185),
+            lambda: _HELD_OUT if self.state.on_held_out else _FOLDS if self.state.cross_validate else _THIRD,
+            lambda chosen: self.change(on_held_out=chosen == _HELD_OUT, cross_validate=chosen == _FOLDS),
+            self.mismatch.clear,
+        )
         wide: dict[str, Any] = {"sizing_mode": "stretch_width"}
         matchers = {"IPFP and bipartite": QUICK, "all three, with RRWM (slow)": ALL}
-        matchers |= {f"only {title}": name for name, title in MATCHER_TITLES.items()}
+        matchers |= {f"only {title}": name for name, title in MATCHER_TITLES.items()} | {"none": NONE}
+        self.methods = self.bound("methods", select("Methods", _METHODS, **wide))
         self.matcher = self.bound("matcher", select("Matchers", matchers, **wide))
         numbers = {
             "per_class": integer("Most graphs of a class", 12, start=2, end=10_000, **wide),
-            "splits": integer("Splits", 3, start=1, end=20, **wide),
+            "splits": integer("Splits or folds", 3, start=1, end=20, **wide),
             "sizes": integer("Training sizes, each half the last", 3, start=1, end=8, **wide),
             "seed": integer("Seed", 0, start=0, end=2**31, **wide),
         }
         self.numbers = {name: self.bound(name, widget) for name, widget in numbers.items()}
         held_out = DataPicker(self.visitor, "validation", label="Held-out graphs", width=160)
-        advanced = drawer("Advanced", *self.numbers.values(), self.matcher, held_out)
+        advanced = drawer("Advanced", *self.numbers.values(), self.methods, self.matcher, held_out)
         self.follow(self.mismatch.clear, "dataset", "validation")
         self.run.param.watch(self._refresh, CHANGES)
         self._refresh()
@@ -87,7 +96,7 @@ class EvaluatePage(Page[EvaluateState]):
         self.run.start_on(example, None)
         self.run.play()
 
-    def _image_of(self, report: Report, graph: int) -> str | None:
+    def _image_of(self, report: EvaluationReport, graph: int) -> str | None:
         role = "data" if graph < report.data.get("first_held_out", len(report.graphs)) else "validation"
         source = self.run.origin.inputs.get(role) if self.run.origin else None
         dataset = self.store.found(source.id) if source else None
@@ -103,7 +112,7 @@ class EvaluatePage(Page[EvaluateState]):
         run, state = self.run, self.state
         if (step := run.current) is not self._step:
             self._step = step
-            self.results.show(step and Report(step["report"], _graphs(step), state.method, state.size))
+            self.results.show(step and _report(step, state))
             if step and run.running and (notices := step["report"]["notices"]):
                 self.visitor.notify(" ".join(notices))
         self.start.label = "Stop" if run.running else "Evaluate"
@@ -116,5 +125,9 @@ class EvaluatePage(Page[EvaluateState]):
             self.status.text = "Choose graphs with classes, and press Evaluate."
 
 
-def _graphs(step: dict[str, Any]) -> Dataset:
-    return Dataset(step["report"]["name"], tuple(step["lines"]))
+def _report(step: dict[str, Any], state: EvaluateState) -> EvaluationReport:
+    """The method and the size that were chosen last may be missing from this run."""
+    data, sizes = step["report"], step["report"]["sizes"]
+    method = state.method if state.method in sizes[0]["methods"] else "mixture"
+    graphs = Dataset(data["name"], tuple(step["lines"]))
+    return EvaluationReport(data, graphs, method, min(state.size, len(sizes) - 1))

@@ -36,7 +36,7 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Report:
+class EvaluationReport:
     """One ``method`` at one training size, which is the ``step``-th, of what ``evaluate_data`` returned."""
 
     data: dict[str, Any]
@@ -56,7 +56,7 @@ class Report:
     def outcome(self) -> dict[str, Any]:
         return self.level["methods"][self.method]
 
-    def at_size(self, size: float) -> "Report":
+    def at_size(self, size: float) -> "EvaluationReport":
         gaps = [abs(level["size"] - size) for level in self.data["sizes"]]
         return replace(self, step=gaps.index(min(gaps)))
 
@@ -67,7 +67,8 @@ class Report:
     def description(self) -> str:
         used, total = len(self.graphs), self.data["total"]
         counted = plural(total, "graph") if used == total else f"{used:,} of {total:,} graphs"
-        return f"{self.data['name']}: {counted}, {plural(len(self.level['tests']), 'split')}"
+        kind = "fold" if self.data.get("folds") else "split"
+        return f"{self.data['name']}: {counted}, {plural(len(self.level['tests']), kind)}"
 
     def columns(self) -> list[Column]:
         figures = [outcome["figures"] for outcome in self.level["methods"].values()]
@@ -123,6 +124,10 @@ class Report:
             counts[actual, predicted] += 1
         return Matrix(counts, Axis("true class", classes), Axis("predicted class", classes), "tests", "count")
 
+    @property
+    def _cost(self) -> str:
+        return "−decision value" if self.method == "kernel" else "−log posterior"
+
     def distances(self) -> Matrix:
         matrix = self.outcome["matrix"]
         rows = Axis("test graph", list(map(self.class_name, matrix["rows"])))
@@ -130,9 +135,7 @@ class Report:
         # The far majority would use up the colours, and it is the near graphs that decide.
         limits = float(np.min(values)), float(np.quantile(values, 0.7))
         if matrix["columns"] is None:
-            return Matrix(
-                values, rows, Axis("class", self.data["classes"]), "−log posterior", "number", limits
-            )
+            return Matrix(values, rows, Axis("class", self.data["classes"]), self._cost, "number", limits)
         title = "prototype" if self.method.startswith("np-") else "training graph"
         columns = Axis(title, list(map(self.class_name, matrix["columns"])))
         return Matrix(values, rows, columns, "edit distance", "number", limits)
@@ -163,7 +166,7 @@ class Report:
         matrix = self.outcome["matrix"]
         graph, value = matrix["rows"][row], matrix["values"][row][column]
         if matrix["columns"] is None:
-            title = f"−log posterior of {self.data['classes'][column]}: {value:g}"
+            title = f"{self._cost} of {self.data['classes'][column]}: {value:g}"
             others = [g for g in self.level["training"] if self.data["labels"][g] == column]
         else:
             title, others = f"Edit distance {value:g}", [matrix["columns"][column]]
@@ -171,7 +174,7 @@ class Report:
         return Listing(title, [(graph, f"test, {self.class_name(graph)}", "muted"), *trained])
 
     def opinions(self, graph: int) -> Listing | None:
-        """A test graph with the mixture's verdict, then the graph that decided it for each baseline.
+        """A test graph with each model's verdict, then the graph that decided it for each baseline.
 
         They come from one split, where the chosen method erred if it ever did.
         """

@@ -10,7 +10,7 @@ import panel as pn
 from core.evaluation.methods import method_title
 from workbench.canvas.gallery import Card, Gallery
 from workbench.jobs.scoped import ScopedJobs
-from workbench.pages.evaluate.report import MEASURES, Listing, Report
+from workbench.pages.evaluate.report import MEASURES, EvaluationReport, Listing
 from workbench.tasks.evaluation import draw_graphs
 from workbench.widgets.controls import button, download, select
 from workbench.widgets.heatmap import Heatmap
@@ -31,12 +31,12 @@ class Results(pn.viewable.Viewer):
     def __init__(
         self,
         jobs: ScopedJobs,
-        on_choice: Callable[[Report], None],
-        image_of: Callable[[Report, int], str | None],
+        on_choice: Callable[[EvaluationReport], None],
+        image_of: Callable[[EvaluationReport, int], str | None],
     ) -> None:
         super().__init__()
         self._image_of = image_of
-        self.report: Report | None = None
+        self.report: EvaluationReport | None = None
         self._jobs, self._on_choice = jobs, on_choice
         self._pictures: dict[int, str] = {}
         self._trail: list[Listing] = []
@@ -68,7 +68,7 @@ class Results(pn.viewable.Viewer):
             card(
                 MEASURES[name][0],
                 plot,
-                Label("Solid: mixture and neighbours. Dashed: prototypes.", "muted"),
+                Label("Dashed: prototypes.", "muted"),
                 actions=(plot.csv_button(f"{name}.csv"),),
             )
             for name, plot in self.plots.items()
@@ -91,7 +91,7 @@ class Results(pn.viewable.Viewer):
             ),
         )
 
-    def show(self, report: Report | None) -> None:
+    def show(self, report: EvaluationReport | None) -> None:
         if not (self.report and report and self.report.graphs is report.graphs):
             self._jobs.discard(_DRAWING)
             self._pictures = {}
@@ -123,7 +123,7 @@ class Results(pn.viewable.Viewer):
         self.distances.show(None)
         self.gallery.show(0, lambda _: Card(""))
 
-    def _choose(self, report: Report) -> None:
+    def _choose(self, report: EvaluationReport) -> None:
         self.show(report)
         self._on_choice(report)
 
@@ -165,7 +165,7 @@ class Results(pn.viewable.Viewer):
             self.gallery.empty_text = "No test graph fell in this cell."
             self.gallery.show(len(listing.entries), partial(self._card, report, listing))
 
-    def _card(self, report: Report, listing: Listing, index: int) -> Card:
+    def _card(self, report: EvaluationReport, listing: Listing, index: int) -> Card:
         entry = listing.entries[index]
         return report.card(self._pictures.get(entry[0], ""), *entry)
 

@@ -44,16 +44,23 @@ class InducePage(Page[InduceState]):
             variant="text",
             description="Make this the current grammar, and check it",
         )
+        self._debug = button(
+            "Classify",
+            self._open_debug,
+            description="Make this the current grammar, and see on Debug how it classifies",
+        )
         self.review = review = ReviewCards(self.visitor, self._save, self._check)
         data = DataPicker(self.visitor, extras={"New samples of this grammar": self._sample}, width=190)
         controls = toolbar(
             data,
             self._settings.start,
             self._settings.simplicity,
+            self._settings.by_class,
             run_controls(self.run, self._status),
             self._settings.drawer,
+            self._debug,
             self._open,
-            styles={"padding-top": "4px"},
+            styles={"padding-top": "4px", "flex-wrap": "wrap"},
         )
         self.run.param.watch(self._refresh, CHANGES)
         self._refresh()
@@ -81,6 +88,11 @@ class InducePage(Page[InduceState]):
         self.run.adopt()
         self.visitor.open("check", model="grammar")
 
+    def _open_debug(self) -> None:
+        self.run.pause()
+        self.run.adopt()
+        self.visitor.open("debug", model="grammar")
+
     def _status(self) -> str:
         if not (step := self.run.current):
             return "getting ready…" if self.run.running else ""
@@ -92,6 +104,7 @@ class InducePage(Page[InduceState]):
     def _refresh(self, *_: Any) -> None:
         run, text = self.run, self.run.best_text
         self._open.disabled = self._check.disabled = self._save.disabled = text is None
+        self._debug.visible = text is not None and run.by_class
         data = self.store.found(run.origin.inputs["data"].id) if run.origin else None
         self.review.follow(text, data, run.running)
         if run.running and time.monotonic() - self._drawn_at < _REDRAW_SECONDS:

@@ -6,7 +6,7 @@ from typing import Any
 from workbench.pages.base import Page
 from workbench.runs.induction import DEFAULTS
 from workbench.state.pages import InduceState
-from workbench.widgets.controls import integer, select, text_box
+from workbench.widgets.controls import integer, select, switch, text_box
 from workbench.widgets.data_picker import DataPicker
 from workbench.widgets.layout import Label, column, drawer
 
@@ -33,6 +33,7 @@ class Settings:
         wide: dict[str, Any] = {"sizing_mode": "stretch_width"}
         self.start = select("Start from", _STARTS, width=140)
         self.simplicity = select("Aim for", _SIMPLICITY, width=125)
+        self.by_class = switch("By class")
         self._advanced = {
             "work": integer("Work limit", DEFAULTS["work"], start=1, end=3600, step=10, **wide),
             "patience": integer("Patience", DEFAULTS["patience"], start=1, end=1000, **wide),
@@ -40,7 +41,8 @@ class Settings:
             "numbers": text_box("Numbers", **wide),
             "seed": integer("Seed", 1, start=0, **wide),
         }
-        for name, widget in (self._advanced | {"refine": self.start, "simplicity": self.simplicity}).items():
+        main = {"refine": self.start, "simplicity": self.simplicity, "by_class": self.by_class}
+        for name, widget in (self._advanced | main).items():
             page.bound(name, widget, changed)
         validation = DataPicker(page.visitor, "validation", label="Validation", width=200)
         fields = (
