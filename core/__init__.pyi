@@ -2,6 +2,10 @@ from .api import sample as sample
 from .api import score as score
 from .checking.api import check_model as check_model
 from .checking.results import Check as Check
+from .classifying.api import classify_graphs as classify_graphs
+from .classifying.estimator import GrammarClassifier as GrammarClassifier
+from .classifying.evidence import class_evidence as class_evidence
+from .classifying.learning import induce_by_class as induce_by_class
 from .drawing.figures import export as export
 from .drawing.looks import read_style as read_style
 from .drawing.looks import using_style as using_style
@@ -39,7 +43,6 @@ from .grammar.rules import Grammar as Grammar
 from .grammar.rules import Rule as Rule
 from .grammar.sampling import Sampler as Sampler
 from .grammar.training import Fit as Fit
-from .mixture.classification import classify_graphs as classify_graphs
 from .mixture.correspondences import correspond as correspond
 from .mixture.estimator import MixtureClassifier as MixtureClassifier
 from .mixture.learning.options import LearningOptions as LearningOptions

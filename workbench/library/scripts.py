@@ -129,8 +129,10 @@ class _Writer:
             text = self._library.value(self._input("grammar").id).text
             script.options(start=(start := self._file("start.grammar", lambda: text)))
             more += f", start=core.read_grammar({start!r})"
+        function = "induce_by_class" if settings.pop("by_class", False) else "induce"
+        script.words += ["--by-class"] * (function != "induce")
         script.lines += [
-            f"found = core.induce(graphs, core.InductionOptions({_arguments(**settings)}){more})",
+            f"found = core.{function}(graphs, core.InductionOptions({_arguments(**settings)}){more})",
             'core.write_grammar(found.grammar, "induced.grammar")',
         ]
         script.options(**settings | {"numbers": ",".join(settings["numbers"]) or None})
@@ -144,7 +146,8 @@ class _Writer:
             f"result = core.evaluate(graphs{more}, {_arguments(**arguments)})",
             "print(result.summary())",
         ]
-        script.options(matcher=arguments.pop("matchers"), **arguments)
+        matchers, methods = arguments.pop("matchers"), arguments.pop("methods", None)
+        script.options(matcher="none" if matchers == [] else matchers, method=methods, **arguments)
 
     def _input(self, role: str) -> Item:
         if (source := self._origin.inputs.get(role)) is None:
