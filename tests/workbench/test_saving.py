@@ -10,6 +10,8 @@ import networkx as nx
 import pytest
 
 from core import InputError
+from core.grammar.notation import grammar_from_text
+from core.grammar.training_record import TrainingRecord, training_record, with_record
 from workbench.app.owners import Libraries
 from workbench.state.autosave import Autosave, load
 from workbench.state.database import Database
@@ -87,6 +89,15 @@ def test_a_link_carries_the_grammar_and_its_view_and_nothing_else():
     opened, _ = unpack_link(pack_link(store)).open()
     assert (opened.grammar_text, opened.version.positions, opened.page) == (TEXT, POSITIONS, "derive")
     assert (opened.state(DeriveState).steps, opened.undo_steps) == (((0, 0),), ())
+
+
+def test_a_link_leaves_out_what_a_grammar_remembers_of_its_training_graphs():
+    plain = grammar_from_text("<S>(a) -> edge(a, b) [0.5]\n<S>(a) -> [0.5]\n")
+    store = Store()
+    store.set_grammar(with_record(plain, TrainingRecord(["abcde"], [3, 3], [])), "fitted")
+    assert training_record(store.grammar)
+    opened, _ = unpack_link(pack_link(store)).open()
+    assert (opened.grammar.rules, training_record(opened.grammar)) == (plain.rules, None)
 
 
 def test_links_have_limits():

@@ -8,6 +8,7 @@ import zlib
 from dataclasses import replace
 
 from core.errors import InputError
+from core.grammar.training_record import without_record_lines
 from workbench.state.items import Origin
 from workbench.state.pages import DeriveState, GrammarState, PageState, ParseState, SamplesState
 from workbench.state.readings import current_derivation
@@ -27,7 +28,9 @@ _UNPACKED_BYTES = 2**20
 def pack_link(store: Store) -> str:
     """The open page's own state and the drawn positions are left out, in that order, if they do not fit."""
     version = store.version.without_past()
-    for positions, state in (version.positions, _shown(store)), (version.positions, None), ({}, None):
+    version = replace(version, text=without_record_lines(version.text))
+    shown = _shown(store, version.fingerprint)
+    for positions, state in (version.positions, shown), (version.positions, None), ({}, None):
         shared = Store()
         shared.edit_grammar(replace(version, positions=positions))
         shared.param.update(page=store.page, style=store.style)
@@ -39,7 +42,8 @@ def pack_link(store: Store) -> str:
     raise InputError("this grammar is too large for a link. Download the workspace and share that instead")
 
 
-def _shown(store: Store) -> PageState | None:
+def _shown(store: Store, grammar: str) -> PageState | None:
+    """``grammar`` is the fingerprint of the link's text."""
     if store.page == GrammarState.key:
         return GrammarState(store.state(GrammarState).place)
     if store.page == SamplesState.key:
@@ -49,9 +53,9 @@ def _shown(store: Store) -> PageState | None:
         return DeriveState(steps=steps, position=store.state(DeriveState).position)
     parse = store.state(ParseState)
     if store.page == parse.key and parse.origin in ("example", "sample", "drawn") and not parse.sent_grammar:
-        shown = ("graph", "origin", "tab", "listed", "rank", "occurrence", "weights", "grammar")
+        shown = ("graph", "origin", "tab", "listed", "rank", "occurrence", "weights")
         if parse.grammar == store.version.fingerprint and store.grammar:
-            return ParseState(**{name: getattr(parse, name) for name in shown})
+            return ParseState(grammar=grammar, **{name: getattr(parse, name) for name in shown})
     return None
 
 
