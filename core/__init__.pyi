@@ -11,6 +11,8 @@ from .drawing.looks import read_style as read_style
 from .drawing.looks import using_style as using_style
 from .errors import InputError as InputError
 from .evaluation.comparison import evaluate as evaluate
+from .finding.api import find as find
+from .finding.results import Instance as Instance
 from .formats.collection import read_graphs as read_graphs
 from .formats.grammar_file import read_grammar as read_grammar
 from .formats.grammar_file import write_grammar as write_grammar

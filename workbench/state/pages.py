@@ -184,6 +184,23 @@ class CheckState(PageState):
 
 
 @dataclass(frozen=True)
+class FindState(PageState):
+    """``nonterminal`` is "" for the start symbol, and ``budget`` is in thousands, or 0 for the default.
+
+    ``chosen`` is a place in the list, from 0, for the search whose inputs have the digest ``about``.
+    """
+
+    key = "find"
+    nonterminal: str = ""
+    top: int | None = None
+    overlap: float | None = None
+    budget: int = 0
+    surroundings: bool = True
+    chosen: int = 0
+    about: str = ""
+
+
+@dataclass(frozen=True)
 class CorrespondencesState(PageState):
     """``graph`` is an index among the ``graphs``.
 
