@@ -14,7 +14,7 @@ from pathlib import Path
 import click
 
 import core
-from benchmarks.yardstick import yardstick_seconds
+from benchmarks.yardstick import with_ratio, yardstick_seconds
 from core.progress import Progress, silent
 
 CASES = (
@@ -61,7 +61,7 @@ def speed(model: Path, graphs: Path) -> None:
     stage("end")
     click.echo("\n".join([check.basis, *check.largest(), f"a yardstick is {yardstick:.2f} s"]))
     for (name, start), (_, end) in pairwise(marks):
-        click.echo(f"{name}: {(end - start) / yardstick:.1f} yardsticks")
+        click.echo(f"{name}: {with_ratio(end - start, yardstick)}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """How well ``outliers`` finds odd graphs, and how its p-values fall on ordinary ones.
 
     python -m benchmarks.outliers planted [--seeds 3] [--models true,fitted,induced,mixture]
+    python -m benchmarks.outliers clean [--models true,fitted,induced,mixture]
     python -m benchmarks.outliers molecules DATA [--sets BZR,COX2] [--models grammar,mixture,nodes]
 
 docs/outliers.md has the protocols and the results.
@@ -25,6 +26,7 @@ import core
 ORDINARY, FIRST = 400, 20
 LABELS = "bank", "shell", "mule", "shop", "house"
 TEST_SHARE = 0.2
+MODELS = "true,fitted,induced,mixture"
 
 Model = core.Grammar | core.MixtureModel
 Change = Callable[[nx.MultiDiGraph, random.Random], None]
@@ -101,7 +103,7 @@ def main() -> None:
 
 @main.command()
 @click.option("--seeds", default=3)
-@click.option("--models", default="true,fitted,induced,mixture")
+@click.option("--models", default=MODELS)
 def planted(seeds: int, models: str) -> None:
     grammar = core.read_grammar(core.example_path("money_laundering.grammar"))
     for name in models.split(","):
@@ -110,15 +112,20 @@ def planted(seeds: int, models: str) -> None:
             model, started = learned(name, grammar, graphs, seed), time.process_time()
             found = core.find_outliers(model, graphs, seed=seed)
             seconds, ranks = time.process_time() - started, [found[index].rank for index in odd]
-            ordinary = [index for index in range(len(graphs)) if index not in odd]
-            fresh = core.sample(grammar, ORDINARY, seed=1000 + seed)
-            click.echo(
-                f"{name}, seed {seed}: {sum(rank <= FIRST for rank in ranks)} of 10, {ranks}, {seconds:.1f} s"
-            )
-            click.echo(
-                f"  ordinary: {calibration([found[i] for i in ordinary], [graphs[i] for i in ordinary])}"
-            )
-            click.echo(f"  fresh: {calibration(core.find_outliers(model, fresh, seed=seed), fresh)}")
+            found_ten = sum(rank <= FIRST for rank in ranks)
+            click.echo(f"{name}, seed {seed}: {found_ten} of 10, at {ranks}, in {seconds:.1f} s")
+
+
+@main.command()
+@click.option("--models", default=MODELS)
+@click.option("--seed", default=1)
+def clean(models: str, seed: int) -> None:
+    grammar = core.read_grammar(core.example_path("money_laundering.grammar"))
+    graphs, fresh = (core.sample(grammar, ORDINARY, seed=1000 * turn + seed) for turn in (1, 2))
+    for name in models.split(","):
+        found = core.find_outliers(learned(name, grammar, graphs, seed), graphs + fresh, seed=seed)
+        click.echo(f"{name}, training graphs: {calibration(found[:ORDINARY], graphs)}")
+        click.echo(f"{name}, fresh graphs: {calibration(found[ORDINARY:], fresh)}")
 
 
 @main.command()
@@ -143,6 +150,7 @@ def molecules(data: Path, sets: str, models: str, seed: int) -> None:
                 click.echo(f"  fewer nodes: AUC {roc_auc_score(is_odd, [-len(graph) for graph in test]):.2f}")
                 continue
             model: Model
+            began = time.process_time()
             if kind == "grammar":
                 model = core.induce(training, core.InductionOptions(work=0, seed=seed)).grammar
             else:
@@ -153,7 +161,8 @@ def molecules(data: Path, sets: str, models: str, seed: int) -> None:
             alarms = np.mean([own.p_value is not None and own.p_value <= 0.05 for own in found[:held]])
             click.echo(
                 f"  {kind}: AUC {roc_auc_score(is_odd, [-own.rank for own in found]):.2f}, "
-                f"{alarms:.0%} of the ordinary at 0.05, {dict(statuses)}, {seconds:.0f} s"
+                f"{alarms:.0%} of the ordinary at 0.05, {dict(statuses)}, "
+                f"{started - began:.0f} s to learn and {seconds:.0f} s to judge"
             )
 
 

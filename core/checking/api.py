@@ -15,7 +15,7 @@ from core.checking.motifs import Scope
 from core.checking.ranking import Finding, findings
 from core.checking.results import Check, Difference, Gap
 from core.checking.specimens import Specimen, Stream, draw_specimens, require_comparable, specimen
-from core.checking.table import INVALID, Column, tabulate
+from core.checking.table import INVALID, Statistic, tabulate
 from core.checking.wording import ASPECT_OF, Wording
 from core.errors import InputError
 from core.grammar.rules import Grammar
@@ -147,7 +147,7 @@ def _take(stream: Stream, count: int | None, progress: Progress) -> list[Specime
 
 def _difference(
     finding: Finding,
-    columns: Sequence[Column],
+    columns: Sequence[Statistic],
     found: Gaps,
     data: Mapping[int, Specimen],
     wording: Wording,

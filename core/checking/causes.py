@@ -1,10 +1,14 @@
-"""The rules or model nodes behind a difference."""
+"""The rules or model nodes behind a difference.
+
+Among thousands of rules, each may have a part in only a few of the cases. Their nonterminals then come first.
+"""
 
 from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from core.checking.motifs import Anatomy, Motif, Scope
 from core.checking.results import Cause
@@ -16,18 +20,30 @@ _MOST_CAUSES = 6
 _FEWEST_VISITED, _VISITED_SIZE = 3, 4_000
 _NOTABLE = 0.1
 """A cause is listed if it has this part of the first one's score."""
+_SPREAD_THIN = 2
+"""Nonterminals are listed if the first has so many times the share of the first rule."""
+
+Key = TypeVar("Key")
+Source = Maker | str
+"""A rule's index, a model node, or a nonterminal for all its rules."""
 
 
 class Tracer:
     def __init__(self, model: Model, samples: Sequence[Specimen], scope: Scope) -> None:
         self.model, self.samples, self.scope = model, samples, scope
-        self.uses = Counter(maker for sample in samples for maker in sample.makers)
-        self.users = Counter(maker for sample in samples for maker in set(sample.makers))
+        self.uses = Counter(source for sample in samples for source in self._sources(sample.makers))
+        self.users = Counter(source for sample in samples for source in set(self._sources(sample.makers)))
+
+    def _sources(self, makers: Iterable[Maker]) -> Iterable[Source]:
+        for maker in makers:
+            yield maker
+            if isinstance(self.model, Grammar) and isinstance(maker, int):
+                yield self.model.rules[maker].left
 
     def of_motif(self, motif: Motif, holders: Sequence[int]) -> tuple[Cause, ...]:
         """What made the motif's nodes and edges. First come those that often do, and do little else."""
-        cases: Counter[Maker] = Counter()
-        uses: Counter[Maker] = Counter()
+        cases: Counter[Source] = Counter()
+        uses: Counter[Source] = Counter()
         total = size = 0
         for visited, index in enumerate(sorted(holders)):
             if visited >= _FEWEST_VISITED and size > _VISITED_SIZE:
@@ -37,34 +53,47 @@ class Tracer:
             for nodes, edges in Anatomy(sample, self.scope).places(motif):
                 by_edges = {sample.edge_steps[at] for at in edges} if sample.edge_steps else set()
                 steps = by_edges or {sample.node_steps[node] for node in nodes}
-                cases.update({sample.makers[step] for step in steps})
+                cases.update(set(self._sources(sample.makers[step] for step in steps)))
                 involved |= steps
                 total += 1
-            uses.update(sample.makers[step] for step in involved)
-        scores = {maker: cases[maker] * uses[maker] / self.uses[maker] for maker in cases}
-        return tuple(
-            self._cause(maker, share := cases[maker] / total, f"has a part in {percent(share)} of the cases")
-            for maker in _leading(scores)
-        )
+            uses.update(self._sources(sample.makers[step] for step in involved))
+
+        def evidence(source: Source) -> tuple[float, str]:
+            return cases[source] / total, f"has a part in {percent(cases[source] / total)} of the cases"
+
+        return self._causes({own: cases[own] * uses[own] / self.uses[own] for own in cases}, evidence)
 
     def of_graphs(self, holders: Sequence[int]) -> tuple[Cause, ...]:
         """What these samples use more often than the others do, or else what they use most."""
-        inside = Counter(maker for index in holders for maker in set(self.samples[index].makers))
+        inside = Counter(own for index in holders for own in set(self._sources(self.samples[index].makers)))
         others, base = len(self.samples) - len(holders), len(holders) / len(self.samples)
         excess = {
-            maker: (count - base * self.users[maker]) / math.sqrt(self.users[maker])
-            for maker, count in inside.items()
+            source: (count - base * self.users[source]) / math.sqrt(self.users[source])
+            for source, count in inside.items()
         }
-        causes = []
-        for maker in _leading(
-            {maker: score for maker, score in excess.items() if score > 1e-9} or dict(inside)
-        ):
-            share = inside[maker] / len(holders)
+
+        def evidence(source: Source) -> tuple[float, str]:
+            share = inside[source] / len(holders)
             words = f"is in {percent(share)} of these samples"
             if others:
-                words += f", and {percent((self.users[maker] - inside[maker]) / others)} of the others"
-            causes.append(self._cause(maker, share, words))
-        return tuple(causes)
+                words += f", and {percent((self.users[source] - inside[source]) / others)} of the others"
+            return share, words
+
+        telling = {source: score for source, score in excess.items() if score > 1e-9}
+        return self._causes(telling or dict(inside), evidence)
+
+    def _causes(
+        self, scores: Mapping[Source, float], evidence: Callable[[Source], tuple[float, str]]
+    ) -> tuple[Cause, ...]:
+        makers = _leading({source: score for source, score in scores.items() if not isinstance(source, str)})
+        names = _leading({source: score for source, score in scores.items() if isinstance(source, str)})
+        causes = [self._cause(maker, *evidence(maker)) for maker in makers]
+        if causes and names and evidence(names[0])[0] >= _SPREAD_THIN * causes[0].share:
+            assert isinstance(self.model, Grammar)
+            for name in reversed(names[: _MOST_CAUSES // 2]):
+                chief = max(self.model.alternatives[name], key=lambda rule: scores.get(rule, 0))
+                causes.insert(0, Cause(f"<{name}>", *evidence(name), rule=chief, nonterminal=name))
+        return tuple(causes[:_MOST_CAUSES])
 
     def _cause(self, maker: Maker, share: float, words: str) -> Cause:
         if isinstance(self.model, Grammar):
@@ -82,6 +111,6 @@ class Tracer:
         return Cause(f"{node} of component {component.id + 1}{within}", share, words, node=maker)
 
 
-def _leading(scores: dict[Maker, float]) -> list[Maker]:
+def _leading(scores: Mapping[Key, float]) -> list[Key]:
     ranked = sorted(scores, key=lambda maker: (-scores[maker], maker))[:_MOST_CAUSES]
     return [maker for maker in ranked if scores[maker] >= _NOTABLE * scores[ranked[0]]]

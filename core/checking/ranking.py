@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.checking.chance import LEVEL, Gaps, Vector
-from core.checking.table import INVALID, Column, Table
+from core.checking.table import INVALID, Statistic, StatisticTable
 from core.checking.wording import ASPECT_OF
 
 _MOST_OF_AN_ASPECT = 4
@@ -28,7 +28,7 @@ class Finding(NamedTuple):
     companions: list[int]
 
 
-def findings(table: Table, gaps: Gaps, samples: int) -> list[Finding]:
+def findings(table: StatisticTable, gaps: Gaps, samples: int) -> list[Finding]:
     """The columns worth showing, largest first.
 
     One that rises and falls with a larger one, within the samples and within the data, is only its companion.
@@ -60,7 +60,7 @@ def _alike(one: Finding, other: Finding) -> bool:
     return same or bool(one.swings @ other.swings > _ALIKE)
 
 
-def _best_of_each_topic(columns: list[Column], gaps: Gaps) -> list[int]:
+def _best_of_each_topic(columns: list[Statistic], gaps: Gaps) -> list[int]:
     def order(index: int) -> tuple[float, int, bool]:
         subject = columns[index].subject
         return -float(f"{gaps.ratio[index]:.9g}"), _PLAINNESS[subject[0]], None in subject
@@ -82,7 +82,10 @@ def _best_of_each_topic(columns: list[Column], gaps: Gaps) -> list[int]:
         """A share of graphs is the plainest, unless most graphs on both sides have the motif."""
         subject = columns[indices[0]].subject
         for index in indices if columns[indices[0]].unit in ("count", "rate") else ():
-            if columns[index] == Column(subject, "share") and min(gaps.model[index], gaps.data[index]) < 0.5:
+            if (
+                columns[index] == Statistic(subject, "share")
+                and min(gaps.model[index], gaps.data[index]) < 0.5
+            ):
                 return index
         return indices[0]
 

@@ -20,13 +20,17 @@ NO_DIFFERENCE = "No difference between the samples and the data is beyond chance
 
 @dataclass(frozen=True)
 class Cause:
-    """A ``rule`` (its index) or a model ``node``, and the ``share`` of the cases in which it has a part."""
+    """A ``rule`` (its index) or a model ``node``, and the ``share`` of the cases in which it has a part.
+
+    With a ``nonterminal``, it is all of that one's rules together, and ``rule`` is the chief of them.
+    """
 
     name: str
     share: float
     evidence: str
     rule: int | None = None
     node: ModelNode | None = None
+    nonterminal: str | None = None
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,7 @@ class Difference(Gap):
         names = ("statistic", "model", "data", "unit", "aspect", "ratio", "p_value")
         causes = [
             {"name": c.name, "share": c.share, "rule": c.rule, "node": c.node and c.node._asdict()}
+            | {"nonterminal": c.nonterminal}
             for c in self.causes
         ]
         more = {"text": str(self), "causes": causes, "companions": list(map(asdict, self.companions))}
@@ -115,10 +120,32 @@ class Coverage:
 class Check:
     """How a model's samples compare with the data.
 
-    ``differences`` are those beyond chance, largest first. ``measures`` has the means of a few plain ones, in
-    the samples and in the data, whether they differ or not. ``distinct``, ``new``, ``distinct_and_new`` and
-    ``valid`` are shares of the samples, and ``valid`` is None but for molecules. ``compared`` graphs of the
-    data were used. ``nodes`` is the size at which the samples were drawn, if one was set.
+    Attributes
+    ----------
+    differences : tuple
+        Those beyond chance, largest first.
+    measures : dict
+        The means of a few plain statistics, in the samples and in the data, whether they differ or not.
+    distinct, new, distinct_and_new : float
+        Shares of the samples: those that differ from each other, from the data, and from both.
+    valid : float or None
+        For molecules, the share of samples that RDKit accepts.
+    coverage : Coverage or None
+        How many of the scored graphs the model can make.
+    compared : int
+        How many graphs of the data were used.
+    nodes : int or None
+        The size at which the samples were drawn, if one was set.
+    specimens, scope
+        The samples with what made them, and which statistics were affordable. Use ``samples`` for the graphs.
+
+    Examples
+    --------
+    >>> import core, networkx as nx
+    >>> paths = core.grammar_from_text("<S>(a) -> edge(a, b) <S>(b)\\n<S>(a) ->")
+    >>> check = core.check_model(paths, [nx.path_graph(9, nx.DiGraph)] * 50, count=100)
+    >>> check.basis, check.coverage.share, check.differences[0].aspect
+    ('100 samples against 50 graphs', 1.0, 'size')
     """
 
     differences: tuple[Difference, ...]

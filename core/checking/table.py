@@ -23,7 +23,7 @@ _QUANTILES = (0, 0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99, 1)
 _CLUSTERING_STEP = 0.01
 
 
-class Column(NamedTuple):
+class Statistic(NamedTuple):
     """The ``subject`` is a motif, or a measure's name in a tuple. A measure's share has a ``bound``."""
 
     subject: Motif
@@ -32,17 +32,17 @@ class Column(NamedTuple):
     above: bool = False
 
 
-class Table(NamedTuple):
+class StatisticTable(NamedTuple):
     """``values`` is (graphs, columns). ``units`` holds each column's least step."""
 
-    columns: list[Column]
+    columns: list[Statistic]
     values: sparse.csr_array
     units: Vector
 
 
 def tabulate(
     specimens: Sequence[Specimen], invalid: Sequence[bool], scope: Scope, progress: Progress
-) -> Table:
+) -> StatisticTable:
     numbers: dict[Motif, int] = {INVALID: 0}
     found, times, starts, measured = array("q"), array("d"), [0], []
     for done, each in enumerate(specimens):
@@ -66,19 +66,19 @@ def tabulate(
     nodes = np.array([max(each.graph.node_count, 1) for each in specimens])
     unit: Unit = "count" if nodes.min() == nodes.max() else "rate"
     scale = np.ones(len(nodes)) if unit == "count" else 100 / nodes
-    columns = [Column(motif, form) for form in ("share", unit) for motif in motifs]
+    columns = [Statistic(motif, form) for form in ("share", unit) for motif in motifs]
     units = [1.0] * len(motifs) + [float(np.median(scale))] * len(motifs)
     dense = []
     for name in measured[0]:
         values = np.array([measures[name] for measures in measured], float)
-        columns.append(Column((name,), "mean"))
+        columns.append(Statistic((name,), "mean"))
         units.append(_CLUSTERING_STEP if name == "clustering" else 1)
         dense.append(values)
         for bound in np.unique(np.quantile(values, _QUANTILES, method="nearest").round(2)).tolist():
             for above, inside in ((False, values <= bound), (True, values >= bound)):
                 if inside.any() and not inside.all():
-                    columns.append(Column((name,), "share", bound, above))
+                    columns.append(Statistic((name,), "share", bound, above))
                     units.append(1)
                     dense.append(inside.astype(float))
     parts = [counted.sign(), sparse.diags_array(scale) @ counted, sparse.csr_array(np.column_stack(dense))]
-    return Table(columns, sparse.hstack(parts, format="csr"), np.array(units))
+    return StatisticTable(columns, sparse.hstack(parts, format="csr"), np.array(units))

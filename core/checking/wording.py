@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from core.checking.motifs import Arm, Motif, degree_range
-from core.checking.table import Column
+from core.checking.table import Statistic
 from core.graphs.hypergraph import PLAIN_EDGE
 
 Aspect = Literal[
@@ -89,7 +89,7 @@ class Wording:
         chemical = {"nodes": "atoms", "edges": "bonds", "independent cycles": "rings"}
         return chemical.get(name, name) if self.molecules else name
 
-    def statistic(self, column: Column) -> str:
+    def statistic(self, column: Statistic) -> str:
         if column.unit == "mean":
             return self.measure(column.subject[0])
         if column.bound is not None:

@@ -68,7 +68,8 @@ def as_json_rows(found: Sequence[Judgement], graphs: Sequence[nx.Graph]) -> list
     """In the graphs' order. An edge is given by its two nodes."""
     rows = []
     for own, graph in zip(found, graphs, strict=True):
-        rows.append(row := {"name": str(graph.name) or None} | asdict(own))
+        row = asdict(own)
+        rows.append({"name": str(graph.name) or None} | row)
         ends = list(graph.edges()) if own.oddities else []
         for oddity in row["oddities"]:
             oddity["edges"] = [ends[edge] for edge in oddity["edges"]]

@@ -15,7 +15,7 @@ from core.teaching.exercise_files import Assignment, language_up_to, size_field
 from core.teaching.fields import Fields
 from core.teaching.scheme import marking_scheme
 
-_METHODS = {"exact": "exact", "beam": "sampled", "slides": "the slides' sampler", "best": "best match"}
+_METHODS = {"exact": "exact", "beam": "guided sampling", "slides": "plain sampling", "best": "best match"}
 _FIELDS = {
     "rules": ("rules",),
     "derivation": ("graph",),
@@ -43,7 +43,7 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Check:
+class TaskCheck:
     """``goal`` is what the kind compares with. ``graphs`` are drawn beside the task."""
 
     kind: str
@@ -53,34 +53,36 @@ class Check:
     tolerance: float = 0.0
 
 
-def read_check(table: dict[str, Any], graph: Callable[[str], Hypergraph]) -> Check:
+def read_check(table: dict[str, Any], graph: Callable[[str], Hypergraph]) -> TaskCheck:
     kind = Fields(table).one_of("kind", _FIELDS)
     fields = Fields(table, ("kind", *_FIELDS[kind]))
     match kind:
         case "rules":
-            return Check(kind, tuple(number - 1 for number in fields.list_of("rules", int)))
+            return TaskCheck(kind, tuple(number - 1 for number in fields.list_of("rules", int)))
         case "derivation" | "occurrence":
-            return Check(kind, graphs=(graph(fields.get("graph", str)),))
+            return TaskCheck(kind, graphs=(graph(fields.get("graph", str)),))
         case "language":
             solution, size = fields.grammar("solution"), size_field(fields, "size")
             if not (graphs := language_up_to(solution, size)):
                 raise InputError(f'the solution makes no graph of size {size} or less; raise "size"')
-            return Check(kind, Assignment(Exercise("", "", "", "write", "", graphs, size), solution), graphs)
+            return TaskCheck(
+                kind, Assignment(Exercise("", "", "", "write", "", graphs, size), solution), graphs
+            )
         case "converged":
-            return Check(kind, fields.get("at_least", float, -math.inf))
+            return TaskCheck(kind, fields.get("at_least", float, -math.inf))
         case "method":
-            return Check(kind, fields.one_of("method", _METHODS))
+            return TaskCheck(kind, fields.one_of("method", _METHODS))
         case "number":
             answer = fields.get("answer", float)
-            return Check(kind, answer, tolerance=fields.get("tolerance", float, abs(answer) / 100))
+            return TaskCheck(kind, answer, tolerance=fields.get("tolerance", float, abs(answer) / 100))
         case "choice":
             choices = tuple(fields.list_of("choices", str))
-            return Check(kind, fields.one_of("answer", choices), choices=choices)
-    return Check(kind)
+            return TaskCheck(kind, fields.one_of("answer", choices), choices=choices)
+    return TaskCheck(kind)
 
 
-def exercise_check(exercise: Exercise) -> Check:
-    return Check("exercise", exercise, exercise.graphs)
+def exercise_check(exercise: Exercise) -> TaskCheck:
+    return TaskCheck("exercise", exercise, exercise.graphs)
 
 
 def answer_from(exercise: Exercise, evidence: Evidence, student: str = "") -> Answer:
@@ -89,7 +91,7 @@ def answer_from(exercise: Exercise, evidence: Evidence, student: str = "") -> An
     return Answer(exercise.name, student, rules=evidence.derivation.rules if evidence.derivation else ())
 
 
-def judge(check: Check, evidence: Evidence) -> Verdict:
+def judge(check: TaskCheck, evidence: Evidence) -> Verdict:
     derivation = evidence.derivation
     match check.kind:
         case "exercise" if check.goal.kind == "derive" and derivation and not derivation.finished:

@@ -13,7 +13,7 @@ from core.teaching.exercise_files import (
     exercise_to_text,
 )
 from core.teaching.fields import parse_toml
-from core.teaching.lesson import Lesson, LessonStep, Setup, lesson_from_text
+from core.teaching.lesson import Lesson, LessonStep, StepSetup, lesson_from_text
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def open_unit(text: str) -> Unit:
     if exercise.kind == "write":
         checked = f"It is checked here up to {exercise.size} nodes and edges together"
         task, page = f"{task} {checked}, and marked on larger graphs too.", "grammar"
-    step = LessonStep(page, task, exercise_check(exercise), setup=Setup(exercise.grammar_text))
+    step = LessonStep(page, task, exercise_check(exercise), setup=StepSetup(exercise.grammar_text))
     return Unit(Lesson(exercise.title, exercise.task, (step,)), exercise_to_text(exercise), exercise)
 
 

@@ -11,6 +11,7 @@ from core.formats.node_link import graph_from_record, graph_to_record
 from core.grammar.derivation import Derivation
 from core.grammar.language import BUDGET, graph_size, language
 from core.grammar.rules import Grammar
+from core.grammar.training_record import without_record_lines
 from core.graphs.canonical import canonical_key
 from core.graphs.hypergraph import Edge, Hypergraph
 from core.teaching.exercise import Answer, Exercise, Kind
@@ -42,7 +43,8 @@ def assignment_from_text(text: str) -> Assignment:
     about = [fields.get(key, str).strip() for key in ("name", "title", "task")]
     if kind == "derive":
         target = derived_graph(fields.grammar("grammar"), fields.list_of("solution", int))
-        return Assignment(Exercise(about[0], about[1], about[2], kind, fields.get("grammar", str), (target,)))
+        text = without_record_lines(fields.get("grammar", str))
+        return Assignment(Exercise(about[0], about[1], about[2], kind, text, (target,)))
     solution, size = fields.grammar("solution"), size_field(fields, "size")
     marking_size = size_field(fields, "marking_size") if "marking_size" in fields else size
     if marking_size < size:

@@ -8,7 +8,7 @@ from core.grammar.derivation import Derivation
 from core.grammar.notation import grammar_from_text
 from core.graphs.hypergraph import Hypergraph
 from core.samples import Kind, examples
-from core.teaching.checks import Check, read_check
+from core.teaching.checks import TaskCheck, read_check
 from core.teaching.fields import Fields, parse_toml
 
 FORMAT = "graftwork-lesson"
@@ -18,8 +18,8 @@ _STEP = ("page", "task", "hint", "explanation", "check", *_SETUP)
 
 
 @dataclass(frozen=True)
-class Setup:
-    """A fresh bench. ``graph`` is for the Parse page. ``data`` and ``mixture`` name bundled files."""
+class StepSetup:
+    """A fresh sandbox. ``graph`` is for the Parse page. ``data`` and ``mixture`` name bundled files."""
 
     grammar_text: str = ""
     graph: Hypergraph | None = None
@@ -30,14 +30,14 @@ class Setup:
 
 @dataclass(frozen=True)
 class LessonStep:
-    """Without a ``setup``, a step goes on with the bench as the step before left it."""
+    """Without a ``setup``, a step goes on with the sandbox as the step before left it."""
 
     page: str
     task: str
-    check: Check
+    check: TaskCheck
     hint: str = ""
     explanation: str = ""
-    setup: Setup | None = None
+    setup: StepSetup | None = None
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def _step(fields: Fields, grammar_text: str) -> LessonStep:
             raise InputError(f"a graph is one line of terminals, such as edge(a, b) edge(b, c), not {text!r}")
         return Derivation.from_rules(rule, [0]).hypergraph
 
-    setup = Setup(
+    setup = StepSetup(
         grammar_text,
         graph(fields.get("graph", str)) if "graph" in fields else None,
         tuple(map(graph, fields.list_of("graphs", str, []))),

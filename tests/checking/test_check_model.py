@@ -158,3 +158,15 @@ def test_empty_graphs_are_data_too():
 def test_bad_input_is_refused(graphs, options, cause):
     with pytest.raises(core.InputError, match=cause):
         check(example("series_parallel.grammar"), graphs, **options)
+
+
+def test_blame_that_is_spread_over_many_rules_is_summed_by_nonterminal():
+    loops = "\n".join(f"<Knot>(a) -> loop(a, a) kind{number}(a)" for number in range(20))
+    grammar = core.grammar_from_text(f"<S>() -> edge(a, b) <Knot>(b)\n{loops}")
+    data = core.sample(grammar, 200, seed=1)
+    for graph in data:
+        graph.remove_edges_from(list(nx.selfloop_edges(graph)))
+    check = core.check_model(grammar, data, count=200, scored=0)
+    first, second = next(each for each in check.differences if "loop" in each.statistic).causes[:2]
+    assert (first.name, first.nonterminal, first.share, first.rule) == ("<Knot>", "Knot", 1, second.rule)
+    assert second.nonterminal is None and second.share < 0.15

@@ -29,7 +29,7 @@ MOST_LABELLED_EDGES = 60
 
 
 @dataclass(frozen=True)
-class Report:
+class CheckReport:
     """A check whose samples are kept as text. ``derivations`` hold their rules and seeds."""
 
     check: Check
@@ -42,12 +42,12 @@ def opened(model: Grammar | Parts) -> Model:
     return model if isinstance(model, Grammar) else model_of(model)
 
 
-def compare(model: Grammar | Parts, data: Dataset, count: int | None, seed: int) -> Report:
+def compare(model: Grammar | Parts, data: Dataset, count: int | None, seed: int) -> CheckReport:
     graphs = data.graphs(stage("reading"))
     check = check_model(opened(model), graphs, count=count, scored=0, seed=seed, stage=stage)
     samples = Dataset.from_graphs("samples", check.each_sample())
     derivations = [(each.makers, each.seed) for each in check.specimens if isinstance(model, Grammar)]
-    return Report(replace(check, specimens=()), check.basis, samples, derivations)
+    return CheckReport(replace(check, specimens=()), check.basis, samples, derivations)
 
 
 def cover(model: Grammar | Parts, graphs: Dataset, held_out: bool, scored: int | None, seed: int) -> Coverage:

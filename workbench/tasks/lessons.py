@@ -1,4 +1,4 @@
-"""Opening lessons and exercises, and setting their benches up."""
+"""Opening lessons and exercises, and setting their sandboxes up."""
 
 import json
 from functools import cache
@@ -12,7 +12,7 @@ from core.formats.node_link import graph_to_record
 from core.grammar.notation import grammar_from_text
 from core.samples import example_path, examples
 from core.teaching.course import Unit, bundled_units, open_unit
-from core.teaching.lesson import Setup
+from core.teaching.lesson import StepSetup
 from workbench.state.dataset import Dataset
 from workbench.tasks.data import read_example
 from workbench.tasks.mixture_models import Parts, parts_of
@@ -20,20 +20,20 @@ from workbench.tasks.mixture_models import Parts, parts_of
 _EMPTY_RULE = "<S>() ->\n"
 
 
-class Offer(NamedTuple):
+class LessonOffer(NamedTuple):
     unit: Unit
     picture: str
 
 
 @cache
-def bundled_offers() -> list[Offer]:
+def bundled_offers() -> list[LessonOffer]:
     units = (open_unit(read_text(path)) for path in bundled_units())
-    return [Offer(unit, _cover(unit)) for unit in units]
+    return [LessonOffer(unit, _cover(unit)) for unit in units]
 
 
 def _cover(unit: Unit) -> str:
     step = unit.lesson.steps[0]
-    setup = step.setup or Setup()
+    setup = step.setup or StepSetup()
     if setup.mixture:
         return to_svg(draw_components(read_mixture(example_path(setup.mixture)).mixtures[0]))
     graphs = [*step.check.graphs[-1:], *filter(None, [setup.graph]), *setup.graphs]
@@ -53,7 +53,7 @@ class Start(NamedTuple):
     graph: dict[str, Any] | None
 
 
-def start_of(setup: Setup) -> Start:
+def start_of(setup: StepSetup) -> Start:
     dataset = None
     if setup.graphs:
         dataset = Dataset.from_graphs("the lesson's graphs", (g.to_networkx() for g in setup.graphs))

@@ -30,7 +30,7 @@ _LEADING = 6
 """Only so many components are weighed: those whose nodes alone fit the graph best."""
 
 
-class Matches(NamedTuple):
+class ComponentMatches(NamedTuple):
     """``logs[graph, component]`` is log P(g | component), or −∞ if it was not weighed.
 
     ``best[component, node]`` is the model node of each of the batch's nodes in its graph's heaviest
@@ -62,7 +62,9 @@ class Placed(NamedTuple):
         return self.component.edges[*self.sources[self.ends].T]
 
 
-def match(components: Sequence[Component], batch: GraphBatch, seed: int, also: Mask | None = None) -> Matches:
+def match(
+    components: Sequence[Component], batch: GraphBatch, seed: int, also: Mask | None = None
+) -> ComponentMatches:
     """The pairs in ``also[graph, component]`` are weighed as well as each graph's leading components."""
     factors = [factors_of(component, batch.schema) for component in components]
     wanted = np.ones((len(batch), len(components)), bool)
@@ -75,7 +77,9 @@ def match(components: Sequence[Component], batch: GraphBatch, seed: int, also: M
     # Isomorphic graphs have their nodes in the same order, and so get the same random numbers and estimate.
     position = np.arange(len(batch.order)) - np.repeat(batch.arrays.node_start[:-1], batch.sizes)
     uniforms = stream(seed, "outliers").random(batch.sizes.max())[position]
-    found = Matches(np.full(wanted.shape, -np.inf), np.zeros((len(components), len(position)), np.int16))
+    found = ComponentMatches(
+        np.full(wanted.shape, -np.inf), np.zeros((len(components), len(position)), np.int16)
+    )
     for c in np.flatnonzero(wanted.any(0)).tolist():
         rows, tables = np.flatnonzero(wanted[:, c]), factors[c].tables(batch)
         drawn = samplers.beam(batch, tables, uniforms, _WIDTH, chosen=rows)

@@ -10,11 +10,11 @@ from core.errors import InputError
 from core.numbers import format_amount
 from core.tables import csv_text
 from workbench.jobs.latest import LatestJob
-from workbench.pages.check.evidence import Evidence
+from workbench.pages.check.evidence import EvidencePanel
 from workbench.pages.check.subject import WRAPPED, Subject
 from workbench.state.pages import CheckState
 from workbench.state.visitor import Visitor
-from workbench.tasks.checking import Report, compare, cover
+from workbench.tasks.checking import CheckReport, compare, cover
 from workbench.widgets.controls import download
 from workbench.widgets.layout import Label, card, column, row
 from workbench.widgets.table import Column, Table
@@ -53,7 +53,7 @@ class DifferencesView:
         )
         self._title = Label("", "heading")
         self.table = Table("Differences", on_pick=self._pick, stylesheets=[WRAPPED])
-        self.evidence = Evidence(visitor)
+        self.evidence = EvidencePanel(visitor)
         self._csv = download("CSV", lambda: ("differences.csv", self._as_csv()))
         self._figures = (self._coverage, self._novelty, self._validity, self._means)
         self.view = column(
@@ -79,7 +79,9 @@ class DifferencesView:
         task = partial(compare, subject.model, subject.data, count, state.seed)
         self._comparing.ask(task, partial(self._show, subject, state, then))
 
-    def _show(self, subject: Subject, state: CheckState, then: Callable[[], None], report: Report) -> None:
+    def _show(
+        self, subject: Subject, state: CheckState, then: Callable[[], None], report: CheckReport
+    ) -> None:
         check = report.check
         self._differences = found = check.differences
         self._title.text, self._csv.disabled = report.basis, not found

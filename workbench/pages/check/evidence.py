@@ -13,14 +13,14 @@ from workbench.jobs.latest import LatestJob
 from workbench.pages.check.subject import Subject
 from workbench.state.dataset import Dataset
 from workbench.state.visitor import Visitor
-from workbench.tasks.checking import Report, cause_pictures, marked_graphs
+from workbench.tasks.checking import CheckReport, cause_pictures, marked_graphs
 from workbench.widgets.layout import Label, card, column, row
 from workbench.widgets.shelf import Shelf
 
 _CARDS = {"page_size": 4, "card_width": 160, "card_height": 84}
 
 
-class Evidence:
+class EvidencePanel:
     def __init__(self, visitor: Visitor) -> None:
         self._visitor = visitor
         self._sentence, self._companions = Label("", "large"), Label("", "muted")
@@ -39,7 +39,7 @@ class Evidence:
             self._made_by,
         )
 
-    def open(self, subject: Subject, report: Report) -> None:
+    def open(self, subject: Subject, report: CheckReport) -> None:
         self._subject, self._report = subject, report
 
     def clear(self) -> None:
@@ -91,7 +91,9 @@ class Evidence:
             picture,
             cause.name,
             colour=rule_colour(cause.rule),
-            detail=f"weight {format_probability(grammar.weights[cause.rule])}",
+            detail=f"chiefly rule {cause.rule + 1}"
+            if cause.nonterminal
+            else f"weight {format_probability(grammar.weights[cause.rule])}",
             note=cause.evidence,
             tooltip=rule_to_text(grammar.rules[cause.rule]),
         )

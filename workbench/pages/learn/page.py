@@ -11,7 +11,7 @@ from workbench.pages.learn.advice import AdviceBar
 from workbench.pages.learn.curves import likelihood_curves, tries, weight_curves
 from workbench.pages.learn.graphs import GraphPanel
 from workbench.pages.learn.rule_list import RuleList
-from workbench.pages.learn.settings import Settings
+from workbench.pages.learn.settings import EMSettings
 from workbench.pages.learn.stepper import Stepper
 from workbench.runs.em import EMRun
 from workbench.runs.em_plan import EDITED, Plan
@@ -38,7 +38,7 @@ class LearnPage(Page[LearnState]):
 
     def build(self) -> Any:
         self.run = run = EMRun(self.visitor)
-        self._settings = Settings(self, run.look_again)
+        self._settings = EMSettings(self, run.look_again)
         self.stepper = Stepper(run, self._refresh, self.state.counting_at)
         self._seen = fingerprint(self.store.dataset)
         self._drawn: Hashable = None

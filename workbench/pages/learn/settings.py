@@ -22,7 +22,7 @@ _HELP = {
 }
 
 
-class Settings:
+class EMSettings:
     def __init__(self, page: Page[LearnState], changed: Callable[[], None]) -> None:
         wide: dict[str, Any] = {"sizing_mode": "stretch_width", "start": 0}
         self._widgets = {

@@ -11,17 +11,17 @@ from core.numbers import plural
 from core.teaching.checks import answer_from, judge
 from core.teaching.course import Unit, open_unit
 from core.teaching.exercise_files import answer_to_text
-from core.teaching.lesson import Setup
+from core.teaching.lesson import StepSetup
 from workbench.canvas import Card, Gallery
 from workbench.pages import page_classes
 from workbench.pages.base import MORE, Page
-from workbench.pages.lessons.bench import Bench, store_for
 from workbench.pages.lessons.coach import Coach
+from workbench.pages.lessons.sandbox import Sandbox, store_for
 from workbench.state.items import digest
 from workbench.state.pages import LessonsState, Progress
 from workbench.state.store import Store
 from workbench.state.workspace import Workspace, sections_of
-from workbench.tasks.lessons import Offer, Start, bundled_offers, start_of
+from workbench.tasks.lessons import LessonOffer, Start, bundled_offers, start_of
 from workbench.widgets.controls import button, download, text_box
 from workbench.widgets.layout import Label, card, column, drawer
 from workbench.widgets.upload import Upload
@@ -29,12 +29,12 @@ from workbench.widgets.upload import Upload
 
 class LessonsPage(Page[LessonsState]):
     State, title, group, order = LessonsState, "Lessons", MORE, 2
-    summary = "Short lessons and exercises. They have a bench of their own, so your work stays as it is."
+    summary = "Short lessons and exercises. They have a sandbox of their own, so your work stays as it is."
 
     def build(self) -> Any:
         self._unit: Unit | None = None
-        self._bench: Bench | None = None
-        self._offers: list[Offer] = []
+        self._sandbox: Sandbox | None = None
+        self._offers: list[LessonOffer] = []
         self._gallery = Gallery(
             card_width=380,
             card_height=140,
@@ -70,7 +70,7 @@ class LessonsPage(Page[LessonsState]):
             Label("Give that file to your teacher. It holds your name and what is on the page now.", "muted"),
         )
 
-    def _list(self, offers: list[Offer]) -> None:
+    def _list(self, offers: list[LessonOffer]) -> None:
         self._offers = offers
         self._gallery.show(len(offers), self._card)
 
@@ -109,7 +109,7 @@ class LessonsPage(Page[LessonsState]):
 
     def _begin(self, unit: Unit) -> None:
         """Where it was left, if it has been begun."""
-        self._close_bench()
+        self._close_sandbox()
         self._unit = unit
         self.change(open=digest(unit.text))
         if (progress := self.state.progress.get(self.state.open)) is None:
@@ -122,14 +122,14 @@ class LessonsPage(Page[LessonsState]):
         self._pose(progress.step)
 
     def _start_again(self) -> None:
-        self._close_bench()
+        self._close_sandbox()
         self._go_to(0)
 
     def _go_to(self, number: int, draft: str | None = None) -> None:
         assert self._unit
         lesson, step = self._unit.lesson, self._unit.lesson.steps[number]
-        if step.setup is None and self._bench:
-            self._bench.store.page = step.page
+        if step.setup is None and self._sandbox:
+            self._sandbox.store.page = step.page
             self._pose(number)
             return
 
@@ -137,22 +137,22 @@ class LessonsPage(Page[LessonsState]):
             self._seat(store_for(self.store, lesson.title, start, step.page))
             self._pose(number)
 
-        setup = Setup(draft) if draft else step.setup or Setup()
+        setup = StepSetup(draft) if draft else step.setup or StepSetup()
         self.jobs.start("lessons.open", "Setting up", partial(start_of, setup), on_done=ready)
 
     def _seat(self, store: Store) -> None:
-        self._close_bench()
-        self._bench = Bench(self.visitor, store, lambda sections: self._keep(bench=sections))
+        self._close_sandbox()
+        self._sandbox = Sandbox(self.visitor, store, lambda sections: self._keep(bench=sections))
         store.param.watch(lambda _: self._offer_return(), "page", precedence=5)
         self._keep(bench=sections_of(store))
-        self._body.objects = [self._coach.view, self._bench.stage.view]
+        self._body.objects = [self._coach.view, self._sandbox.stage.view]
 
-    def _close_bench(self) -> None:
-        if self._bench:
-            self._bench.close()
-            if self._bench.store.grammar_text:
-                self._bench.store.source(self._bench.store.version)
-        self._bench = None
+    def _close_sandbox(self) -> None:
+        if self._sandbox:
+            self._sandbox.close()
+            if self._sandbox.store.grammar_text:
+                self._sandbox.store.source(self._sandbox.store.version)
+        self._sandbox = None
 
     def _pose(self, number: int) -> None:
         assert self._unit
@@ -169,17 +169,17 @@ class LessonsPage(Page[LessonsState]):
         self._offer_return()
 
     def _offer_return(self) -> None:
-        assert self._bench
+        assert self._sandbox
         label = f"Back to {page_classes()[self._step.page].title}"
-        self._return.param.update(visible=self._bench.store.page != self._step.page, label=label)
+        self._return.param.update(visible=self._sandbox.store.page != self._step.page, label=label)
 
     def _back_to_task(self) -> None:
-        assert self._bench
-        self._bench.store.page = self._step.page
+        assert self._sandbox
+        self._sandbox.store.page = self._step.page
 
     def _check(self) -> None:
-        assert self._bench
-        task = partial(judge, self._step.check, self._bench.evidence(self._coach.reply))
+        assert self._sandbox
+        task = partial(judge, self._step.check, self._sandbox.evidence(self._coach.reply))
         self.jobs.start("lessons.check", "Checking", task, on_done=self._coach.respond)
 
     def _advance(self) -> None:
@@ -195,7 +195,7 @@ class LessonsPage(Page[LessonsState]):
         self._leave()
 
     def _leave(self) -> None:
-        self._close_bench()
+        self._close_sandbox()
         self._unit = None
         self.jobs.discard("lessons.open")
         self.change(open="")
@@ -203,8 +203,8 @@ class LessonsPage(Page[LessonsState]):
         self._body.objects = [self._menu]
 
     def _answer_file(self) -> tuple[str, str]:
-        assert self._unit and self._unit.exercise and self._bench
+        assert self._unit and self._unit.exercise and self._sandbox
         if not (student := self.state.student.strip()):
             raise InputError("type your name first")
-        answer = answer_from(self._unit.exercise, self._bench.evidence(""), student)
+        answer = answer_from(self._unit.exercise, self._sandbox.evidence(""), student)
         return f"{answer.exercise} {student}.answer", answer_to_text(answer)

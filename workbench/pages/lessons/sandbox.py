@@ -1,4 +1,4 @@
-"""A lesson's own bench: the real pages on a store of their own, so that the visitor's work is untouched."""
+"""A lesson's sandbox: the real pages on a store of their own, so that the visitor's work is untouched."""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,7 +14,7 @@ from workbench.state.workspace import sections_of
 from workbench.tasks.lessons import Start
 
 
-class Bench:
+class Sandbox:
     """``on_change`` gets the store's sections after each change."""
 
     def __init__(self, host: Visitor, store: Store, on_change: Callable[[dict[str, Any]], None]) -> None:
