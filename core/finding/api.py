@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import networkx as nx
 
 from core.errors import InputError
 from core.finding.network import Network
-from core.finding.plans import Planner
+from core.finding.passes import SearchPasses
 from core.finding.results import Findings, Instance, InstanceStep
-from core.finding.search import SubgraphMatch, SubgraphSearch
-from core.finding.selection import ScoredMatch, best_apart, select
+from core.finding.selection import ScoredMatch, select
 from core.grammar.forest.build import collector_paused
 from core.grammar.rules import Grammar
 from core.graphs.hypergraph import Hypergraph
@@ -30,8 +27,6 @@ _LEAST_BUDGET, _BUDGET_AN_EDGE, _MOST_BUDGET = 400_000, 30, 6_000_000
 """The default budget grows with the network, up to what about two gigabytes of memory hold."""
 _SEARCH_SHARE = 80
 """Of 100 steps of progress. The rest is scoring."""
-_GROWTH_ROUNDS, _GROWTH_SHARE = 3, 0.08
-"""If the search does not end in time, each round of growing the best matches may take this share of it."""
 _LABELS_NAMED = 5
 
 
@@ -96,64 +91,32 @@ def find(
         if budget is None:
             budget = min(_LEAST_BUDGET + _BUDGET_AN_EDGE * len(prepared.edges), _MOST_BUDGET)
         sought = starting_at(prepared.grammar, start)
-        sizes = sought.sizes
-        most_nodes = max(sizes.listed) if sizes and not sizes.any else math.inf
-        search = SubgraphSearch(prepared, Planner(prepared.grammar, start, prepared.usable), most_nodes)
-        best = partial(best_apart, prepared, sought, top=top)
-        matches, work, ended = _search_and_grow(search, best, budget, progress)
+        passes = SearchPasses(
+            prepared, sought, budget, lambda done, total: progress(_SEARCH_SHARE * done // total, 100)
+        )
+        passes.run(top)
         shortlist = select(
             prepared,
             sought,
-            matches,
+            passes.matches,
             top,
             overlap,
             budget,
             lambda done, total: progress(_SEARCH_SHARE + (100 - _SEARCH_SHARE) * done // total, 100),
         )
-        cutter = _InstanceCutter(graphs, prepared, search)
+        cutter = _InstanceCutter(graphs, prepared)
         instances = tuple(map(cutter.instance, shortlist.listed))
     if not instances:
         _tell_absent_labels(prepared)
     gaps = {
-        f"the search used up its budget of {budget:,}": not ended,
+        f"the search used up its budget of {budget:,}": not passes.main_ended,
+        "the fallback rules, which derive nearly anything, were searched only in part": not passes.fallback_ended,
         f"{plural(shortlist.unscored, 'match', 'matches')} had only a lower bound": shortlist.unscored,
         "some edges or nodes lack a number that the grammar declares": prepared.unnumbered,
     }
     reasons = tuple(reason for reason, holds in gaps.items() if holds)
-    exhausted = not ended or any(instance.status != "exact" for instance in instances)
-    return Findings(instances, shortlist.possible, shortlist.more, reasons, work, budget, exhausted)
-
-
-def _search_and_grow(
-    search: SubgraphSearch,
-    best: Callable[[list[SubgraphMatch]], list[SubgraphMatch]],
-    budget: int,
-    progress: Progress,
-) -> tuple[list[SubgraphMatch], int, bool]:
-    """The matches, the work, and whether the search came to its end."""
-    found: dict[tuple[int, ...], SubgraphMatch] = {}
-    work = 0
-
-    def run(one: SubgraphSearch, allowed: float) -> bool:
-        nonlocal work
-        before = work - one.work
-        ended = one.run(
-            one.work + int(allowed),
-            lambda done: progress(_SEARCH_SHARE * min(before + done, budget) // max(budget, 1), 100),
-        )
-        work = before + one.work
-        found.update((match.parts, match) for match in one.matches if match.parts not in found)
-        return ended
-
-    if not (ended := run(search, budget * (1 - _GROWTH_ROUNDS * _GROWTH_SHARE))):
-        tried: set[SubgraphMatch] = set()
-        for _ in range(_GROWTH_ROUNDS):
-            if not (fresh := [match for match in best(list(found.values())) if match not in tried]):
-                break
-            tried.update(fresh)
-            run(search.growing(fresh), budget * _GROWTH_SHARE)
-        ended = run(search, budget - work)
-    return list(found.values()), work, ended
+    exhausted = not passes.main_ended or any(instance.status != "exact" for instance in instances)
+    return Findings(instances, shortlist.possible, shortlist.more, reasons, passes.work, budget, exhausted)
 
 
 def known_nonterminal(grammar: Grammar, name: str | None) -> str:
@@ -192,8 +155,8 @@ def _some(names: list[str], most: int) -> str:
 class _InstanceCutter:
     """Leads back from the search's numbers to the graphs' own nodes and edges."""
 
-    def __init__(self, graphs: Sequence[nx.Graph], network: Network, search: SubgraphSearch) -> None:
-        self._graphs, self._network, self._search = graphs, network, search
+    def __init__(self, graphs: Sequence[nx.Graph], network: Network) -> None:
+        self._graphs, self._network = graphs, network
         self._ids = [node for graph in graphs for node in graph]
         # In the order of ``Hypergraph.from_networkx``.
         self._edges: list[tuple[str, Any]] = []
@@ -223,7 +186,7 @@ class _InstanceCutter:
             else:
                 edges[edge] = dict(which)
                 graph.graph.setdefault("hyperedges", []).append(edges[edge])
-        external, placed = self._search.derivation(match)
+        external, placed = match.derivation()
         position = {edge: at for at, edge in enumerate(edges)}
         steps = tuple(
             InstanceStep(

@@ -3,7 +3,7 @@
 Take 1,000 nodes, of which 100 are banks, and 50 wires from bank to bank. A given pair of banks then has a
 wire at the *rate* 50 / 100² = 0.005. The rate is higher if its source has many other wires going out, or its
 target many coming in, so that nothing is remarkable merely for passing through a hub. This is the
-degree-corrected block model (Karrer and Newman, 2011), with the nodes' labels as blocks.
+degree-corrected block model, with the nodes' labels as blocks.
 
 A subgraph with n of the N nodes is expected Nⁿ · Π rate / |Aut| times. Its *log ratio* is the log of its
 probability under the grammar over that count:

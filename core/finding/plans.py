@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Container, Iterable, Mapping, Sized
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -52,7 +52,8 @@ class Dot:
     ``bound``. One that nothing has touched has None there, and is left to the parent.
     """
 
-    rule: int
+    index: int
+    rule: Rule
     bound: tuple[str, ...]
     left: tuple[int, ...]
     lookup: Lookup | None
@@ -61,35 +62,39 @@ class Dot:
 
 
 class Planner:
-    """Plans the rules that have a weight, and whose terminals are all among the network's ``edges``."""
+    """Plans the rules that have a weight, are not ``left_out``, and need only the network's ``edges``."""
 
-    def __init__(self, grammar: Grammar, start: str, edges: Mapping[Terminal, Sized]) -> None:
+    def __init__(
+        self, grammar: Grammar, start: str, edges: Mapping[Terminal, Sized], left_out: Container[int]
+    ) -> None:
         self._edges, self._weights = edges, grammar.weights
-        self.rules = {
+        self._rules = {
             index: rule
             for index, rule in enumerate(grammar.rules)
-            if grammar.weights[index] and all(terminal_of(a.label, a.nodes) in edges for a in rule.terminals)
+            if grammar.weights[index]
+            and index not in left_out
+            and all(terminal_of(a.label, a.nodes) in edges for a in rule.terminals)
         }
-        self._groups = _connected_groups(self.rules.values(), grammar.ranks)
+        self._groups = _connected_groups(self._rules.values(), grammar.ranks)
         self._sizes = dict.fromkeys(grammar.ranks, 0.0)
         for _ in range(_SIZE_ROUNDS):
             below, self._sizes = self._sizes, dict.fromkeys(grammar.ranks, 0.0)
-            for index, rule in self.rules.items():
+            for index, rule in self._rules.items():
                 size = len(rule.terminals) + sum(below[child.label] for child in rule.children)
                 self._sizes[rule.left] += grammar.weights[index] * size
         self._alternatives = grammar.alternatives
-        self.rules[ROOT] = Rule("", (), (Atom(start, tuple(map(str, range(grammar.ranks[start]))), True),))
+        self._rules[ROOT] = Rule("", (), (Atom(start, tuple(map(str, range(grammar.ranks[start]))), True),))
 
     def beginnings(self, nonterminal: str, anchors: Positions) -> list[tuple[float, Dot]]:
         """The log weight and the first dot of each of a nonterminal's rules."""
         return [
             (math.log(self._weights[index]), self.beginning(index, anchors))
             for index in self._alternatives[nonterminal]
-            if index in self.rules
+            if index in self._rules
         ]
 
     def beginning(self, index: int, anchors: Positions = ()) -> Dot:
-        rule = self.rules[index]
+        rule = self._rules[index]
         return self._dot(index, tuple(rule.external[at] for at in anchors), tuple(range(len(rule.atoms))))
 
     def following(self, dot: Dot, touched: Positions) -> Dot:
@@ -97,18 +102,18 @@ class Planner:
         assert dot.lookup
         bound = (*dot.bound, *(dot.lookup.unknown[at] for at in touched))
         left = tuple(atom for atom in dot.left if atom != dot.lookup.atom)
-        dot.following[touched] = found = self._dot(dot.rule, bound, left)
+        dot.following[touched] = found = self._dot(dot.index, bound, left)
         return found
 
     def _dot(self, index: int, bound: tuple[str, ...], left: tuple[int, ...]) -> Dot:
-        rule, place = self.rules[index], {name: at for at, name in enumerate(bound)}
+        rule, place = self._rules[index], {name: at for at, name in enumerate(bound)}
         lookup = None
         if left:
             chosen = min(left, key=lambda atom: self._urgency(rule.atoms[atom], place))
             lookup = self._lookup(chosen, rule.atoms[chosen], place)
         elif loose := [name for name in rule.new_nodes if name not in place]:
             lookup = Lookup(-1, ANY_NODE, (), (), (), (), (loose[0],))
-        return Dot(index, bound, left, lookup, tuple(map(place.get, rule.external)), {})
+        return Dot(index, rule, bound, left, lookup, tuple(map(place.get, rule.external)), {})
 
     def _urgency(self, atom: Atom, place: Mapping[str, int]) -> tuple[int, float]:
         """Look-ups first, then whatever grows from known nodes, and last what may lie anywhere."""

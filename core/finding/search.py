@@ -24,7 +24,7 @@ from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from core.finding.background import Terminal
 from core.finding.network import Network
@@ -46,6 +46,14 @@ _REOPEN = 2
 _PARTS_A_UNIT = 24
 """Joining subgraphs costs one more unit of work for this many nodes and edges."""
 _REPORT_EVERY = 20_000
+
+
+class PlacedRule(NamedTuple):
+    """One step of a derivation: where each of ``Rule.nodes`` lies, and the edge for each terminal."""
+
+    rule: int
+    nodes: Nodes
+    edges: tuple[int, ...]
 
 
 @dataclass(eq=False, slots=True)
@@ -70,31 +78,41 @@ class SubgraphMatch:
     def edges(self) -> list[int]:
         return [~part for part in reversed(self.parts) if part < 0]
 
+    @property
+    def taken(self) -> dict[int, Any]:
+        """The edge or the match for each atom of the top rule, by the atom's index."""
+        taken, item = {}, self.item
+        while item[_BEFORE]:
+            taken[item[_BEFORE][0].lookup.atom], item = item[_TAKEN], item[_BEFORE]
+        return taken
 
-class PlacedRule(NamedTuple):
-    """One step of a derivation: where each of ``Rule.nodes`` lies, and the edge for each terminal."""
-
-    rule: int
-    nodes: Nodes
-    edges: tuple[int, ...]
+    def derivation(self) -> tuple[Nodes, list[PlacedRule]]:
+        """For a match of the hidden root: the external nodes below it, and the rules in pre-order."""
+        steps: list[PlacedRule] = []
+        pending: list[tuple[SubgraphMatch, Nodes]] = [(self, ())]
+        while pending:
+            match, external = pending.pop()
+            (dot, _, nodes, *_), taken = match.item, match.taken
+            placed = dict(zip((*dot.rule.external, *dot.bound), (*external, *nodes), strict=True))
+            atoms = [(atom, taken[at]) for at, atom in enumerate(dot.rule.atoms)]
+            edges = tuple(edge for atom, edge in atoms if not atom.nonterminal)
+            steps.append(PlacedRule(dot.index, tuple(placed[name] for name in dot.rule.nodes), edges))
+            for atom, child in reversed(atoms):
+                if atom.nonterminal:
+                    pending.append((child, tuple(placed[name] for name in atom.nodes)))
+        return steps[0].nodes, steps[1:]
 
 
 # These two are plain tuples, since millions are made.
 _Item = tuple[Dot, "_SearchGoal", Nodes, Parts, float, float, float, Any, Any]
 """Dot, goal, the nodes of ``Dot.bound``, parts, gain, cost, penalty, the item before, and what it took."""
+_PARTS: Final = 3
+_BEFORE, _TAKEN = 7, 8
 _Extension = tuple[Parts, Nodes, Positions, float, float, float, Any]
 """What a match or an edge adds to an item: parts, nodes, their positions, gain, cost, penalty, and itself."""
 
 _Meeting = tuple[dict[int, list[_Item]], dict[int, list[_Extension]]]
 """Items and extensions that agree on the known nodes, each by level."""
-
-
-def _taken(match: SubgraphMatch) -> dict[int, Any]:
-    """The edge or the match for each atom of the top rule, by the atom's index."""
-    taken, item = {}, match.item
-    while before := item[7]:
-        taken[before[0].lookup.atom], item = item[8], before
-    return taken
 
 
 class _SearchGoal:
@@ -133,7 +151,8 @@ class SubgraphSearch:
 
     @property
     def matches(self) -> list[SubgraphMatch]:
-        return [match for match in self._root.matches.values() if match.parts]
+        """Those with an edge or a label. Bare nodes would match anywhere."""
+        return [match for match in self._root.matches.values() if min(match.parts, default=0) < 0]
 
     def growing(self, matches: Sequence[SubgraphMatch]) -> SubgraphSearch:
         """A new search, which starts from these matches' edges and keeps their derivations' parts whole."""
@@ -143,7 +162,7 @@ class SubgraphSearch:
         for match in pending:
             search._wholes.add(edges := tuple(part for part in match.parts if part < 0))
             search._held.update(edges)
-            pending += (child for child in _taken(match).values() if isinstance(child, SubgraphMatch))
+            pending += (child for child in match.taken.values() if isinstance(child, SubgraphMatch))
         return search
 
     def run(self, budget: int, progress: Callable[[int], None]) -> bool:
@@ -160,24 +179,6 @@ class SubgraphSearch:
             if self.work >= reported + _REPORT_EVERY:
                 progress(reported := self.work)
         return True
-
-    def derivation(self, match: SubgraphMatch) -> tuple[Nodes, list[PlacedRule]]:
-        """The external nodes of one of ``matches``, and its rules in pre-order."""
-        steps, pending = [], [(match, ())]
-        while pending:
-            match, external = pending.pop()
-            dot, _, nodes, *_ = match.item
-            rule, taken = self._planner.rules[dot.rule], _taken(match)
-            placed = dict(zip(rule.external, external, strict=True)) | dict(
-                zip(dot.bound, nodes, strict=True)
-            )
-            atoms = [(atom, taken[at]) for at, atom in enumerate(rule.atoms)]
-            edges = tuple(edge for atom, edge in atoms if not atom.nonterminal)
-            steps.append(PlacedRule(dot.rule, tuple(map(placed.__getitem__, rule.nodes)), edges))
-            for atom, child in reversed(atoms):
-                if atom.nonterminal:
-                    pending.append((child, tuple(map(placed.__getitem__, atom.nodes))))  # type: ignore[arg-type]
-        return steps[0].nodes, steps[1:]
 
     def _schedule(
         self, level: int, task: Callable[..., None], first: Any, second: Any, count: int = 0
@@ -198,7 +199,9 @@ class SubgraphSearch:
             tuple([nodes[at] for at in lookup.ends_at])
         ):
             level = int(
-                cost + penalty + (self._node_cost if item[3] and lookup.unknown and not lookup.known else 0)
+                cost
+                + penalty
+                + (self._node_cost if item[_PARTS] and lookup.unknown and not lookup.known else 0)
             )
             for own, extensions in found.items():
                 self._schedule(level + own, self._join_item, item, extensions, len(extensions))
@@ -214,7 +217,7 @@ class SubgraphSearch:
                 self._offer(goal, match, known, meetings)
         if (meeting := meetings.get(ends := tuple([nodes[at] for at in lookup.ends_at]))) is None:
             meeting = meetings[ends] = {}, {}
-        if item[3] and not known:
+        if item[_PARTS] and not known:
             level += int(self._node_cost)
         meeting[0].setdefault(level, []).append(item)
         for own, extensions in meeting[1].items():
@@ -239,8 +242,8 @@ class SubgraphSearch:
 
     def _join_item(self, item: _Item, extensions: list[_Extension], count: int) -> None:
         """One item meets the first ``count`` extensions of a level. Later ones come to it themselves."""
-        apart = set(item[3]).isdisjoint
-        self.work += count + len(item[3]) // _PARTS_A_UNIT
+        apart = set(item[_PARTS]).isdisjoint
+        self.work += count + len(item[_PARTS]) // _PARTS_A_UNIT
         for extension in extensions[:count]:
             if apart(extension[0]):
                 self._join(item, extension)
@@ -249,7 +252,7 @@ class SubgraphSearch:
         apart = set(extension[0]).isdisjoint
         self.work += count + len(extension[0]) // _PARTS_A_UNIT
         for item in items[:count]:
-            if apart(item[3]):
+            if apart(item[_PARTS]):
                 self._join(item, extension)
 
     def _join(self, item: _Item, extension: _Extension) -> None:
@@ -289,7 +292,7 @@ class SubgraphSearch:
                 earlier.gain, earlier.item = gain, item
             return
         around = parts[first_node] if not goal.anchors and first_node < len(parts) else -1
-        rivals = goal.rivals.setdefault((ends or around, len(parts), dot.rule), [])
+        rivals = goal.rivals.setdefault((ends or around, len(parts), dot.index), [])
         rivals.insert(rank := bisect_right(rivals, 1e-9 - gain), -gain)
         crowd = goal.crowds[around] = goal.crowds.get(around, 0) + (not rank)
         penalty = _RIVAL_PENALTY * math.log(1 + rank) + (math.log(crowd / _CROWD) if crowd > _CROWD else 0)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -64,7 +64,7 @@ def select(
     progress: Progress,
 ) -> Shortlist:
     """``grammar`` starts with the nonterminal that was searched for."""
-    ordered = _by_bound(network, grammar, matches)
+    ordered = [match for _, match in bounded(network, grammar, matches)]
     leaders, others = _leaders(network, ordered, None if top is None else 2 * top + _SPARE, overlap)
     if not (matches := [*sorted(leaders, key=lambda match: len(match.parts)), *others]):
         return Shortlist([], 0, 0, False)
@@ -89,21 +89,21 @@ def select(
     return Shortlist([scored for _, scored in apart[:top]], len(ordered), unscored, apart[:top] != apart)
 
 
-def best_apart(
-    network: Network, grammar: Grammar, matches: Sequence[SubgraphMatch], top: int | None
-) -> list[SubgraphMatch]:
-    """The best matches by their bounds, of which no two share an edge or a label."""
+def without_shared_edges(matches: Iterable[SubgraphMatch]) -> list[SubgraphMatch]:
+    """Each match that shares no edge or label with one that was kept before it."""
     taken: set[int] = set()
-    best = []
-    for match in _by_bound(network, grammar, matches):
+    kept = []
+    for match in matches:
         if taken.isdisjoint(match.edges):
             taken.update(match.edges)
-            best.append(match)
-    return best[:top]
+            kept.append(match)
+    return kept
 
 
-def _by_bound(network: Network, grammar: Grammar, matches: Sequence[SubgraphMatch]) -> list[SubgraphMatch]:
-    """Those of a size that the grammar allows, and within one graph, by the log ratio of their derivation."""
+def bounded(
+    network: Network, grammar: Grammar, matches: Sequence[SubgraphMatch]
+) -> list[tuple[float, SubgraphMatch]]:
+    """Those of a size that the grammar allows, and within one graph, each after its bound. Best first."""
     if len(network.graphs) > 1:
         matches = [match for match in matches if network.graph_of(match.nodes, match.edges) is not None]
     counts = [len(match.nodes) for match in matches]
@@ -114,12 +114,14 @@ def _by_bound(network: Network, grammar: Grammar, matches: Sequence[SubgraphMatc
     }
     bounds = [match.gain + by_size[count] for match, count in zip(matches, counts, strict=True)]
     order = sorted(range(len(matches)), key=lambda at: -bounds[at])
-    return [matches[at] for at in order if bounds[at] > -math.inf]
+    return [(bounds[at], matches[at]) for at in order if bounds[at] > -math.inf]
 
 
 def _counted_parts(network: Network, match: SubgraphMatch) -> Sequence[int]:
-    """Overlap is measured in edges that join nodes, if there are any."""
-    return [~edge for edge in match.edges if len(network.edges[edge].nodes) > 1] or match.parts
+    """Overlap is measured in edges that join nodes, or else in labels."""
+    return [~edge for edge in match.edges if len(network.edges[edge].nodes) > 1] or [
+        ~edge for edge in match.edges
+    ]
 
 
 def _leaders(
@@ -173,14 +175,14 @@ def _ranked(
     scores: Sequence[Score],
 ) -> list[tuple[int, ScoredMatch]]:
     """``scores`` are under the rules alone. One that the parser did not settle gets the search's bound."""
-    bounded = []
+    settled = []
     for match, score in zip(matches, scores, strict=False):
         if score.log_probability is None:
             own = min(0.0, match.gain - math.fsum(network.gains[edge] for edge in match.edges))
             score = replace(score, at_least=own if score.at_least is None else max(own, score.at_least))
-        bounded.append(score)
+        settled.append(score)
     ranked = []
-    for at, score in enumerate(with_factors(bounded, grammar, observations[: len(bounded)])):
+    for at, score in enumerate(with_factors(settled, grammar, observations[: len(settled)])):
         if (value := score.at_least if score.log_probability is None else score.log_probability) is not None:
             symmetries = log_automorphisms(graphs[at]) - observations[at].log_symmetry
             expected = network.log_expected(matches[at].nodes, matches[at].edges)

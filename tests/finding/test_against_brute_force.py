@@ -72,7 +72,7 @@ def brute_force(grammar, network):
     for edges in subsets(range(len(whole.edges))):
         touched = {node for edge in edges for node in whole.edges[edge].nodes}
         for lone in subsets(sorted(set(network) - touched)):
-            if nodes := sorted({*touched, *lone}):
+            if edges and (nodes := sorted({*touched, *lone})):
                 own = [
                     Edge(whole.edges[e].label, tuple(map(nodes.index, whole.edges[e].nodes))) for e in edges
                 ]
