@@ -110,7 +110,7 @@ def find(
         _tell_absent_labels(prepared)
     gaps = {
         f"the search used up its budget of {budget:,}": not passes.main_ended,
-        "the fallback rules, which derive nearly anything, were searched only in part": not passes.fallback_ended,
+        "the grammar’s fallback rules were searched only in part": not passes.fallback_ended,
         f"{plural(shortlist.unscored, 'match', 'matches')} had only a lower bound": shortlist.unscored,
         "some edges or nodes lack a number that the grammar declares": prepared.unnumbered,
     }

@@ -1,0 +1,3 @@
+from workbench.pages.find.page import FindPage
+
+PAGE = FindPage
