@@ -36,6 +36,7 @@ _DESTINATIONS = {
     "Learn: fit the grammar's weights": "learn",
     "Induce: find a grammar": "induce",
     "Parse: explain a probability": "parse",
+    "Find: search it for the grammar's instances": "find",
     "Mixture: learn a mixture": "mixture",
     "Correspondences: match to the mixture": "correspondences",
     "Debug: check the mixture": "debug",
