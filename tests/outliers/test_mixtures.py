@@ -112,3 +112,9 @@ def test_a_component_for_one_graph_does_not_hide_it_even_through_a_file():
     *others, own, fresh = core.find_outliers(model, [*graphs, twin], samples=100)
     assert all(each.in_training for each in (*others, own)) and not fresh.in_training
     assert own.rank == 1 and own.p_value < 0.01 < fresh.p_value
+
+
+def test_a_mixture_of_one_graph_has_nothing_to_judge_it_by():
+    graph = path("ab", name="alone")
+    [found] = core.find_outliers(core.learn_mixtures([graph]), [graph], samples=100)
+    assert found.p_value is None and "nothing is left of the model" in found.reason

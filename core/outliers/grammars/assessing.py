@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -54,6 +55,15 @@ def assess_with_grammar(
     effort = Effort() if samples is None else Effort(samples, fewest=samples)
     tests = GrammarTests(forest, counts, effort, seed, stage)
     GrammarReasons(tests, data).explain(stage("explaining"))
+    for found, graph in zip(tests.assessments, graphs, strict=True):
+        for oddities in (
+            found.of_structure,
+            found.of_numbers,
+        ):  # A hyperedge on two nodes is not in graph.edges.
+            oddities[:] = (
+                replace(own, edges=tuple(at for at in own.edges if at < graph.number_of_edges()))
+                for own in oddities
+            )
     return tests.assessments
 
 

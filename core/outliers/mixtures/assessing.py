@@ -62,6 +62,8 @@ def assess_with_mixture(
         found[g].in_training = bool(own_shares.any())
         if result:
             by_size[len(graphs[g])].append((g, result))
+        elif found[g].in_training:
+            found[g].give_up("nothing is left of the model without this graph")
         else:
             _without_probability(found[g], mixture, graphs[g], seed)
     counts = {nodes: samples or _sample_count(nodes, len(by_size)) for nodes in by_size}
@@ -156,7 +158,7 @@ def _measure(
 def _measure_chunk(
     mixture: Mixture, graphs: Sequence[nx.Graph], shares: np.ndarray | None, seed: int
 ) -> list[Measured | None]:
-    """None for a graph that no correspondence was found for."""
+    """None for a graph that no correspondence was found for, or that the whole mixture rests on."""
     batch, components = encode(graphs, mixture.schema), mixture.components
     logs, best = match(components, batch, seed, None if shares is None else shares > 0)
     found: list[Measured | None] = []
@@ -167,7 +169,7 @@ def _measure_chunk(
         measured = _best(components, logs[g], options, batch)
         if measured and shares is not None and shares[g].any():
             held_out = _held_out(mixture, graph, logs[g], options, shares[g], seed)
-            measured = held_out._replace(flattered=measured.structure) if held_out else measured
+            measured = held_out._replace(flattered=measured.structure) if held_out else None
         found.append(measured)
     return found
 

@@ -10,7 +10,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from core.mixture.attributes import Layout
+from core.mixture.attributes import Layout, as_numbers
 from core.mixture.data.batch import encode
 from core.mixture.model import Distributions, Mixture, slots
 from core.numbers import plural
@@ -49,11 +49,11 @@ class MixtureReasons:
             z = np.nan_to_num(deviations(layout, features, values))
             for item, columns in layout.numeric.items():
                 for row, column in np.argwhere(abs(z[:, columns]) > 1).tolist():
-                    at, (thing, _, oddity) = (row, columns.start + column), things[row]
+                    at, (thing, record, oddity) = (row, columns.start + column), things[row]
                     mean, deviation = float(values.mean[at]), float(values.deviation[at])
                     name = f"{item.name}[{column}]" if item.size > 1 else item.name
                     usual = mean - USUAL_DEVIATIONS * deviation, mean + USUAL_DEVIATIONS * deviation
-                    text = odd_number(thing, name, mean + z[at] * deviation, *usual)
+                    text = odd_number(thing, name, (as_numbers(record[item.name]) or ())[column], *usual)
                     events.append(
                         (-abs(z[at]), Oddity(text, oddity.nodes, oddity.edges, None, oddity.model_nodes))
                     )
