@@ -25,10 +25,10 @@ from core.grammar.rules import Grammar
 from core.graphs.hypergraph import Hypergraph
 
 _RANKS = 1, 2
-_SMALL_RULES = 200
+_SMALL_RULES = 50
 """A grammar with at most so many rules for each class is always parsed whole."""
-_LEAST_KEPT = 0.5
-"""The rules of one rank must have this share of each class's probability."""
+_LEAST_KEPT = 0.3
+"""The rules of one rank must have this share of each class's probability. A fallback has 0.25 at most."""
 _FUSED_CYCLES = 3
 
 _RingSystems = frozenset[Hashable]

@@ -1,6 +1,7 @@
 """Classifying graphs with a grammar and painting the rules that decided, for the Debug page."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from core.drawing import Style, draw_graph, draw_rule, rule_colour, to_svg
 from core.grammar.classes import ClassName
 from core.grammar.notation import grammar_from_text
 from core.grammar.rules import Grammar
+from core.graphs.hypergraph import Hypergraph
 from core.notices import collected
 from core.numbers import format_number
 from workbench.jobs.worker import stage
@@ -20,8 +22,10 @@ from workbench.state.dataset import Dataset
 COLOURS = rule_colour(0), rule_colour(1)
 """Of the first class and the second."""
 
-_NEUTRAL, _LEAST_SPAN = "#c8ccd2", 0.5
-_FAINT = Style(opacity=0.25)
+_KINDS = "node", "edge"
+_NEUTRAL, _FAINT = "#c8ccd2", 0.35
+_LEAST_SPAN, _CERTAIN = 0.1, 1000.0
+"""In nats: the least that gets a full colour, and what stands for a weight of 0."""
 _MOST_WITH_EDGE_LABELS = 12
 _grammar = lru_cache(maxsize=1)(grammar_from_text)
 
@@ -53,32 +57,42 @@ def weigh_rules(text: str, graph: Dataset, first: ClassName, second: ClassName) 
 
 
 def paint(graph: Dataset, evidence: ClassEvidence | None, chosen: int | None) -> EvidencePictures:
-    """Each part in the colour of the class that its rule speaks for, or only the ``chosen`` rule's.
-
-    A click on a part reports its rule's place in the evidence.
-    """
-    structure, rules = graph.hypergraph(0), evidence.rules if evidence else ()
-    nodes, edges = dict[int, Style](), dict[int, Style]()
-    each = np.nan_to_num([rule.nats / len(rule.uses) for rule in rules], posinf=1e9, neginf=-1e9)
-    span = max(_LEAST_SPAN, *abs(each[abs(each) < 1e9]), 0)
-    for place in reversed(range(len(rules))) if evidence else ():
-        assert evidence
-        colour = _blend(COLOURS[int(each[place] < 0)], 1 if place == chosen else abs(each[place]) / span)
-        favoured = evidence.classes[int(each[place] < 0)]
-        tooltip = f"<{rules[place].rule.left}>: {format_number(abs(each[place]))} nats for {favoured}"
-        for use in rules[place].uses:
-            if place == chosen or use.direct:
-                opacity = 1.0 if chosen in (None, place) else _FAINT.opacity
-                made = Style(fill=colour, opacity=opacity, tooltip=tooltip, click=str(place))
-                drawn = Style(stroke=colour, size=2.5, opacity=opacity, tooltip=tooltip, click=str(place))
-                links = [edge for edge in use.edges if len(structure.edges[edge].nodes) > 1]
-                for styles, keys, style in (nodes, use.nodes, made), (edges, links, drawn):
-                    styles |= {key: style for key in keys if place == chosen or key not in styles}
+    """The graph, and the ``chosen`` rule. A click on a part reports the place of the rule that made it."""
+    structure = graph.hypergraph(0)
+    styles = _styles(structure, evidence, chosen) if evidence else {}
+    nodes, edges = ({at: style for (own, at), style in styles.items() if own == kind} for kind in _KINDS)
     labelled = sum(len(edge.nodes) > 1 for edge in structure.edges) <= _MOST_WITH_EDGE_LABELS
     picture = to_svg(draw_graph(structure, node_styles=nodes, edge_styles=edges, edge_labels=labelled))
-    if chosen is None:
+    if evidence is None or chosen is None:
         return EvidencePictures(picture, "")
-    return EvidencePictures(picture, to_svg(draw_rule(Grammar((rules[chosen].rule,), structure.directed), 0)))
+    alone = Grammar((evidence.rules[chosen].rule,), structure.directed)
+    return EvidencePictures(picture, to_svg(draw_rule(alone, 0)))
+
+
+def _styles(graph: Hypergraph, evidence: ClassEvidence, chosen: int | None) -> dict[tuple[str, int], Style]:
+    """Each use of a rule spreads its nats evenly over its nodes and edges. With ``chosen``, only those do."""
+    nats, makers = defaultdict[tuple[str, int], float](float), dict[tuple[str, int], int]()
+    for place, rule in enumerate(evidence.rules):
+        for use in rule.uses:
+            parts = [("node", node) for node in use.nodes]
+            parts += [("edge", edge) for edge in use.edges if len(graph.edges[edge].nodes) > 1]
+            for part in parts:
+                if use.direct:
+                    makers.setdefault(part, place)
+                if chosen in (None, place):
+                    nats[part] += np.clip(rule.nats / len(rule.uses), -_CERTAIN, _CERTAIN) / len(parts)
+    span, styles = max([_LEAST_SPAN, *map(abs, nats.values())]), {}
+    for part, place in makers.items():
+        side, size = int(nats.get(part, 0) < 0), abs(nats.get(part, 0))
+        strength = size / span if chosen is None else float(size > 0)
+        tooltip = f"Made by <{evidence.rules[place].rule.left}>"
+        tooltip += f". {format_number(size)} nats for “{evidence.classes[side]}”" * (size > 0)
+        style = Style(opacity=1 if part in nats else _FAINT, tooltip=tooltip, click=str(place))
+        colour = _blend(COLOURS[side], strength)
+        styles[part] = (
+            replace(style, fill=colour) if part[0] == "node" else replace(style, stroke=colour, size=2.5)
+        )
+    return styles
 
 
 def _blend(colour: str, share: float) -> str:

@@ -20,7 +20,7 @@ from workbench.widgets.menu import Menu
 from workbench.widgets.table import Column, Table
 
 _CHOOSE = "Click a rule in the table, or a part of the graph."
-_LONGEST_RULE = 44
+_LONGEST_RULE = 48
 
 
 class EvidenceCard:
@@ -126,11 +126,11 @@ def _verdict(evidence: ClassEvidence) -> str:
     if abs(odds) < 1e-9:
         return "Neither class leads."
     if np.isinf(odds):
-        return f"It is impossible in class {first if odds < 0 else second}."
+        return f"It is impossible in class “{first if odds < 0 else second}”."
     totals = [sum(max(sign * rule.nats, 0) for rule in evidence.rules) for sign in (1, -1)]
     return (
-        f"Class {second if odds < 0 else first} leads by {format_number(abs(odds))} nats. Rules give "
-        f"{format_number(totals[0])} to {first}, and {format_number(totals[1])} to {second}."
+        f"Class “{second if odds < 0 else first}” leads by {format_number(abs(odds))} nats. Rules give "
+        f"{format_number(totals[0])} to “{first}”, and {format_number(totals[1])} to “{second}”."
     )
 
 
@@ -149,7 +149,7 @@ def _columns(evidence: ClassEvidence) -> list[Column]:
     texts = [*(rule_to_text(rule.rule) for rule in rules), "the priors", "all other derivations"]
     weights = [
         Column(
-            f"In {name}", [*(r.weights[side] for r in rules), *blanks], "{:.3g}".format, True, "Its weight."
+            f"In “{name}”", [*(r.weights[side] for r in rules), *blanks], "{:.3g}".format, True, "Its weight."
         )
         for side, name in enumerate(evidence.classes)
     ]
@@ -163,5 +163,5 @@ def _columns(evidence: ClassEvidence) -> list[Column]:
         Column("Nats", list(map(abs, nats)), format_number, True, "Uses × the log-ratio of the two weights."),
         Column("Uses", [*(len(rule.uses) for rule in rules), *blanks], numeric=True),
         *weights,
-        Column("Numbers", [*numbers, *blanks], help="Where the classes' copies are in the grammar."),
+        Column("Rule numbers", [*numbers, *blanks], help="Where the classes' copies are in the grammar."),
     ]

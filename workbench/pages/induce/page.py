@@ -47,9 +47,10 @@ class InducePage(Page[InduceState]):
         self._debug = button(
             "Classify",
             self._open_debug,
+            variant="text",
             description="Make this the current grammar, and see on Debug how it classifies",
         )
-        self.review = review = ReviewCards(self.visitor, self._save, self._check)
+        self.review = review = ReviewCards(self.visitor, (self._debug, self._save), self._check)
         data = DataPicker(self.visitor, extras={"New samples of this grammar": self._sample}, width=190)
         controls = toolbar(
             data,
@@ -58,9 +59,8 @@ class InducePage(Page[InduceState]):
             self._settings.by_class,
             run_controls(self.run, self._status),
             self._settings.drawer,
-            self._debug,
             self._open,
-            styles={"padding-top": "4px", "flex-wrap": "wrap"},
+            styles={"padding-top": "4px"},
         )
         self.run.param.watch(self._refresh, CHANGES)
         self._refresh()

@@ -41,7 +41,7 @@ def _shapes(result: Review) -> list[tuple[Any, ...]]:
 
 
 class ReviewCards:
-    def __init__(self, visitor: Visitor, save: Any, check: Any) -> None:
+    def __init__(self, visitor: Visitor, actions: tuple[Any, ...], check: Any) -> None:
         self._visitor = visitor
         self._reviewing = LatestJob(visitor.jobs, "induce.review", "Comparing with the data")
         self._painting = LatestJob(visitor.jobs, "induce.paint", "Painting the data")
@@ -60,7 +60,7 @@ class ReviewCards:
             Label("Real graphs", "heading"),
         )
         self.note = Label("", "muted")
-        self.rules_card = card(self._rules_title, self.note, self.rules, actions=(save,))
+        self.rules_card = card(self._rules_title, self.note, self.rules, actions=actions)
 
         self.real = _gallery("Real graphs", card_width=135, card_height=95, empty_text=_NO_REAL)
         self.samples = _gallery("Samples", card_width=135, card_height=95, empty_text=_NO_SAMPLES)
