@@ -91,7 +91,7 @@ def run(
     graphs: Sequence[nx.Graph], test: Sequence[nx.Graph], sizes: int, baselines: bool, jobs: int
 ) -> Evaluation:
     """Every method, and also the pruned mixture."""
-    options = {"test": test, "seed": SEED, "jobs": jobs} | (
+    options = {"methods": ["mixture"], "test": test, "seed": SEED, "jobs": jobs} | (
         {} if test else {"splits": SPLITS, "sizes": sizes}
     )
     result = evaluate(graphs, matchers=(["rrwm"] if test else None) if baselines else [], **options)

@@ -9,23 +9,47 @@ from typing import Any, get_args
 
 import numpy as np
 
+from core import limits
 from core.errors import InputError
 from core.files import PathLike, parse_json, read_text, write_text
 from core.formats.foreign_grammars import refuse_fggs
 from core.mixture.attributes import MISSING, OTHER, AttributeModel, Kind, Layout, Owner, Schema, label_key
-from core.mixture.model import Component, Distributions, Mixture, MixtureModel, slots, tied_presence
+from core.mixture.model import (
+    MOST_PARAMETERS,
+    Component,
+    Distributions,
+    Mixture,
+    MixtureModel,
+    parameters_in,
+    slots,
+    tied_presence,
+)
 from core.notices import notice
 
 FORMAT, VERSION = "graftwork-mixture", 2
 MOST_MODEL_NODES = 500
-_MOST_PARAMETERS = 50_000_000
 _FORM = ("directed", "multigraph")
 
 Record = dict[str, Any]
 
 
 def read_mixture(path: PathLike) -> MixtureModel:
-    """Read a mixture file (.json), with one mixture or one for each class."""
+    """Read a mixture file (.json), with one mixture or one for each class.
+
+    Parameters
+    ----------
+    path : str or Path
+
+    Returns
+    -------
+    MixtureModel
+
+    Examples
+    --------
+    >>> import core
+    >>> core.read_mixture(core.example_path("mixtures/planted.json")).mixture().component_sizes
+    [5, 6, 7]
+    """
     try:
         return mixture_from_text(read_text(path))
     except InputError as error:
@@ -33,14 +57,36 @@ def read_mixture(path: PathLike) -> MixtureModel:
 
 
 def write_mixture(model: MixtureModel, path: PathLike) -> None:
-    """Write a mixture file at full precision. An earlier file stays whole if that fails."""
-    write_text(path, mixture_to_text(model))
+    """Write a mixture file at full precision. An earlier file stays whole if that fails.
+
+    Parameters
+    ----------
+    model : MixtureModel
+    path : str or Path
+
+    Examples
+    --------
+    >>> import core, tempfile
+    >>> model = core.read_mixture(core.example_path("mixtures/planted.json"))
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     core.write_mixture(model, f"{folder}/copy.json")
+    ...     core.read_mixture(f"{folder}/copy.json").mixture().component_sizes
+    [5, 6, 7]
+    """
+    text = mixture_to_text(model)
+    if len(text) > limits.FILE_BYTES:
+        raise InputError(
+            f"the file would pass the limit of {limits.FILE_BYTES // 2**20} MB", source=str(path)
+        )
+    write_text(path, text)
 
 
 def mixture_to_text(model: MixtureModel) -> str:
     """A model of simple undirected graphs is written as version 1, which every release reads."""
     form = {key: True for key in _FORM if getattr(model.schema, key)}
     record: Record = {"format": FORMAT, "version": VERSION if form else 1, **form}
+    if model.interrupted:
+        record["interrupted"] = True
     if model.schema.attributes:
         record["attributes"] = [_attribute_record(item) for item in model.schema.attributes]
     records = [[_component_record(c, model.schema) for c in mixture.components] for mixture in model.mixtures]
@@ -122,7 +168,8 @@ def mixture_from_text(text: str) -> MixtureModel:
     if len({label_key(mixture.class_name) for mixture in mixtures}) < len(mixtures):
         raise InputError("two classes have the same name")
     priors = _shares([mixture.prior for mixture in mixtures], "classes' priors")
-    return MixtureModel(tuple(replace(item, prior=p) for item, p in zip(mixtures, priors, strict=True)))
+    weighted = tuple(replace(item, prior=p) for item, p in zip(mixtures, priors, strict=True))
+    return MixtureModel(weighted, record.get("interrupted") is True)
 
 
 @contextmanager
@@ -217,12 +264,11 @@ def _attribute(entry: Record) -> AttributeModel:
 
 def _require_room(schema: Schema, mixtures: list[Record]) -> None:
     components = [entry for mixture in mixtures for entry in _objects(mixture, "components")]
-    sizes = [len(entry["nodes"]) + 1 for entry in components if isinstance(entry.get("nodes"), list)]
-    if max(sizes, default=0) > MOST_MODEL_NODES + 1:
+    sizes = [len(entry["nodes"]) for entry in components if isinstance(entry.get("nodes"), list)]
+    if max(sizes, default=0) > MOST_MODEL_NODES:
         raise InputError(f"a component has more nodes than the limit of {MOST_MODEL_NODES}")
-    per_node, per_pair = (1 + 2 * len(side.centre) + side.outcomes for side in (schema.nodes, schema.edges))
-    if sum(size * per_node + size**2 * per_pair for size in sizes) > _MOST_PARAMETERS:
-        raise InputError(f"the model has more parameters than the limit of {_MOST_PARAMETERS:,}")
+    if parameters_in(schema, sizes) > MOST_PARAMETERS:
+        raise InputError(f"the model has more parameters than the limit of {MOST_PARAMETERS:,}")
 
 
 def _mixture(record: Record, schema: Schema) -> Mixture:

@@ -1,4 +1,12 @@
-"""Which attributes a model describes, and their values as rows of sufficient statistics."""
+"""Which attributes a model describes, and their values as rows of sufficient statistics.
+
+Take x with the centre 2 and the scale 4, and a label from (C, O). A node with x = 10 and the label O is
+
+    [1,   1, 2, 4,   0, 1, 0, 0]        a count;  x is given, z, z²;  C, O, other, none
+
+Log densities are linear in such rows, and their sums are all that the M step needs. The models are those of
+Torsello and Rossi's slide "Modeling the Attributes", with labels added.
+"""
 
 import math
 import unicodedata

@@ -1,4 +1,8 @@
-"""Class posteriors, responsibilities, confusion and misfit."""
+"""Class posteriors, responsibilities, confusion and misfit.
+
+Bayes' rule gives P(class | g) ∝ prior × P(g | class). With equal priors and log-likelihoods of −10 and −12,
+the posteriors are 0.88 and 0.12. The same rule within a class gives each component's *responsibility*.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -179,7 +183,34 @@ def classify_graphs(
     jobs: Jobs = 1,
     progress: Progress = silent,
 ) -> Classification:
-    """Weigh the graphs under every class, with beams of width ``samples``, or wider where in doubt."""
+    """Weigh the graphs under every class.
+
+    Parameters
+    ----------
+    model : MixtureModel
+    graphs : list of NetworkX graphs
+    samples : int
+        The width of the beams. They widen by themselves where the class is in doubt.
+    seed : int
+    jobs : int or Dask client
+        How many processes, or -1 for all cores. It does not change the result.
+    progress : callable, optional
+        Hears how many graphs are done, and of how many.
+
+    Returns
+    -------
+    Classification
+        By graph: the ``predicted`` class, the ``posteriors`` and the likeliest of its ``components``.
+
+    Examples
+    --------
+    >>> import core, networkx as nx
+    >>> model = core.read_mixture(core.example_path("mixtures/drawings.json"))
+    >>> graphs = core.read_graphs(core.example_path("mixtures/drawings_test.jsonl"))[:2]
+    >>> result = core.classify_graphs(model, graphs)
+    >>> result.predicted, result.accuracy
+    (('house', 'house'), 1.0)
+    """
     require_usable(graphs)
     require_suitable(graphs, model)
     graphs = without_strays(graphs, model.schema, model.mixtures)

@@ -2,6 +2,15 @@
 
 Nodes are given by position: i in the component, h in ``list(graph.nodes)``. M has a row for each model
 node and then one for "external" (i = m), and a column for each graph node and then one for "absent" (h = n).
+
+A correspondence σ gives each graph node its own model node, or calls it one of k external nodes. Its weight
+w(σ) is the product on Torsello and Rossi's slide "Probability of Observing a Graph", and
+
+    P(g | component) = Σ_σ k! · w(σ) / |Aut g|
+
+is their sum in "Overcoming the Bias", with the k! that makes all graphs add up to 1. M[i, h] is the share of
+that sum in which model node i is graph node h. The example in ``model`` has the weights 0.288, 0.048 and
+0.0064, so its one graph node has the column (0.84, 0.14, 0.02).
 """
 
 import math
@@ -66,10 +75,35 @@ def correspond(
     runs: int = RUNS,
     seed: int = 0,
 ) -> Correspondences:
-    """Find P(graph | component) and M, from ``runs`` independent runs of ``samples`` correspondences.
+    """Find P(graph | component), and the matrix M of the chances that a model node is a graph node.
 
-    The default method is "exact" up to 50,000 correspondences. Beyond that it is "beam", widened for as long
-    as its runs disagree. "best" searches as hard, while "beam" by name keeps to the given effort.
+    Parameters
+    ----------
+    mixture : Mixture
+    component : int
+        Its position in the mixture.
+    graph : NetworkX graph
+    method : {"exact", "beam", "slides", "best"}, optional
+        The default is "exact" up to 50,000 correspondences. Beyond that it is "beam", widened for as long as
+        its runs disagree. "best" searches as hard, while "beam" by name keeps to the given effort.
+    pinned, forbidden : list of (model node, graph node)
+        Cells of M that every correspondence has, and that none has.
+    samples, runs : int
+        So many correspondences are drawn in each of so many independent runs.
+    seed : int
+
+    Returns
+    -------
+    Correspondences
+        The ``score``, the ``matrix``, and the ``matches`` that were found with their ``shares``.
+
+    Examples
+    --------
+    >>> import core, networkx as nx
+    >>> stars = core.learn_mixtures([nx.star_graph(3)] * 8).mixture()
+    >>> found = core.correspond(stars, 0, nx.star_graph(3))
+    >>> found.method, found.matrix.shape, bool(found.matrix[:, 0].max() > 0.9)  # The hub is known.
+    ('exact', (5, 5), True)
     """
     require_suitable([graph], mixture)
     pairing = pair_up(mixture, component, graph).constrained(pinned, forbidden)

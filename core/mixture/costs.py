@@ -1,4 +1,9 @@
-"""Splits a graph's log-probability over its nodes and edges."""
+"""Splits a graph's log-probability over its nodes and edges.
+
+If a share p(σ) of P(g) comes from the correspondence σ, then log Σ w(σ) = Σ p(σ) log w(σ) + the entropy of p.
+Each log w(σ) is a sum over nodes and pairs, so the first part splits among them. Two correspondences that
+weigh 0.1 each give log 0.2 = log 0.1 + log 2.
+"""
 
 from collections import Counter
 from dataclasses import dataclass, replace

@@ -41,6 +41,8 @@ class MixtureClassifier(ClassifierMixin, BaseEstimator):
     model_ : MixtureModel
     classes_ : array
 
+    Examples
+    --------
     >>> import networkx as nx
     >>> graphs, names = [nx.path_graph(4), nx.complete_graph(4)] * 3, ["path", "clique"] * 3
     >>> MixtureClassifier().fit(graphs, names).predict([nx.complete_graph(4)]).tolist()

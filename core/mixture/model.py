@@ -1,5 +1,17 @@
-"""Mixtures of naive graph models, as frozen values. Treat their arrays as read-only."""
+"""Mixtures of naive graph models, as frozen values. Treat their arrays as read-only.
 
+A component keeps each of its nodes with a chance θ, adds external nodes while a coin of chance θ̄ comes up,
+and joins each pair with a chance τ (Torsello and Rossi's slides "Generative Graph Model" and "External Nodes
+Generation"). With θ = (0.9, 0.6) and θ̄ = 0.2, a graph of one node can arise in three ways:
+
+    it is node 0       0.9 × 0.4 × 0.8        = 0.288
+    it is node 1       0.1 × 0.6 × 0.8        = 0.048
+    it is external     0.1 × 0.4 × 0.2 × 0.8  = 0.0064
+
+Each way is a *correspondence*, and the graph's probability is their sum, 0.3424.
+"""
+
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +21,9 @@ import numpy as np
 from core.errors import InputError
 from core.mixture.attributes import MISSING, OTHER, Label, Layout, Schema, label_key
 from core.mixture.normal import log_cdf
+
+MOST_PARAMETERS = 50_000_000
+"""In all of a model."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +114,12 @@ def slots(schema: Schema, m: int) -> np.ndarray:
     return ((i < j) | (i > j) & schema.directed | (i == j) & schema.multigraph) & (i < m) & (j < m)
 
 
+def parameters_in(schema: Schema, sizes: Iterable[int]) -> int:
+    """How many numbers components of these sizes hold in memory."""
+    node, pair = (1 + 2 * len(side.centre) + side.outcomes for side in (schema.nodes, schema.edges))
+    return sum((m + 1) * node + (m + 1) ** 2 * pair for m in sizes)
+
+
 def tied_presence(layout: Layout, nodes: Distributions, presence: np.ndarray) -> np.ndarray:
     """``presence``, with θ = Φ(μ/σ) for the model's own nodes if an attribute is rectified."""
     if layout.rectified is None:
@@ -161,9 +182,25 @@ def _summary(layout: Layout, distributions: Distributions, presence: float) -> d
 
 @dataclass(frozen=True, eq=False)
 class MixtureModel:
-    """What a mixture file holds: one mixture for each class, or a single one with no class name."""
+    """What a mixture file holds: one mixture for each class, or a single one with no class name.
+
+    Attributes
+    ----------
+    mixtures : tuple of Mixture
+    classes : tuple
+        Their names, or nothing if the model has no classes.
+    interrupted : bool
+        Learning was stopped before its cross-validation, which resuming will make up for.
+
+    Examples
+    --------
+    >>> import core
+    >>> core.read_mixture(core.example_path("mixtures/drawings.json")).classes[:3]
+    ('house', 'envelope', 'kite')
+    """
 
     mixtures: tuple[Mixture, ...]
+    interrupted: bool = False
 
     @property
     def schema(self) -> Schema:
@@ -179,7 +216,24 @@ class MixtureModel:
         return keys.index(label_key(class_name)) if label_key(class_name) in keys else None
 
     def mixture(self, class_name: Label | None = None) -> Mixture:
-        """One class's mixture, or by default all classes as one mixture, weighted by their priors."""
+        """One class's mixture.
+
+        Parameters
+        ----------
+        class_name : optional
+            By default, all classes as one mixture, weighted by their priors.
+
+        Returns
+        -------
+        Mixture
+
+        Examples
+        --------
+        >>> import core
+        >>> model = core.read_mixture(core.example_path("mixtures/drawings.json"))
+        >>> len(model.mixture("arrow").components)
+        2
+        """
         if class_name is None:
             if len(self.mixtures) == 1:
                 return self.mixtures[0]
@@ -190,12 +244,3 @@ class MixtureModel:
             known = f"its classes are {', '.join(map(str, self.classes))}" if self.classes else "it has none"
             raise InputError(f"the model has no class {class_name!r}; {known}")
         return self.mixtures[position]
-
-    def with_mixture(self, mixture: Mixture) -> "MixtureModel":
-        """Replace the mixture of the same class, keeping that class's prior."""
-        position = self.find(mixture.class_name)
-        if position is None or mixture.schema != self.schema:
-            raise InputError("this mixture has another class or other attributes than the model")
-        mixtures = list(self.mixtures)
-        mixtures[position] = replace(mixture, prior=mixtures[position].prior)
-        return MixtureModel(tuple(mixtures))

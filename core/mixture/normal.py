@@ -1,4 +1,9 @@
-"""The normal distribution's tail, and the rectified Gaussian that rests on it."""
+"""The normal distribution's tail, and the rectified Gaussian that rests on it.
+
+On Torsello and Rossi's slide "Modeling the Attributes", one draw x ~ N(μ, σ²) decides both whether a node is
+present (x ≥ 0) and its weight. With μ = σ = 1 it is present with the chance Φ(1) = 0.84, and the weights that
+are seen average 1.29. So μ and σ are fitted with the absent draws counted as censored.
+"""
 
 import math
 from statistics import NormalDist

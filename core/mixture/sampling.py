@@ -1,4 +1,9 @@
-"""Draws graphs from a model."""
+"""Draws graphs from a model.
+
+The steps are those of Torsello and Rossi's slides "Generative Graph Model" and "External Nodes Generation".
+With the presences (0.9, 0.6), the uniforms (0.3, 0.7) keep only node 0. External nodes join it, each pair
+tosses a coin for its edge, and the nodes are shuffled, so that nothing tells which was which.
+"""
 
 import math
 from typing import Any

@@ -4,13 +4,17 @@ import json
 import networkx as nx
 import pytest
 
+from core import limits
 from core.errors import InputError
 from core.formats.mixture_file import mixture_from_text, mixture_to_text, read_mixture, write_mixture
 from core.mixture.examples import planted_mixture
+from core.mixture.learning.options import LearningOptions
+from core.mixture.learning.plan import plan_learning
 from core.mixture.learning.running import learn_mixtures
 from core.mixture.sampling import sample_from_mixture
 from core.mixture.scoring import score_with_mixture
 from tests.mixture.brute import mixture_of, random_record
+from tests.mixture.datasets import flows
 
 RECORD = random_record(0, (2,), ["v", "weight", "label"], ["x", "label"])
 
@@ -33,6 +37,20 @@ def test_a_learned_model_survives_a_round_trip_exactly(tmp_path):
     assert again.classes == ("<b>Zoë</b>", 7)
     assert mixture_to_text(again) == mixture_to_text(model)
     assert score_with_mixture(again.mixture(), graphs) == score_with_mixture(model.mixture(), graphs)
+
+
+@pytest.mark.parametrize("graphs", [flows(), sample_from_mixture(mixture_of(RECORD), 20, seed=0)])
+def test_no_model_is_learned_or_written_that_could_not_be_read(graphs, tmp_path, monkeypatch):
+    start = learn_mixtures(graphs, LearningOptions(iterations=1, ensemble="none"))
+    size = len(mixture_to_text(start))
+    monkeypatch.setattr(limits, "FILE_BYTES", size - 1)
+    with pytest.raises(InputError, match="fewer --components or --nodes"):
+        learn_mixtures(graphs)
+    with pytest.raises(InputError, match="would pass the limit"):
+        write_mixture(start, tmp_path / "model.json")
+    assert not list(tmp_path.iterdir())
+    monkeypatch.setattr(limits, "FILE_BYTES", 4 * size)
+    plan_learning(graphs)
 
 
 def test_a_learned_plain_model_lists_every_pair():

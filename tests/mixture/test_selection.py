@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -5,12 +7,14 @@ import pytest
 from core.errors import InputError
 from core.formats.mixture_file import mixture_from_text, mixture_to_text
 from core.mixture.classification import classify_graphs
-from core.mixture.examples import line_drawings
+from core.mixture.examples import line_drawings, planted_mixture
 from core.mixture.learning import ensemble, selection
+from core.mixture.learning.deviations import BANDWIDTHS, pooled_over_classes
 from core.mixture.learning.options import LearningOptions
 from core.mixture.learning.plan import plan_learning
 from core.mixture.learning.running import learn_mixtures, learning_rounds, run_plan
 from core.mixture.learning.selection import best_candidate, true_posteriors, will_choose
+from core.mixture.scoring import score_with_mixture
 from tests.mixture.datasets import flows, rings
 
 PRUNED = LearningOptions(ensemble="none")
@@ -82,16 +86,61 @@ def test_without_classes_only_a_named_ensemble_is_learned():
         LearningOptions(ensemble="rich")
 
 
-def test_an_interrupted_choice_keeps_the_pruned_model():
+def test_an_interrupted_choice_keeps_the_pruned_model_and_is_made_on_resuming(learned):
     calls = []
     stopped = run_plan(
         plan_learning(rings()),
         choosing=lambda: lambda *call: calls.append(call),
         should_stop=lambda: bool(calls),
     )
-    assert len(calls) == 1 and mixture_to_text(stopped.model) == mixture_to_text(
-        learn_mixtures(rings(), PRUNED)
+    pruned = learn_mixtures(rings(), PRUNED)
+    assert len(calls) == 1
+    assert mixture_to_text(stopped.model) == mixture_to_text(replace(pruned, interrupted=True))
+
+    resumed = run_plan(plan_learning(rings(), resume=mixture_from_text(mixture_to_text(stopped.model))))
+    assert resumed.choice.accuracies == learned.choice.accuracies and not resumed.model.interrupted
+    assert not will_choose(plan_learning(rings(), resume=pruned))
+
+
+def test_deviations_move_two_thirds_of_the_way_to_the_typical_one():
+    mixture = planted_mixture([3])
+    (own,) = mixture.components
+    wide = replace(own, nodes=replace(own.nodes, deviation=64 * own.nodes.deviation))
+    [first], [second] = pooled_over_classes([[own], [wide]], mixture.schema)
+    assert (first.nodes.deviation / own.nodes.deviation)[:, 0] == pytest.approx([4, 4, 4, 1])
+    assert (second.nodes.deviation / own.nodes.deviation)[:, 0] == pytest.approx([16, 16, 16, 64])
+
+
+def weighted_rings():
+    graphs, rng = rings(6), np.random.default_rng(0)
+    for graph in graphs:
+        for node in graph:
+            graph.nodes[node]["weight"] = rng.exponential()
+    return graphs
+
+
+@pytest.mark.parametrize(("asked", "kind"), [({}, "gaussian"), ({"weight": "rectified"}, "rectified")])
+def test_an_ensemble_rectifies_a_weight_only_when_asked_to(asked, kind):
+    graphs = weighted_rings()
+    assert learn_mixtures(graphs, PRUNED).schema.attributes[-1].kind == "rectified"
+    model = learn_mixtures(graphs, LearningOptions(ensemble="full"), attributes=asked)
+    assert model.schema.attributes[-1].kind == kind
+    again = mixture_from_text(mixture_to_text(model))
+    assert classify_graphs(again, graphs).log_likelihoods == pytest.approx(
+        classify_graphs(model, graphs).log_likelihoods
     )
+
+
+def test_held_out_scores_are_those_of_the_narrowed_ensemble():
+    graphs = weighted_rings()
+    plan = plan_learning(graphs)
+    search = plan.searches[0].afresh(plan.ensemble_schema)
+    families = ensemble.learn_families(search, ensemble.FINE, 6)
+    candidate = selection._Candidate(search.initial, families, search.batch, np.arange(6))
+    for bandwidth, found in zip(BANDWIDTHS, selection._scores(0, BANDWIDTHS, candidate), strict=True):
+        mixture = ensemble.summed(search.initial, families, "fine", bandwidth)
+        exact = [score.log_probability for score in score_with_mixture(mixture, graphs[:6])]
+        assert found - np.log(3) == pytest.approx(exact, abs=0.02)
 
 
 def test_large_data_gets_fewer_folds_and_components(monkeypatch):

@@ -49,7 +49,7 @@ class Query:
 
 
 @dataclass(frozen=True)
-class Term:
+class CostTerm:
     """One share of log P. ``links`` light its nodes in the pictures."""
 
     part: str
@@ -78,7 +78,7 @@ class Inspection:
     free: Score | None
     heaviest_share: float | None
     convergence: dict[Method, tuple[RunningEstimate, ...]]
-    terms: list[Term]
+    terms: list[CostTerm]
     matrix: np.ndarray
     draw_length: int
     draw: tuple[tuple[Cell | None, float], ...] = ()
@@ -175,27 +175,27 @@ def _draw(query: Query) -> list[MatchStep]:
     return steps if slides else steps[1:]  # The beam starts from the M that is already on show.
 
 
-def terms_of(mixture: Mixture, graph: nx.Graph, split: Split) -> list[Term]:
+def terms_of(mixture: Mixture, graph: nx.Graph, split: Split) -> list[CostTerm]:
     """Every term of a split, in words. They add up to its total."""
     names, ids = list(graph), mixture.components[split.component].node_ids
     links = {name: f"graph:{h}" for h, name in enumerate(names)}
     terms = [
-        Term(f"node {name}", likeliest_role(mixture, split, h), split.nodes[h], (links[name],))
+        CostTerm(f"node {name}", likeliest_role(mixture, split, h), split.nodes[h], (links[name],))
         for h, name in enumerate(names)
     ]
     dash = "→" if graph.is_directed() else "–"
     for (a, b), value in zip(graph.edges(), split.edges, strict=True):
         part = f"loop at {a}" if a == b else f"edge {a}{dash}{b}"
-        terms.append(Term(part, "present", value, (links[a], links[b])))
+        terms.append(CostTerm(part, "present", value, (links[a], links[b])))
     gaps = np.triu(split.gaps)
     for h, k in np.argwhere(gaps < -_LEAST_LISTED_GAP).tolist():
         ends = (f"graph:{h}", f"graph:{k}")
-        terms.append(Term(f"edge {_missing(graph, names[h], names[k])}", "missing", gaps[h, k], ends))
-    terms.append(Term("other pairs", "no edge", gaps[gaps >= -_LEAST_LISTED_GAP].sum()))
+        terms.append(CostTerm(f"edge {_missing(graph, names[h], names[k])}", "missing", gaps[h, k], ends))
+    terms.append(CostTerm("other pairs", "no edge", gaps[gaps >= -_LEAST_LISTED_GAP].sum()))
     for i, value in enumerate(split.absent):
         role = f"absent ({split.correspondences.matrix[i, -1]:.0%})"
-        terms.append(Term(f"model node {ids[i] + 1}", role, value, (f"model:{i}",)))
-    terms += [Term(name, "", value) for name, value in split.other.items()]
+        terms.append(CostTerm(f"model node {ids[i] + 1}", role, value, (f"model:{i}",)))
+    terms += [CostTerm(name, "", value) for name, value in split.other.items()]
     return [
         replace(term, value=float(term.value))
         for term in terms

@@ -2,6 +2,9 @@
 
 Graphs are given as colours: one for each node, and one for each link (links 2e and 2e + 1 are the two ways
 along edge e). Only the order of the colours matters.
+
+The path a–b–c has |Aut g| = 2, since a and c can swap. A sum over correspondences counts each way of drawing
+it twice, and so is divided by 2. If a and c have different labels, |Aut g| = 1.
 """
 
 from __future__ import annotations

@@ -1,7 +1,7 @@
 """What the kernels are given: graphs and a component, as flat arrays.
 
 The kernels see only simple graphs. All that lies between two nodes is one *edge* to them, and a node's loops
-are among its features: ``core.mixture.slots`` has the layout.
+are among its features: ``core.mixture.data.slots`` has the layout.
 """
 
 from typing import NamedTuple
@@ -21,8 +21,8 @@ class Graphs(NamedTuple):
     outgoing_start: np.ndarray  # by node: where its links begin in ``outgoing``
     outgoing: np.ndarray  # links, counted within their graph
     link_kind: np.ndarray  # links of one graph that look alike from their sources share a number, from 0
-    node_features: np.ndarray
-    edge_features: np.ndarray  # as seen along link 2e
+    node_features: np.ndarray  # [node, feature]
+    edge_features: np.ndarray  # [edge, feature], as seen along link 2e
 
 
 class Tables(NamedTuple):

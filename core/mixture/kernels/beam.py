@@ -3,6 +3,9 @@
 A partial correspondence is valued at the exact weight of its placed nodes and pairs, times a guess at the
 rest: messages from the neighbours still to place, and what the free model nodes are worth to later nodes.
 Each correspondence comes with 1 / (its chance of surviving), so the weighted sum is unbiased for P.
+
+Say that a beam of width 2 has children worth 0.6, 0.25, 0.1 and 0.05. The threshold is 0.4. The first child
+stays as it is, and one of the others is drawn, with the chance (its worth) / 0.4, and is then worth 0.4.
 """
 
 import math
@@ -18,7 +21,11 @@ from core.mixture.kernels.lookahead import TINY, degree_factors, edge_factors, n
 def _connected_order(
     graphs: Graphs, g: int, beliefs: np.ndarray, jitter: np.ndarray, order: np.ndarray
 ) -> None:
-    """Next comes the node with the most placed neighbours. Ties go to the confident, and to short cycles."""
+    """Next comes the node with the most placed neighbours. Ties go to the confident, and to short cycles.
+
+    A placed neighbour adds 1 to a node's priority. The tie-breakers are smaller: up to 0.5 for its strongest
+    belief, up to 0.5 of jitter, and 0.15 for each neighbour that is next to a placed node.
+    """
     node_start, edge_start, source, outgoing_start, outgoing, _, _, _ = graphs
     first, n, links = node_start[g], len(beliefs), 2 * edge_start[g]
     priority, reached = np.zeros(n), np.zeros(n, np.int64)
@@ -46,7 +53,7 @@ def _connected_order(
 @part
 def _threshold(values: np.ndarray, count: int, total: float, width: int) -> float:
     """The c with Σ min(1, value / c) = width, raised so that hopeless children do not fill the beam."""
-    floor = total * 0.01 / width**2
+    floor = total * 0.01 / width**2  # Children below this are together a small part of the estimate.
     threshold, above = total / width, 0
     while threshold > floor:
         rest, now_above = 0.0, 0
@@ -76,6 +83,10 @@ def _run_beam(
     log_boost: np.ndarray,
     proposals: np.ndarray,
 ) -> None:
+    """Place graph g's nodes in ``order``, and write the survivors to ``matches`` and ``log_boost``.
+
+    ``unary`` is from ``node_factors``, ``factors`` from ``edge_factors`` and ``advice`` from ``propagate``.
+    """
     node_start, edge_start, source, outgoing_start, outgoing, link_kind, _, _ = graphs
     messages, claims, beliefs = advice
     first, n, m, width = node_start[g], len(unary), len(gap) - 1, len(matches)
@@ -131,7 +142,7 @@ def _run_beam(
             for i in range(m + 1):
                 children[start + i] = base[i] * free[row, i] / ahead[parent, i]
             children[start + m] *= externals[row] + pending[step + 1, m]
-            if beliefs[h, m] > 0.05:
+            if beliefs[h, m] > 0.05:  # Below this, the guess at its part of k! is about 1.
                 scale *= (externals[row] + pending[step + 1, m] + beliefs[h, m] / 2) ** -beliefs[h, m]
             for slot in links:
                 link = outgoing[slot]
@@ -198,7 +209,8 @@ def search(
     """Fill ``matches``, ``log_boost`` and ``order`` for the chosen graphs, from one uniform a node.
 
     ``jitter``, unless it is empty, holds another uniform a node, which varies the order and the look-ahead.
-    ``proposals``, unless it is empty, records the choice that the first particle had at each step.
+    ``proposals``, unless it is empty, records the first particle's choice, as [step, model node].
+    ``order[node]`` lists each graph's nodes as they were placed.
     """
     by_degree, size = np.empty((2, 0, 0)), -1
     for g in chosen:

@@ -1,4 +1,8 @@
-"""The sum over all correspondences, depth first, so that those which start alike share that part's weight."""
+"""The sum over all correspondences, depth first, so that those which start alike share that part's weight.
+
+Two graph nodes and two model nodes give 7 correspondences. The first graph node is 0, 1 or external, and the
+second then has 2, 2 or 3 choices, each of which adds only its own factors.
+"""
 
 import math
 

@@ -1,6 +1,10 @@
 """Belief propagation over one graph, which tells the beam what the unplaced nodes will want.
 
 Nothing here has to be exact: it only steers, and the beam corrects for whatever it chose.
+
+Take a component that is the path 0–1–2, and a graph that is the path a–b–c. Alone, b suits every model node
+equally. The messages from a and c each say "be next to a node that I could be", and b's two neighbours rule
+out the ends, so the beam tries b = 1 first.
 """
 
 import math
@@ -14,12 +18,13 @@ from core.mixture.kernels.weights import edge_score
 KEPT = 0.3  # The share of its old value that a message keeps.
 DOUBT = 0.05  # Spread evenly over each message. Without it, symmetric graphs are steered too firmly.
 SURE = 14.0  # No presence is taken to be surer than this many nats.
-TINY = 1e-200
+TINY = 1e-200  # A floor that keeps what is possible above 0, and leaves room to multiply.
 _SUREST_USE = 0.9  # Or each of its neighbours would pay in full for one absent node.
 
 
 @part
 def _bounded_exp(value: float) -> float:
+    """Bounded so that a product of several neither overflows nor rounds to 0."""
     return math.exp(min(max(value, -120.0), 60.0))
 
 
@@ -60,14 +65,17 @@ def edge_factors(graphs: Graphs, tables: Tables, g: int) -> np.ndarray:
                 factor = odds[i, j]
                 if distinct[i, j] and external > NEVER / 2:
                     own = edge_score(edge, i, j, features, e) - max(no_edge[i, j], -SURE)
-                    factor = math.exp(min(max(own - external, -40), 20))
+                    factor = math.exp(min(max(own - external, -40), 20))  # A hub multiplies many.
                 factors[kind, i, j] = factors[back, j, i] = factor
     return factors
 
 
 @part
 def _expected_use(absent: np.ndarray, n: int) -> np.ndarray:
-    """The chance that each model node is present, with the odds scaled to suit a graph of n nodes."""
+    """The chance that each model node is present, with the odds scaled to suit a graph of n nodes.
+
+    Up to 6 bounded Newton steps bring the expected count within half a node of n, less 0.3 for external ones.
+    """
     m = len(absent)
     odds, filled = np.empty(m), np.empty(m)
     for i in range(m):
@@ -148,7 +156,7 @@ def propagate(
         for i in range(m + 1):
             messages[link, i] = 1.0 / (m + 1)
     turn = int(jitter[first] * 1e6) if len(jitter) and n else 0
-    for sweep in range(2 if n < 10 else 6):
+    for sweep in range(2 if n < 10 else 6):  # News crosses a small graph in one sweep each way.
         kept = KEPT if sweep else 0.0
         for step in range(n):
             h = (turn + (n - 1 - step if sweep % 2 else step)) % n
@@ -156,7 +164,7 @@ def propagate(
             for i in range(m + 1):
                 wish[i] = unary[h, i] * by_degree[0, len(links), i]
             wish[m] *= 1.0 + max(n - m, 0)
-            if turn and sweep < 2:
+            if turn and sweep < 2:  # The jitter's digits give each match a factor from 0.1 to 3.1.
                 for i in range(m):
                     wish[i] *= 0.1 + 3.0 * (jitter[first + h] * 1e4 * (i + 1) ** 2 % 1.0) ** 2
             for slot in links:
@@ -183,7 +191,7 @@ def propagate(
                     top += wish[i]
                     sent[i] = 0.0
                 for i in range(m + 1):
-                    if wish[i] > 1e-5 * top or i == m:
+                    if wish[i] > 1e-5 * top or i == m:  # Smaller wishes would not show in the message.
                         share = wish[i]
                         for j in range(m + 1):
                             sent[j] += share * factors[kind, i, j] * gap[i, j]

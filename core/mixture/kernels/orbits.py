@@ -14,7 +14,7 @@ from core.compiling import kernel, part
 
 @part
 def _mixed(first: np.uint64, second: np.uint64) -> np.uint64:
-    """A hash of two numbers in order."""
+    """A hash of two numbers in order. The odd multipliers are SplitMix64's."""
     value = (first + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15) + second
     value = (value ^ (value >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
     value = (value ^ (value >> np.uint64(29))) * np.uint64(0x94D049BB133111EB)
@@ -34,7 +34,8 @@ def identify(
 ) -> None:
     """Fill ``keys[row]``, equal within an orbit, and ``log_sizes[row]``, the log count of its members.
 
-    Where s is not plainly a product of swaps of twins, a correspondence counts as an orbit of its own.
+    Where s is not plainly a product of swaps of twins, a correspondence counts as an orbit of its own. The
+    colours are by node and by link, of one graph.
     """
     n = len(node_colours)
     marks, heard, near = np.empty(n, np.uint64), np.empty(n, np.uint64), np.zeros(n, np.uint64)

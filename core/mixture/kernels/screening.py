@@ -1,4 +1,8 @@
-"""How well a component's nodes alone suit each graph, at a small part of a beam's cost."""
+"""How well a component's nodes alone suit each graph, at a small part of a beam's cost.
+
+If two graph nodes both suit only model node 0, each alone would claim it. Raising its price until it is
+wanted once sends one of them to "external", as a correspondence would.
+"""
 
 import math
 
@@ -32,12 +36,12 @@ def price_nodes(graphs: Graphs, tables: Tables, fits: np.ndarray, choices: np.nd
                 top = max(top, tables.node[first + h, i])
             for i in range(m + 1):
                 relative = tables.node[first + h, i] - top
-                odds[h, i] = math.exp(relative) if relative > -40.0 else 0.0
+                odds[h, i] = math.exp(relative) if relative > -40.0 else 0.0  # Lost in rounding.
             fit += top
         for i in range(m):
             cheapness[i] = math.sqrt(limit[i])
         cheapness[m] = 1.0 + 0.5 * max(n - m, 0)
-        for sweep in range(9):
+        for sweep in range(9):  # Eight set the prices, and the last adds up.
             for i in range(m + 1):
                 demand[i] = TINY
             for h in range(n):

@@ -1,4 +1,8 @@
-"""The sampler of the slides: take model nodes in random order, draw a match from M, and condition M."""
+"""The sampler of the slides: take model nodes in random order, draw a match from M, and condition M.
+
+This is Torsello and Rossi's slide "Correspondence Sampler". Say that model node 0 has drawn graph node a, and
+that model nodes 0 and 1 are usually joined. Node 1 then loses a as a choice, and favours a's neighbours.
+"""
 
 import math
 
@@ -37,7 +41,8 @@ def draw(
     """Draw one correspondence a row of ``orders``, with −log of its proposal probability.
 
     ``guess`` is [model node, graph node or absent], with rows that add up to 1. ``history``, unless it is
-    empty, records that matrix after each step.
+    empty, records that matrix after each step. ``orders`` and ``uniforms`` are [row, step], ``matches`` is
+    [row, node of graph g], and ``log_boost`` is [row].
     """
     node_start, edge_start, source, outgoing_start, outgoing, link_kind, _, _ = graphs
     no_edge = tables.no_edge

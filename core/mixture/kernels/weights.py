@@ -1,4 +1,9 @@
-"""Exact weights of given correspondences, and the sums that EM takes over them."""
+"""Exact weights of given correspondences, and the sums that EM takes over them.
+
+log w(σ) has a term for each matched or external node, each absent model node, each edge, and each pair of
+graph nodes without one (Torsello and Rossi's slide "Probability of Observing a Graph"). Under a model with
+θ = (0.9, 0.6) and τ = 0.8, matching both ends of one edge gives log 0.9 + log 0.6 + log 0.8.
+"""
 
 import math
 
@@ -7,7 +12,8 @@ import numpy as np
 from core.compiling import kernel, part
 from core.mixture.kernels.arrays import NEVER, Graphs, Tables
 
-NEGLIGIBLE = 1e-6
+NEGLIGIBLE = 1e-6  # A correspondence with a smaller share is not counted.
+_BOUND = 30.0  # Nats. It keeps a certain edge, whose log(1 − τ) is NEVER, from swamping a sum.
 
 
 @part
@@ -70,7 +76,9 @@ def accumulate(
 ) -> None:
     """Sum features by model node and by pair, and count the pairs that could have had an edge.
 
-    An edge counts at [i, j] alone, for the way of its first link. [m, m] gets all with an external node.
+    ``nodes`` is [model node, feature], ``edges`` [model node, model node, feature], and ``pairs`` has no last
+    axis. An edge counts at [i, j] alone, for the way of its first link. [m, m] gets all
+    those with an external node.
     """
     node_start, edge_start, source, _, _, _, node_features, edge_features = graphs
     m = len(nodes) - 1
@@ -128,18 +136,20 @@ def removal_ratios(graphs: Graphs, tables: Tables, matches: np.ndarray, shares: 
                 change[i] = node[h, m] - node[h, i]
                 for other in range(first, last):
                     if other != h:
-                        change[i] += max(no_edge[m, m], -30.0) - max(no_edge[i, matches[row, other]], -30.0)
+                        change[i] += max(no_edge[m, m], -_BOUND) - max(
+                            no_edge[i, matches[row, other]], -_BOUND
+                        )
             for e in range(edge_start[g], edge_start[g + 1]):
                 i, j = matches[row, first + source[2 * e]], matches[row, first + source[2 * e + 1]]
                 gain = edge_score(edge, m, m, features, e) - edge_score(edge, i, j, features, e)
-                gain -= max(no_edge[m, m], -30.0) - max(no_edge[i, j], -30.0)
+                gain -= max(no_edge[m, m], -_BOUND) - max(no_edge[i, j], -_BOUND)
                 change[i] += gain
                 change[j] += gain
             for i in range(m):
                 if change[i] == np.inf:
                     unused[i] += share * math.exp(-absent[i])
                 else:
-                    moved[i] += share * math.exp(min(change[i], 30.0))
+                    moved[i] += share * math.exp(min(change[i], _BOUND))
         for i in range(m):
             ratios[g, i] = max(unused[i], moved[i])
     return ratios

@@ -1,4 +1,9 @@
-"""Expected counts for one component, and the edge chances and number of parameters that they call for."""
+"""Expected counts for one component, and the edge chances and number of parameters that they call for.
+
+Say that a graph is one edge, and that two correspondences share it as 0.8 and 0.2. The first puts the edge on
+the model's pair (0, 1) and the second on (0, 2). Then node 0 was seen once, node 1 and the edge (0, 1) 0.8
+times, and node 2 and the edge (0, 2) 0.2 times. The parameters are D in ``message_length``.
+"""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,9 @@
-"""One E-step and one M-step, on the graphs of one class."""
+"""One E step and one M step, on the graphs of one class.
+
+The E step shares each graph among the components and their correspondences, by their posterior. A lone node
+that is model node 0 with the chance 0.84 counts as 0.84 of a sighting of it. The M step refits every
+parameter to those counts. This is the loop on Torsello and Rossi's slide "Learning the Model".
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

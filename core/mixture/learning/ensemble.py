@@ -12,18 +12,20 @@ affords them a single component. So a class of 12 graphs can have these families
 | exemplars | 12 | one graph alone, as in a kernel density estimate |
 
 The *coarse* ensemble has the first two families, the *fine* one the other three, and the *full* one all five.
-The families of an ensemble weigh the same.
+The families of an ensemble weigh the same. ``deviations`` then adjusts their Gaussians for classifying.
 """
 
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from core.mixture.attributes import Layout
+from core.mixture.attributes import Layout, Schema
 from core.mixture.data.batch import GraphBatch, stream
 from core.mixture.learning.counts import count
+from core.mixture.learning.deviations import narrowed, pooled_over_classes
 from core.mixture.learning.em import Trainer
 from core.mixture.learning.m_step import fit_component
 from core.mixture.learning.search import Search
@@ -35,12 +37,15 @@ from core.numbers import plural
 COARSE, FINE = ("pruned", "wholes"), ("groups", "neighbourhoods", "exemplars")
 ENSEMBLES = {"none": ("pruned",), "coarse": COARSE, "fine": FINE, "full": COARSE + FINE}
 BEAM = 8
-MOST_ANCHORS = 32
+FEWEST_ANCHORS, MOST_ANCHORS = 3, 32
+"""Anchors are the graphs of a class that get an exemplar and a neighbourhood."""
+FEWEST_COMPONENTS = {"coarse": 3, "fine": 9, "full": 12}
+"""What a class gets, besides its pruned components, where there is no room for more."""
 MOST_NUMBERS = 1_000_000
 """In the parameters of all classes. It bounds the file's size and the time that classifying takes."""
 
-_STARTS = 3
-_GROUP = 3
+_STARTS = 3  # Of wholes, and of groups.
+_GROUP = 3  # Graphs in a group or a neighbourhood.
 _ITERATIONS = {"wholes": 6, "groups": 4}
 
 Families = Mapping[str, Sequence[Component]]
@@ -105,18 +110,32 @@ def _neighbourhoods(trainer: Trainer, exemplars: Sequence[Component], anchors: l
     return fitted
 
 
+def pooled(by_class: Sequence[Families], schema: Schema) -> list[Families]:
+    """Each class's families, once each family's deviations are pooled over the classes."""
+    found = {name: pooled_over_classes([own[name] for own in by_class], schema) for name in by_class[0]}
+    return [{name: found[name][k] for name in found} for k in range(len(by_class))]
+
+
+def pruned_family(search: Search, pruned: Mixture) -> Sequence[Component]:
+    """The pruned components, refitted once if the search has other attribute models than they have."""
+    batch, old = search.batch, replace(search.batch, schema=pruned.schema)
+    if batch.schema == pruned.schema:
+        return pruned.components
+    uniforms = batch.uniforms(search.options.seed, pruned.class_name, "ensemble")
+    return Trainer(batch, uniforms, BEAM).maximise(Trainer(old, uniforms, BEAM).expect(pruned)).components
+
+
 def describe_sizes(sizes: Sequence[int]) -> str:
     """Such as "2 components of 4, 5 nodes". Many components get only their range."""
     listed = map(str, sizes) if len(sizes) <= 6 else [" to ".join(map(str, sorted({min(sizes), max(sizes)})))]
     return f"{plural(len(sizes), 'component')} of {', '.join(listed)} nodes"
 
 
-def summed(pruned: Mixture, families: Families, ensemble: str) -> Mixture:
-    """An ensemble as one mixture. The pruned components keep their ids, and the others follow on."""
-    families = {"pruned": pruned.components, **families}
-    components, last = [], max(component.id for component in pruned.components)
+def summed(empty: Mixture, families: Families, ensemble: str, bandwidth: float) -> Mixture:
+    """An ensemble as one mixture. Any pruned components keep their ids, and the others follow on."""
+    components, ids = [], itertools.count(1 + max((c.id for c in families.get("pruned", ())), default=-1))
     for name in ENSEMBLES[ensemble]:
-        for component in pruned.with_components(list(families[name])).components:
-            last += name != "pruned"
-            components.append(component if name == "pruned" else replace(component, id=last))
-    return pruned.with_components(components)
+        for component in empty.with_components(list(families[name])).components:
+            numbered = component if name == "pruned" else replace(component, id=next(ids))
+            components.append(narrowed(numbered, empty.schema, bandwidth) if name in FINE else numbered)
+    return empty.with_components(components)

@@ -1,4 +1,9 @@
-"""The M-step: parameters from expected counts, with priors that keep every graph possible."""
+"""The M step: parameters from expected counts, with priors that keep every graph possible.
+
+Given the correspondences, each node and pair is fitted alone (Torsello and Rossi's slide "Updating the
+Model"). A node seen in 7 of 9 graphs gets the presence (7 + ½) / (9 + 1) = 0.75, and one seen in all 9 gets
+0.95, where maximum likelihood would make a graph without it impossible.
+"""
 
 from dataclasses import dataclass
 
@@ -11,8 +16,8 @@ from core.mixture.model import Component, Distributions, slots, tied_presence
 from core.mixture.normal import fit_censored, fit_truncated
 
 # Variances are in units of the attribute's variance over all the data.
-LEAST_VARIANCE = 0.05**2
-FIRST_VARIANCE = 0.1
+LEAST_VARIANCE = 0.05**2  # So that no Gaussian collapses on repeated values.
+FIRST_VARIANCE = 0.1  # The guess for a node that has been seen once.
 POOLING = 4.0, 50.0  # The fewest and the most pseudo-counts of the component's pooled variance.
 _POOLING_PRIOR = 100.0  # Squared degrees of freedom, which speak for the fewest.
 EXTERNAL_PRIOR = 5.0  # Pseudo-counts of the background, for external nodes and edges.

@@ -1,6 +1,6 @@
 """Minimum message length (MML): the nats that it takes to state a model, and then the graphs under it.
 
-For D parameters and N graphs, Torsello and Rossi's slides give
+For D parameters and N graphs, Torsello and Rossi's slide "Minimum Message Length Criterion" gives
 
     (D / 2) log(N / 2π) + ½ log(π D) − 1 − Σ log P(g)
 

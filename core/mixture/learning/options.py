@@ -36,6 +36,8 @@ class LearningOptions:
     seed : int
         The same seed gives the same model.
 
+    Examples
+    --------
     >>> LearningOptions(ensemble="none").prune
     True
     """

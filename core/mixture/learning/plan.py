@@ -11,6 +11,7 @@ from core.mixture.data.batch import encode, form_of, require_usable
 from core.mixture.data.strays import without_strays
 from core.mixture.data.suitability import require_suitable
 from core.mixture.learning.attribute_choice import as_label, choose_attributes
+from core.mixture.learning.file_size import require_storable
 from core.mixture.learning.options import LearningOptions
 from core.mixture.learning.search import Search
 from core.mixture.learning.start import node_limit
@@ -21,11 +22,17 @@ from core.numbers import plural
 
 @dataclass(frozen=True, eq=False)
 class LearningPlan:
-    """A search for each class, its training graphs, and what the user should know about them."""
+    """A search for each class, its training graphs, and what the user should know about them.
+
+    ``ensemble_schema`` has the attribute models for an ensemble. ``resumes_finished`` says that the searches
+    start from a model which needs no cross-validation: one that is complete, or was edited.
+    """
 
     searches: tuple[Search, ...]
     members: tuple[list[nx.Graph], ...]
     notices: tuple[str, ...]
+    ensemble_schema: Schema
+    resumes_finished: bool
 
     @property
     def options(self) -> LearningOptions:
@@ -85,7 +92,21 @@ def plan_learning(
         if None in groups and len(groups) > 1:
             notice(f"Left out {plural(len(groups.pop(None)), 'graph')} without a class.")
         searches = _searches(groups, validation, schema, resume, options or LearningOptions())
-    return LearningPlan(searches, tuple(groups.values()), tuple(notices))
+    finished = resume is not None and not resume.interrupted
+    is_fixed = finished or "rectified" in (attributes or {}).values()
+    for_ensembles = schema if is_fixed else _unrectified(schema)
+    require_storable(searches)
+    return LearningPlan(searches, tuple(groups.values()), tuple(notices), for_ensembles, finished)
+
+
+def _unrectified(schema: Schema) -> Schema:
+    """Gaussians in place of a rectified one, which ties a node's presence to its weight.
+
+    A node that was seen once has a presence of 3/4, and so a deviation as large as its mean. Its weight
+    would then say next to nothing.
+    """
+    kinds = (replace(a, kind="gaussian") if a.kind == "rectified" else a for a in schema.attributes)
+    return replace(schema, attributes=tuple(kinds))
 
 
 def _searches(

@@ -1,4 +1,9 @@
-"""Greedy pruning of nodes and components by message length."""
+"""Greedy pruning of nodes and components by message length.
+
+With 100 graphs a parameter costs 1.38 nats. If a node has three, and the graphs lose 2.5 nats without it,
+then removing it saves 1.6. As on Torsello and Rossi's slide "Minimum Message Length Criterion", the loss is
+worked out from the correspondences that were already sampled, and the best removal is tried first.
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -10,7 +15,7 @@ from core.mixture.learning.message_length import parameter_cost
 from core.mixture.matching.samplers import log_sum
 from core.numbers import plural
 
-_REFITS = 4
+_REFITS = 4  # The most EM iterations that a removal gets to prove itself.
 
 
 @dataclass(frozen=True)

@@ -88,14 +88,17 @@ def run_plan(
     jobs = resolve_jobs(jobs)
     with processes_kept(jobs):
         pruned = _run_searches(plan, jobs, progress, should_stop)
-        if not will_choose(plan) or should_stop():
+        if not will_choose(plan):
             return pruned
+        interrupted = replace(pruned, model=replace(pruned.model, interrupted=True))
+        if should_stop():
+            return interrupted
         try:
             choice = choose_model(plan, pruned.model, jobs=jobs, progress=choosing(), should_stop=should_stop)
-        except InputError:
+        except (InputError, InterruptedError):  # A signal may end the workers too.
             if not should_stop():
                 raise
-            return pruned
+            return interrupted
     if not choice.steps:
         return replace(pruned, choice=choice)
     model = MixtureModel(tuple(step.mixture for step in choice.steps))
@@ -182,12 +185,16 @@ def learn_mixtures(
         Start from this model, and keep its attribute models.
     jobs : int or Dask client
         Shares out the classes. It does not change the result.
+    progress : callable, optional
+        Hears how many steps of EM and pruning are done, and of about how many.
 
     Returns
     -------
     MixtureModel
         The pruned model or, where cross-validation finds that it classifies better, an ensemble.
 
+    Examples
+    --------
     >>> import networkx as nx
     >>> learn_mixtures([nx.path_graph(3)] * 20).mixture().component_sizes
     [3]
@@ -206,8 +213,20 @@ def learn_steps(
 ) -> Iterator[Round]:
     """``learn_mixtures``, one step of every class at a time. The last round's ``model`` is its result.
 
-    It takes the same parameters, and ``validation`` graphs, whose likelihood each step reports too.
+    Parameters
+    ----------
+    graphs, options, attributes, resume
+        As in ``learn_mixtures``.
+    validation : list of NetworkX graphs, optional
+        Each step reports their likelihood too.
 
+    Yields
+    ------
+    Round
+        The ``model`` so far, each class's latest of the ``steps``, and whether learning has ``finished``.
+
+    Examples
+    --------
     >>> import networkx as nx
     >>> [turn.model.mixture().component_sizes for turn in learn_steps([nx.path_graph(3)] * 8)][-1]
     [3]

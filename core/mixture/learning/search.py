@@ -1,9 +1,10 @@
 """Learning one mixture, as an iterator of steps."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from core.mixture.attributes import Schema
 from core.mixture.data.batch import GraphBatch, stream
 from core.mixture.learning.em import EStep, Trainer
 from core.mixture.learning.options import LearningOptions
@@ -13,7 +14,7 @@ from core.mixture.model import Mixture
 
 Status = Literal["running", "converged", "iteration_cap"]
 
-_HARD_ITERATIONS = 6
+_HARD_ITERATIONS = 6  # With best matches alone, where nodes have no numbers.
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,15 @@ class Search:
     batch: GraphBatch
     validation: GraphBatch | None
     options: LearningOptions
+
+    def afresh(self, schema: Schema) -> "Search":
+        """The same search with no components to resume from, for a schema with the same features."""
+        return Search(
+            replace(self.initial, schema=schema, components=()),
+            replace(self.batch, schema=schema),
+            self.validation and replace(self.validation, schema=schema),
+            self.options,
+        )
 
     def all_steps(self) -> Iterator[LearningStep]:
         """Every restart, one after another."""

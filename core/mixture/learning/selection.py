@@ -7,11 +7,11 @@ posteriors have been softened or sharpened as fits the held-out graphs best. Wit
     none 0.90    coarse 0.90    fine 0.95    full 0.94
 
 the fine ensemble wins, if its lead of 0.05 is more than half a point and more than half its standard error.
-Otherwise the candidates are level, and the pruned model stays.
+Otherwise the candidates are level, and the pruned model stays. The fine ensemble's merit also picks the
+bandwidth.
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -22,10 +22,20 @@ import numpy as np
 
 from core.mixture.data.batch import GraphBatch, encode, stream
 from core.mixture.learning import ensemble
-from core.mixture.learning.em import Trainer
-from core.mixture.learning.ensemble import BEAM, COARSE, ENSEMBLES, FINE, learn_families
+from core.mixture.learning.deviations import BANDWIDTHS, narrowed
+from core.mixture.learning.ensemble import (
+    BEAM,
+    COARSE,
+    ENSEMBLES,
+    FEWEST_ANCHORS,
+    FINE,
+    Families,
+    learn_families,
+)
 from core.mixture.learning.plan import LearningPlan
 from core.mixture.learning.search import LearningStep, Search, better
+from core.mixture.matching import samplers
+from core.mixture.matching.factors import factors_of
 from core.mixture.matching.samplers import log_sum, normalised
 from core.mixture.model import Mixture, MixtureModel
 from core.numbers import plural
@@ -35,11 +45,11 @@ from core.progress import Progress, silent
 FOLDS = 3
 ENOUGH = 250
 """No further fold is made once so many graphs have been held out."""
-LEVEL = 0.005
+LEVEL = 0.005  # A lead in merit that is too small to count.
 _POWERS = (3.0, 2.0, 1.4, 1.0, 0.7, 0.5, 0.35, 0.25, 0.15, 0.1)
 _SLIP = 0.01  # The chance of a wrong label, so that no single graph sets the power.
-_FEWEST_ANCHORS = 3
-_COARSE_COMPONENTS = 6
+_FEWEST_RIVALS = 5  # A fine family weighs a held-out graph under this many classes, or a third of them.
+_COARSE_COMPONENTS = 6  # The room that is set aside for the coarse families of a class.
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +63,7 @@ class EnsembleChoice:
     reason: str
     accuracies: dict[str, float] = field(default_factory=dict)
     held_out: int = 0
+    bandwidth: float = BANDWIDTHS[0]
     steps: tuple[LearningStep, ...] = ()
 
     @property
@@ -76,8 +87,13 @@ class _Fold(NamedTuple):
     labels: np.ndarray
 
 
-class _StoppedError(Exception):
-    pass
+class _Candidate(NamedTuple):
+    """Families of one class, to be summed for the ``wanted`` ones of the ``held_out`` graphs."""
+
+    empty: Mixture
+    families: Families
+    held_out: GraphBatch
+    wanted: np.ndarray
 
 
 def will_choose(plan: LearningPlan) -> bool:
@@ -86,8 +102,7 @@ def will_choose(plan: LearningPlan) -> bool:
     if options.ensemble != "auto":
         return options.ensemble != "none"
     sized = options.components or options.nodes is not None or not options.prune or options.best_match
-    resumed = any(search.initial.components for search in plan.searches)
-    return len(plan.searches) > 1 and not (sized or resumed)
+    return len(plan.searches) > 1 and not (sized or plan.resumes_finished)
 
 
 def choose_model(
@@ -98,12 +113,16 @@ def choose_model(
     progress: Progress = silent,
     should_stop: Callable[[], bool] = bool,
 ) -> EnsembleChoice:
-    """Choose among the candidates, unless the options name one, and learn it from all the graphs."""
+    """Choose among the candidates, unless the options name one, and learn it from all the graphs.
+
+    It raises InterruptedError once ``should_stop``.
+    """
     room = ensemble.affordable_components(plan.searches) - _COARSE_COMPONENTS
     anchors, asked = min(room // len(FINE), ensemble.MOST_ANCHORS), plan.options.ensemble
-    rounds = [COARSE] * (room >= 0) + [FINE] * (anchors >= _FEWEST_ANCHORS)
+    rounds = (room >= 0) + (anchors >= FEWEST_ANCHORS)  # The coarse families, and then the fine ones.
     folds = list(_folds(plan)) if asked == "auto" and rounds else []
-    done, total = 0, (len(folds) * len(rounds) + 1) * len(plan.searches)
+    # The pruned model, each round and the final ensemble are learned and then scored, class by class.
+    done, total = 0, 2 * (len(folds) * (1 + rounds) + 1) * len(plan.searches)
 
     def each(function: Callable[[Any], Any], tasks: Sequence[Any]) -> list[Any]:
         nonlocal done
@@ -111,26 +130,28 @@ def choose_model(
         with closing(ordered_map(function, tasks, at_most(jobs, len(tasks)))) as found:  # type: ignore[type-var]
             for result in found:
                 if should_stop():
-                    raise _StoppedError
+                    raise InterruptedError
                 results.append(result)
                 progress(done := done + 1, total)
         return results
 
-    try:
-        if asked != "auto":
-            choice = EnsembleChoice(asked, "it was asked for")
-        elif not rounds:
-            choice = EnsembleChoice("none", "an ensemble of graphs this large would be too large")
-        elif not folds:
-            choice = EnsembleChoice("none", "there are too few graphs to cross-validate")
-        else:
-            choice = _cross_validate(plan, folds, rounds, anchors, each)
-        if choice.ensemble != "none":
-            learn = partial(_ensemble_step, choice.ensemble, max(anchors, _FEWEST_ANCHORS))
-            steps = each(learn, list(zip(plan.searches, pruned.mixtures, strict=True)))
-            choice = replace(choice, steps=tuple(steps))
-    except _StoppedError:
-        return EnsembleChoice("none", "learning was interrupted")
+    if asked != "auto":
+        choice = EnsembleChoice(asked, "it was asked for")
+    elif not rounds:
+        choice = EnsembleChoice("none", "an ensemble of graphs this large would be too large")
+    elif not folds:
+        choice = EnsembleChoice("none", "there are too few graphs to cross-validate")
+    else:
+        choice = _cross_validate(plan, folds, anchors, each)
+    if choice.ensemble != "none":
+        searches = [search.afresh(plan.ensemble_schema) for search in plan.searches]
+        learn = partial(_families, ENSEMBLES[choice.ensemble], max(anchors, FEWEST_ANCHORS))
+        learned = each(learn, list(zip(searches, pruned.mixtures, strict=True)))
+        summed = [
+            replace(search, initial=ensemble.summed(search.initial, own, choice.ensemble, choice.bandwidth))
+            for search, own in zip(searches, ensemble.pooled(learned, plan.ensemble_schema), strict=True)
+        ]
+        choice = replace(choice, steps=tuple(each(_measured, summed)))
     progress(total, total)
     return choice
 
@@ -152,7 +173,7 @@ def _folds(plan: LearningPlan) -> Iterator[_Fold]:
         searches, held, labels = [], [], []
         for k, (search, members, number) in enumerate(zip(plan.searches, plan.members, numbers, strict=True)):
             kept = [members[g] for g in np.flatnonzero(number != fold)]
-            searches.append(replace(search, batch=encode(kept, schema), validation=None))
+            searches.append(replace(search, batch=encode(kept, schema), validation=None).afresh(schema))
             held += [members[g] for g in np.flatnonzero(number == fold)]
             labels += [k] * (len(members) - len(kept))
         if held:
@@ -162,36 +183,54 @@ def _folds(plan: LearningPlan) -> Iterator[_Fold]:
 
 
 def _cross_validate(
-    plan: LearningPlan,
-    folds: Sequence[_Fold],
-    rounds: Sequence[Sequence[str]],
-    anchors: int,
-    each: Callable[..., list],
+    plan: LearningPlan, folds: Sequence[_Fold], anchors: int, each: Callable[..., list]
 ) -> EnsembleChoice:
+    """Tables hold log P(g | class) under one candidate, as [held-out graph, class]."""
     labels = np.concatenate([fold.labels for fold in folds])
-    tasks = [(search, fold.held_out) for fold in folds for search in fold.searches]
     log_priors, classes = np.log([search.initial.prior for search in plan.searches]), len(plan.searches)
-    by_family: dict[str, list[np.ndarray]] = defaultdict(list)
-    for names in rounds:
-        for scores in each(partial(_held_out_scores, names, anchors), tasks):
-            for name, column in scores.items():
-                by_family[name].append(column)
-        tables = {  # [held-out graph, class]
-            name: np.column_stack([np.concatenate(columns[k::classes]) for k in range(classes)])
-            for name, columns in by_family.items()
-        }
-        candidates = {
-            name: log_sum(np.stack([tables[family] for family in families], axis=-1))
-            for name, families in ENSEMBLES.items()
-            if set(families) <= set(tables)
-        }
-        merits = {name: true_posteriors(table, log_priors, labels) for name, table in candidates.items()}
-        if merits["none"].mean() > 1 - LEVEL:
-            break
+
+    searches = [search for fold in folds for search in fold.searches]
+    rich = [search.afresh(plan.ensemble_schema) for search in searches]
+    pruned_mixtures = each(_pruned, searches)
+
+    def learned(names: Sequence[str]) -> list[Families]:
+        found = each(partial(_families, names, anchors), list(zip(rich, pruned_mixtures, strict=True)))
+        by_fold = (found[first : first + classes] for first in range(0, len(found), classes))
+        return [own for part in by_fold for own in ensemble.pooled(part, plan.ensemble_schema)]
+
+    def tables(
+        owners: list[Search], families: list[Families], wanted: np.ndarray, bandwidths: Sequence[float] = (1,)
+    ) -> np.ndarray:
+        by_fold = np.split(wanted, np.cumsum([len(fold.labels) for fold in folds])[:-1])
+        graphs = [
+            (fold.held_out, np.flatnonzero(column))
+            for fold, rows in zip(folds, by_fold, strict=True)
+            for column in rows.T
+        ]
+        parts = zip(owners, families, graphs, strict=True)
+        tasks = [_Candidate(search.initial, own, *held_out) for search, own, held_out in parts]
+        found = each(partial(_scores, plan.options.seed, bandwidths), tasks)
+        return np.stack([np.hstack(found[k::classes]) for k in range(classes)], axis=-1)
+
+    def merit(table: np.ndarray) -> np.ndarray:
+        return true_posteriors(table, log_priors, labels)
+
+    everything = np.ones((len(labels), classes), bool)
+    (pruned,) = tables(searches, [{"pruned": mixture.components} for mixture in pruned_mixtures], everything)
+    candidates, best = {"none": pruned}, 0
+    if can_be_beaten := merit(pruned).mean() <= 1 - LEVEL:
+        (candidates["coarse"],) = tables(rich, learned(COARSE), everything)
+    if can_be_beaten and anchors >= FEWEST_ANCHORS:
+        coarse, schema = candidates["coarse"], plan.ensemble_schema
+        rivals = coarse >= np.sort(coarse)[:, -min(max(_FEWEST_RIVALS, classes // 3 + 1), classes), None]
+        bandwidths = BANDWIDTHS if schema.nodes.numeric or schema.edges.numeric else BANDWIDTHS[:1]
+        fine = tables(rich, learned(FINE), rivals, bandwidths)
+        best = int(np.argmax([merit(table).mean() for table in fine]))
+        candidates |= {"fine": fine[best], "full": np.logaddexp(coarse, fine[best])}
     accuracies = {n: float(((t + log_priors).argmax(1) == labels).mean()) for n, t in candidates.items()}
-    winner = best_candidate(merits, accuracies)
+    winner = best_candidate({name: merit(table) for name, table in candidates.items()}, accuracies)
     reason = "no ensemble is clearly better" if winner == "none" else "it did best in cross-validation"
-    return EnsembleChoice(winner, reason, accuracies, len(labels))
+    return EnsembleChoice(winner, reason, accuracies, len(labels), BANDWIDTHS[best])
 
 
 def true_posteriors(log_likelihoods: np.ndarray, log_priors: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -212,23 +251,37 @@ def best_candidate(merits: dict[str, np.ndarray], accuracies: dict[str, float]) 
     return max(filter(leads, merits), key=lambda name: merits[name].mean(), default="none")
 
 
-def _held_out_scores(
-    names: Sequence[str], anchors: int, task: tuple[Search, GraphBatch]
-) -> dict[str, np.ndarray]:
-    """By family: log P(g | that family of this class), for each held-out graph."""
-    search, held_out = task
-    families = learn_families(search, names, anchors)
-    if "pruned" in names:
-        families["pruned"] = reduce(better, search.all_steps()).mixture.components
-    scorer = Trainer(held_out, held_out.uniforms(search.options.seed), BEAM)
-    return {
-        name: scorer.expect(search.initial.with_components(list(components))).log_probabilities
-        for name, components in families.items()
-    }
+def _pruned(search: Search) -> Mixture:
+    return reduce(better, search.all_steps()).mixture
 
 
-def _ensemble_step(name: str, anchors: int, task: tuple[Search, Mixture]) -> LearningStep:
+def _families(names: Sequence[str], anchors: int, task: tuple[Search, Mixture]) -> Families:
     search, pruned = task
-    mixture = ensemble.summed(pruned, learn_families(search, ENSEMBLES[name], anchors), name)
-    step = next(replace(search, initial=mixture).steps())
+    return learn_families(search, names, anchors) | (
+        {"pruned": ensemble.pruned_family(search, pruned)} if "pruned" in names else {}
+    )
+
+
+def _scores(seed: int, bandwidths: Sequence[float], candidate: _Candidate) -> np.ndarray:
+    """log Σ P(g | family), as [bandwidth, held-out graph]. The bandwidths share their correspondences."""
+    empty, families, held_out, wanted = candidate
+    batch, uniforms = replace(held_out, schema=empty.schema), held_out.uniforms(seed)
+    totals = np.full((len(bandwidths), len(batch)), -np.inf)
+    for family in families.values():
+        for component in empty.with_components(list(family)).components:
+            found = None
+            for total, bandwidth in zip(totals, bandwidths, strict=True):
+                factors = factors_of(narrowed(component, batch.schema, bandwidth), batch.schema)
+                if found is None:
+                    found = samplers.beam(batch, factors.tables(batch), uniforms, BEAM, chosen=wanted)
+                else:
+                    found = samplers.reweighed(found, batch, factors.tables(batch))
+                offset = factors.constant + math.log(component.weight)
+                total[wanted] = np.logaddexp(total[wanted], log_sum(found.log_weights[wanted]) + offset)
+    return totals - held_out.log_symmetries
+
+
+def _measured(search: Search) -> LearningStep:
+    """The search's initial mixture, with its figures."""
+    step = next(search.steps())
     return replace(step, figures=replace(step.figures, status="converged"))

@@ -24,7 +24,7 @@ def start(
     """Each new component copies one of the larger graphs among those that the earlier ones explain worst."""
     batch = trainer.batch
     sizes = batch.sizes
-    wanted = components or _component_count(len(batch))
+    wanted = components or component_count(len(batch))
     limit = nodes if nodes is not None else node_limit(batch)
     candidates = np.flatnonzero(sizes <= max(limit, np.quantile(sizes, 0.25, method="higher")))
     baseline = trainer.match(from_graph(trainer, 0, 0, 0, rng)).log_probabilities if wanted > 1 else 0
@@ -55,7 +55,8 @@ def node_limit(batch: GraphBatch) -> int:
     return min(MOST_NODES, math.isqrt(MOST_FACTORS // kinds) - 1)
 
 
-def _component_count(graphs: int) -> int:
+def component_count(graphs: int) -> int:
+    """How many components a class of so many graphs starts with."""
     return max(1, min(graphs // GRAPHS_PER_COMPONENT, round(math.sqrt(graphs / 3)), MOST_COMPONENTS))
 
 

@@ -1,4 +1,9 @@
-"""Turns a component's parameters into the log factors that the kernels read."""
+"""Turns a component's parameters into the log factors that the kernels read.
+
+They are the terms of the product on Torsello and Rossi's slide "Probability of Observing a Graph". A model
+node of presence 0.9 adds log 0.9 and its attributes' log density if it is matched, and log 0.1 if it is
+absent. A pair of matched nodes adds log τ and its attributes' if it is joined, and log(1 − τ) if not.
+"""
 
 import math
 from dataclasses import dataclass
@@ -12,7 +17,7 @@ from core.mixture.kernels.arrays import NEVER, Tables
 from core.mixture.model import Component, Distributions
 from core.mixture.normal import LOG_ROOT_TWO_PI, log_cdf
 
-_SUREST = 1 - math.exp(-14)
+_SUREST = 1 - math.exp(-14)  # The look-ahead takes no edge to be surer, so that it can doubt any.
 
 
 def safe_log(values: np.ndarray) -> np.ndarray:

@@ -63,7 +63,7 @@ class Pooled:
         return Pooled(total, None, total, self.matches[row], weight, weight, self.samples)
 
 
-class _Rows(NamedTuple):
+class _Matches(NamedTuple):
     """Correspondences by row, with the log probability of each, of its orbit, and of what it stands for."""
 
     matches: np.ndarray
@@ -80,7 +80,7 @@ class BeamPool:
     def __init__(self, pairing: Pairing, seed: int, samples: int = SAMPLES, runs: int = RUNS) -> None:
         self._pairing, self._rng = pairing, stream(seed, "pool")
         self._width, self._runs = samples, runs
-        self._found: list[_Rows] = []
+        self._found: list[_Matches] = []
         self._totals: list[float] = []
         self._samples = 0
         self._doubt = float(screen(pairing.batch, pairing.tables).doubt[0])
@@ -134,12 +134,12 @@ class BeamPool:
         symmetry = 0.0 if pairing.is_constrained else batch.log_automorphisms[0]
         nodes, links = (colours.view(np.uint64) for colours in batch.colours)
         identify(nodes, links, batch.arrays.link_source, symmetry, matches, m, keys, log_sizes)
-        self._found.append(_Rows(matches, keys, own, own + log_sizes, boosted, np.full(len(keys), run)))
+        self._found.append(_Matches(matches, keys, own, own + log_sizes, boosted, np.full(len(keys), run)))
         self._totals.append(float(log_sum(boosted)))
         self._samples += self._width
 
     def _pooled(self) -> Pooled:
-        found, runs = _Rows(*map(np.concatenate, zip(*self._found, strict=True))), len(self._totals)
+        found, runs = _Matches(*map(np.concatenate, zip(*self._found, strict=True))), len(self._totals)
         if not len(found.keys):
             self.latest = Pooled(
                 -math.inf, None, -math.inf, found.matches, found.own, found.own, self._samples

@@ -1,8 +1,14 @@
-"""The ways to find weighted correspondences between graphs and one component."""
+"""The ways to find weighted correspondences between graphs and one component.
+
+Two graph nodes and two model nodes have 7 correspondences, which can be listed. With 20 of each there are
+over 10²¹, so some are drawn, and each is *boosted* by 1 / (its chance of being drawn). One of weight 0.01
+that is drawn a quarter of the time counts as 0.04, which keeps the sum unbiased. This is the importance
+sampling of Torsello and Rossi's slide "Overcoming the Bias".
+"""
 
 import math
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -153,6 +159,15 @@ def _require_room(batch: GraphBatch, tables: Tables) -> None:
             f"a graph has too many differently attributed edges for a component of {len(tables.absent)} "
             "nodes; use fewer model nodes, or leave out the edge attributes"
         )
+
+
+def reweighed(particles: Particles, batch: GraphBatch, tables: Tables) -> Particles:
+    """The beam's correspondences, weighed under a like component. The sum is unbiased for that one too."""
+    from core.mixture.kernels.weights import weigh
+
+    log_weights = np.array(particles.log_boosts)
+    weigh(batch.arrays, tables, np.arange(len(batch)), particles.matches, log_weights)
+    return replace(particles, log_weights=log_weights)
 
 
 def best_only(particles: Particles, batch: GraphBatch, tables: Tables) -> Particles:

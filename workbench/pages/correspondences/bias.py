@@ -26,7 +26,7 @@ The best match gives every such graph to the likelier node. That makes it likeli
 and the other rarer. More data does not help: these 500 graphs are in just the true proportions."""
 
 
-class BiasDemonstration:
+class BiasPanel:
     def __init__(self, page: Page[CorrespondencesState], inspect_example: Callable[[], None]) -> None:
         self._page, self.plot = page, StillPlot(page.visitor)
         self._job = LatestJob(page.jobs, "correspondences.bias", "Learning both ways", self._fail)

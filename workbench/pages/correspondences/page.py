@@ -13,8 +13,8 @@ from workbench.mixtures.finder import graph_finder
 from workbench.mixtures.models import ModelPicker, open_example
 from workbench.pages.base import USE_MIXTURE
 from workbench.pages.correspondences import report
-from workbench.pages.correspondences.bias import BiasDemonstration
-from workbench.pages.correspondences.player import Player
+from workbench.pages.correspondences.bias import BiasPanel
+from workbench.pages.correspondences.player import MatchPlayer
 from workbench.runs.mixture import steps_of_model
 from workbench.state.pages import Cell, CorrespondencesState
 from workbench.state.results import Inputs
@@ -59,7 +59,7 @@ class CorrespondencesPage(MixtureBasePage[CorrespondencesState]):
             row(self._model_card(), self._matrix_card(), self._graph_card()), self._details()
         )
         self._body = column(self._inspector)
-        self._bias: BiasDemonstration | None = None
+        self._bias: BiasPanel | None = None
         self._bias_button = button(
             "Best-match bias", lambda: self._show_bias(self._inspector.visible), variant="text"
         )
@@ -129,7 +129,7 @@ class CorrespondencesPage(MixtureBasePage[CorrespondencesState]):
 
     def _details(self) -> Any:
         seed = self._effort["seed"]
-        self.player = Player(
+        self.player = MatchPlayer(
             self.visitor,
             lambda at: self._choose(position=at),
             lambda: setattr(seed, "value", (seed.value or 0) + 1),
@@ -249,7 +249,7 @@ class CorrespondencesPage(MixtureBasePage[CorrespondencesState]):
         self._bias_button.label = "Back to the matrix" if shown else "Best-match bias"
         self._method.widget.visible = not shown
         if shown and self._bias is None:
-            self._bias = BiasDemonstration(self, self._inspect_bias)
+            self._bias = BiasPanel(self, self._inspect_bias)
             self._bias.start()
             self._body.append(self._bias.view)
         self._inspector.visible = not shown

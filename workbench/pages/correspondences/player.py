@@ -8,7 +8,7 @@ from workbench.widgets.transport import Transport
 _SECONDS_A_MATCH = 0.9
 
 
-class Player:
+class MatchPlayer:
     """Calls ``go`` with the position to show, and waits for ``arrived`` before it runs on."""
 
     def __init__(self, visitor: Visitor, go: Callable[[int], None], redraw: Callable[[], None]) -> None:

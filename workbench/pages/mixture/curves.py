@@ -9,7 +9,7 @@ from workbench.widgets.layout import card, column, row
 from workbench.widgets.plot import TRAINING, VALIDATION, Curve, LivePlot
 
 
-class Curves:
+class MixtureCurves:
     """A curve's key is the link key of its node or component in the picture."""
 
     def __init__(self, on_hover: Callable[[str], None], on_seek: Callable[[int], None]) -> None:

@@ -13,7 +13,7 @@ from workbench.mixtures.base import MixtureBasePage
 from workbench.mixtures.models import ModelPicker
 from workbench.pages.base import MODEL
 from workbench.pages.mixture.clusters import Clusters
-from workbench.pages.mixture.curves import Curves
+from workbench.pages.mixture.curves import MixtureCurves
 from workbench.pages.mixture.editor import Editor
 from workbench.pages.mixture.settings import AttributeList, option_widgets
 from workbench.runs.mixture import MixtureRun
@@ -147,7 +147,7 @@ class MixturePage(MixtureBasePage[MixtureState]):
         )
 
     def _side(self) -> Any:
-        self.curves = Curves(
+        self.curves = MixtureCurves(
             lambda key: setattr(self.picture, "lit", [key] if key else self.editor.links), self.run.seek
         )
         self.picture.param.watch(lambda event: self.curves.light(event.new), "hovered")
