@@ -26,7 +26,7 @@ _BEAM = 32  # The pieces kept for one symbol on the same nodes, besides those th
 _Symbol = tuple[str, int, bool]
 
 
-class _Candidate(NamedTuple):
+class _FoundPiece(NamedTuple):
     """A terminal edge, or a piece."""
 
     symbol: _Symbol
@@ -47,11 +47,11 @@ def largest_pieces(
     When the work runs out, the pieces found so far are frozen, and the search goes on from them.
     """
     terminals = [
-        _Candidate((label, len(nodes), False), ends, 0, 1 << index)
+        _FoundPiece((label, len(nodes), False), ends, 0, 1 << index)
         for index, (label, nodes) in enumerate(graph.edges)
         for ends in dict.fromkeys([nodes, nodes[::-1]] if len(nodes) == 2 and not graph.directed else [nodes])
     ]
-    chosen: list[_Candidate] = []
+    chosen: list[_FoundPiece] = []
     exhaustive = True
     for _ in range(_ROUNDS):
         covered = sum(piece.edge_mask for piece in chosen)
@@ -64,7 +64,7 @@ def largest_pieces(
     return [Occurrence(symbol[0], *rest) for symbol, *rest in chosen], exhaustive  # type: ignore[arg-type]
 
 
-def _side_by_side(pieces: list[_Candidate], start: str) -> list[_Candidate]:
+def _side_by_side(pieces: list[_FoundPiece], start: str) -> list[_FoundPiece]:
     chosen, nodes, edges = [], 0, 0
     for piece in sorted(pieces, key=lambda piece: (-piece.size, piece.symbol[0] != start)):
         if piece.size and not (piece.node_mask & nodes or piece.edge_mask & edges):
@@ -82,7 +82,7 @@ class _BottomUpSearch:
 
     def __init__(self, grammar: Grammar, graph: Hypergraph, work: int) -> None:
         self.work, self.pruned = work, False
-        self.pieces: list[_Candidate] = []
+        self.pieces: list[_FoundPiece] = []
         self._touching = [0] * graph.node_count
         for index, (_, nodes) in enumerate(graph.edges):
             for node in nodes:
@@ -93,13 +93,13 @@ class _BottomUpSearch:
         for rule in self._rules:
             for place, atom in enumerate(rule.atoms):
                 self._uses[_symbol(atom)].append((rule, place))
-        self._index: dict[tuple[object, ...], list[_Candidate]] = defaultdict(list)
+        self._index: dict[tuple[object, ...], list[_FoundPiece]] = defaultdict(list)
         self._kept: dict[tuple[_Symbol, tuple[int, ...]], tuple[int, int, int, int]] = {}
-        self._agenda: list[tuple[int, int, _Candidate]] = []
-        self._seen: set[_Candidate] = set()
+        self._agenda: list[tuple[int, int, _FoundPiece]] = []
+        self._seen: set[_FoundPiece] = set()
         self._ticket = count()
 
-    def run(self, seeds: Iterable[_Candidate]) -> bool:
+    def run(self, seeds: Iterable[_FoundPiece]) -> bool:
         """Whether it came to an end within its work."""
         self._offer(seeds)
         for rule in self._rules:
@@ -112,13 +112,13 @@ class _BottomUpSearch:
                     self._offer(self._join(rule, place, found))
         return self.work > 0
 
-    def _offer(self, candidates: Iterable[_Candidate]) -> None:
+    def _offer(self, candidates: Iterable[_FoundPiece]) -> None:
         for found in candidates:
             if found not in self._seen:
                 self._seen.add(found)
                 heapq.heappush(self._agenda, (found.size, next(self._ticket), found))
 
-    def _admit(self, found: _Candidate) -> bool:
+    def _admit(self, found: _FoundPiece) -> bool:
         number, largest, nodes, edges = self._kept.get(found[:2], (0, 0, 0, 0))
         grown = found.size, nodes | found.node_mask, edges | found.edge_mask
         if number >= _BEAM and grown == (largest, nodes, edges):
@@ -132,14 +132,14 @@ class _BottomUpSearch:
             self.pieces.append(found)
         return True
 
-    def _candidates(self, atom: Atom, at: dict[str, int]) -> list[_Candidate]:
+    def _candidates(self, atom: Atom, at: dict[str, int]) -> list[_FoundPiece]:
         symbol = _symbol(atom)
         for place, name in enumerate(atom.nodes):
             if name in at:
                 return self._index[symbol, place, at[name]] + self._index[symbol, place, ANYWHERE]
         return self._index[symbol,]
 
-    def _join(self, rule: Rule, place: int, first: _Candidate) -> Iterator[_Candidate]:
+    def _join(self, rule: Rule, place: int, first: _FoundPiece) -> Iterator[_FoundPiece]:
         """Every way to lay a rule so that ``first`` is the atom at ``place``."""
         others = rule.atoms[:place] + rule.atoms[place + 1 :]
         stack = [(rule.atoms[place], [first], others, dict[str, int](), 0, 0)]
@@ -161,7 +161,7 @@ class _BottomUpSearch:
                 else:
                     yield from self._complete(rule, bound, *masks)
 
-    def _complete(self, rule: Rule, at: dict[str, int], nodes: int, edges: int) -> Iterator[_Candidate]:
+    def _complete(self, rule: Rule, at: dict[str, int], nodes: int, edges: int) -> Iterator[_FoundPiece]:
         """A new node must have all its edges in the piece. One that nothing touches is an isolated node."""
         new = [at[name] for name in rule.new_nodes if name in at]
         if mask_of(at.values()) & nodes or any(self._touching[node] & ~edges for node in new):
@@ -172,7 +172,7 @@ class _BottomUpSearch:
         choices = combinations(members(self._isolated & ~nodes) if missing else (), missing)
         for isolated in islice(choices, self.work + 1 if self.work > 0 else 1):
             self.work -= 1
-            yield _Candidate(symbol, external, nodes | mask_of((*new, *isolated)), edges)
+            yield _FoundPiece(symbol, external, nodes | mask_of((*new, *isolated)), edges)
 
 
 def _bind(at: dict[str, int], names: tuple[str, ...], nodes: tuple[int, ...]) -> dict[str, int] | None:
