@@ -82,7 +82,7 @@ class SamplesState(PageState):
 
 
 @dataclass(frozen=True)
-class Occurrence:
+class KeptOccurrence:
     """A nonterminal with what it derives, as indices into ``Hypergraph.from_networkx`` of the graph."""
 
     nonterminal: str
@@ -109,7 +109,7 @@ class ParseState(PageState):
     tab: Literal["derivations", "inside", "origins", "recurring"] = "derivations"
     listed: int = 15
     rank: int = 0
-    occurrence: Occurrence | None = None
+    occurrence: KeptOccurrence | None = None
     weights: tuple[float, ...] | None = None
     grammar: str = ""
     sent_grammar: str = ""

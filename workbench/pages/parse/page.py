@@ -23,8 +23,7 @@ from workbench.pages.parse.sources import Sources
 from workbench.pages.parse.view import HARDER, Actions, ParseView
 from workbench.state.dataset import Dataset
 from workbench.state.items import GrammarVersion, Origin
-from workbench.state.pages import Occurrence as KeptOccurrence
-from workbench.state.pages import ParseState
+from workbench.state.pages import KeptOccurrence, ParseState
 from workbench.state.results import Inputs, fingerprint
 from workbench.tasks.parse.opening import GraphPreview, Opened, Record, open_example, open_graph, open_sample
 from workbench.tasks.parse.screen import Choices, Screen, describe
