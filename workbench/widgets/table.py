@@ -48,12 +48,11 @@ class Table(BrowserComponent):
         *,
         on_pick: Callable[[int], None] | None = None,
         sort: int | None = None,
-        descending: bool = False,
         placeholder: str = "",
         **params: Any,
     ) -> None:
         super().__init__(description=description, **{"sizing_mode": "stretch_both", "margin": 0} | params)
-        self._on_pick, self._sort, self._descending, self._first = on_pick, sort, descending, 0
+        self._on_pick, self._sort, self._descending, self._first = on_pick, sort, False, 0
         self.show([], placeholder)
 
     def show(self, columns: Sequence[Column], placeholder: str | None = None) -> None:

@@ -14,8 +14,8 @@ from workbench.pages.check.subject import Subject
 from workbench.state.dataset import Dataset
 from workbench.state.visitor import Visitor
 from workbench.tasks.checking import CheckReport, cause_pictures, marked_graphs
+from workbench.widgets.graph_gallery import GraphGallery
 from workbench.widgets.layout import Label, card, column, row
-from workbench.widgets.shelf import Shelf
 
 _CARDS = {"page_size": 4, "card_width": 160, "card_height": 84}
 
@@ -24,8 +24,8 @@ class EvidencePanel:
     def __init__(self, visitor: Visitor) -> None:
         self._visitor = visitor
         self._sentence, self._companions = Label("", "large"), Label("", "muted")
-        self._samples = Shelf(visitor, "Samples that have it", self._replay, **_CARDS)
-        self._data = Shelf(visitor, "Data that has it", self._explain, **_CARDS)
+        self._samples = GraphGallery(visitor, "Samples that have it", self._replay, **_CARDS)
+        self._data = GraphGallery(visitor, "Data that has it", self._explain, **_CARDS)
         self._causes = Gallery(
             label="Made by", arrangement="strip", card_width=230, sizing_mode="stretch_both", margin=0
         )

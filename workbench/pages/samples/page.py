@@ -25,9 +25,9 @@ from workbench.state.results import Inputs
 from workbench.state.sources import sampled_origin
 from workbench.tasks.samples import Request, SampleBatch, draw_batch, exact_scores
 from workbench.widgets.controls import button, choice, download, integer, select, switch
+from workbench.widgets.graph_gallery import GraphGallery
 from workbench.widgets.layout import Label, card, column, drawer, row, toolbar
 from workbench.widgets.saver import Saver
-from workbench.widgets.shelf import Shelf
 
 _MOST_SAMPLES = 20_000
 _NOTICEABLE = 5e-4
@@ -52,8 +52,8 @@ class SamplesPage(Page[SamplesState]):
             on_cancel=partial(self._clear, "Cancelled. Press Draw again."),
         )
         self._scores: list[Score] = []
-        self._all = Shelf(self.visitor, "Samples", self._open)
-        self._distinct = Shelf(
+        self._all = GraphGallery(self.visitor, "Samples", self._open)
+        self._distinct = GraphGallery(
             self.visitor, "Distinct graphs", self._open, page_size=6, card_width=150, card_height=88
         )
         self._histogram = Histogram()

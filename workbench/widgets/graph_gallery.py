@@ -15,12 +15,12 @@ Draw = Callable[[Dataset], list[str]]
 """A task that gives a picture for each graph."""
 
 
-class Shelf:
+class GraphGallery:
     def __init__(self, visitor: Visitor, label: str, on_open: Callable[[int], None], **params: Any) -> None:
         """``on_open`` gets the clicked graph's index in the collection."""
         self.gallery = Gallery(label=label, sizing_mode="stretch_both", margin=0, **params)
         self.gallery.on_click(lambda place: on_open(self._indices[place]))
-        self._job = LatestJob(visitor.jobs, f"shelf.{label}", "Drawing pictures")
+        self._job = LatestJob(visitor.jobs, f"gallery.{label}", "Drawing pictures")
         self._graphs = Dataset("", ())
         self._indices: Sequence[int] = ()
         self._pictures: dict[int, str] = {}
