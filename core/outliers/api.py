@@ -71,7 +71,7 @@ def find_outliers(
     >>> found[2].rank, found[2].p_value < 1e-6
     (1, True)
     >>> found[2].reason
-    'The edge “cash” from 0 to … has amount 150,000, where 95% lie between 5,500 and 9,800.'
+    'The edge “cash” from 0 to 3 has amount 150,000, where 95% lie between 5,500 and 9,800.'
     """
     graphs = list(graphs)
     if samples is not None and samples < FEWEST_SAMPLES:

@@ -5,8 +5,8 @@ its *structure* is the share of them that are at most as probable. Say that a mo
 are a path, a star and a triangle, with the chances 0.7, 0.28 and 0.02. Their p-values are 1, 0.3 and 0.02.
 
 Its *numbers* get a p-value of their own, or a hundred ordinary amounts would drown one strange edge, and the
-other way round. The two are multiplied (Fisher's method), and the graph's p-value is the chance that a
-sample's product is as small. With 0.3 and 0.001, and no ties, that is about 0.003.
+other way round. The graph's p-value is the chance that the smaller of the two is as small in a sample
+(Tippett's method). With 0.3 and 0.001, and no ties, that is 1 − 0.999², or 0.002.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import log_ndtr, logsumexp
+from scipy.special import log_ndtr
 
 Vector = NDArray[np.float64]
 
@@ -79,16 +79,20 @@ class NullDistribution:
         """Of each sample, among the others."""
         return np.log(self._sorted.searchsorted(self.values + self.tie, "right") / len(self.values))
 
-    def combined_log_p(self, structure: float, numbers: float) -> float:
-        """Fisher's method, for numbers whose p-value is uniform whatever the structure.
+    def combined_log_p(self, structure: float, numbers: float, value: float) -> float:
+        """Tippett's method, for numbers whose p-value is uniform whatever the structure.
 
-        A sample whose structure has the p-value q has a product below s with the chance min(1, s / q). One
-        more sample stands for the structures that are too rare to have been drawn.
+        Samples whose structure ties with the graph's ``value`` are ordered by their numbers. So the result is
+        uniform too, however few different structures there are.
         """
-        product, count = structure + numbers, len(self.values) + 1
-        rare = min(product + math.log(count), 0)
-        terms = np.append(np.minimum(product - self.own_log_p, 0), rare + math.log1p(-rare))
-        return min(float(logsumexp(terms)) - math.log(count), 0.0)
+        count, q, u = len(self.values) + 1, math.exp(structure), math.exp(numbers)
+        if numbers < structure:  # One more sample stands for the structures that are too rare to be drawn.
+            rarer = np.count_nonzero(self.own_log_p <= numbers)
+            ratio = (rarer + 1) / (u * count) if u * count > 1 else 1
+            return min(numbers + math.log1p((1 - u) * ratio), 0.0)
+        equals = np.count_nonzero(abs(self.values - value) <= self.tie) / count
+        tied = min(equals / q, 1) if q else 0
+        return min(structure + math.log1p((1 - q) * (1 - tied) + tied * (u - q)), 0.0)
 
 
 def two_sided(z: Vector) -> Vector:

@@ -10,7 +10,7 @@ from typing import Literal
 from core.numbers import plural
 
 ODD = 0.05
-"""Below this p-value, a graph gets a reason."""
+"""Below this p-value, a graph's structure or numbers get a reason."""
 RARE_SIZE = 0.001
 MOST_ODDITIES = 3
 """Of the structure, and of the numbers."""
@@ -111,12 +111,10 @@ class Assessment:
         if self.numbers is not None and self.numbers + math.log(2) < math.log(ODD):
             self.whole = self.numbers + math.log(2)
 
-    def blames(self, part: float | None) -> bool:
-        """Whether the p-value of the structure, or of the numbers, calls for a reason."""
-        if part is None or self.whole is None or self.whole >= math.log(ODD):
-            return False
-        least = min(each for each in (self.structure, self.numbers) if each is not None)
-        return part < math.log(ODD) or (part == least and self.status == "tested")
+
+def is_odd(part: float | None) -> bool:
+    """Whether the p-value of a graph's structure, or of its numbers, calls for a reason. It is a log."""
+    return part is not None and part < math.log(ODD)
 
 
 def order(assessments: Sequence[Assessment]) -> list[int]:

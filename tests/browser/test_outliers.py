@@ -9,7 +9,7 @@ from tests.outliers.cases import LAUNDERING, scheme
 def test_from_the_list_to_the_odd_part_and_its_derivation(context, tmp_path):
     graphs = [scheme("plain"), scheme("large", wires=[980_000]), scheme("split", wires=[50_000] * 5)]
     graphs.append(scheme("extra"))
-    graphs[-1].add_edge("Offshore", "First Bank", label="wire", amount=50_000)
+    graphs[-1].add_edge("B-2", "B-1", label="wire", amount=50_000)
     core.write_grammar(LAUNDERING, tmp_path / "schemes.grammar")
     core.write_graphs(graphs, tmp_path / "cases.jsonl")
     with Server(tmp_path / "schemes.grammar", tmp_path / "cases.jsonl") as server:
@@ -18,7 +18,7 @@ def test_from_the_list_to_the_odd_part_and_its_derivation(context, tmp_path):
         rows = page.get_by_role("table", name="Outliers").locator("tbody tr")
         why = page.get_by_role("table", name="Reasons")
         expect(rows.first).to_contain_text("extra")
-        expect(why).to_contain_text("The edge “wire” from Offshore to First Bank is unexplained")
+        expect(why).to_contain_text("The edge “wire” from B-2 to B-1 is unexplained")
         assert downloaded(page, "CSV").splitlines()[2].startswith("2,2,large,")
 
         page.get_by_role("cell", name="split", exact=True).click()

@@ -79,7 +79,8 @@ def test_the_combination_is_uniform_even_if_structures_tie():
     null = NullDistribution(rng.choice(np.log([0.8, 0.15, 0.05]), 1000, p=[0.8, 0.15, 0.05]))
     numbers = [simes(np.log(rng.random(3))) for _ in null.values]
     combined = [
-        null.combined_log_p(null.log_p(value), own) for value, own in zip(null.values, numbers, strict=True)
+        null.combined_log_p(null.log_p(value), own, value)
+        for value, own in zip(null.values, numbers, strict=True)
     ]
     assert kstest(np.exp(combined), "uniform").pvalue > 0.01
 
@@ -93,25 +94,25 @@ def changed(change):
 @pytest.mark.parametrize(
     ("graph", "words", "nodes"),
     [
-        (scheme("", wires=[50_000, 900_000]), "has amount 900,000", {"First Bank", "Offshore"}),
-        (scheme("", wires=[50_000, -5]), "a lognormal number is above 0", {"First Bank", "Offshore"}),
-        (scheme("", wires=[50_000] * 5), "Rule 7 for <Layer> is used 4 times", {"First Bank", "Offshore"}),
+        (scheme("", wires=[50_000, 900_000]), "has amount 900,000", {"B-1", "B-2"}),
+        (scheme("", wires=[50_000, -5]), "a lognormal number is above 0", {"B-1", "B-2"}),
+        (scheme("", wires=[50_000] * 5), "Rule 7 for <Layer> is used 4 times", {"B-1", "B-2"}),
         (
-            changed(lambda g: g.add_edge("Ann", "Offshore", label="deed")),
-            "The edge “deed” from Ann to Offshore is unexplained",
-            {"Ann", "Offshore"},
+            changed(lambda g: g.add_edge("A-101", "B-2", label="deed")),
+            "The edge “deed” from A-101 to B-2 is unexplained",
+            {"A-101", "B-2"},
         ),
         (
-            changed(lambda g: g.remove_edge("Offshore", "Ann")),
-            "“loan” from Offshore to Ann is missing",
-            {"Ann", "Offshore"},
+            changed(lambda g: g.remove_edge("B-2", "A-101")),
+            "“loan” from B-2 to A-101 is missing",
+            {"A-101", "B-2"},
         ),
-        (changed(lambda g: g.add_node("Ann", label="mule")), "expects “crook”", {"Ann"}),
-        (changed(lambda g: g.add_node("Bo", label="mule")), "The node Bo is unexplained", {"Bo"}),
+        (changed(lambda g: g.add_node("A-101", label="mule")), "expects “crook”", {"A-101"}),
+        (changed(lambda g: g.add_node("M-7", label="mule")), "The node M-7 is unexplained", {"M-7"}),
         (
-            changed(lambda g: g.add_edge("Ann", "Ann", label="gift")),
+            changed(lambda g: g.add_edge("A-101", "A-101", label="gift")),
             "No rule makes edges labelled “gift”",
-            {"Ann"},
+            {"A-101"},
         ),
     ],
 )

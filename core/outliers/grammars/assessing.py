@@ -125,7 +125,7 @@ class GrammarTests:
             found.structure, found.severity = self._structure(graph, seen.node_count)
             found.whole, found.size_p_value = found.structure, reference.size_p_value
             if found.numbers is not None:
-                found.whole = reference.null.combined_log_p(found.structure, found.numbers)
+                found.whole = reference.null.combined_log_p(found.structure, found.numbers, self.logs[graph])
         return found
 
     def _structure(self, graph: int, nodes: int) -> tuple[float, float]:

@@ -20,12 +20,13 @@ from core.grammar.explain.pieces import largest_pieces
 from core.grammar.explain.ranking import Ranking
 from core.grammar.forest import Forest
 from core.grammar.forest.arrays import Values
+from core.grammar.induction.presenting import is_fallback
 from core.grammar.observations import as_parsed
 from core.graphs.hypergraph import PLAIN_EDGE, Hypergraph
 from core.numbers import format_amount, plural
 from core.outliers.grammars.own_counts import Reweighted, only
 from core.outliers.grammars.repairs import Repair, name_of, repairs, usual_labels, without_nodes
-from core.outliers.results import MOST_ODDITIES, ODD, Assessment, Oddity, order
+from core.outliers.results import MOST_ODDITIES, ODD, Assessment, Oddity, is_odd, order
 from core.outliers.wording import how_often, listed, odd_number, sentence
 from core.progress import Progress
 
@@ -48,7 +49,7 @@ class GrammarReasons:
     def explain(self, progress: Progress) -> None:
         """Give the tests' assessments their oddities."""
         found = self._tests.assessments
-        odd = [index for index in order(found) if found[index].whole == -math.inf or _is_odd(found[index])]
+        odd = [index for index in order(found) if _needs_reason(found[index])]
         repaired = [index for index in odd if (found[index].structure or 0) < _WORTH_REPAIRING]
         work = min(max(_ALL_WORK // (len(repaired) + 1), _LEAST_WORK), _MOST_WORK)
         affordable = set(repaired[: 2 * _ALL_WORK // work])
@@ -56,9 +57,9 @@ class GrammarReasons:
             own, allowed = found[index], work if index in affordable else 0
             if own.status == "impossible":
                 own.of_structure, own.severity = self._why_impossible(index, allowed)
-            elif own.blames(own.structure):
+            elif is_odd(own.structure):
                 own.of_structure = self._why_improbable(index, allowed)
-            if own.numbers != -math.inf and own.blames(own.numbers):
+            if own.numbers != -math.inf and is_odd(own.numbers):
                 own.of_numbers = self._odd_numbers(index)
             progress(done + 1, len(odd))
 
@@ -120,8 +121,10 @@ class GrammarReasons:
         title = f"rule {rule + 1} for <{self._grammar.rules[rule].left}>"
         if alone:
             return sentence(f"no other training graph uses {title}, which makes {part}")
+        if is_fallback(self._grammar.rules[rule]):
+            return sentence(f"{part} is unlike the training graphs: it takes the fallback {title}")
         if count > 1:
-            mean = f"{format_amount(usual.mean(), 2)} on average" if usual.any() else "hardly ever"
+            mean = f"{format_amount(usual.mean(), 2)} on average" if usual.any() else "hardly any"
             return sentence(f"{title} is used {count} times, against {mean} at this size. It makes {part}")
         often = f"only {how_often(float((usual > 0).mean()))}" if usual.any() else "hardly ever"
         return sentence(f"{title} makes {part}. Graphs of this size use that rule {often}")
@@ -142,12 +145,7 @@ class GrammarReasons:
         known = self._grammar.terminals
         unknown = [at for at, (label, nodes) in enumerate(parsed.edges) if (label, len(nodes)) not in known]
         if unknown:
-            texts = (
-                sentence(f"no rule makes {_kind(graph, at)}, such as {graph.describe_edge(at)}")
-                for at in unknown
-            )
-            oddities = [_oddity(graph, text, (), [at]) for text, at in zip(texts, unknown, strict=True)]
-            return oddities, len(unknown)
+            return _unknown_labels(graph, unknown), len(unknown)
         if not work:
             return [Oddity(sentence(reason))], 1
         for candidates in repairs(graph, self._labels, ()), without_nodes(graph):
@@ -171,8 +169,8 @@ class GrammarReasons:
         return candidates[int(logs.argmax())] if best > -math.inf else None, best
 
 
-def _is_odd(own: Assessment) -> bool:
-    return own.blames(own.structure) or own.blames(own.numbers)
+def _needs_reason(own: Assessment) -> bool:
+    return own.status == "impossible" or is_odd(own.structure) or is_odd(own.numbers)
 
 
 def _gain_from(rule: int, forest: Forest, reweighted: Reweighted, full: Values) -> float:
@@ -195,6 +193,16 @@ def _named(graph: Hypergraph, nodes: Sequence[int], edges: Sequence[int]) -> str
     if not nodes or len(edges) == len(graph.edges):
         return "the whole graph"
     return f"the part at {listed([name_of(graph, node) for node in nodes])}"
+
+
+def _unknown_labels(graph: Hypergraph, edges: Iterable[int]) -> list[Oddity]:
+    by_kind = defaultdict(list)
+    for at in edges:
+        by_kind[_kind(graph, at)].append(at)
+    return [
+        _oddity(graph, sentence(f"no rule makes {kind}, such as {graph.describe_edge(own[0])}"), (), own)
+        for kind, own in by_kind.items()
+    ]
 
 
 def _kind(graph: Hypergraph, edge: int) -> str:

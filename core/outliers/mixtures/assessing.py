@@ -22,7 +22,7 @@ from core.outliers.mixtures.own_counts import LEAST_REST, graphs_counted, withou
 from core.outliers.mixtures.reasons import IMPOSSIBLE, MixtureReasons
 from core.outliers.mixtures.reference import SizedSampler
 from core.outliers.p_values import EXACT_TIE, NullDistribution, size_p_value
-from core.outliers.results import Assessment
+from core.outliers.results import Assessment, is_odd
 from core.progress import Progress
 
 _MOST_SAMPLES, _FEWEST_SAMPLES, _SAMPLED_NODES = 1_000, 100, 40_000
@@ -80,10 +80,10 @@ def assess_with_mixture(
             own = found[g]
             own.component, own.size_p_value = result.component, size_p_value(chances, nodes)
             nulls.test(own, result)
-            if own.blames(own.structure) or own.blames(own.numbers):
+            if is_odd(own.structure) or is_odd(own.numbers):
                 reasons = MixtureReasons(mixture, graphs[g], result.placed)
-                own.of_structure = reasons.of_structure() if own.blames(own.structure) else []
-                own.of_numbers = reasons.of_numbers() if own.blames(own.numbers) else []
+                own.of_structure = reasons.of_structure() if is_odd(own.structure) else []
+                own.of_numbers = reasons.of_numbers() if is_odd(own.numbers) else []
     return found
 
 
@@ -95,7 +95,8 @@ def _sample_count(nodes: int, sizes: int) -> int:
 class _Nulls:
     """For one size, from ``statistics`` as [sample, structure or numbers].
 
-    The two hang together through the correspondence, so their product is tested against the samples' too.
+    The two hang together through the correspondence, so the smaller p-value is tested against the samples'
+    too.
     """
 
     def __init__(self, statistics: np.ndarray) -> None:
@@ -103,7 +104,7 @@ class _Nulls:
         numbered = ~np.isnan(numbers)
         self._structure = NullDistribution(structures, _NEAR_TIE if numbered.any() else EXACT_TIE)
         self._numbers = NullDistribution(np.nan_to_num(numbers))
-        self._whole = NullDistribution(self._structure.own_log_p + self._numbers.own_log_p)
+        self._whole = NullDistribution(np.minimum(self._structure.own_log_p, self._numbers.own_log_p))
 
     def test(self, own: Assessment, measured: Measured) -> None:
         if not len(self._structure.values):
@@ -114,7 +115,7 @@ class _Nulls:
         if not math.isnan(measured.numbers):
             own.numbers = self._numbers.log_p(measured.numbers)
         own.whole = (
-            self._whole.log_p(own.structure + (own.numbers or 0))
+            self._whole.log_p(min(own.structure, own.numbers or 0))
             if self._numbers.values.any()
             else own.structure
         )
