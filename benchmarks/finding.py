@@ -84,18 +84,12 @@ def recovered(found, schemes: list[set]) -> tuple[int, int]:
     return near, sum(scheme in listed for scheme in schemes)
 
 
-def measure(
-    title: str, grammar: core.Grammar, noise: Noise, seeds: int, yardstick: float, scale: int = 1
-) -> None:
-    counts, seconds = [], []
-    for seed in range(1, seeds + 1):
-        network, schemes = planted_network(noise, seed, NODES * scale, EDGES * scale)
-        started = time.process_time()
-        found = core.find(grammar, network, top=LISTED)
-        seconds.append(time.process_time() - started)
-        counts.append(recovered(found, schemes))
-    near, exact = (", ".join(map(str, column)) for column in zip(*counts, strict=True))
-    print(f"| {title} | {near} | {exact} | {with_ratio(max(seconds), yardstick)} |", flush=True)
+def measure(grammar: core.Grammar, noise: Noise, seed: int, scale: int = 1) -> tuple[int, int, float]:
+    """What was ``recovered``, and the CPU seconds of the search."""
+    network, schemes = planted_network(noise, seed, NODES * scale, EDGES * scale)
+    started = time.process_time()
+    found = core.find(grammar, network, top=LISTED)
+    return *recovered(found, schemes), time.process_time() - started
 
 
 def main() -> None:
@@ -105,19 +99,32 @@ def main() -> None:
     examples = core.sample(GRAMMAR, 100, seed=0)
     induced = core.induce(examples, core.InductionOptions(seed=1, work=4, numbers=("amount",))).grammar
     core.find(GRAMMAR, examples[0])  # Loads the libraries.
-    print("| Noise | Grammar | Found, of 20 | Edge for edge | Slowest |\n|---|---|---|---|---|")
-    for name, noise in {
+    grammars = {"written, no amounts": GRAMMAR.rules_alone, "written": GRAMMAR, "induced": induced}
+    noises = {
         "random": Noise(),
         "random, hubs": Noise(hubs=True),
         "alike": Noise(alike=True),
         "alike, hubs": Noise(alike=True, hubs=True),
-    }.items():
-        measure(f"{name} | without amounts", GRAMMAR.rules_alone, noise, seeds, yardstick)
-        measure(f"{name} | with amounts", GRAMMAR, noise, seeds, yardstick)
-        measure(f"{name} | induced, with amounts", induced, noise, seeds, yardstick)
-    measure("alike, with a scheme's amounts | with amounts", GRAMMAR, Noise(True, spread=1), seeds, yardstick)
-    for name, noise in ("random", Noise()), ("alike", Noise(alike=True)):
-        measure(f"{name}, 10 times the size | with amounts", GRAMMAR, noise, 1, yardstick, scale=10)
+        "alike, with a scheme's amounts": Noise(alike=True, spread=1),
+    }
+    print(f"The induced grammar has {len(induced.rules)} rules.")
+    print("| Noise | Grammar | Found, of 20 | Edge for edge | Slowest |\n|---|---|---|---|---|")
+    for name, noise in noises.items():
+        for title, grammar in grammars.items():
+            if noise.spread > 1 or grammar is GRAMMAR:
+                *counts, seconds = zip(
+                    *(measure(grammar, noise, 1 + seed) for seed in range(seeds)), strict=True
+                )
+                found, exact = (", ".join(map(str, column)) for column in counts)
+                print(
+                    f"| {name} | {title} | {found} | {exact} | {with_ratio(max(seconds), yardstick)} |",
+                    flush=True,
+                )
+    for name in "random", "alike":
+        (*_, small), (found, _, large) = (measure(GRAMMAR, noises[name], 1, scale) for scale in (1, 10))
+        print(
+            f"Ten times the noise, {name}: {found} found in {large:.1f} s, {large / small:.1f} times as long."
+        )
 
 
 if __name__ == "__main__":

@@ -36,6 +36,10 @@ _GRAMMAR, _NETWORK = (
     for file in ("money_laundering.grammar", "laundering/network.csv")
 )
 _EXAMPLE_NOTE = f"An example: “{_GRAMMAR.title}” in made-up payments. Choose or upload your own network."
+_IF_NONE = (
+    "The Data page can take labels from another column. "
+    "To search with a grammar from Induce, press Open in editor there first."
+)
 _RATIO_HELP = "How much better the grammar explains it than chance does. Above 0, it stands out."
 _HELP = (
     "An instance is dropped if more than the overlap’s share of its edges lie in better ones. "
@@ -210,10 +214,10 @@ class FindPage(Page[FindState]):
         advice = [
             f"Raise the budget, now {found.budget // 1000:,} thousand, under Advanced."
         ] * found.exhausted
-        words = " ".join([found.summary, *advice, *report.notices])
+        words = " ".join([found.summary, *advice, *report.notices, *[_IF_NONE] * (not found)])
         self._clear(words)
         self.report, self._searched = report, version
-        self._note.text = "" if inputs["network"] else _EXAMPLE_NOTE
+        self._note.text = f"With the grammar “{version.name}”." if inputs["network"] else _EXAMPLE_NOTE
         self.result.show(inputs)
         if not found:
             return
