@@ -107,7 +107,7 @@ def test_numbers_that_are_missing_or_no_numbers():
     text, network = TRIANGLE + "\nnumber edge.amount normal(10, 1)", with_triangles(nx.DiGraph(), "abc")
     with pytest.warns(core.GraftworkWarning, match="`number` line is not used"):
         assert find(text, network)[0].log_probability == 0
-    with pytest.warns(core.GraftworkWarning, match="3 items .* the edge from a to b"):
+    with pytest.warns(core.GraftworkWarning, match=r"3 items .* the edge from a to b"):
         found = find(text, with_triangles(network, "xyz", amount="10"))
     assert [each.nodes for each in found] == [tuple("xyz")] and not found.complete
     with pytest.raises(core.InputError, match="from a to b has amount “1,200”"):
