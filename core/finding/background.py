@@ -41,7 +41,7 @@ def terminal_of(label: str, ends: Sequence[Hashable]) -> Terminal:
     return label, tuple(map(distinct.index, ends))
 
 
-class Background:
+class EdgeBackground:
     """The rates of a network's edges. Parallel copies of an edge form a *bundle*, and share one rate."""
 
     def __init__(self, network: Hypergraph, blocks: Sequence[int]) -> None:

@@ -12,7 +12,7 @@ from itertools import accumulate
 import numpy as np
 
 from core.errors import InputError
-from core.finding.background import Background, Terminal, log_densities, terminal_of
+from core.finding.background import EdgeBackground, Terminal, log_densities, terminal_of
 from core.grammar.distributions import Number
 from core.grammar.forest.failures import require_same_direction
 from core.grammar.observations import as_parsed
@@ -43,7 +43,7 @@ class Network:
         )
         whole = Hypergraph(self.node_count, edges, grammar.directed)
         parsed = as_parsed(grammar, whole)
-        self.edges, self.background = parsed.edges, Background(parsed, _blocks(whole))
+        self.edges, self.background = parsed.edges, EdgeBackground(parsed, _blocks(whole))
         self.unnumbered = 0
         self._values: dict[int, dict[str, float]] = defaultdict(dict)
         self._log_densities, fits = np.zeros((2, len(edges)))

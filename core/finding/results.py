@@ -36,7 +36,11 @@ class Instance:
         In node-link form, with all attributes: ``source``, ``target`` and, in a multigraph, ``key``.
         A hyperedge, and any second label of a node, has ``nodes``.
     log_probability : float or None
-        As ``score`` gives it for ``graph``. If ``status`` is "too_hard", only ``at_least`` is known.
+        As ``score`` gives it for ``graph``.
+    status : str
+        "exact", or "too_hard" if there is no ``log_probability``.
+    at_least : float or None
+        A lower bound on the log probability of an instance that is too hard.
     log_ratio : float
         The log of that probability over the number of such subgraphs that chance would put in the network.
     steps : tuple of InstanceStep
