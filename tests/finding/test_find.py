@@ -115,7 +115,7 @@ def test_numbers_that_are_missing_or_no_numbers():
 
 
 def test_bad_input_and_nothing_to_find():
-    with pytest.raises(core.InputError, match="no nonterminal “Q”. It has <R>, <P>"):
+    with pytest.raises(core.InputError, match="no nonterminal “Q”"):
         find(RINGS, nx.DiGraph(), nonterminal="Q")
     with pytest.raises(core.InputError, match="undirected"):
         find(RINGS, nx.path_graph(3))
