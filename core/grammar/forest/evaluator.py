@@ -24,6 +24,7 @@ _LOG_RADIX = math.log(kernels.RADIX)
 _POWERS = np.array(kernels.POWERS)
 _UNREAD = np.zeros(1, dtype=np.uint32)  # Stands in for the arrays that ``single`` kernels do not read.
 _DIGITS = 60, 120, 240, 480, 960, 1920  # The precisions that ``DecimalInside`` tries in turn.
+_WORK_WITH_KINDS = 10  # Such a step tries many rules, and takes the interpreter about so much longer.
 
 Items = Indices | Numbers | slice
 
@@ -110,6 +111,7 @@ class _ScaledInside:
     def _run(self, kernel: kernels.Kernel, start: int, stop: int, horizon: int, *more: float | Values) -> int:
         first = self._circuit.first
         work = int(first[stop]) - int(first[start]) + stop - start
+        work *= 1 if self._offsets is None else _WORK_WITH_KINDS
         return kernel(work, start, stop, horizon, *self._arguments, *more) if start < stop else 0
 
     def _settle(self, cycles: Cycles) -> None:
