@@ -13,7 +13,7 @@ from core.mixture.model import Mixture
 from core.numbers import format_number
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
-from workbench.tasks.correspondences import Term, terms_of
+from workbench.tasks.correspondences import CostTerm, terms_of
 from workbench.tasks.mixture_learning import Setup, learned_parts
 from workbench.tasks.mixture_models import Parts, load_samplers, mixture_of, model_of
 
@@ -127,6 +127,6 @@ def explain(line: str, sides: Sequence[Side], parts: Parts, image: str | None = 
     return [accounts[at] for at in range(len(sides))]
 
 
-def _costliest(term: Term) -> str:
+def _costliest(term: CostTerm) -> str:
     role = f"as {term.role}" if term.part.startswith("node") else term.role
     return f"Costliest, at {format_number(term.value, 1)}: {term.part}, {role}"
