@@ -10,7 +10,7 @@ from playwright.sync_api import BrowserContext, Error, Locator, Page, expect
 
 import core
 from benchmarks.screenshots.shapes import FIGURES, silhouette
-from tests.browser.harness import Server, open_tab, upload
+from tests.browser.harness import Server, choose, go_to, open_tab, upload
 
 PATIENCE_MS = 240_000
 _DRAWINGS = "mixtures/drawings.json", "mixtures/drawings_test.jsonl"
@@ -67,7 +67,7 @@ def cards(page: Page, name: str) -> Locator:
 
 def see(page: Page, text: str | re.Pattern[str]) -> None:
     settle(page)
-    page.get_by_text(text).first.wait_for(timeout=PATIENCE_MS)
+    page.get_by_text(text).filter(visible=True).first.wait_for(timeout=PATIENCE_MS)
 
 
 @scene()
@@ -133,3 +133,25 @@ def data_page(page: Page) -> None:
 @scene()
 def evaluate_page(page: Page) -> None:
     page.get_by_role("grid", name="Confusion matrix").get_by_role("gridcell").first.wait_for()
+
+
+@scene()
+def find(page: Page) -> None:
+    button(page, "Example").click()
+
+    see(page, "instances, from")
+
+
+@scene()
+def check(page: Page) -> None:
+    go_to(page, "Data")
+    upload(page, "Drop files", core.example_path("laundering/cases.csv"))
+    for field, column in ("A graph for each", "case"), ("Edge label", "kind"):
+        settle(page)
+        choose(page, field, column)
+    go_to(page, "Induce")
+    button(page, "Run").click()
+    see(page, "The best grammar has")
+    button(page, "Check").click()
+    button(page, "Outliers").click()
+    see(page, "with p below")

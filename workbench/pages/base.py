@@ -14,7 +14,7 @@ DATA, MODEL, USE_GRAMMAR, USE_MIXTURE, MORE = GROUPS = (
     "1 Start",
     "2 Make a model",
     "3 Use a grammar",
-    "or a mixture",
+    "Match and classify",
     "",
 )
 
