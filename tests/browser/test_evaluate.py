@@ -24,12 +24,13 @@ def test_from_the_example_to_one_graph_of_an_upload(visit, tmp_path):
     write_graphs(graphs, tmp_path / "mine.jsonl")
 
     page = visit("evaluate")
-    expect(page.get_by_text("72 of 240 graphs, 3 splits")).to_be_visible(timeout=COMPILING_MS)
+    expect(page.get_by_text("36 of 240 graphs, 2 splits")).to_be_visible(timeout=COMPILING_MS)
 
     upload(page, "Upload", tmp_path / "mine.jsonl")
     expect(chosen(page, "Data")).to_have_text("mine.jsonl")
+    choose(page, "Test on", "each fold in turn")
     button(page, "Evaluate").click()
-    expect(page.get_by_text("mine.jsonl: 12 graphs, 3 splits. Attributes: x, y.")).to_be_visible()
+    expect(page.get_by_text("mine.jsonl: 12 graphs, 3 folds. Attributes: x, y.")).to_be_visible()
 
     page.get_by_text("Nearest prototype, IPFP").click()
     expect(page.get_by_text("Confusion: Nearest prototype, IPFP")).to_be_visible()

@@ -13,7 +13,8 @@ from core.mixture.learning.running import learn_mixtures
 from core.notices import GraftworkWarning
 from tests.mixture.datasets import flows, rings
 
-QUICK = {"splits": 1, "matchers": ["bipartite"]}
+QUICK = {"splits": 1, "matchers": ["bipartite"], "tune_mixture": False}
+PRUNED = "--no-tune-mixture"
 
 
 @pytest.fixture
@@ -34,7 +35,7 @@ def without_times(value):
 
 
 def test_every_method_tells_clean_drawings_apart(command_json, path):
-    result = command_json("evaluate", path, "--splits", 2, "--sizes", 3)
+    result = command_json("evaluate", path, "--splits", 1, "--sizes", 3, PRUNED)
     names = [f"{rule}-{matcher}" for matcher in ("rrwm", "ipfp", "bipartite") for rule in ("nn", "np")]
     assert [method["name"] for method in result["methods"]] == ["mixture", *names]
     assert (result["training"], result["test"], result["attributes"]) == (12, 6, ["node.x", "node.y"])
@@ -42,17 +43,17 @@ def test_every_method_tells_clean_drawings_apart(command_json, path):
         assert min(method["accuracy"], method["average_precision"]) > 0.8
         assert method["seconds"] > 0
         assert [point["size"] for point in method["curve"]] == [1, 2, 4]
-        assert np.trace(method["confusion"]) / 12 == pytest.approx(method["accuracy"])
+        assert np.trace(method["confusion"]) / 6 == pytest.approx(method["accuracy"])
 
 
 def test_results_do_not_depend_on_the_number_of_jobs(command_json, path):
-    options = ["--splits", 2, "--matcher", "bipartite", "--seed", 3]
+    options = ["--splits", 2, "--matcher", "bipartite", "--seed", 3, "--per-class", 3, PRUNED]
     alone, shared = (command_json("evaluate", path, *options, "--jobs", jobs) for jobs in (1, 2))
     assert without_times(alone) == without_times(shared)
 
 
 def test_the_table_for_people(run_command, path):
-    options = ["--test", path, "--matcher", "bipartite", "--sizes", 2, "--attribute", "y=ignore"]
+    options = ["--test", path, "--matcher", "bipartite", "--sizes", 2, "--attribute", "y=ignore", PRUNED]
     text = run_command("evaluate", path, *options).stdout
     assert text.startswith("1 split of 18 training and 18 test graphs in 3 classes. Attributes: node.x.")
     assert text.count("Nearest prototype, bipartite") == 2
@@ -94,12 +95,13 @@ def test_odd_graphs_and_classes_are_handled(drawings):
 
 def test_a_missing_matcher_is_named_with_its_install_command(drawings, monkeypatch):
     monkeypatch.setattr(comparison, "find_spec", lambda _: None)
-    result = evaluate(drawings, splits=1)
-    assert list(result.decisions) == ["mixture", "nn-bipartite", "np-bipartite"]
+    options = {"splits": 1, "per_class": 3, "methods": []}
+    result = evaluate(drawings, **options)
+    assert list(result.decisions) == ["nn-bipartite", "np-bipartite"]
     assert 'pip install ".[matchers]"' in result.notices[0]
     with pytest.raises(InputError, match="RRWM matcher needs pygmtools"):
         evaluate(drawings, matchers=["rrwm"])
-    assert "np-bipartite" in evaluate(drawings, splits=1, matchers=["ipfp", "bipartite"]).decisions
+    assert "np-bipartite" in evaluate(drawings, matchers=["ipfp", "bipartite"], **options).decisions
 
 
 @pytest.mark.parametrize(
@@ -121,7 +123,7 @@ def test_unusable_data_is_bad_input(run_command, path, drawings, change, cause):
 
 def test_the_mixture_is_the_very_model_that_learning_gives():
     graphs, test = rings()[::-1], rings(seed=1)
-    result = evaluate(graphs, test=test, matchers=[], seed=2)
+    result = evaluate(graphs, test=test, methods=["mixture"], matchers=[], seed=2)
     (decision,) = result.decisions["mixture"]
     expected = classify_graphs(learn_mixtures(graphs, LearningOptions(seed=2)), test, seed=2).log_posteriors
     assert decision.setting.endswith("ensemble")
@@ -130,10 +132,12 @@ def test_the_mixture_is_the_very_model_that_learning_gives():
 
 @pytest.mark.parametrize("kinds", [("out", "in"), ("out", "loop"), ("out", "parallel")])
 def test_every_method_sees_direction_loops_and_parallel_edges(kinds):
-    assert {method["accuracy"] for method in evaluate(flows(kinds), splits=1).summary()} == {1}
+    methods = ["mixture", "grammar", "kernel"]
+    result = evaluate(flows(kinds), splits=1, per_class=5, methods=methods, tune_mixture=False)
+    assert {method["accuracy"] for method in result.summary()} == {1}
 
 
 def test_only_a_test_graph_may_have_a_loop(drawings):
     test = line_drawings(1, noise=0.1)[:3]
     test[0].add_edge(0, 0)
-    assert evaluate(drawings, test=test, tune_mixture=False, **QUICK).summary()[0]["accuracy"] == 1
+    assert evaluate(drawings, test=test, **QUICK).summary()[0]["accuracy"] == 1

@@ -26,6 +26,11 @@ def test_mistakes_lead_to_rules_and_an_edit_is_followed(visitor, pump):
     rows = list(csv.DictReader(view.evidence.table.csv().splitlines()))
     assert [row["Speaks for"] for row in rows] == ["long", "2", "2", ""]
     assert float(rows[0]["Nats"]) == pytest.approx(4.1589, abs=1e-4)
+    assert view.evidence.picture.svg.count("nats for “long”") >= 6
+    view.evidence.choose(1)
+    settle()
+    assert view.evidence.rule.svg
+    assert "nats for “long”" not in view.evidence.picture.svg
     view.open_graph(3)
     settle()
     assert view.evidence.verdict.text.startswith("No derivation")

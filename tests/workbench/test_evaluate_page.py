@@ -12,7 +12,7 @@ from workbench.state.pages import EvaluateState
 from workbench.tasks.data import read_example
 from workbench.tasks.evaluation import evaluation_steps
 
-OPTIONS = {"splits": 2, "sizes": 2, "per_class": 4, "matchers": ["bipartite"]}
+OPTIONS = {"splits": 2, "sizes": 2, "per_class": 4, "matchers": ["bipartite"], "tune_mixture": False}
 
 
 def evaluate_data(data, test, options):
@@ -53,14 +53,18 @@ def test_a_result_outlives_its_inputs_and_is_marked(visitor, pump, reload):
     pump(lambda: page.run.status == "finished")
     assert page.result.mark == ""
     visitor.store.set_data(Dataset.from_graphs("other", line_drawings(2)))
-    page.test_on.value = True
+    page.test_on.value = "the held-out graphs"
     for shown in page, PAGE(reload(visitor.store)):
         assert shown.status.text.startswith("Line drawings")
         assert shown.result.changes == ["data", "test graphs"]
     page.evaluate()
     assert "no held-out graphs" in page.mismatch.message.text
     page.run.bring_back()
-    assert (page.result.mark, page.test_on.value, len(visitor.store.dataset)) == ("", False, 240)
+    assert (page.result.mark, page.test_on.value, len(visitor.store.dataset)) == (
+        "",
+        "a third of each class",
+        240,
+    )
 
 
 def test_held_out_graphs_are_numbered_after_the_training_graphs():
@@ -75,3 +79,6 @@ def test_the_button_stops_a_run_and_the_page_then_says_what_to_do(visitor):
     page.start.param.trigger("clicks")
     assert (page.start.label, visitor.runner.activity) == ("Evaluate", [])
     assert page.status.text.startswith("Choose graphs with classes")
+    assert page.state.per_class == 6
+    visitor.store.set_data(Dataset.from_graphs("other", line_drawings(2)))
+    assert page.state.per_class == 12

@@ -2,7 +2,9 @@ from itertools import islice
 
 import networkx as nx
 
+from core.grammar.classes import classes_of
 from core.grammar.notation import grammar_from_text
+from tests.classifying.data import chain
 from workbench.pages.induce.page import InducePage
 from workbench.state.dataset import Dataset
 from workbench.tasks.induce import search
@@ -69,3 +71,13 @@ def test_the_page_explains_itself_and_keeps_its_search_when_the_data_change(visi
     assert not grammar_from_text(page.run.best_text).directed
     visitor.store.set_data(PATHS)
     assert (page.run.count, page.result.changes) == (1, ["data"])
+
+
+def test_a_search_by_class_has_only_grammars_with_classes_and_names_unused_numbers():
+    graphs = [chain(edges, "short" if edges < 3 else "long") for edges in (1, 2, 4, 5) * 3]
+    for amount, graph in enumerate(graphs):
+        nx.set_edge_attributes(graph, amount, "amount")
+    steps = list(search(Dataset.from_graphs("chains", graphs), None, None, SETTINGS | {"by_class": True}, []))
+    found = [classes_of(grammar_from_text(step["grammar"])) for step in steps if "grammar" in step]
+    assert found == [("short", "long")] * 2
+    assert steps[0]["unmodelled"] == ["amount"]

@@ -80,7 +80,7 @@ def _styles(graph: Hypergraph, evidence: ClassEvidence, chosen: int | None) -> d
                 if use.direct:
                     makers.setdefault(part, place)
                 if chosen in (None, place):
-                    nats[part] += np.clip(rule.nats / len(rule.uses), -_CERTAIN, _CERTAIN) / len(parts)
+                    nats[part] += min(max(rule.nats / len(rule.uses), -_CERTAIN), _CERTAIN) / len(parts)
     span, styles = max([_LEAST_SPAN, *map(abs, nats.values())]), {}
     for part, place in makers.items():
         side, size = int(nats.get(part, 0) < 0), abs(nats.get(part, 0))

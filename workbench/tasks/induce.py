@@ -7,15 +7,18 @@ from dataclasses import replace
 from operator import itemgetter
 from typing import Any
 
+from core.grammar.declaring import numbers_like
 from core.grammar.induction.options import InductionOptions
 from core.grammar.notation import grammar_from_text, grammar_to_text, rule_to_text
 from core.grammar.rules import Rule
+from core.graphs.hypergraph import Hypergraph
 from workbench.jobs.worker import stage
 from workbench.state.dataset import Dataset
 from workbench.tasks.replay import steps_after
 
 _CHANGED_RULES = 4
 _FEWEST_TO_SPLIT = 30
+_LOOKED_AT, _MOST_NAMED = 50, 6
 
 
 def held_out_tenth(count: int, seed: int) -> list[int]:
@@ -83,6 +86,9 @@ def _records(
         if count == 1:
             record["left_out"] = [[numbers[index], why] for index, why in step.best.left_out.items()]
             record |= {"held_out": len(held), "directed": step.best.grammar.directed}
+            some = map(Hypergraph.from_networkx, training[:_LOOKED_AT])
+            numeric = {number.attribute for number in numbers_like(step.best.grammar, some)}
+            record["unmodelled"] = sorted(numeric.difference(options.numbers))[:_MOST_NAMED]
         if step.action == "finish":
             record["converged"] = step.best.converged
         if count == known + 1:

@@ -12,13 +12,16 @@ from workbench.runs.evaluation import ALL, NONE, QUICK, EvaluationRun
 from workbench.runs.run import CHANGES
 from workbench.state.dataset import Dataset
 from workbench.state.pages import EvaluateState
-from workbench.state.sources import add_example
+from workbench.state.sources import add_example, example_of
 from workbench.widgets.controls import button, integer, select
 from workbench.widgets.data_picker import DataPicker
 from workbench.widgets.layout import Label, column, drawer, toolbar
 from workbench.widgets.mismatch import Mismatch
 
 EXAMPLE = "mixtures/drawings_train.jsonl"
+_FOR_EXAMPLE = {"per_class": 6, "splits": 2, "sizes": 2}
+"""The example is only to show the page, so it is evaluated on less than other data."""
+_USUAL = {name: getattr(EvaluateState, name) for name in _FOR_EXAMPLE}
 _THIRD, _FOLDS, _HELD_OUT = _TEST_ON = "a third of each class", "each fold in turn", "the held-out graphs"
 _METHODS = {
     "all that suit the graphs": "suitable",
@@ -63,6 +66,7 @@ class EvaluatePage(Page[EvaluateState]):
         held_out = DataPicker(self.visitor, "validation", label="Held-out graphs", width=160)
         advanced = drawer("Advanced", *self.numbers.values(), self.methods, self.matcher, held_out)
         self.follow(self.mismatch.clear, "dataset", "validation")
+        self.follow(self._leave_example, "dataset")
         self.run.param.watch(self._refresh, CHANGES)
         self._refresh()
         if self.run.origin is None:
@@ -87,7 +91,10 @@ class EvaluatePage(Page[EvaluateState]):
     def _start_by_itself(self) -> None:
         """Data without classes stay current, and an example is evaluated in their place."""
         data = self.store.dataset
-        if data and any("class" in data.graph(index).graph for index in (0, -1)):
+        own = data and any("class" in data.graph(index).graph for index in (0, -1))
+        if (not own or self._is_on_example()) and self._has(_USUAL):
+            self.change(**_FOR_EXAMPLE)
+        if own:
             self.evaluate()
             return
         example = add_example(self.store, next(example for example in examples() if example.file == EXAMPLE))
@@ -95,6 +102,17 @@ class EvaluatePage(Page[EvaluateState]):
             self.store.set_data(example)
         self.run.start_on(example, None)
         self.run.play()
+
+    def _is_on_example(self) -> bool:
+        example = example_of(self.store, self.store.dataset)
+        return bool(example and example.file == EXAMPLE)
+
+    def _has(self, settings: dict[str, int]) -> bool:
+        return all(getattr(self.state, name) == value for name, value in settings.items())
+
+    def _leave_example(self) -> None:
+        if self._has(_FOR_EXAMPLE) and not self._is_on_example():
+            self.change(**_USUAL)
 
     def _image_of(self, report: EvaluationReport, graph: int) -> str | None:
         role = "data" if graph < report.data.get("first_held_out", len(report.graphs)) else "validation"

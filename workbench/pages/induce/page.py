@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from core.numbers import plural
@@ -35,22 +36,20 @@ class InducePage(Page[InduceState]):
         self._drawn_at = 0.0
         self._curves, self._move = Curves(self.run.seek), MoveCard()
         self._open = button(
-            "Open in editor", self._open_in_editor, description="Make this the current grammar"
+            "Open in editor", partial(self._use, "grammar"), description="Make this the current grammar"
         )
         self._save = download("Download", lambda: ("induced.grammar", self.run.best_text or ""))
-        self._check = button(
-            "Check",
-            self._open_check,
-            variant="text",
-            description="Make this the current grammar, and check it",
+        self._check, self._find, self._classify = (
+            button(label, action, variant="text", description=f"Make this the current grammar, and {then}")
+            for label, action, then in (
+                ("Check", partial(self._use, "check", model="grammar"), "check it"),
+                ("Find", partial(self._use, "find"), "look for it in a network"),
+                ("Classify", partial(self._use, "debug", model="grammar"), "see how it classifies"),
+            )
         )
-        self._debug = button(
-            "Classify",
-            self._open_debug,
-            variant="text",
-            description="Make this the current grammar, and see on Debug how it classifies",
+        self.review = review = ReviewCards(
+            self.visitor, (self._classify, self._save), (self._check, self._find)
         )
-        self.review = review = ReviewCards(self.visitor, (self._debug, self._save), self._check)
         data = DataPicker(self.visitor, extras={"New samples of this grammar": self._sample}, width=190)
         controls = toolbar(
             data,
@@ -78,20 +77,10 @@ class InducePage(Page[InduceState]):
         task, adopt = sampling(self.store, _SAMPLES)
         self.jobs.start("induce.sample", "Sampling", task, on_done=adopt)
 
-    def _open_in_editor(self) -> None:
+    def _use(self, page: str, **request: Any) -> None:
         self.run.pause()
         self.run.adopt()
-        self.visitor.open("grammar")
-
-    def _open_check(self) -> None:
-        self.run.pause()
-        self.run.adopt()
-        self.visitor.open("check", model="grammar")
-
-    def _open_debug(self) -> None:
-        self.run.pause()
-        self.run.adopt()
-        self.visitor.open("debug", model="grammar")
+        self.visitor.open(page, **request)
 
     def _status(self) -> str:
         if not (step := self.run.current):
@@ -103,8 +92,8 @@ class InducePage(Page[InduceState]):
 
     def _refresh(self, *_: Any) -> None:
         run, text = self.run, self.run.best_text
-        self._open.disabled = self._check.disabled = self._save.disabled = text is None
-        self._debug.visible = text is not None and run.by_class
+        self._open.disabled = self._check.disabled = self._find.disabled = self._save.disabled = text is None
+        self._classify.visible = text is not None and run.by_class
         data = self.store.found(run.origin.inputs["data"].id) if run.origin else None
         self.review.follow(text, data, run.running)
         if run.running and time.monotonic() - self._drawn_at < _REDRAW_SECONDS:
@@ -126,4 +115,6 @@ def _about_the_data(first: dict[str, Any]) -> str:
         notes.append(f"{plural(first['held_out'], 'graph')} held out for validation.")
     if first.get("unread"):
         notes.append(f"The search had no time or room for {plural(first['unread'], 'graph')}.")
+    if names := first.get("unmodelled"):
+        notes.append(f"Not modelled: {', '.join(names)}. To add such numbers, name them under Advanced.")
     return " ".join([*notes, "Choose a rule to see its uses."])

@@ -41,7 +41,7 @@ def _shapes(result: Review) -> list[tuple[Any, ...]]:
 
 
 class ReviewCards:
-    def __init__(self, visitor: Visitor, actions: tuple[Any, ...], check: Any) -> None:
+    def __init__(self, visitor: Visitor, on_rules: tuple[Any, ...], on_differences: tuple[Any, ...]) -> None:
         self._visitor = visitor
         self._reviewing = LatestJob(visitor.jobs, "induce.review", "Comparing with the data")
         self._painting = LatestJob(visitor.jobs, "induce.paint", "Painting the data")
@@ -60,7 +60,7 @@ class ReviewCards:
             Label("Real graphs", "heading"),
         )
         self.note = Label("", "muted")
-        self.rules_card = card(self._rules_title, self.note, self.rules, actions=actions)
+        self.rules_card = card(self._rules_title, self.note, self.rules, actions=on_rules)
 
         self.real = _gallery("Real graphs", card_width=135, card_height=95, empty_text=_NO_REAL)
         self.samples = _gallery("Samples", card_width=135, card_height=95, empty_text=_NO_SAMPLES)
@@ -73,7 +73,7 @@ class ReviewCards:
         self.basis = Label(_NO_CHECK, "muted")
         self.differences = [Label("") for _ in range(3)]
         lines = column(self.basis, *self.differences, styles={"overflow-y": "auto"})
-        self.differences_card = card("Largest differences", lines, actions=(check,), grow=0.9)
+        self.differences_card = card("Largest differences", lines, actions=on_differences, grow=0.9)
 
     def follow(self, text: str | None, data: Dataset | None, running: bool) -> None:
         """While the search runs, reviews are brief and few, so that it keeps the processor."""
@@ -89,6 +89,9 @@ class ReviewCards:
             if running and (wait := self._asked_at + _REST_SECONDS - time.monotonic()) > 0:
                 self._call_off = self._visitor.later(wait, partial(self.follow, text, data, running))
                 return
+            if self._review and text != asked_text and not running:
+                self._rules_title.text = f"Earlier best: {plural(len(self._review.grammar.rules), 'rule')}"
+            self.rules.empty_text = "The rules appear once they have been compared with the data."
             self._asked, self._asked_at, self._data = (text, running), time.monotonic(), data
             self._reviewing.ask(partial(review, text, data, running), self._take)
 
@@ -99,7 +102,7 @@ class ReviewCards:
         self._reviewing.drop()
         self._painting.drop()
         self._rules_title.text, self._real_title.text = "Best grammar", "Real graphs"
-        self.real.empty_text = _NO_REAL
+        self.rules.empty_text, self.real.empty_text = _EMPTY, _NO_REAL
         for gallery in (self.rules, self.real, self.samples):
             _show(gallery, [])
         self._say(_NO_CHECK, [])
