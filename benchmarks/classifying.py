@@ -66,7 +66,7 @@ def main() -> None:
             accuracy = format_share(figures["accuracy"], figures["accuracy_spread"])
             print(
                 f"{name}, {method_title(method)}: {accuracy} (majority {result.majority:.1%})",
-                f"  average precision {figures['average_precision']:.1%}, {figures['guessed']} not parsed",
+                f"  average precision {figures['average_precision']:.1%}, {figures['guessed']} guessed",
                 f"  CPU seconds: {figures['seconds']:.1f} a fold, {figures['seconds_per_graph']:.3f} a test",
                 f"  by fold: {np.round(figures['accuracies'], 4).tolist()}",
                 f"  settings: {'; '.join(figures['settings'])}",

@@ -154,8 +154,8 @@ def evaluate(
     if guessed := sum(decision.guessed for decision in decisions.get("grammar", ())):
         tests = sum(len(trial.test) for trial in trials)
         notices.append(
-            f"In {guessed:,} of {plural(tests, 'test')}, the grammars could not parse the graph, "
-            "and named the class with the highest prior."
+            f"In {guessed:,} of {plural(tests, 'test')}, the grammars had to guess: "
+            "they could not parse the graph, or two classes tied."
         )
     notice(*notices[told:])
     return Evaluation(classes, labels, tuple(trials), decisions, modelled, tuple(notices))

@@ -47,7 +47,7 @@ def grammar_decisions(
     jobs: Jobs,
     progress: Progress,
 ) -> list[Decision]:
-    """A test graph that cannot be parsed gets the priors, and is counted as ``guessed``."""
+    """A test graph that cannot be parsed gets the priors. It is counted as ``guessed``, as is a tie."""
     tasks = []
     for trial in trials:
         order = np.sort(trial.training)
@@ -69,4 +69,4 @@ def _decide(work: float, task: _GrammarTask) -> Decision:
     costs = -found.log_posteriors[:, class_positions(found.classes, range(len(found.classes)))]
     setting = f"{plural(len(learned.shared.grammar.rules), 'shared rule')}, {learned.weighting}"
     seconds = finished - started, time.process_time() - finished
-    return Decision(costs, setting, *seconds, guessed=int((~found.classified).sum()))
+    return Decision(costs, setting, *seconds, guessed=int((~found.classified | found.uncertain).sum()))

@@ -19,7 +19,8 @@ class Decision:
 
     A baseline also gives the graphs that it compares with, each test graph's ``nearest`` of those in the
     winning class, and in the first split the ``distances`` as [test graph, reference]. ``guessed``
-    counts the test graphs that a grammar could not parse, and that got the priors.
+    counts the test graphs that a grammar could not parse, which got the priors, and those on which it had a
+    tie.
     """
 
     costs: np.ndarray

@@ -133,7 +133,7 @@ def test_the_mixture_is_the_very_model_that_learning_gives():
 @pytest.mark.parametrize("kinds", [("out", "in"), ("out", "loop"), ("out", "parallel")])
 def test_every_method_sees_direction_loops_and_parallel_edges(kinds):
     methods = ["mixture", "grammar", "kernel"]
-    result = evaluate(flows(kinds), splits=1, per_class=5, methods=methods, tune_mixture=False)
+    result = evaluate(flows(kinds), splits=1, methods=methods, tune_mixture=False)
     assert {method["accuracy"] for method in result.summary()} == {1}
 
 

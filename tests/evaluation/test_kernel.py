@@ -49,7 +49,7 @@ def test_grammars_and_the_kernel_are_cross_validated(command_json, run_command, 
 def test_guesses_and_graphs_too_wide_to_parse_are_announced():
     graphs = [nx.Graph(nx.path_graph(size), **{"class": size}) for size in (2, 3, 3) * 2]
     test = [nx.Graph(nx.cycle_graph(3), **{"class": 3})]
-    with pytest.warns(GraftworkWarning, match="In 1 of 1 test, the grammars could not parse"):
+    with pytest.warns(GraftworkWarning, match="In 1 of 1 test, the grammars had to guess"):
         assert evaluate(graphs, test=test, methods=["grammar"], matchers=[]).summary()[0]["guessed"] == 1
     with pytest.raises(InputError, match="fewer graphs to test on than the 7 folds"):
         evaluate(graphs, folds=7)

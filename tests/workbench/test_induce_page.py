@@ -77,7 +77,11 @@ def test_a_search_by_class_has_only_grammars_with_classes_and_names_unused_numbe
     graphs = [chain(edges, "short" if edges < 3 else "long") for edges in (1, 2, 4, 5) * 3]
     for amount, graph in enumerate(graphs):
         nx.set_edge_attributes(graph, amount, "amount")
-    steps = list(search(Dataset.from_graphs("chains", graphs), None, None, SETTINGS | {"by_class": True}, []))
+    steps = list(
+        search(
+            Dataset.from_graphs("chains", graphs), None, None, SETTINGS | {"by_class": True, "work": 0}, []
+        )
+    )
     found = [classes_of(grammar_from_text(step["grammar"])) for step in steps if "grammar" in step]
     assert found == [("short", "long")] * 2
     assert steps[0]["unmodelled"] == ["amount"]
