@@ -64,6 +64,17 @@ Bodies = dict[str, list[RuleBody]]
 """Each nonterminal's right sides. The first nonterminal is the start symbol."""
 
 
+def compacted(external: Iterable[int], atoms: Iterable[NumberedAtom]) -> RuleBody:
+    """A right side of weight 1, with the atoms' nodes numbered afresh."""
+    number = {node: at for at, node in enumerate(external)}
+    rank = len(number)
+    renumbered = tuple(
+        NumberedAtom(label, tuple(number.setdefault(node, len(number)) for node in nodes), nonterminal)
+        for label, nodes, nonterminal in atoms
+    )
+    return RuleBody(rank, len(number), renumbered, 1, 0)
+
+
 def as_grammar(bodies: Bodies, directed: bool) -> Grammar:
     """The rules as they stand, with no comments."""
     rules = (body.as_rule(name) for name, options in bodies.items() for body in options)

@@ -58,11 +58,11 @@ class Frequencies:
 
     def agree_with(self, logs: Mapping[int, float]) -> bool:
         """A G-test of these log-probabilities, by graph, on the common graphs and all the rest together."""
-        common = [own for own in self.classes if len(own) >= _COMMON]
+        common = [own for own in self.classes if len(own) >= _COMMON and any(at in logs for at in own)]
         if len(common) < _FEWEST_COMMON:
             return False
         counts = [len(own) for own in common]
-        chances = [math.exp(next((logs[at] for at in own if at in logs), -math.inf)) for own in common]
+        chances = [math.exp(next(logs[at] for at in own if at in logs)) for own in common]
         cells = zip([*counts, self.total - sum(counts)], [*chances, 1 - sum(chances)], strict=True)
         misfit = sum(n * math.log(n / self.total / max(chance, 1e-300)) for n, chance in cells if n)
         return misfit < _SAMPLING_NATS * len(common) + _SPARE_NATS

@@ -9,10 +9,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import combinations, compress, islice, permutations
 from typing import NamedTuple
 
+from core.grammar.induction.bodies import RuleBody
 from core.graphs.canonical import canonical_key, edge_ends
 from core.graphs.hypergraph import Edge, Hypergraph
 
@@ -38,7 +40,7 @@ class Fragmenter:
 
     def __init__(self) -> None:
         self._classes: dict[Hashable, int] = {}
-        self._class_of = cache(self._classify)
+        self.class_of = cache(self._classify)
         self.work = 0
 
     def _classify(self, piece: Hypergraph, rank: int) -> int:
@@ -52,7 +54,7 @@ class Fragmenter:
         their true contexts, which is much quicker.
         """
         for nodes in combinations(range(graph.node_count), rank):
-            free, held = _pieces(graph, nodes, fixed or 0)
+            free, held = pieces_of(graph, nodes, fixed or 0)
             self.work += 5_000 * len(graph.edges)
             if fixed is not None:
                 free, held = [piece for piece in free if len(piece) <= LARGEST_BASE], []
@@ -67,7 +69,7 @@ class Fragmenter:
                 if len(set().union(*(touched[piece] for piece in chosen))) == rank
             ]
             for boundary in permutations(nodes) if choices else ():
-                classes = [self._class_of(subgraph(graph, boundary, piece), rank) for piece in (*free, *held)]
+                classes = [self.class_of(subgraph(graph, boundary, piece), rank) for piece in (*free, *held)]
                 self.work += 15_000 * len(classes) + 5_000 * len(choices)
                 for chosen, edges in choices:
                     inside = sorted(classes[piece] for piece in chosen)
@@ -75,7 +77,7 @@ class Fragmenter:
                     yield Embedding(boundary, (rank, *inside), (rank, *outside), edges)
 
 
-def _pieces(
+def pieces_of(
     graph: Hypergraph, pinned: tuple[int, ...], fixed: int
 ) -> tuple[list[list[int]], list[list[int]]]:
     """The edges of the pieces that a fragment may have, and of those that it may not."""
@@ -112,6 +114,18 @@ def subgraph(graph: Hypergraph, boundary: Sequence[int], edges: Sequence[int]) -
         for label, nodes in map(graph.edges.__getitem__, edges)
     ]
     return Hypergraph(len(number), tuple(renumbered), graph.directed)
+
+
+def as_graph(body: RuleBody, directed: bool) -> Hypergraph:
+    """A nonterminal's first node is repeated, so that its nodes keep their order in an undirected graph."""
+    edges = [Edge(f"{flag}{label}", nodes + nodes[:1] * flag) for label, nodes, flag in body.atoms]
+    return Hypergraph(body.node_count, tuple(edges), directed)
+
+
+def unordered_key(fragment: Hypergraph, rank: int) -> Hashable:
+    """The same for every order of the boundary."""
+    marks = tuple(Edge("\0", (node,)) for node in range(rank))
+    return canonical_key(replace(fragment, edges=fragment.edges + marks))
 
 
 class Substitutes:

@@ -9,18 +9,25 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable
-from dataclasses import replace
 from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
-from core.grammar.induction.bodies import Bodies, NumberedAtom, RuleBody
-from core.grammar.induction.substituting.fragments import Embedding, Fragmenter, Pieces, Substitutes
+from core.grammar.induction.bodies import Bodies, NumberedAtom, RuleBody, compacted
+from core.grammar.induction.substituting.fragments import (
+    Embedding,
+    Fragmenter,
+    Pieces,
+    Substitutes,
+    as_graph,
+    unordered_key,
+)
 from core.graphs.canonical import canonical_key
-from core.graphs.hypergraph import Edge, Hypergraph
+from core.graphs.hypergraph import Hypergraph
 
 Bases = tuple[Pieces, ...]
 
+START = "Start"
 ATOM_NATS, RULE_NATS = 3.0, 3.0
 """What it takes to write one label, edge or nonterminal, and to start a rule."""
 
@@ -28,7 +35,11 @@ _FEWEST_USES = 3
 _CANDIDATES = 150
 _EXPANSIONS, _RARE, _WHOLE_GRAPHS = 14, 3, 4
 _MOST_CHILDREN, _MOST_EMBEDDINGS, _VARIANTS = 4, 12, 16
-_STEMS = {1: "Fan", 2: "Link"}
+
+
+def stem(rank: int) -> str:
+    """What the name of a nonterminal of that rank begins with."""
+    return {1: "Fan", 2: "Link"}.get(rank, "Part")
 
 
 class _Expansion(NamedTuple):
@@ -49,7 +60,7 @@ class Proposer:
         small = sorted(substitutes.explained, key=lambda base: -self.promise((base,)))
         distinct: dict[Hashable, Pieces] = {}
         for base in small[: 4 * _CANDIDATES]:
-            distinct.setdefault(_unordered(substitutes.graph(base), base[0]), base)
+            distinct.setdefault(unordered_key(substitutes.graph(base), base[0]), base)
         self.candidates = list(distinct.values())[:_CANDIDATES]
 
     def _ranked_expansions(self, base: Pieces) -> list[_Expansion]:
@@ -92,7 +103,7 @@ class Proposer:
         return self._cover(bases)[2] + 0.01 * sum(map(self._substitutes.size, bases))
 
     def rules(self, bases: Bases) -> Bodies:
-        names = {base: f"{_STEMS.get(base[0], 'Part')}{self.candidates.index(base) + 1}" for base in bases}
+        names = {base: f"{stem(base[0])}{self.candidates.index(base) + 1}" for base in bases}
         chosen, explained, _ = self._cover(bases)
         known = self._substitutes
         rare = [
@@ -106,7 +117,7 @@ class Proposer:
             if index and index not in explained and known.copies[index] >= _FEWEST_USES
         ]
         bodies = {
-            "Start": [body for graph in graphs[:_WHOLE_GRAPHS] for body in self._variants(graph, 0, names)]
+            START: [body for graph in graphs[:_WHOLE_GRAPHS] for body in self._variants(graph, 0, names)]
         }
         for base, other in [
             *((base, base) for base in bases),
@@ -162,27 +173,9 @@ class Proposer:
         for chosen, taken in choices:
             atoms = [NumberedAtom(*edge, False) for at, edge in enumerate(graph.edges) if at not in taken]
             atoms += [NumberedAtom(names[found.fragment], found.boundary, True) for found in chosen]
-            body = _body(rank, atoms)
+            body = compacted(range(rank), atoms)
             self._fragmenter.work += 400_000
-            distinct.setdefault(_body_key(body, graph.directed), body)
+            distinct.setdefault(canonical_key(as_graph(body, graph.directed), range(rank)), body)
             if len(distinct) == _VARIANTS:
                 break
         return list(distinct.values())
-
-
-def _body(rank: int, atoms: list[NumberedAtom]) -> RuleBody:
-    number = {node: node for node in range(rank)}
-    atoms = [p._replace(nodes=tuple(number.setdefault(node, len(number)) for node in p.nodes)) for p in atoms]
-    return RuleBody(rank, len(number), tuple(atoms), 1, 0)
-
-
-def _body_key(body: RuleBody, directed: bool) -> Hashable:
-    """A nonterminal's first node is repeated, so that its nodes keep their order in an undirected graph."""
-    edges = [Edge(f"{flag}{label}", nodes + nodes[:1] * flag) for label, nodes, flag in body.atoms]
-    return canonical_key(Hypergraph(body.node_count, tuple(edges), directed), range(body.rank))
-
-
-def _unordered(graph: Hypergraph, rank: int) -> Hashable:
-    """The same for every order of the boundary."""
-    marks = tuple(Edge("\0", (node,)) for node in range(rank))
-    return canonical_key(replace(graph, edges=graph.edges + marks))
