@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from core.errors import InputError
@@ -84,7 +84,6 @@ def induce_steps(
     start: Grammar | None = None,
     validation: Iterable[nx.Graph] = (),
     jobs: Jobs = 1,
-    clock: Callable[[], float] = time.monotonic,
     progress: Progress = silent,
 ) -> Iterator[InductionStep]:
     """As ``induce``, but each move is made when it is asked for.
@@ -93,8 +92,6 @@ def induce_steps(
     ----------
     graphs, options, start, validation, jobs
         As for ``induce``.
-    clock
-        Gives the time in seconds.
     progress
         Is told how far the counting has got, which comes before the first step.
 
@@ -110,10 +107,10 @@ def induce_steps(
     >>> [(step.action, step.best.method) for step in steps]
     [('count', 'counting'), ('finish', 'counting')]
     """
-    began = clock()
+    began = time.monotonic()
     options = options or InductionOptions()
     inputs = search_inputs(_hypergraphs(graphs), _hypergraphs(validation), start, options.numbers)
-    return Contest(inputs, options, lambda: clock() - began, resolve_jobs(jobs), progress).steps()
+    return Contest(inputs, options, lambda: time.monotonic() - began, resolve_jobs(jobs), progress).steps()
 
 
 def _hypergraphs(graphs: Iterable[nx.Graph]) -> list[Hypergraph]:

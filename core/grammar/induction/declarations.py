@@ -19,9 +19,12 @@ from core.graphs.hypergraph import Edge, Hypergraph
 from core.notices import notice
 
 _MANY_LABELS = 100
+"""Among fewer uses of labels, one that occurs once is no sign of others to come."""
 _SIZES_WORK, _SIZES_REACH = 3e8, 1.25
+"""Sizes go up to so many times the largest graph's, unless their chances take more work to find."""
 _BANDWIDTHS, _ANY_SHARES = (1e-3, 0.02, 0.05, 0.1, 0.2, 0.4), (0.01, 0.03, 0.1, 0.3, 0.6)
 _SIZES_NATS, _SIZES_NATS_EACH, _FEW_GRAPHS = 10, 0.03, 5
+"""What a ``sizes`` line must gain, in all and for each graph. Fewer graphs than the last always get one."""
 _PARTS = 10_000
 
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from core.errors import InputError
+from core.grammar.classes import classes_of
 from core.grammar.forest import failures
 from core.grammar.induction.declarations import with_unknown_labels
 from core.grammar.induction.presenting import is_induced
@@ -50,6 +51,10 @@ def search_inputs(
             "some graphs are directed and some are not. `graftwork convert --undirected` makes them alike"
         )
     if start:
+        if classes_of(start):
+            raise InputError(
+                "refining a grammar with classes would merge them. Start from one without classes"
+            )
         start.require_defined()
         failures.require_same_direction(start, graphs)
         numbers = numbers or sorted({number.attribute for number in start.numbers})

@@ -99,8 +99,10 @@ class Judge:
         return self.shortest * (_CLEAR_WIN if handicapped else 1)
 
     def offer(self, compact: Compact) -> bool:
-        """Whether it has taken the lead."""
-        if compact is self.leader or self.length(compact) >= self.to_beat(compact):
+        """Whether it has taken the lead. Substituting ranks its own grammars, which read different graphs."""
+        old = self.leader
+        corrects = old and old.method == compact.method == "substituting"
+        if compact is old or not (corrects or self.length(compact) < self.to_beat(compact)):
             return False
         self.leader, self.shortest = compact, self.length(compact)
         return True

@@ -1,4 +1,8 @@
-"""Rewrites a grammar with fewer rules and nonterminals. Every graph keeps its probability."""
+"""Rewrites a grammar with fewer rules and nonterminals. Every graph keeps its probability.
+
+If ``<S> -> x <A>`` has the weight 0.5 and is the only use of ``<A> -> y [0.4] | z [0.6]``, they become
+``<S> -> x y [0.2] | x z [0.3]``. Rules that then differ only in the names of their nodes add up.
+"""
 
 from __future__ import annotations
 
@@ -10,6 +14,7 @@ from core.grammar.induction.bodies import Bodies, NumberedAtom, RuleBody
 from core.graphs.canonical import edge_ends
 
 _MOST_RENAMED = 4
+"""With more new nodes, equal rules are found only if they number those alike."""
 _MOST_ATOMS = 24
 """Inlining makes no rule longer than this."""
 

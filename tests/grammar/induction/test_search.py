@@ -1,7 +1,9 @@
 import math
 from itertools import count, groupby, islice
+from types import SimpleNamespace
 
 import networkx as nx
+import numpy as np
 import pytest
 
 from core.errors import DirectionMismatch, InputError
@@ -9,10 +11,13 @@ from core.formats.collection import read_graphs
 from core.formats.grammar_file import read_grammar
 from core.grammar.api import score
 from core.grammar.induction.api import induce, induce_steps
+from core.grammar.induction.judging import Frequencies
 from core.grammar.induction.options import InductionOptions
 from core.grammar.induction.presenting import is_fallback
 from core.grammar.notation import grammar_from_text, grammar_to_text
 from core.grammar.sampling import Sampler
+from core.grammar.training_record import training_record
+from core.graphs.hypergraph import Hypergraph
 from core.samples import example_path
 
 RINGS = """
@@ -46,19 +51,37 @@ def molecules():
     return [graph for graph in read_graphs(example_path("molecules.jsonl")) if len(graph) < 9][:60]
 
 
-@pytest.mark.parametrize(
-    "planted",
-    [
-        grammar_from_text(RINGS),
-    ],
-)
-def test_a_planted_grammar_is_recovered(planted):
-    graphs, fresh = samples(planted, 400), samples(planted, 200, seed=2)
-    found = induce(graphs, options(patience=4, work=25))
+def test_a_planted_grammar_is_recovered_and_the_search_ends_once_it_fits():
+    planted = grammar_from_text(RINGS)
+    graphs, fresh = samples(planted, 300), samples(planted, 100, seed=2)
+    *_, last = induce_steps(graphs, options(patience=99, work=25))
+    found = last.best
+    assert found.converged
+    assert last.attempt < 15
     assert len(found.grammar.rules) <= 2 * len(planted.rules)
     assert log_likelihood(found.grammar, fresh) == pytest.approx(log_likelihood(planted, fresh), rel=0.05)
     assert found.exact
     assert found.log_likelihood == pytest.approx(log_likelihood(found.grammar, graphs))
+
+
+def test_the_test_of_fit_tells_the_true_chances_from_others():
+    sizes = np.random.default_rng(0).geometric(0.5, 400).tolist()
+    frequencies = Frequencies([Hypergraph.from_networkx(nx.path_graph(size)) for size in sizes])
+    for stop, fits in (0.5, True), (0.4, False), (0.6, False):
+        logs = {at: math.log(stop * (1 - stop) ** (size - 1)) for at, size in enumerate(sizes)}
+        assert frequencies.agree_with(logs) == fits
+    assert not frequencies.agree_with({})
+
+
+def test_the_training_record_has_the_uses_of_each_rule():
+    graphs = [nx.path_graph(size, nx.DiGraph) for size in (2, 2, 2, 2, 3, 3, 4, 5) * 5]
+    grammar = induce(graphs, options()).grammar
+    record = training_record(grammar)
+    made = sum(
+        count * len(rule.terminals) for count, rule in zip(record.rule_counts, grammar.rules, strict=True)
+    )
+    assert (len(record.fingerprints), made) == (40, pytest.approx(75, abs=0.1))
+    assert len(training_record(induce(graphs, options(work=0)).grammar).fingerprints) == 40
 
 
 def test_a_seed_repeats_the_steps(molecules):
@@ -84,11 +107,9 @@ def test_every_step_has_a_best_grammar_and_names_what_it_changed(molecules):
 
 
 @pytest.mark.parametrize("seconds", [0, 100])
-def test_the_search_stops_when_the_clock_says_so(molecules, seconds):
-    ticks = count()
-    *_, last = induce_steps(
-        molecules, options(seconds=seconds, patience=99, work=99), clock=lambda: next(ticks)
-    )
+def test_the_search_stops_when_the_clock_says_so(molecules, seconds, monkeypatch):
+    monkeypatch.setattr("core.grammar.induction.api.time", SimpleNamespace(monotonic=count().__next__))
+    *_, last = induce_steps(molecules, options(seconds=seconds, patience=99, work=99))
     assert "cut short by its time limit" in last.text
     assert not last.best.converged
     assert last.seconds <= seconds + 8

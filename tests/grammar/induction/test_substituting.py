@@ -1,12 +1,15 @@
-from itertools import islice
+import math
+from itertools import islice, product
 
 import pytest
 
 from core.formats.grammar_file import read_grammar
 from core.grammar.api import score
+from core.grammar.induction.api import induce_steps
 from core.grammar.induction.bodies import as_grammar
 from core.grammar.induction.judging import Frequencies
 from core.grammar.induction.options import InductionOptions, Meter
+from core.grammar.induction.shards import parsed
 from core.grammar.induction.substituting.fragments import Fragmenter, subgraph
 from core.grammar.induction.substituting.learner import substitutions
 from core.grammar.induction.tidying import tidied
@@ -54,7 +57,7 @@ def test_fragments_and_contexts_are_equal_exactly_when_they_are_isomorphic():
 
 @pytest.mark.parametrize(
     ("planted", "size_limit"),
-    [(grammar_from_text(BOTH_SIDES), 22), (read_grammar(example_path("anbncn.grammar")), 48)],
+    [(grammar_from_text(BOTH_SIDES), 18), (read_grammar(example_path("anbncn.grammar")), 36)],
     ids=["rank 2", "abc"],
 )
 def test_a_planted_grammar_is_recovered_and_goes_beyond_the_data(planted, size_limit):
@@ -65,3 +68,30 @@ def test_a_planted_grammar_is_recovered_and_goes_beyond_the_data(planted, size_l
     assert ours == pytest.approx(true, rel=0.05)
     larger = Sampler(planted, seed=1, nodes=25 if len(planted.ranks) > 1 else 16).draw().to_networkx()
     assert score(found, [larger])[0].status == "exact"
+
+
+def test_two_processes_give_the_same_steps_and_the_same_grammar():
+    graphs = samples(grammar_from_text(BOTH_SIDES), 100, 1, 13)
+    options = InductionOptions(seconds=math.inf, patience=1, seed=1)
+    alone, shared = (list(induce_steps(graphs, options, jobs=jobs)) for jobs in (1, 2))
+    assert "substitute" in {step.action for step in alone}
+    assert [(step.text, step.work) for step in alone] == [(step.text, step.work) for step in shared]
+    assert grammar_to_text(alone[-1].best.grammar) == grammar_to_text(shared[-1].best.grammar)
+
+
+def test_shards_give_the_parser_s_probabilities_in_any_number_of_processes():
+    grammar = grammar_from_text("<S>(a) -> x(a, m) <S>(m)\n<S>(a) -> y(a, m) <S>(m)\n<S>(a) -> z(a)")
+    words = (word for length in range(8) for word in product("xy", repeat=length))
+    graphs = [
+        Hypergraph(
+            len(word) + 1,
+            (*(Edge(x, (at, at + 1)) for at, x in enumerate(word)), Edge("z", (len(word),))),
+            True,
+        )
+        for word in words
+    ]
+    found = parsed(grammar, graphs, 1_000_000, jobs=2)
+    assert len(found.forests) > 1
+    assert found.log_probabilities() == pytest.approx(
+        {at: -g.node_count * math.log(3) for at, g in enumerate(graphs)}
+    )

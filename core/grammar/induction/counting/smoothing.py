@@ -22,10 +22,13 @@ UNSEEN = 0.25
 """What is added to each count of a level that has no back-off."""
 
 _ONCE, _OFTEN, _STRENGTHS = (0.3, 0.5, 0.7, 0.85, 1), (0.3, 0.7, 1.1, 1.5, 2), (0.1, 0.5, 2, 8, 32)
+"""The values that are tried for the two discounts, and for θ."""
 _RULE_NATS = 0.05
 """What a rule must gain, in the prediction of the data, to be kept."""
 _UNPREDICTED = -25.0
+"""The log-probability that a vague back-off is taken to give."""
 _MOST_CAUTION, _CAUTION_NATS = math.log(6), 0.5
+"""The most that the log-odds of a risky back-off are lowered, and the most that this costs a new graph."""
 
 
 class Smoothed(NamedTuple):

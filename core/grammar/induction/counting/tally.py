@@ -2,6 +2,7 @@
 
 A level counts every use of its rules. Its back-off counts only the first use of each (Kneser and Ney, 1995):
 small rules are there for what is new, so they should learn from what was new, and not from what is common.
+A thousand benzene rings and one pyridine count as 1,000 and 1 among whole blocks, but as 1 and 1 below.
 """
 
 from __future__ import annotations

@@ -1,4 +1,8 @@
-"""The ways to cut each term in two, which are the steps of a forest."""
+"""The ways to cut each term in two, which are the steps of a forest.
+
+The chain x y z has one cut for a ``Peeler``, x | y z, and two for a ``Halver``, which adds x y | z. So only
+the second can tell ``<S> -> <S> <S>`` from ``<S> -> edge <S>``.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""EM for working grammars, with the work counted."""
+"""EM for working grammars, with the work counted.
+
+The E step is the inside-outside algorithm on a forest of cuts, and the M step makes the weights proportional
+to the expected counts. A graph's probability has a *floor* added to it. A grammar that misses one odd graph
+thus loses a fixed sum, and may still be shorter than one with rules for it.
+"""
 
 from __future__ import annotations
 
@@ -16,6 +21,7 @@ _UNUSED = 1e-3
 _NEGLIGIBLE = 1e-4
 """A step with fewer expected uses than this is left out of a focused forest."""
 _STRIDE = 0.8
+"""How far beyond EM's own step the weights go, as a share of that step."""
 _OVERHEAD = 1.5
 """For what is done between the passes."""
 

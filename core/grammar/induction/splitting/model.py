@@ -1,4 +1,9 @@
-"""Working grammars: rules of two children at most, over numbered nonterminals."""
+"""Working grammars: rules of two children at most, over numbered nonterminals.
+
+A rule is a row of four numbers: its shape, its left and right children, and its left side. Its cost in the
+description length is 1 + log(shapes to choose from) + log(choices for each child), and half the log of its
+left side's uses for a free weight. With 3 shapes, 2 choices a child and 100 uses, that is 5.8 nats.
+"""
 
 from __future__ import annotations
 

@@ -36,12 +36,8 @@ from core.graphs.hypergraph import Hypergraph
 MOST_WORK = 100_000
 """For one graph: nodes times edges, summed over its blocks, plus the squares of its nodes' block counts."""
 
-HYPEREDGE = "it has a hyperedge, and new rules are made of node labels and two-node edges only"
-TREEWIDTH = (
-    f"its treewidth is 3 or more, and a 3-connected part of it has over {MOST_INNER_NODES + 2} nodes, "
-    "which is more than one new rule can hold"
-)
-TOO_LARGE = "it can be taken apart in too many ways"
+HYPEREDGE, TREEWIDTH, TOO_LARGE = "a hyperedge", "too wide", "too many cuts"
+"""Why splitting cannot use a graph. A graph is too wide if its frames are too large, or too rare."""
 
 
 class LeftOut(Exception):

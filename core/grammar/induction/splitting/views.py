@@ -12,7 +12,7 @@ from core.grammar.induction.splitting.cuts import Halver, Peeler, standard_vocab
 from core.grammar.induction.splitting.model import SHAPE, Model
 from core.grammar.induction.splitting.packing import Numbers, PackedForest, Packer
 from core.grammar.induction.splitting.shapes import Vocabulary
-from core.grammar.induction.splitting.terms import TOO_LARGE, LeftOut, Terms
+from core.grammar.induction.splitting.terms import TOO_LARGE, TREEWIDTH, LeftOut, Terms
 from core.graphs.hypergraph import Hypergraph
 
 Spend = Callable[[int], None]
@@ -20,16 +20,16 @@ Spend = Callable[[int], None]
 
 _MOST_READ = 1_000
 _READING_WORK, _STEP_WORK = 50_000, 5_000
+"""The nanoseconds to read one node or edge, and to pack one step."""
 _PEELED_STEPS, _PEELED_STEPS_EACH = 150_000, 40_000
+"""The most steps in a forest, and for one graph."""
 _HALVED_STEPS, _HALVED_STEPS_EACH, _HALVED_SIZE = 600_000, 100_000, 200
 _SMALL_STEPS, _SMALL_SHARE, _MOST_SMALL_STEPS = 9_000, 0.4, 50_000
+"""The small graphs are those that fit in so many steps, or else that share, within the last limit."""
 _MOST_COUNTED_EDGES = 40
 _GIANT_SIZE, _GIANT_WORK = 100, 200_000
 _FRAMED_SHARE = 0.03
-_RARE_FRAME = (
-    f"its treewidth is 3 or more. Rules for that slow down all parsing, so they are made only if "
-    f"{_FRAMED_SHARE:.0%} of the graphs need them"
-)
+"""Rules for frames slow down all parsing, so they are made only if this share of the graphs need them."""
 _DISTINCT_STEPS = 20_000
 
 
@@ -117,7 +117,7 @@ class Examples:
         if len(framed) < _FRAMED_SHARE * len(items):
             self._terms.framed.clear()
             for index in framed:
-                self.left_out[index] = _RARE_FRAME
+                self.left_out[index] = TREEWIDTH
                 del self._roots[index], items[index]
         if all(index >= self.training_count for index in items):
             return None

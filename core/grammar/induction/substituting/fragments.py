@@ -1,8 +1,8 @@
 """Which fragments of the graphs occur in the same contexts.
 
 Pinning a few nodes, the *boundary*, breaks a graph into pieces. Some of the pieces make a *fragment*, and the
-others are its *context*. The paths a b and a x b have the context a · b in common if the x is pinned at both
-ends, and so whatever made the fragment x there might have made another (Clark and Eyraud, 2007).
+others are its *context*. The paths a x b and a y z b have the context a · b in common, and so whatever made
+the fragment x there might have made y z (Clark and Eyraud, 2007).
 """
 
 from __future__ import annotations
@@ -22,6 +22,7 @@ Pieces = tuple[int, ...]
 """The rank, then the pieces' isomorphism classes in ascending order. Equal ones are isomorphic."""
 
 LARGEST_BASE = 9
+"""In labels and edges."""
 _MOST_PIECES, _MOST_CHOSEN = 8, 3
 """Of more pieces than the first, only so many at a time make a fragment."""
 
@@ -36,9 +37,14 @@ class Embedding(NamedTuple):
 
 
 class Fragmenter:
-    """``work`` counts what it has done, in about nanoseconds."""
+    """``work`` counts what it has done, in about nanoseconds.
 
-    def __init__(self) -> None:
+    If all nodes are ``labelled``, a label may be the choice of whatever derives the node's edges, as a step
+    of a flowchart is. A fragment may then hold the labels of its boundary.
+    """
+
+    def __init__(self, labelled: bool = False) -> None:
+        self._labelled = labelled
         self._classes: dict[Hashable, int] = {}
         self.class_of = cache(self._classify)
         self.work = 0
@@ -48,25 +54,30 @@ class Fragmenter:
         return self._classes.setdefault(canonical_key(piece, range(rank)), len(self._classes))
 
     def embeddings(self, graph: Hypergraph, rank: int, fixed: int | None = None) -> Iterator[Embedding]:
-        """The fragments that touch all their boundary, and hold none of its labels.
+        """The fragments that touch all their boundary.
 
         With ``fixed``, only those that could be bases and hold none of so many first nodes. They come without
         their true contexts, which is much quicker.
         """
         for nodes in combinations(range(graph.node_count), rank):
-            free, held = pieces_of(graph, nodes, fixed or 0)
+            free, held = pieces_of(graph, nodes, fixed or 0, self._labelled)
             self.work += 5_000 * len(graph.edges)
             if fixed is not None:
                 free, held = [piece for piece in free if len(piece) <= LARGEST_BASE], []
             touched = [
                 {end for at in piece for end in graph.edges[at].nodes if end in nodes} for piece in free
             ]
+            linking = {
+                at
+                for at, piece in enumerate(free)
+                if rank == 1 or piece[1:] or graph.edges[piece[0]].nodes[1:]
+            }
             most = len(free) if len(free) <= _MOST_PIECES else _MOST_CHOSEN
             choices = [
                 (chosen, frozenset(at for piece in chosen for at in free[piece]))
                 for size in range(1, most + 1)
                 for chosen in combinations(range(len(free)), size)
-                if len(set().union(*(touched[piece] for piece in chosen))) == rank
+                if len(set().union(*(touched[piece] for piece in chosen if piece in linking))) == rank
             ]
             for boundary in permutations(nodes) if choices else ():
                 classes = [self.class_of(subgraph(graph, boundary, piece), rank) for piece in (*free, *held)]
@@ -78,7 +89,7 @@ class Fragmenter:
 
 
 def pieces_of(
-    graph: Hypergraph, pinned: tuple[int, ...], fixed: int
+    graph: Hypergraph, pinned: tuple[int, ...], fixed: int, with_labels: bool = False
 ) -> tuple[list[list[int]], list[list[int]]]:
     """The edges of the pieces that a fragment may have, and of those that it may not."""
     at_node: dict[int, list[int]] = defaultdict(list)
@@ -102,6 +113,7 @@ def pieces_of(
     for inner, edges in groups:
         ends = [graph.edges[at].nodes for at in edges]
         attached = any(len(nodes) > 1 and not inner.issuperset(nodes) for nodes in ends)
+        attached |= with_labels and not inner and bool(ends[0])
         (free if attached and min(inner, default=fixed) >= fixed else held).append(sorted(edges))
     return free, held
 

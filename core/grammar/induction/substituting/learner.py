@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,6 @@ from core.grammar.induction.substituting.proposals import START, Bases, Proposer
 from core.grammar.induction.substituting.revising import Reviser
 from core.grammar.induction.substituting.selection import Selected, rule_nats, selected
 from core.grammar.induction.tidying import tidied
-from core.grammar.parsing.fans import QUICK, Policy
 from core.grammar.rules import Rule
 from core.graphs.hypergraph import Hypergraph
 from core.numbers import plural
@@ -32,11 +32,15 @@ _BEAM_BUDGET, _REVISION_BUDGET = 25_000, 200_000
 _REPEATED = 0.25
 """Fragments share contexts only where small graphs recur, so this share of the data must be repeats."""
 _RANKS, _CUTTING_WORK = ((1, 2), (3,)), (4e9, 1.5e9)
-_MOST_WORK = 24
-"""No round begins after so many units of work, which leaves some for splitting."""
+_MOST_WORK = 22e9
+"""No round begins after this much work, which leaves some for splitting."""
 _TRIED, _BEAM, _MOST_BASES = 24, 2, 4
 _MOST_MISSED, _NEW_BASES = 8, 4
 """A revision learns from so many missed graphs, and tries so many new nonterminals."""
+_MOST_REVISIONS, _LEAP_NATS = 6, 30.0
+"""Bases are wrong if they need more revisions, or gain less in one while the start symbol lists the data."""
+_RARE_USES, _DOUBT_NATS = 12, 8.0
+"""A rule with so few uses is generalised even if that lengthens the description by so much."""
 _FEW_STARTS = 2
 _PROGRESS_NATS = 1.0
 
@@ -49,64 +53,64 @@ def substitutions(
     small = [group for group in groups if len(graphs[group[0]].edges) <= _LARGEST]
     meter.spend(200_000 * frequencies.total)
     if len(small) > 1 and sum(len(group) - 1 for group in small) >= _REPEATED * frequencies.total:
-        fragmenter = Fragmenter()
-        groups.sort(key=lambda group: _hardness(graphs[group[0]]) / len(group))
-        few = _Trials(graphs, small[:_MOST_GRAPHS], simplicity, _BEAM_BUDGET, fragmenter, meter, jobs)
-        many = _Trials(
-            graphs, groups[:_MOST_REVISED_GRAPHS], simplicity, _REVISION_BUDGET, fragmenter, meter, jobs
+        labelled = all(_is_labelled(graphs[group[0]]) for group in small)
+        trials = _Trials(Fragmenter(labelled), simplicity, meter, jobs)
+        few, many = (
+            [_Example(graphs[group[0]], group) for group in own]
+            for own in (small[:_MOST_GRAPHS], groups[:_MOST_REVISED_GRAPHS])
         )
-        revisions = _Revisions(many, frequencies)
+        revisions = _Revisions(trials, many, frequencies)
         with processes_kept(jobs):
             for ranks, work in zip(_RANKS, _CUTTING_WORK, strict=True):
-                if few.may_go_on():
-                    for text, bodies in _BeamSearch(few, ranks, work).choices(revisions.is_complete):
+                if trials.may_go_on() and not revisions.is_complete():
+                    for text, bodies in _BeamSearch(trials, few, ranks, work).choices(revisions.is_complete):
                         yield from revisions.moves(text, bodies)
                         if revisions.fits():
                             return
-                if revisions.is_complete():
-                    return
 
 
 def _has_no_lone_node(graph: Hypergraph) -> bool:
     return 0 < graph.node_count == len({node for _, nodes in graph.edges for node in nodes})
 
 
-def _hardness(graph: Hypergraph) -> int:
-    """A guess at the parser's work, which grows fastest with the edges at one node."""
-    return sum(degree**3 for degree in Counter(node for _, nodes in graph.edges for node in nodes).values())
+def _is_labelled(graph: Hypergraph) -> bool:
+    return graph.node_count == len({nodes for _, nodes in graph.edges if len(nodes) == 1})
+
+
+class _Example(NamedTuple):
+    """A graph, and the ``indices`` of its copies in the data."""
+
+    graph: Hypergraph
+    indices: Sequence[int]
+
+    @property
+    def hardness(self) -> float:
+        """A guess at the parser's work for each copy. It grows fastest with the edges at one node."""
+        degrees = Counter(node for _, nodes in self.graph.edges for node in nodes)
+        return sum(degree**3 for degree in degrees.values()) / len(self.indices)
 
 
 class _Trials:
-    """Tries proposed rules on one graph of each of the ``groups``, and pays for the work."""
+    """Tries proposed rules, and pays for that work and the ``fragmenter``'s."""
 
-    def __init__(
-        self,
-        graphs: Sequence[Hypergraph],
-        groups: list[list[int]],
-        simplicity: float,
-        budget: int,
-        fragmenter: Fragmenter,
-        meter: Meter,
-        jobs: Jobs,
-    ) -> None:
-        self.groups, self.fragmenter, self.simplicity = groups, fragmenter, simplicity
-        self.graphs, self.copies = [graphs[group[0]] for group in groups], list(map(len, groups))
-        self._select = partial(selected, self.graphs, np.array(self.copies), simplicity, budget)
-        self._meter, self._jobs, self._last_start = meter, jobs, meter.spent + _MOST_WORK
+    def __init__(self, fragmenter: Fragmenter, simplicity: float, meter: Meter, jobs: Jobs) -> None:
+        self.simplicity, self.fragmenter = simplicity, fragmenter
+        self._meter, self._jobs, self._spent = meter, jobs, 0.0
 
     def may_go_on(self) -> bool:
-        return self._meter.spent <= self._last_start
+        return self._spent <= _MOST_WORK
 
-    def charge(self) -> int:
-        work, self.fragmenter.work = self.fragmenter.work, 0
+    def charge(self, more: float = 0) -> float:
+        work, self.fragmenter.work = self.fragmenter.work + more, 0
+        self._spent += work
         self._meter.spend(work)
         return work
 
-    def run(self, proposals: list[Bodies]) -> list[Selected]:
-        self.charge()
-        results = []
-        for result in ordered_map(self._select, proposals, self._jobs):
-            self._meter.spend(result.work)
+    def run(self, proposals: list[Bodies], examples: list[_Example], budget: int) -> list[Selected]:
+        graphs, copies = [each.graph for each in examples], np.array([len(each.indices) for each in examples])
+        select, results = partial(selected, graphs, copies, self.simplicity, budget), []
+        for result in ordered_map(select, proposals, self._jobs if len(proposals) > 1 else 1):
+            self.charge(result.work)
             results.append(result)
         return results
 
@@ -114,14 +118,15 @@ class _Trials:
 class _BeamSearch:
     """Over bases of these ``ranks``, from as many of the graphs as can be cut up with that ``work``."""
 
-    def __init__(self, trials: _Trials, ranks: Sequence[int], work: float) -> None:
-        substitutes, spent = Substitutes(trials.fragmenter), 0
-        for graph, copies in zip(trials.graphs, trials.copies, strict=True):
+    def __init__(self, trials: _Trials, examples: list[_Example], ranks: Sequence[int], work: float) -> None:
+        substitutes, spent = Substitutes(trials.fragmenter), 0.0
+        for graph, indices in examples:
             if spent + 100_000 * math.perm(graph.node_count, max(ranks)) > work:
                 break
-            substitutes.add(graph, copies, ranks)
+            substitutes.add(graph, len(indices), ranks)
             spent += trials.charge()
-        self._trials, self._proposer = trials, Proposer(trials.fragmenter, substitutes)
+        self._trials, self._examples = trials, examples
+        self._proposer = Proposer(trials.fragmenter, substitutes)
         self._results: dict[frozenset[Hashable], Selected] = {}
 
     def choices(self, is_complete: Callable[[], bool]) -> Iterator[tuple[str, Bodies]]:
@@ -150,7 +155,8 @@ class _BeamSearch:
     def _ranked(self, options: list[Bases]) -> list[Bases]:
         distinct = {frozenset[Hashable](option): option for option in options}
         fresh = [key for key in distinct if key not in self._results]
-        results = self._trials.run([self._proposer.rules(distinct[key]) for key in fresh])
+        proposals = [self._proposer.rules(distinct[key]) for key in fresh]
+        results = self._trials.run(proposals, self._examples, _BEAM_BUDGET)
         self._results.update(zip(fresh, results, strict=True))
         return sorted(distinct.values(), key=self._length)
 
@@ -158,8 +164,9 @@ class _BeamSearch:
 class _Revisions:
     """Improves each grammar that it is given, and keeps the best."""
 
-    def __init__(self, trials: _Trials, frequencies: Frequencies) -> None:
-        self._trials, self._frequencies, self._directed = trials, frequencies, trials.graphs[0].directed
+    def __init__(self, trials: _Trials, examples: list[_Example], frequencies: Frequencies) -> None:
+        self._trials, self._frequencies, self._directed = trials, frequencies, examples[0].graph.directed
+        self._examples = sorted(examples, key=lambda example: example.hardness)
         self._reviser = Reviser(trials.fragmenter, self._directed)
         self._factoriser = Factoriser(trials.fragmenter, self._directed)
         self._best: tuple[Selected, Compact] | None = None
@@ -183,28 +190,48 @@ class _Revisions:
         if not current.bodies:
             return
         yield self._move(f"{text}, among fragments that stand in for each other.", {}, current)
-        while self._trials.may_go_on():
-            for text, proposal in self._proposals(current):
-                if self._is_better(found := self._tried(proposal), current):
-                    yield self._move(text, current.bodies, found)
-                    current = found
-                    break
-            else:
+        for _ in range(_MOST_REVISIONS):
+            if not (revision := self._revision(current)):
                 break
+            before, (text, current) = current, revision
+            yield self._move(text, before.bodies, current)
+            if len(current.bodies[START]) > _FEW_STARTS and not self._is_better(current, before, -_LEAP_NATS):
+                break
+        if self._best and self._best[0] is current and self.is_complete():
+            yield from self._generalised(current)
+
+    def _revision(self, current: Selected) -> tuple[str, Selected] | None:
+        """The first that helps."""
+        for text, proposal in self._proposals(current) if self._trials.may_go_on() else ():
+            if self._is_better(found := self._tried(proposal), current):
+                return text, found
+        return None
+
+    def _generalised(self, current: Selected) -> Iterator[LearnerMove]:
+        """The graphs that are easy to parse favour bases, so a rare rule gets the benefit of the doubt."""
+        while current.parsed < len(self._examples):
+            options = map(self._tried, self._reviser.generalised(current.bodies, _RARE_USES))
+            if not (
+                found := next((each for each in options if self._is_better(each, current, _DOUBT_NATS)), None)
+            ):
+                return
+            self._best = None
+            yield self._move("Put a nonterminal in the place of its base.", current.bodies, found)
+            current = found
+
+    def _missed(self, result: Selected) -> list[Hypergraph]:
+        return [self._examples[at].graph for at in np.flatnonzero(result.logs[: result.parsed] == -np.inf)]
 
     def _proposals(self, current: Selected) -> Iterator[tuple[str, Bodies]]:
-        bodies, graphs = current.bodies, self._trials.graphs
-        missed = [
-            graphs[at] for at in np.flatnonzero(current.logs[: current.parsed] == -np.inf)[:_MOST_MISSED]
-        ]
-        revised = partial(self._reviser.rules, bodies, missed)
+        bodies = current.bodies
+        revised = partial(self._reviser.rules, bodies, self._missed(current)[:_MOST_MISSED])
         yield "Wrote rare rules and missed graphs with the help of the other rules.", revised()
         for base in self._factoriser.bases(bodies)[:_NEW_BASES]:
             yield "Made a nonterminal of what sets similar rules apart.", revised(base)
 
     def _tried(self, proposal: Bodies) -> Selected:
         """A nonterminal with one rule is inlined, since it only hides its atoms from the other rules."""
-        (result,) = self._trials.run([proposal])
+        (result,) = self._trials.run([proposal], self._examples, _REVISION_BUDGET)
         if not result.bodies:
             return result
         keep = [name for name, options in result.bodies.items() if len(options) > 1]
@@ -212,29 +239,28 @@ class _Revisions:
         cost = sum(rule_nats(body) for options in bodies.values() for body in options)
         return result._replace(bodies=bodies, cost=cost)
 
-    def _is_better(self, one: Selected, other: Selected) -> bool:
+    def _is_better(self, one: Selected, other: Selected, allowance: float = -_PROGRESS_NATS) -> bool:
         """On the graphs that both have parsed. A grammar that is much slower to parse is no better."""
         simplicity, graphs = self._trials.simplicity, min(one.parsed, other.parsed)
-        shorter = one.length(simplicity, graphs) < other.length(simplicity, graphs) - _PROGRESS_NATS
+        shorter = one.length(simplicity, graphs) < other.length(simplicity, graphs) + allowance
         return shorter and 2 * one.parsed > other.parsed
 
     def _move(self, text: str, before: Bodies, result: Selected) -> LearnerMove:
-        bodies = result.bodies
         if not self._best or self._is_better(result, self._best[0]):
-            by_group = zip(self._trials.groups, result.logs[: result.parsed].tolist(), strict=False)
-            logs = {at: log for group, log in by_group for at in group}
-            uses = [body.uses for options in bodies.values() for body in options if len(options) > 1]
-            missed = expected_misses(uses, Counter(logs.values())[-math.inf], len(logs))
-            total = -float(result.nats[: result.parsed].sum())
-            self._best = (
-                result,
-                Compact("substituting", bodies.copy, result.cost, logs, total, [*logs], missed),
-            )
-        best, compact = self._best
+            self._best = result, self._compact(result)
+        (best, compact), bodies = self._best, result.bodies
         rules, total = sum(map(len, bodies.values())), -float(result.nats[: best.parsed].sum())
         text += f" That leaves {plural(rules, 'rule')}."
         changes = partial(_only_in, before, bodies), partial(_only_in, bodies, before)
         return LearnerMove("substitute", text, rules, result.cost, total, None, compact, *changes)
+
+    def _compact(self, result: Selected) -> Compact:
+        parsed = zip(self._examples, result.logs[: result.parsed].tolist(), strict=False)
+        logs = {at: log for example, log in parsed for at in example.indices}
+        uses = [body.uses for options in result.bodies.values() for body in options if len(options) > 1]
+        missed = expected_misses(uses, Counter(logs.values())[-math.inf], len(logs))
+        total = -float(result.nats[: result.parsed].sum())
+        return Compact("substituting", result.bodies.copy, result.cost, logs, total, [*logs], missed)
 
 
 def _only_in(bodies: Bodies, others: Bodies, most: int) -> list[Rule]:

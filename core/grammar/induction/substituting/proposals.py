@@ -32,9 +32,12 @@ ATOM_NATS, RULE_NATS = 3.0, 3.0
 """What it takes to write one label, edge or nonterminal, and to start a rule."""
 
 _FEWEST_USES = 3
+"""What only one graph speaks for needs so many copies of that graph."""
 _CANDIDATES = 150
 _EXPANSIONS, _RARE, _WHOLE_GRAPHS = 14, 3, 4
+"""The most right sides that are proposed: those that pay, those that do not, and the start symbol's."""
 _MOST_CHILDREN, _MOST_EMBEDDINGS, _VARIANTS = 4, 12, 16
+"""For one right side: the bases that are replaced, those to choose from, and the choices."""
 
 
 def stem(rank: int) -> str:

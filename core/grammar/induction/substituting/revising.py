@@ -10,8 +10,8 @@ from __future__ import annotations
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
-from functools import cache, partial
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 
 from core.grammar.induction.bodies import Bodies, Names, NumberedAtom, RuleBody, compacted
@@ -26,9 +26,10 @@ _Rule = tuple[str, RuleBody]
 LONGEST_RULE, _LONGEST_PEELED = 20, 40
 """In labels, edges and nonterminals."""
 _MOST_EXPANDED, _MOST_PEELS, _MOST_VARIANTS = 12, 150, 6
+"""For one right side: the ways to write out its bases, to peel it, and to fold its bases."""
 _REMAINDERS, _MOST_NEW, _ROUNDS = 2, 8, 2
 """So many remainders of each rule or graph are proposed, and so many in each of so many rounds."""
-_ATOM_NANOSECONDS, _KEY_NANOSECONDS = 1_200, 200_000
+_ATOM_NANOSECONDS, _KEY_NANOSECONDS = 1_500, 200_000
 
 
 class Reviser:
@@ -36,7 +37,7 @@ class Reviser:
 
     def __init__(self, fragmenter: Fragmenter, directed: bool) -> None:
         self._fragmenter, self._directed = fragmenter, directed
-        self._pattern = cache(partial(Pattern, directed=directed))
+        self._pattern = cache(self._new_pattern)
         self._key = cache(self._canonical)
 
     def rules(self, bodies: Bodies, missed: Sequence[Hypergraph], base: RuleBody | None = None) -> Bodies:
@@ -47,7 +48,7 @@ class Reviser:
             variants = [(name, self._variants(name, body, [self._pattern(*new)])) for name, body in known]
             known = [new, *((name, body) for name, own in variants for body in own)]
             subjects = [(name, body) for name, own in variants for body in own[:2]]
-        graphs = [(START, compacted((), [NumberedAtom(*edge, False) for edge in g.edges])) for g in missed]
+        graphs = [(START, _as_body(graph)) for graph in missed]
         bases = _bases(known)
         for _ in range(_ROUNDS):
             known = self._distinct([*known, *self._proposed(known, bases, [*subjects, *graphs])])
@@ -56,32 +57,36 @@ class Reviser:
             found.setdefault(name, []).append(body)
         return found
 
+    def generalised(self, bodies: Bodies, most_uses: float) -> Iterator[Bodies]:
+        """The rules, with a base folded in one that has no more than so many uses."""
+        bases = _bases(_listed(bodies))
+        patterns = self._base_patterns(bases)
+        for name, options in bodies.items():
+            for body in (body for body in options if body.uses <= most_uses):
+                for folded in self._variants(name, body, patterns)[1:2]:
+                    yield bodies | {name: [folded if own is body else own for own in options]}
+
+    def _base_patterns(self, bases: dict[str, RuleBody]) -> list[Pattern]:
+        found = (self._pattern(name, each) for name, body in bases.items() for each in _expanded(body, bases))
+        return [pattern for pattern in found if pattern.name != START and not pattern.loose]
+
     def _proposed(self, known: list[_Rule], bases: dict[str, RuleBody], subjects: list[_Rule]) -> list[_Rule]:
-        expanded = {rule: _expanded(rule[1], bases) for rule in known}
-        smallest = [
-            self._pattern(name, each) for name, body in bases.items() for each in _expanded(body, bases)
-        ]
-        smallest = [pattern for pattern in smallest if pattern.name != START and not pattern.loose]
+        smallest, folding = self._base_patterns(bases), list[tuple[int, Pattern]]()
+        peeling = defaultdict[str, list[tuple[int, Pattern]]](list)
+        for name, body in known:
+            for each in _expanded(body, bases):
+                whole, size = self._pattern(name, each), len(body.atoms)
+                if name != START and body != bases.get(name) and whole.size > 1 and not whole.loose:
+                    folding.append((size, whole))
+                holes = [at for at, atom in enumerate(each.atoms) if atom.nonterminal]
+                peeling[name] += ((size, self._pattern(name, each, hole=at)) for at in holes)
         found: list[tuple[int, _Rule]] = []
         for name, body in subjects:
-            # Only what is smaller can explain it, so no two rules explain each other away.
-            rules = [rule for rule in known if len(rule[1].atoms) < len(body.atoms)]
-            folding = [
-                self._pattern(left, each)
-                for left, right in rules
-                if left != START and right != bases.get(left)
-                for each in expanded[left, right]
-            ]
-            folded = self._folded(name, body, [pattern for pattern in folding if not pattern.loose])
-            holes = defaultdict[str, list[Pattern]](list)
-            for left, right in rules:
-                holes[left] += (
-                    self._pattern(left, each, hole=at)
-                    for each in expanded[left, right]
-                    for at, atom in enumerate(each.atoms)
-                    if atom.nonterminal
-                )
-            remainders = self._remainders(name, folded, holes)
+            # Only what is smaller may explain it, so that no two rules explain each other away.
+            most = len(body.atoms) - 1
+            folded = self._folded(body, [pattern for size, pattern in folding if size <= most])
+            tops = {left: [pattern for size, pattern in own if size <= most] for left, own in peeling.items()}
+            remainders = self._remainders(name, folded, tops)
             if not any(self._is_derived(*rule, smallest) for rule in remainders):
                 found += enumerate(rule for rule in remainders if len(rule[1].atoms) <= LONGEST_RULE)
         votes, examples = Counter[Hashable](), dict[Hashable, _Rule]()
@@ -105,9 +110,9 @@ class Reviser:
         self._fragmenter.work += _ATOM_NANOSECONDS * host.work
         return found
 
-    def _folded(self, name: str, body: RuleBody, patterns: list[Pattern]) -> list[RuleBody]:
+    def _folded(self, body: RuleBody, patterns: list[Pattern]) -> list[RuleBody]:
         """As far as it goes, with the largest patterns first, and with the smallest."""
-        patterns, results = sorted((p for p in patterns if p.size > 1), key=lambda p: p.size), []
+        patterns, results = sorted(patterns, key=lambda pattern: pattern.size), []
         for order in (patterns[::-1], patterns):
             result = body
             while found := self._folds(result, order, 1):
@@ -122,7 +127,7 @@ class Reviser:
         while queue and len(visited) < _MOST_PEELS:
             visited.append(entry := heapq.heappop(queue))
             host = Host(entry[2], self._directed)
-            for pattern in holes[entry[1]]:
+            for pattern in holes.get(entry[1], ()):
                 assert pattern.hole
                 for rest in islice(host.peels(pattern), _MOST_PEELS):
                     if (
@@ -152,6 +157,10 @@ class Reviser:
                 found.setdefault((name, self._key(body)), (name, body))
         return list(found.values())
 
+    def _new_pattern(self, name: str, body: RuleBody, hole: int | None = None) -> Pattern:
+        self._fragmenter.work += _KEY_NANOSECONDS
+        return Pattern(name, body, self._directed, hole)
+
     def _canonical(self, body: RuleBody) -> Hashable:
         self._fragmenter.work += _KEY_NANOSECONDS
         return canonical_key(as_graph(body, self._directed), range(body.rank))
@@ -160,6 +169,10 @@ class Reviser:
 def _listed(bodies: Bodies) -> list[_Rule]:
     """Without their weights, so that equal rules are equal."""
     return [(name, body._replace(weight=1, uses=0)) for name, options in bodies.items() for body in options]
+
+
+def _as_body(graph: Hypergraph) -> RuleBody:
+    return compacted((), [NumberedAtom(label, nodes, False) for label, nodes in graph.edges])
 
 
 def _is_proper(name: str, body: RuleBody) -> bool:

@@ -83,11 +83,12 @@ class Host:
         return list(left.elements())
 
     def _matches(self, pattern: Pattern, places: _Places) -> Iterator[_Places]:
-        self.work += 1
+        self.work += 2
         if all(self._labels[label] >= copies for label, copies in pattern.labels.items()):
             for found in self._extended(pattern, places, 0):
                 free = [node for node in range(self._body.node_count) if node not in found.values()]
                 for chosen in permutations(free, len(pattern.loose)):
+                    self.work += 2
                     yield found | dict(zip(pattern.loose, chosen, strict=True))
 
     def _extended(self, pattern: Pattern, places: _Places, done: int) -> Iterator[_Places]:

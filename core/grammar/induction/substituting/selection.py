@@ -23,6 +23,7 @@ from core.graphs.hypergraph import Hypergraph
 
 _MISSED_NATS = 5.0
 _WANTED_USES = 1.5
+"""Deleted rules come back together if EM would use each of them more often than this."""
 _PARSER_NANOSECONDS = 2_500
 _PLAINLY = Policy(math.inf, math.inf)
 """The graphs are small, so looking for fans does not pay."""
@@ -75,7 +76,6 @@ class _Selection:
         copies: Values,
         simplicity: float,
         budget: int,
-       
         bodies: Bodies,
     ) -> None:
         self._copies, self._simplicity = copies, simplicity
