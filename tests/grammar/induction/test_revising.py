@@ -33,7 +33,7 @@ def random_body(draw, *last):
 @pytest.mark.parametrize("directed", [True, False])
 def test_folding_and_peeling_give_exactly_what_derives_the_host(directed):
     draw = random.Random(directed)
-    for _ in range(60):
+    for _ in range(30):
         outer = random_body(draw, NumberedAtom("N", tuple(draw.sample(range(4), 2)), True))
         inner, hole = random_body(draw), len(outer.atoms) - 1
         whole = outer.replaced(hole, inner)

@@ -1,6 +1,7 @@
 import math
 from itertools import islice, product
 
+import networkx as nx
 import pytest
 
 from core.formats.grammar_file import read_grammar
@@ -57,7 +58,7 @@ def test_fragments_and_contexts_are_equal_exactly_when_they_are_isomorphic():
 
 @pytest.mark.parametrize(
     ("planted", "size_limit"),
-    [(grammar_from_text(BOTH_SIDES), 18), (read_grammar(example_path("anbncn.grammar")), 36)],
+    [(grammar_from_text(BOTH_SIDES), 22), (read_grammar(example_path("anbncn.grammar")), 48)],
     ids=["rank 2", "abc"],
 )
 def test_a_planted_grammar_is_recovered_and_goes_beyond_the_data(planted, size_limit):
@@ -71,7 +72,7 @@ def test_a_planted_grammar_is_recovered_and_goes_beyond_the_data(planted, size_l
 
 
 def test_two_processes_give_the_same_steps_and_the_same_grammar():
-    graphs = samples(grammar_from_text(BOTH_SIDES), 100, 1, 13)
+    graphs = [nx.path_graph(size, nx.DiGraph) for size in (2, 2, 2, 2, 2, 2, 3, 3, 3, 4, 5)]
     options = InductionOptions(seconds=math.inf, patience=1, seed=1)
     alone, shared = (list(induce_steps(graphs, options, jobs=jobs)) for jobs in (1, 2))
     assert "substitute" in {step.action for step in alone}

@@ -38,7 +38,7 @@ _TRIED, _BEAM, _MOST_BASES = 24, 2, 4
 _MOST_MISSED, _NEW_BASES = 8, 4
 """A revision learns from so many missed graphs, and tries so many new nonterminals."""
 _MOST_REVISIONS, _LEAP_NATS = 6, 30.0
-"""Bases are wrong if they need more revisions, or gain less in one while the start symbol lists the data."""
+"""Bases are wrong if they need more revisions, or gain less in one while the rules list the data."""
 _RARE_USES, _DOUBT_NATS = 12, 8.0
 """A rule with so few uses is generalised even if that lengthens the description by so much."""
 _FEW_STARTS = 2
@@ -172,11 +172,11 @@ class _Revisions:
         self._best: tuple[Selected, Compact] | None = None
 
     def is_complete(self) -> bool:
-        """Whether new graphs are unlikely to be missed, and the start symbol does not just list the data."""
+        """Whether new graphs are unlikely to be missed, and the rules do not just list the data."""
         if not self._best:
             return False
         result, compact = self._best
-        return not compact.missed and len(result.bodies[START]) <= _FEW_STARTS
+        return not compact.missed and not _lists_the_data(result)
 
     def fits(self) -> bool:
         return bool(
@@ -195,7 +195,7 @@ class _Revisions:
                 break
             before, (text, current) = current, revision
             yield self._move(text, before.bodies, current)
-            if len(current.bodies[START]) > _FEW_STARTS and not self._is_better(current, before, -_LEAP_NATS):
+            if _lists_the_data(current) and not self._is_better(current, before, -_LEAP_NATS):
                 break
         if self._best and self._best[0] is current and self.is_complete():
             yield from self._generalised(current)
@@ -261,6 +261,13 @@ class _Revisions:
         missed = expected_misses(uses, Counter(logs.values())[-math.inf], len(logs))
         total = -float(result.nats[: result.parsed].sum())
         return Compact("substituting", result.bodies.copy, result.cost, logs, total, [*logs], missed)
+
+
+def _lists_the_data(result: Selected) -> bool:
+    """In the start symbol's rules, or with a rule for every other graph."""
+    return (
+        len(result.bodies[START]) > _FEW_STARTS or 2 * sum(map(len, result.bodies.values())) > result.parsed
+    )
 
 
 def _only_in(bodies: Bodies, others: Bodies, most: int) -> list[Rule]:
