@@ -73,7 +73,7 @@ class RuleCounts:
         weights = self._scaled(np.where(lost_first, _LAST_RESORT * np.minimum(counts, 1), counts - first))
         return Reweighted(weights, float(forest.log_probabilities(weights)[0]), np.flatnonzero(lost_first))
 
-    def _lost(self, own: Values) -> Values:
+    def _lost(self, own: Values) -> NDArray[np.bool_]:
         return (self._counts > 0) & (self._counts - own < _NOTHING_LEFT * np.minimum(own, 1))
 
     def _scaled(self, left: Values) -> Values:

@@ -85,14 +85,16 @@ class CheckPage(Page[CheckState]):
     def inputs(self) -> Inputs:
         store, state = self.store, self.state
         mixture = store.mixture.fingerprint if store.mixture else None
-        if state.view == "outliers":
-            data, setting = (fingerprint(store.dataset), None), class_of_model(store)
-        else:
-            data, setting = (fingerprint(store.dataset), fingerprint(store.validation)), str(state.scored)
+        outliers = state.view == "outliers"
         return {
             "model": store.grammar_text if kind_of_model(store) == "grammar" else mixture,
-            "data": data,
-            "settings": (state.view, state.count, state.seed, setting),
+            "data": (fingerprint(store.dataset), None if outliers else fingerprint(store.validation)),
+            "settings": (
+                state.view,
+                state.count,
+                state.seed,
+                class_of_model(store) if outliers else state.scored,
+            ),
         }
 
     def receive(self, **request: Any) -> None:
