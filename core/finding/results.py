@@ -141,7 +141,7 @@ class Findings(Sequence[Instance]):
             }
             if name := instance.graph.graph.get("found_in"):
                 about["found_in"] = name
-            touched = set()
+            touched: set[Hashable] = set()
             for edge in instance.edges:
                 row = {name: value for name, value in edge.items() if name not in ("key", "nodes")}
                 touched.update(ends := edge["nodes"] if "nodes" in edge else (edge["source"], edge["target"]))
