@@ -9,7 +9,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.yardstick import Measurement, argument_parser, measure_command, yardstick_seconds
+from benchmarks.yardstick import Measurement, argument_parser, measure_command, with_ratio, yardstick_seconds
 from core.mixture.compilation import warm_up
 from core.mixture.examples import planted_mixture
 from core.mixture.learning.options import LearningOptions
@@ -46,20 +46,16 @@ def letter_high(data: Path) -> tuple[float, float, float]:
 
 
 def speed(data: Path) -> None:
-    ratios, peaks = [], []
-    for _ in range(5):
-        seconds, peak, _ = letter_high(data)
-        ratios.append(seconds / yardstick_seconds())
-        peaks.append(peak)
-    print(
-        f"Letter HIGH, learn and classify: {statistics.median(ratios):.1f} yardsticks "
-        f"({min(ratios):.1f} to {max(ratios):.1f}), {max(peaks):.0f} MB"
-    )
+    """The median of three runs."""
+    seconds, peaks, _ = zip(*(letter_high(data) for _ in range(3)), strict=True)
+    took = with_ratio(statistics.median(seconds), yardstick_seconds())
+    print(f"Letter HIGH, learn and classify: {took}, {max(peaks):.0f} MB")
 
 
 def planted_recovery() -> None:
     """The last column tells a search that failed from a criterion that prefers another model."""
-    print("| Attributes | Graphs | Count | Count and sizes | Missed a shorter truth |\n|---|---|---|---|---|")
+    print("| Attributes | Graphs | Right number | Right number and sizes | Missed a shorter truth |")
+    print("|---|---|---|---|---|")
     for attributes, count in (True, 30), (True, 150), (False, 300):
         outcomes = [_recover(attributes, count, LearningOptions(seed=seed)) for seed in range(10)]
         tallies = " | ".join(f"{sum(column)} of 10" for column in zip(*outcomes, strict=True))
