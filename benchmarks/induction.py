@@ -49,8 +49,8 @@ class Scored:
         return fmean(graph["log_probability"] is not None or "at_least" in graph for graph in self.graphs)
 
     def code_length(self, also_covered_by: "Scored | None" = None) -> float:
-        others = (also_covered_by or self).logs
-        return -fmean(log for log, other in zip(self.logs, others, strict=True) if None not in (log, other))
+        pairs = zip(self.logs, (also_covered_by or self).logs, strict=True)
+        return -fmean(log for log, other in pairs if log is not None and other is not None)
 
     def __str__(self) -> str:
         statuses = ", ".join(f"{n} {name}" for name, n in Counter(g["status"] for g in self.graphs).items())

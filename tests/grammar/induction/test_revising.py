@@ -8,7 +8,7 @@ from core.grammar.induction.bodies import NumberedAtom, compacted
 from core.grammar.induction.substituting.factoring import Factoriser
 from core.grammar.induction.substituting.fragments import Fragmenter, as_graph
 from core.grammar.induction.substituting.revising import Reviser
-from core.grammar.induction.substituting.rewriting import Host, Pattern
+from core.grammar.induction.substituting.rewriting import Rewriter, RulePattern
 from core.graphs.canonical import canonical_key
 from core.graphs.hypergraph import Edge, Hypergraph
 
@@ -31,15 +31,15 @@ def random_body(draw, *last):
 
 
 @pytest.mark.parametrize("directed", [True, False])
-def test_folding_and_peeling_give_exactly_what_derives_the_host(directed):
+def test_folding_and_peeling_give_exactly_what_derives_a_right_side(directed):
     draw = random.Random(directed)
     for _ in range(30):
         outer = random_body(draw, NumberedAtom("N", tuple(draw.sample(range(4), 2)), True))
         inner, hole = random_body(draw), len(outer.atoms) - 1
         whole = outer.replaced(hole, inner)
-        host = Host(whole, directed)
-        folds = list(host.folds(Pattern("N", inner, directed)))
-        peels = list(host.peels(Pattern("S", outer, directed, hole)))
+        rewriter = Rewriter(whole, directed)
+        folds = list(rewriter.folds(RulePattern("N", inner, directed)))
+        peels = list(rewriter.peels(RulePattern("S", outer, directed, hole)))
         assert key(outer, directed) in [key(body, directed) for body in folds]
         assert key(inner, directed) in [key(body, directed) for body in peels]
         again = [body.replaced(len(body.atoms) - 1, inner) for body in folds]

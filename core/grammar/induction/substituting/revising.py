@@ -17,7 +17,7 @@ from itertools import islice
 from core.grammar.induction.bodies import Bodies, Names, NumberedAtom, RuleBody, compacted
 from core.grammar.induction.substituting.fragments import Fragmenter, as_graph
 from core.grammar.induction.substituting.proposals import START, stem
-from core.grammar.induction.substituting.rewriting import Host, Pattern
+from core.grammar.induction.substituting.rewriting import Rewriter, RulePattern
 from core.graphs.canonical import canonical_key
 from core.graphs.hypergraph import Hypergraph
 
@@ -66,13 +66,13 @@ class Reviser:
                 for folded in self._variants(name, body, patterns)[1:2]:
                     yield bodies | {name: [folded if own is body else own for own in options]}
 
-    def _base_patterns(self, bases: dict[str, RuleBody]) -> list[Pattern]:
+    def _base_patterns(self, bases: dict[str, RuleBody]) -> list[RulePattern]:
         found = (self._pattern(name, each) for name, body in bases.items() for each in _expanded(body, bases))
         return [pattern for pattern in found if pattern.name != START and not pattern.loose]
 
     def _proposed(self, known: list[_Rule], bases: dict[str, RuleBody], subjects: list[_Rule]) -> list[_Rule]:
-        smallest, folding = self._base_patterns(bases), list[tuple[int, Pattern]]()
-        peeling = defaultdict[str, list[tuple[int, Pattern]]](list)
+        smallest, folding = self._base_patterns(bases), list[tuple[int, RulePattern]]()
+        peeling = defaultdict[str, list[tuple[int, RulePattern]]](list)
         for name, body in known:
             for each in _expanded(body, bases):
                 whole, size = self._pattern(name, each), len(body.atoms)
@@ -98,19 +98,19 @@ class Reviser:
         chosen = [examples[key] for key, _ in votes.most_common(_MOST_NEW)]
         return [(name, each) for name, body in chosen for each in self._variants(name, body, smallest)]
 
-    def _is_derived(self, name: str, body: RuleBody, smallest: Sequence[Pattern]) -> bool:
+    def _is_derived(self, name: str, body: RuleBody, smallest: Sequence[RulePattern]) -> bool:
         """Whether it is its own nonterminal, or that one's base."""
         itself = (NumberedAtom(name, tuple(range(body.rank)), True),)
         whole = [pattern for pattern in smallest if (pattern.name, pattern.size) == (name, len(body.atoms))]
         return any(each.atoms == itself for each in (body, *self._folds(body, whole)))
 
-    def _folds(self, body: RuleBody, patterns: Iterable[Pattern], most: int = 4) -> list[RuleBody]:
-        host = Host(body, self._directed)
-        found = list(islice((each for pattern in patterns for each in host.folds(pattern)), most))
-        self._fragmenter.work += _ATOM_NANOSECONDS * host.work
+    def _folds(self, body: RuleBody, patterns: Iterable[RulePattern], most: int = 4) -> list[RuleBody]:
+        rewriter = Rewriter(body, self._directed)
+        found = list(islice((each for pattern in patterns for each in rewriter.folds(pattern)), most))
+        self._fragmenter.work += _ATOM_NANOSECONDS * rewriter.work
         return found
 
-    def _folded(self, body: RuleBody, patterns: list[Pattern]) -> list[RuleBody]:
+    def _folded(self, body: RuleBody, patterns: list[RulePattern]) -> list[RuleBody]:
         """As far as it goes, with the largest patterns first, and with the smallest."""
         patterns, results = sorted(patterns, key=lambda pattern: pattern.size), []
         for order in (patterns[::-1], patterns):
@@ -120,28 +120,30 @@ class Reviser:
             results.append(result)
         return list(dict.fromkeys(results))
 
-    def _remainders(self, name: str, bodies: list[RuleBody], holes: dict[str, list[Pattern]]) -> list[_Rule]:
+    def _remainders(
+        self, name: str, bodies: list[RuleBody], holes: dict[str, list[RulePattern]]
+    ) -> list[_Rule]:
         """The smallest of what peeling leaves."""
         queue = sorted((len(body.atoms), name, body) for body in bodies if len(body.atoms) <= _LONGEST_PEELED)
-        seen, visited = set(queue), []
+        seen, visited = set(queue), list[tuple[int, str, RuleBody]]()
         while queue and len(visited) < _MOST_PEELS:
             visited.append(entry := heapq.heappop(queue))
-            host = Host(entry[2], self._directed)
+            rewriter = Rewriter(entry[2], self._directed)
             for pattern in holes.get(entry[1], ()):
                 assert pattern.hole
-                for rest in islice(host.peels(pattern), _MOST_PEELS):
+                for rest in islice(rewriter.peels(pattern), _MOST_PEELS):
                     if (
                         _is_attached(rest)
                         and (new := (len(rest.atoms), pattern.hole.label, rest)) not in seen
                     ):
                         seen.add(new)
                         heapq.heappush(queue, new)
-            self._fragmenter.work += _ATOM_NANOSECONDS * host.work
+            self._fragmenter.work += _ATOM_NANOSECONDS * rewriter.work
         return self._distinct((name, body) for _, name, body in sorted(visited)[: 2 * _REMAINDERS])[
             :_REMAINDERS
         ]
 
-    def _variants(self, name: str, body: RuleBody, bases: Sequence[Pattern]) -> list[RuleBody]:
+    def _variants(self, name: str, body: RuleBody, bases: Sequence[RulePattern]) -> list[RuleBody]:
         """A base may lie in it by accident, so it comes with many, few or none of them folded."""
         found, layer = [body], [body]
         while layer:
@@ -157,9 +159,9 @@ class Reviser:
                 found.setdefault((name, self._key(body)), (name, body))
         return list(found.values())
 
-    def _new_pattern(self, name: str, body: RuleBody, hole: int | None = None) -> Pattern:
+    def _new_pattern(self, name: str, body: RuleBody, hole: int | None = None) -> RulePattern:
         self._fragmenter.work += _KEY_NANOSECONDS
-        return Pattern(name, body, self._directed, hole)
+        return RulePattern(name, body, self._directed, hole)
 
     def _canonical(self, body: RuleBody) -> Hashable:
         self._fragmenter.work += _KEY_NANOSECONDS

@@ -19,7 +19,7 @@ _Places = dict[int, int]
 """Where each node of a rule lies."""
 
 
-class Pattern:
+class RulePattern:
     """A right side of ``name``, ready to be matched. One nonterminal may be left open, as the ``hole``.
 
     ``atoms`` has each different atom with its copies, next to an earlier one if it can be. ``degrees`` has
@@ -43,8 +43,8 @@ class Pattern:
         self.loose = [node for node in range(body.node_count) if node not in reached]
 
 
-class Host:
-    """A right side to match patterns in. ``work`` counts the atoms that have been looked at."""
+class Rewriter:
+    """Matches patterns in one right side. ``work`` counts the atoms that have been looked at."""
 
     def __init__(self, body: RuleBody, directed: bool) -> None:
         self._body, self._directed, self.work = body, directed, 4 * len(body.atoms)
@@ -59,22 +59,22 @@ class Host:
                     : 1 + reversible
                 ]
 
-    def folds(self, pattern: Pattern) -> Iterator[RuleBody]:
+    def folds(self, pattern: RulePattern) -> Iterator[RuleBody]:
         """With the pattern's left side in the place of one match."""
         for places in self._matches(pattern, {}):
             if all(places[node] >= self._body.rank for node in pattern.degrees):
                 call = NumberedAtom(pattern.name, tuple(places[node] for node in range(pattern.rank)), True)
                 yield compacted(range(self._body.rank), [*self._without(pattern, places), call])
 
-    def peels(self, pattern: Pattern) -> Iterator[RuleBody]:
-        """What is left for the hole, if the pattern is the first rule of a derivation of the host."""
+    def peels(self, pattern: RulePattern) -> Iterator[RuleBody]:
+        """What is left for the hole, if the pattern is the first rule of a derivation of it all."""
         assert pattern.hole
         for places in self._matches(pattern, {node: node for node in range(pattern.rank)}):
             closed = (node for node in range(pattern.rank) if node in pattern.degrees)
             if all(self._degrees[node] == pattern.degrees[node] for node in closed):
                 yield compacted([places[node] for node in pattern.hole.nodes], self._without(pattern, places))
 
-    def _without(self, pattern: Pattern, places: Mapping[int, int]) -> list[NumberedAtom]:
+    def _without(self, pattern: RulePattern, places: Mapping[int, int]) -> list[NumberedAtom]:
         left = self._atoms.copy()
         for (label, nodes, nonterminal), copies in pattern.atoms:
             ends = edge_ends(map(places.__getitem__, nodes), self._directed or nonterminal)
@@ -82,7 +82,7 @@ class Host:
         self.work += 2 * len(left)
         return list(left.elements())
 
-    def _matches(self, pattern: Pattern, places: _Places) -> Iterator[_Places]:
+    def _matches(self, pattern: RulePattern, places: _Places) -> Iterator[_Places]:
         self.work += 2
         if all(self._labels[label] >= copies for label, copies in pattern.labels.items()):
             for found in self._extended(pattern, places, 0):
@@ -91,7 +91,7 @@ class Host:
                     self.work += 2
                     yield found | dict(zip(pattern.loose, chosen, strict=True))
 
-    def _extended(self, pattern: Pattern, places: _Places, done: int) -> Iterator[_Places]:
+    def _extended(self, pattern: RulePattern, places: _Places, done: int) -> Iterator[_Places]:
         if done == len(pattern.atoms):
             yield places
             return
