@@ -1,7 +1,7 @@
 """The whole search: which learner has its turn, and when to stop.
 
-Counting comes first, and gives the grammar to beat. Splitting has two tries. Unless its grammar then fits the
-data, substituting has its turn. Splitting goes on until it is far behind, or its tries stop helping.
+Counting comes first, and gives the grammar to beat. Splitting has two tries, and substituting has its turn.
+Splitting then goes on until it is far behind, or its tries stop helping.
 """
 
 from __future__ import annotations
@@ -36,7 +36,9 @@ _FIRST_TRIES = 2
 _FAR_BEHIND = {2: 1.15, 4: 1.04}
 """From so many tries on, splitting is given up if its description is so many times as long as the best."""
 _PATIENCE_IF_FITTING = 5
-"""Once a grammar fits, more tries can at best find a shorter way to write it."""
+"""Enough if substituting has a grammar that fits. Splitting's may fit and still have rules to spare."""
+_WORK, _WORK_IF_FITTING = 22, 7
+"""Substituting's units. It needs fewer to find a shorter form of a grammar that fits."""
 _PROGRESS_NATS = 1.0
 
 
@@ -55,6 +57,7 @@ class Contest:
         self._meter = Meter(options, elapsed)
         self._seed = random.getrandbits(32) if options.seed is None else options.seed
         self._split_best: Compact | None = None
+        self._substituted_best: Compact | None = None
         self._attempt = self._last_helpful_attempt = self._splitting_tries = 0
 
     def steps(self) -> Iterator[InductionStep]:
@@ -70,7 +73,7 @@ class Contest:
             splitter = splitter or self._splitter()
             tries = splitter.tries()
             yield from self._split(islice(tries, _FIRST_TRIES))
-            if not splitter.stays_with_start and not self._judge.leader_fits():
+            if not splitter.stays_with_start:
                 yield from self._substitute()
             yield from self._split(tries)
         except Stopped as stop:
@@ -119,12 +122,16 @@ class Contest:
         behind = judge.length(best) / judge.to_beat(best)
         if any(self._splitting_tries >= tries and behind > most for tries, most in _FAR_BEHIND.items()):
             return True
-        return self._attempt - self._last_helpful_attempt >= _PATIENCE_IF_FITTING and judge.leader_fits()
+        return self._attempt - self._last_helpful_attempt >= _PATIENCE_IF_FITTING and judge.fits(
+            self._substituted_best
+        )
 
     def _substitute(self) -> Iterator[InductionStep]:
-        graphs, simplicity = self._inputs.graphs, self._options.simplicity
-        for move in substitutions(graphs, self._judge.frequencies, simplicity, self._meter, self._jobs):
+        graphs, simplicity, judge = self._inputs.graphs, self._options.simplicity, self._judge
+        work = _WORK_IF_FITTING if judge.fits(judge.leader) else _WORK
+        for move in substitutions(graphs, judge.frequencies, simplicity, self._meter, self._jobs, work):
             self._attempt += 1
+            self._substituted_best = move.best
             yield self._judged(move)
 
     def _judged(self, move: LearnerMove) -> InductionStep:

@@ -107,9 +107,8 @@ class Judge:
         self.leader, self.shortest = compact, self.length(compact)
         return True
 
-    def leader_fits(self) -> bool:
+    def fits(self, compact: Compact | None) -> bool:
         """Whether it is short, misses nothing, and might have made the data, for all that a test can tell."""
-        best = self.leader
-        if not best or best.missed or best.beyond or best.cost >= _COUNTED_NATS:
+        if not compact or compact.missed or compact.beyond or compact.cost >= _COUNTED_NATS:
             return False
-        return self.frequencies.agree_with(best.log_probabilities)
+        return self.frequencies.agree_with(compact.log_probabilities)

@@ -23,7 +23,7 @@ class InductionOptions:
     simplicity
         Multiplies the cost of the rules. More gives fewer rules, and less a closer fit.
     patience
-        The search ends after so many tries in a row that do not help, or after 5 once the grammar fits.
+        The search ends after so many tries in a row that do not help, or sooner if a grammar fits.
     fallback
         Whether to add small rules for new graphs. None adds them only if they are likely to be needed.
     numbers

@@ -57,8 +57,8 @@ def test_a_planted_grammar_is_recovered_and_the_search_ends_once_it_fits():
     *_, last = induce_steps(graphs, options(patience=99, work=25))
     found = last.best
     assert found.converged
-    assert last.attempt < 15
-    assert len(found.grammar.rules) <= 2 * len(planted.rules)
+    assert last.attempt < 20
+    assert len(found.grammar.rules) == len(planted.rules)
     assert log_likelihood(found.grammar, fresh) == pytest.approx(log_likelihood(planted, fresh), rel=0.05)
     assert found.exact
     assert found.log_likelihood == pytest.approx(log_likelihood(found.grammar, graphs))

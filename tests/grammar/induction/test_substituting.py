@@ -34,7 +34,7 @@ def samples(grammar, count, seed, size_limit):
 
 def substituted(graphs):
     graphs, meter = list(map(Hypergraph.from_networkx, graphs)), Meter(InductionOptions(), lambda: 0)
-    *_, last = substitutions(graphs, Frequencies(graphs), 1, meter, 1)
+    *_, last = substitutions(graphs, Frequencies(graphs), 1, meter, 1, 22)
     return as_grammar(tidied(last.best.bodies(), True), True)
 
 

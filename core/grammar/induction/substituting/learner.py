@@ -32,8 +32,6 @@ _BEAM_BUDGET, _REVISION_BUDGET = 25_000, 200_000
 _REPEATED = 0.25
 """Fragments share contexts only where small graphs recur, so this share of the data must be repeats."""
 _RANKS, _CUTTING_WORK = ((1, 2), (3,)), (4e9, 1.5e9)
-_MOST_WORK = 22e9
-"""No round begins after this much work, which leaves some for splitting."""
 _TRIED, _BEAM, _MOST_BASES = 24, 2, 4
 _MOST_MISSED, _NEW_BASES = 8, 4
 """A revision learns from so many missed graphs, and tries so many new nonterminals."""
@@ -46,24 +44,34 @@ _PROGRESS_NATS = 1.0
 
 
 def substitutions(
-    graphs: Sequence[Hypergraph], frequencies: Frequencies, simplicity: float, meter: Meter, jobs: Jobs
+    graphs: Sequence[Hypergraph],
+    frequencies: Frequencies,
+    simplicity: float,
+    meter: Meter,
+    jobs: Jobs,
+    work: float,
 ) -> Iterator[LearnerMove]:
-    """A move for each choice of bases, and each revision. There is none if too few graphs recur."""
+    """A move for each choice of bases, and each revision. There is none if too few graphs recur.
+
+    No round begins after so many units of ``work``, which leaves some for splitting.
+    """
     groups = [group for group in frequencies.classes if _has_no_lone_node(graphs[group[0]])]
     small = [group for group in groups if len(graphs[group[0]].edges) <= _LARGEST]
     meter.spend(200_000 * frequencies.total)
     if len(small) > 1 and sum(len(group) - 1 for group in small) >= _REPEATED * frequencies.total:
         labelled = all(_is_labelled(graphs[group[0]]) for group in small)
-        trials = _Trials(Fragmenter(labelled), simplicity, meter, jobs)
+        trials = _Trials(Fragmenter(labelled), simplicity, meter, jobs, work)
         few, many = (
             [_Example(graphs[group[0]], group) for group in own]
             for own in (small[:_MOST_GRAPHS], groups[:_MOST_REVISED_GRAPHS])
         )
         revisions = _Revisions(trials, many, frequencies)
         with processes_kept(jobs):
-            for ranks, work in zip(_RANKS, _CUTTING_WORK, strict=True):
+            for ranks, cutting in zip(_RANKS, _CUTTING_WORK, strict=True):
                 if trials.may_go_on() and not revisions.is_complete():
-                    for text, bodies in _BeamSearch(trials, few, ranks, work).choices(revisions.is_complete):
+                    for text, bodies in _BeamSearch(trials, few, ranks, cutting).choices(
+                        revisions.is_complete
+                    ):
                         yield from revisions.moves(text, bodies)
                         if revisions.fits():
                             return
@@ -93,16 +101,17 @@ class _Example(NamedTuple):
 class _Trials:
     """Tries proposed rules, and pays for that work and the ``fragmenter``'s."""
 
-    def __init__(self, fragmenter: Fragmenter, simplicity: float, meter: Meter, jobs: Jobs) -> None:
+    def __init__(
+        self, fragmenter: Fragmenter, simplicity: float, meter: Meter, jobs: Jobs, work: float
+    ) -> None:
         self.simplicity, self.fragmenter = simplicity, fragmenter
-        self._meter, self._jobs, self._spent = meter, jobs, 0.0
+        self._meter, self._jobs, self._last_start = meter, jobs, meter.spent + work
 
     def may_go_on(self) -> bool:
-        return self._spent <= _MOST_WORK
+        return self._meter.spent <= self._last_start
 
     def charge(self, more: float = 0) -> float:
         work, self.fragmenter.work = self.fragmenter.work + more, 0
-        self._spent += work
         self._meter.spend(work)
         return work
 
