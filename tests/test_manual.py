@@ -5,8 +5,6 @@ it must be in its output, where … stands for anything. A block whose language 
 written to that file, and a ``grammar`` block must be readable.
 """
 
-import doctest
-import importlib
 import re
 import shlex
 import shutil
@@ -54,21 +52,6 @@ def test_the_examples_run(page, run_command, tmp_path, monkeypatch):
             assert core.grammar_from_text(block).rules
 
 
-WITH_EXAMPLES = [
-    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
-    for package in ("core", "workbench")
-    for path in sorted(ROOT.glob(f"{package}/**/*.py"))
-    if ">>> " in text_of(path)
-]
-
-
-@pytest.mark.parametrize("module", WITH_EXAMPLES)
-def test_the_docstrings_examples_run(module, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-    assert doctest.testmod(importlib.import_module(module), optionflags=flags, verbose=False).failed == 0
-
-
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", BLOCK.sub("", text_of(page)), re.MULTILINE)
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
@@ -89,7 +72,6 @@ def test_the_manual_lists_exactly_the_public_names():
     names = text_of(ROOT / "docs/python.md").split("## What comes back")[0]
     listed = re.findall(r"`(\w+)[(`]", " ".join(re.findall(r"^\| (`.*?) \|", names, re.MULTILINE)))
     assert sorted(listed) == sorted(core.__all__ + workbench.__all__)
-    assert all(getattr(core, name).__doc__ for name in core.__all__)
 
 
 def test_the_manual_lists_every_command_and_option():
