@@ -38,7 +38,7 @@ _GRAMMAR, _NETWORK = (
 _EXAMPLE_NOTE = f"An example: “{_GRAMMAR.title}” in made-up payments. Choose or upload your own network."
 _IF_NONE = (
     "The Data page can take labels from another column. "
-    "To search with a grammar from Induce, press Open in editor there first."
+    "To search with a grammar from Induce, press Find there."
 )
 _RATIO_HELP = "How much better the grammar explains it than chance does. Above 0, it stands out."
 _HELP = (
