@@ -6,6 +6,8 @@ Every method gets the folds of ``evaluate --folds 10``, and sees only the labels
 models learn with quick settings, unless ``--defaults`` asks for those of ``induce`` and ``learn``.
 """
 
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 
@@ -24,6 +26,8 @@ from core.progress import silent
 SETS = {"MUTAG": "MUTAG", "PTC_MR": "tu/PTC_MR", "BZR": "tu/BZR", "COX2": "tu/COX2"}
 FOLDS, SEED = 10, 0
 QUICK_MIXTURE = LearningOptions(ensemble="none", samples=8, tolerance=0.02, seed=SEED)
+SMALL_MIXTURE = replace(QUICK_MIXTURE, components=2, iterations=4, prune=False)
+"""For COX2, whose molecules are the largest."""
 
 
 def with_labels_only(graph: nx.Graph) -> nx.Graph:
@@ -34,7 +38,7 @@ def with_labels_only(graph: nx.Graph) -> nx.Graph:
     return graph
 
 
-def cross_validated(graphs: list[nx.Graph], method: str, defaults: bool, jobs: int) -> Evaluation:
+def cross_validated(name: str, graphs: list[nx.Graph], method: str, defaults: bool, jobs: int) -> Evaluation:
     classes = tuple(dict.fromkeys(graph.graph["class"] for graph in graphs))
     labels = np.array([classes.index(graph.graph["class"]) for graph in graphs])
     trials = make_trials(labels, labels < 0, splits=FOLDS, sizes=1, per_class=None, seed=SEED, folds=True)
@@ -46,7 +50,8 @@ def cross_validated(graphs: list[nx.Graph], method: str, defaults: bool, jobs: i
             graphs, labels, trials, work=work, seed=SEED, jobs=jobs, progress=silent
         )
     else:
-        options = LearningOptions(seed=SEED) if defaults else QUICK_MIXTURE
+        quick = SMALL_MIXTURE if name == "COX2" else QUICK_MIXTURE
+        options = LearningOptions(seed=SEED) if defaults else quick
         decisions = Contender(classes, options, {}, multigraph=False).decisions(graphs, trials, jobs, silent)
     return Evaluation(classes, labels, tuple(trials), {method: decisions}, (), ())
 
@@ -61,7 +66,7 @@ def main() -> None:
     for name in arguments.sets or SETS:
         graphs = list(map(with_labels_only, read_graphs(arguments.data / SETS[name])))
         for method in arguments.method or MODEL_TITLES:
-            result = cross_validated(graphs, method, arguments.defaults, arguments.jobs)
+            result = cross_validated(name, graphs, method, arguments.defaults, arguments.jobs)
             (figures,) = result.summary()
             accuracy = format_share(figures["accuracy"], figures["accuracy_spread"])
             print(

@@ -57,7 +57,7 @@ class GrammarClassification:
 
     @cached_property
     def classified(self) -> np.ndarray:
-        return np.isfinite(self.joint).any(1)
+        return np.asarray(np.isfinite(self.joint).any(1))
 
     @cached_property
     def log_probabilities(self) -> Values:
