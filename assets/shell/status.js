@@ -42,8 +42,10 @@ export function render({ model, view }) {
     prune(shownToasts, model.messages.map((message) => message.id));
   });
   if (view.model.document) repairMaterial(view.model.document);
-  // Bokeh says this once. After a reconnection, its own `is_idle` stays false.
-  view.model.document?.idle.connect(() => { document.documentElement.dataset.loaded = "true"; });
+  // Bokeh says this once, perhaps before this bar is drawn. After a reconnection, its own `is_idle` stays false.
+  const noteLoaded = () => { document.documentElement.dataset.loaded = "true"; };
+  if (view.model.document?.is_idle) noteLoaded();
+  else view.model.document?.idle.connect(noteLoaded);
   const offline = element("div", { class: "toast toast-error", role: "alert" });
   view.model.document?.on_event("connection_lost", (_, { timeout }) => {
     const again = element("button", { onclick: () => location.reload() }, "Reload");

@@ -100,7 +100,7 @@ export function render({ model, view }) {
     area.setSelectionRange(caret, caret);
     typed();
     // Panel drops what Python answers before the page has loaded.
-    if (!document.documentElement.dataset.loaded) {
+    if (!document.documentElement.dataset.loaded && !view.model.document.is_idle) {
       clearTimeout(timer);
       view.model.document.idle.connect(typed);
     }
