@@ -244,3 +244,12 @@ class MixtureModel:
             known = f"its classes are {', '.join(map(str, self.classes))}" if self.classes else "it has none"
             raise InputError(f"the model has no class {class_name!r}; {known}")
         return self.mixtures[position]
+
+    def with_mixture(self, mixture: Mixture) -> "MixtureModel":
+        """Replace the mixture of the same class, keeping that class's prior."""
+        position = self.find(mixture.class_name)
+        if position is None or mixture.schema != self.schema:
+            raise InputError("this mixture has another class or other attributes than the model")
+        mixtures = list(self.mixtures)
+        mixtures[position] = replace(mixture, prior=mixtures[position].prior)
+        return MixtureModel(tuple(mixtures))

@@ -6,7 +6,6 @@ from core.formats.collection import read_graphs
 from core.formats.mixture_file import read_mixture
 from core.mixture import edits
 from core.mixture.classification import classify_graphs, compare
-from core.mixture.model import MixtureModel
 from core.mixture.scoring import score_with_mixture
 from core.resources import SAMPLE_DATA
 from tests.mixture.bundle import write_bundle
@@ -62,9 +61,7 @@ def test_a_stranger_fits_worst_and_gets_its_own_row():
 
 
 def test_comparing_models_shows_what_an_edit_broke(result):
-    edited = MixtureModel(
-        tuple(edits.delete_component(m, 0) if m.class_name == "arrow" else m for m in MODEL.mixtures)
-    )
+    edited = MODEL.with_mixture(edits.delete_component(MODEL.mixture("arrow"), 0))
     change = compare(result, classify_graphs(edited, GRAPHS))
     assert change.broken and {GRAPHS[g].graph["class"] for g in change.broken} == {"arrow"}
     assert {GRAPHS[g].graph["class"] for g in np.flatnonzero(change.gains)} == {"arrow"}
