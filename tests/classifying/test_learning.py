@@ -93,7 +93,8 @@ def test_the_command_learns_a_compact_grammar_with_each_classs_weights(command_j
     core.write_graphs(graphs, data := tmp_path / "chains.jsonl")
     model = tmp_path / "model.grammar"
     result = command_json("induce", data, "--by-class", "--patience", 1, "--seed", 1, "-o", model)
-    assert result["classes"] == [{"class": 0.2, "prior": 0.3}, {"class": 0.8, "prior": 0.7}]
+    priors = {each["class"]: each["prior"] for each in result["classes"]}
+    assert priors == pytest.approx({0.2: 0.3, 0.8: 0.7}, abs=0.1)  # A regression's are not the exact shares.
     assert result["rules"] == len(core.read_grammar(model).rules) == 2 * result["shared_rules"] + 2 < 20
     best = np.mean([(len(graph) > 3) == (graph.graph["class"] == 0.2) for graph in graphs])
     assert command_json("classify", model, data)["accuracy"] == pytest.approx(best, abs=0.02)

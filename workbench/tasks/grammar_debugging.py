@@ -88,7 +88,7 @@ def _styles(graph: Hypergraph, evidence: ClassEvidence, chosen: int | None) -> d
         tooltip = f"Made by <{evidence.rules[place].rule.left}>"
         tooltip += f". {format_number(size)} nats for “{evidence.classes[side]}”" * (size > 0)
         style = Style(opacity=1 if part in nats else _FAINT, tooltip=tooltip, click=str(place))
-        colour = _blend(COLOURS[side], strength)
+        colour = _blend(COLOURS[side], strength) if part in nats else None
         styles[part] = (
             replace(style, fill=colour) if part[0] == "node" else replace(style, stroke=colour, size=2.5)
         )
