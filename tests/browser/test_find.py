@@ -26,7 +26,7 @@ def test_from_a_table_of_payments_to_the_schemes_in_a_network(visit):
     go_to(page, "Induce")
     press(page, "Advanced")
     enter(page, "Numbers", "amount")
-    enter(page, "Work limit", "1")
+    enter(page, "Work limit", "2")
     press(page, "Done")
     press(page, "Run")
     shows(page, "The best grammar has")
