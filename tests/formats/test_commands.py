@@ -36,4 +36,4 @@ def test_mixture_commands(command_json, tmp_path):
     command_json("learn", data, "--validate", data, "--seed", 0, "-o", model)
     assert command_json("classify", model, data)["accuracy"] == 1
     methods = command_json("evaluate", data, "--test", data, "--matcher", "bipartite")["methods"]
-    assert [method["accuracy"] for method in methods] == [1, 1, 1]
+    assert [method["accuracy"] for method in methods] == [1] * 5

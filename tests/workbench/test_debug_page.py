@@ -42,7 +42,7 @@ def test_every_cell_of_the_confusion_matrix_lists_its_graphs_worst_first(page):
         page._pick_cell(row, column)
         assert sorted(page.list.graphs) == list(expected.confusion.members[row][column])
         assert (np.diff(expected.misfit[page.list.graphs]) <= 0).all()
-    rows = list(csv.DictReader(page._list_csv().splitlines()))
+    rows = list(csv.DictReader(page._list_csv(page.list.graphs).splitlines()))
     assert {(row["class"], row["predicted"]) for row in rows} == {("flag", "flag")}
 
 
