@@ -9,10 +9,11 @@ from core.formats.writers import write_graphs
 from core.mixture.classification import classify_graphs
 from core.mixture.correspondences import correspond
 from core.mixture.examples import line_drawings
+from core.mixture.learning.options import LearningOptions
 from core.mixture.learning.running import learn_mixtures
 from core.numbers import format_number
 from core.samples import example_path
-from tests.browser.harness import Server, chosen, downloaded, go_to, open_tab, upload
+from tests.browser.harness import Server, choose, chosen, downloaded, go_to, open_tab, upload
 
 
 def button(page, name):
@@ -39,11 +40,15 @@ def test_from_learning_to_a_pinned_match_of_a_misclassified_graph(visit, tmp_pat
     see(page, "house: 1 component")
     upload(page, "Upload", tmp_path / "mine.jsonl")
     expect(chosen(page, "Data")).to_have_text("mine.jsonl")
+    button(page, "Advanced").click()
+    choose(page, "After pruning", "keep the pruned model")
+    button(page, "Done").click()
     button(page, "Run").click()
     see(page, ", converged")
     model = mixture_from_text(downloaded(page, "Download"))
     verdict = classify_graphs(model, graphs)
-    assert verdict.joint[0] == pytest.approx(classify_graphs(learn_mixtures(graphs), graphs).joint[0])
+    pruned = learn_mixtures(graphs, LearningOptions(ensemble="none"))
+    assert verdict.joint[0] == pytest.approx(classify_graphs(pruned, graphs).joint[0])
 
     go_to(page, "Debug")
     row, column = 1, 0
