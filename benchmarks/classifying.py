@@ -27,7 +27,7 @@ SETS = {"MUTAG": "MUTAG", "PTC_MR": "tu/PTC_MR", "BZR": "tu/BZR", "COX2": "tu/CO
 FOLDS, SEED = 10, 0
 QUICK_MIXTURE = LearningOptions(ensemble="none", samples=8, tolerance=0.02, seed=SEED)
 SMALL_MIXTURE = replace(QUICK_MIXTURE, components=2, iterations=4, prune=False)
-"""For COX2, whose molecules are the largest."""
+"""For BZR and COX2, whose molecules are large."""
 
 
 def with_labels_only(graph: nx.Graph) -> nx.Graph:
@@ -50,7 +50,7 @@ def cross_validated(name: str, graphs: list[nx.Graph], method: str, defaults: bo
             graphs, labels, trials, work=work, seed=SEED, jobs=jobs, progress=silent
         )
     else:
-        quick = SMALL_MIXTURE if name == "COX2" else QUICK_MIXTURE
+        quick = SMALL_MIXTURE if name in ("BZR", "COX2") else QUICK_MIXTURE
         options = LearningOptions(seed=SEED) if defaults else quick
         decisions = Contender(classes, options, {}, multigraph=False).decisions(graphs, trials, jobs, silent)
     return Evaluation(classes, labels, tuple(trials), {method: decisions}, (), ())
