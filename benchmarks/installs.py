@@ -25,6 +25,7 @@ _FIRST_SIGHTS = {
     "Samples": "distinct graphs",
     "Parse": "P(graph) =",
     "Induce": "Run",
+    "Find": "Instances",
     "Lessons": "Gluing",
 }
 
@@ -42,6 +43,8 @@ def _use_the_commands(folder: Path) -> None:
     _run(graftwork, "sample", data / "shortcuts.grammar", "-n", 50, "-o", "graphs.jsonl")
     _run(graftwork, "fit", data / "shortcuts.grammar", "graphs.jsonl", "-o", "fitted.grammar")
     _run(graftwork, "export", "fitted.grammar", "--derive", "2,1,1", "-o", "derivation.html")
+    _run(graftwork, "outliers", "fitted.grammar", "graphs.jsonl")
+    _run(graftwork, "find", data / "money_laundering.grammar", data / "laundering/network.csv")
     _run(graftwork, "classify", data / "mixtures/drawings.json", data / "mixtures/drawings_test.jsonl")
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from hatchling.builders.wheel import WheelBuilder
 
+from core.teaching.course import bundled_units
+
 ROOT = Path(__file__).parent.parent
 USE_IT = """
 import core, workbench.resources
@@ -29,4 +31,5 @@ def test_the_wheel_brings_its_assets_and_samples(tmp_path):
     printed = subprocess.check_output(
         [sys.executable, "-c", USE_IT], cwd=tmp_path, env=environment, text=True
     )
-    assert [Path(line).is_relative_to(site) for line in printed.splitlines()] == [True] * 9
+    inside = [Path(line).is_relative_to(site) for line in printed.splitlines()]
+    assert inside == [True] * (2 + len(bundled_units()))
