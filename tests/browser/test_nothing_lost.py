@@ -205,7 +205,7 @@ def test_a_finished_search_stays_when_a_setting_or_the_data_change(visit, tmp_pa
     enter(page, "Work limit", "2")
     press(page, "Done")
     press(page, "Carry on")
-    shows(page, "finished, work")
+    shows(page, "cut short, work 2")
     assert int(steps.input_value()) > first
     pick_item(page, "Search in paths.jsonl")
 
