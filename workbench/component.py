@@ -4,12 +4,12 @@ from contextlib import nullcontext
 from typing import Any, ClassVar
 
 import panel as pn
-from panel.custom import JSComponent
 
+from workbench.repairs import OfflineComponent
 from workbench.resources import import_map, module_name
 
 
-class BrowserComponent(JSComponent):
+class BrowserComponent(OfflineComponent):
     """Python sets its fields, and the browser answers by messages, which keep their order.
 
     ``_script`` is the path, in ``assets``, of the ES module that exports its ``render`` function.

@@ -1,12 +1,14 @@
 """Repairs to faults of Panel. No other module overrides its internals.
 
-Each has a test in ``test_repairs.py`` that fails without it. The browser's part is ``shell/repairs.js``.
+Each has a test that fails without it. The browser's part is ``shell/repairs.js``.
 """
 
 from typing import Any
 
+import panel as pn
 import panel_material_ui as pmui
 from bokeh.models import UIElement
+from panel.custom import JSComponent
 from panel.io import document as panel_document
 from panel.io.notebook import patch_inline_stylesheets
 
@@ -35,3 +37,21 @@ class OfflineColumn(pmui.Column):
         super()._preprocess(root, changed, old_models)
         for model in root.select({"type": UIElement}):
             patch_inline_stylesheets(model)
+
+
+class OfflineComponent(JSComponent):
+    """With each update, Panel would send the stylesheets again, and in a notebook by their CDN addresses."""
+
+    __abstract = True
+
+    def _update_properties(self, *events: Any, **_: Any) -> dict[str, Any]:
+        return self._process_param_change({event.name: event.new for event in events})
+
+
+class OfflineHTML(pn.pane.HTML):
+    """The same repair, for each new text of a pane."""
+
+    priority = 0  # Never chosen for a bare string.
+
+    def _update(self, ref: str, model: Any) -> None:
+        model.text = self._transform_object(self.object)["object"]

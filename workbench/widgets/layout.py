@@ -7,6 +7,7 @@ import panel as pn
 import panel_material_ui as pmui
 import param
 
+from workbench.repairs import OfflineHTML
 from workbench.resources import asset
 from workbench.widgets.controls import button
 
@@ -28,7 +29,7 @@ _CARD = {
 
 def markup(**params: Any) -> pn.pane.HTML:
     """A pane for HTML that we wrote."""
-    return pn.pane.HTML(**{"margin": 0, "stylesheets": [_LABEL_CSS], "disable_math": True} | params)
+    return OfflineHTML(**{"margin": 0, "stylesheets": [_LABEL_CSS], "disable_math": True} | params)
 
 
 class Label(pn.viewable.Viewer):
