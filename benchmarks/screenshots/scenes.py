@@ -93,7 +93,8 @@ def parse(page: Page) -> None:
 def learn(page: Page) -> None:
     button(page, "Run").click()
     see(page, re.compile(", (converged|stopped at the cap)"))
-    page.get_by_role("row").nth(4).click()
+    settle(page)
+    page.get_by_role("row").nth(1).click()
 
 
 @scene("molecules.grammar", "molecules.jsonl")
